@@ -1,0 +1,12 @@
+"""The sizes past which Carryover refuses. Nothing is ever cut silently."""
+
+ENTRY_CHARS = 100_000
+QUERY_CHARS = 10_000
+NAME_CHARS = 500
+LIST_ITEMS = 200
+PHRASINGS = 8
+RECALL_RESULTS = 50
+CHECKPOINT_MEMORIES = 50
+REQUEST_BYTES = 8 * 1024 * 1024
+NESTING = 32
+REPLY_CHARS = 24_000

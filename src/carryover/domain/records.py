@@ -1,0 +1,180 @@
+"""What Carryover stores.
+
+These are named tuples because hooks import them, and `dataclasses` alone would spend a fifth of a
+hook's time. Every time is in UTC, and every id is a full one (see `ids`).
+"""
+
+from collections.abc import Mapping
+from datetime import datetime
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal[
+    "fact", "decision", "pattern", "preference", "error", "debt", "map", "goal", "constraint",
+    "episode", "turn",
+]  # fmt: skip
+Status = Literal["active", "superseded", "retracted", "done"]
+Scope = Literal["project", "global"]
+Temporal = Literal["current", "historical"]
+ShelfLife = Literal["volatile", "normal", "durable", "permanent"]
+ProjectMode = Literal["on", "isolated", "off"]
+
+# The part that an entry plays for Carryover itself: a session's running summary, or a product of
+# consolidation.
+Role = Literal["handoff", "scene", "bullet", "persona", "doctrine"]
+
+Metadata = Mapping[str, Any]
+NO_METADATA: Metadata = MappingProxyType({})
+
+
+class Source(NamedTuple):
+    """A URL or project file that an entry cites."""
+
+    reference: str
+    # What recognises the cited text later without holding it. Empty for a source never opened.
+    fingerprint: Metadata = NO_METADATA
+
+
+class Entry(NamedTuple):
+    """One memory, as of one of its versions."""
+
+    id: str
+    content: str
+    kind: Kind = "fact"
+    status: Status = "active"
+    # Where it was learned. A global entry keeps this too, so isolating the project hides it.
+    project: str | None = None
+    scope: Scope = "project"
+    topic: str | None = None
+    role: Role | None = None
+
+    title: str | None = None
+    rationale: str | None = None
+    tags: tuple[str, ...] = ()
+    entities: tuple[str, ...] = ()
+    domain: str | None = None
+    channel: str | None = None
+    importance: int = 3
+    confidence: int = 3
+    pinned: bool = False
+    due: datetime | None = None
+    external_id: str | None = None
+    metadata: Metadata = NO_METADATA
+
+    # When it was recorded; None for an import that had no date.
+    at: datetime | None = None
+    # None where the author didn't say, which leaves it to be inferred from the text.
+    temporal: Temporal | None = None
+    shelf_life: ShelfLife | None = None
+    verified: datetime | None = None
+    confirmations: int = 0
+    sources: tuple[Source, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    superseded_by: str | None = None
+    conflicts_with: tuple[str, ...] = ()
+
+    origin: str = "own"
+    by: str | None = None
+    session: str | None = None
+    branch: str | None = None
+    commit: str | None = None
+    import_run: str | None = None
+    derived_from: tuple[str, ...] = ()
+
+
+class Version(NamedTuple):
+    """An immutable state of an entry, and the change that led to it."""
+
+    id: str
+    entry: Entry
+    action: str
+    recorded: datetime
+    # From when `as_of` counts it: the entry's `at` for a first version, so None if undated.
+    since: datetime | None
+    parent: str | None = None
+    actor: str | None = None
+    session: str | None = None
+    note: str | None = None
+
+
+class Topic(NamedTuple):
+    """A named group of entries. With no project it is global."""
+
+    id: str
+    name: str
+    created: datetime
+    project: str | None = None
+    domain: str | None = None
+    summary: str | None = None
+    tags: tuple[str, ...] = ()
+    # How often and how lately sessions have worked on it, from which its heat follows.
+    touches: int = 0
+    touched: datetime | None = None
+    # From 1 to 5, on a topic that consolidation has written as a scene.
+    scene_heat: int | None = None
+    metadata: Metadata = NO_METADATA
+
+
+class Link(NamedTuple):
+    """A tie between two topics or two entries."""
+
+    source: str
+    target: str
+    between: Literal["topics", "entries"]
+    type: str
+    # As it was when last touched; it decays from then.
+    strength: float
+    touched: datetime
+    note: str | None = None
+
+
+class Session(NamedTuple):
+    """One conversation. The ids that clients give it are its aliases."""
+
+    id: str
+    started: datetime | None
+    project: str | None = None
+    aliases: tuple[str, ...] = ()
+    ended: datetime | None = None
+    client: str | None = None
+    channel: str | None = None
+    branch: str | None = None
+    topics: tuple[str, ...] = ()
+    import_run: str | None = None
+    metadata: Metadata = NO_METADATA
+
+
+class Project(NamedTuple):
+    """A body of work. Its aliases read `remote:host/path`, `path:/folder` or `name:anything`."""
+
+    id: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    mode: ProjectMode = "on"
+
+
+class Tombstone(NamedTuple):
+    """What is left of a forgotten entry: enough to recognise it, and nothing to read."""
+
+    entry: str
+    salt: str
+    digest: str
+
+
+class Change(NamedTuple):
+    """One line of a workspace's log. It never holds memory text."""
+
+    number: int
+    at: datetime
+    subject: Literal["entry", "topic", "link", "session", "project"]
+    subject_id: str
+    action: str
+    actor: str | None = None
+    session: str | None = None
+
+
+class Cursor(NamedTuple):
+    """A place in the log. Numbers of different epochs can't be compared."""
+
+    epoch: str
+    number: int

@@ -1,0 +1,1 @@
+"""What Carryover does: one file per verb, over a `Context`."""

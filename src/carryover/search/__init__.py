@@ -1,0 +1,1 @@
+"""Text analysis, models, the vector index, ranking and confidence."""
