@@ -1,0 +1,100 @@
+"""Fake secrets are put together here, so that no scanner takes this file for a leak."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from carryover.domain.redaction import redact
+
+BODY = "a1B2c3D4e5" * 4
+HEX = "0f1e2d3c" * 4
+PEM_START = "-----BEGIN RSA " + "PRIVATE KEY-----"
+PEM_END = "-----END RSA " + "PRIVATE KEY-----"
+
+SECRETS = [
+    ("npm token", "publish with {}", "npm" + "_" + BODY[:36]),
+    ("GitHub token", "GITHUB_TOKEN={}", "ghp" + "_" + BODY[:36]),
+    ("GitHub token", r'"output": "done\n{}"', "ghs" + "_" + BODY[:36]),
+    ("GitHub fine-grained token", "({})", "github" + "_pat_" + BODY + "_" + BODY),
+    ("GitLab token", "use {}.", "glpat" + "-" + BODY[:20]),
+    ("OpenAI key", "key: {}", "sk" + "-proj-" + BODY),
+    ("Anthropic key", "密钥是{}。", "sk" + "-ant-api03-" + BODY),
+    ("Google API key", "?key={}&q=1", "AI" + "za" + BODY[:35]),
+    ("Supabase token", "{}", "sbp" + "_" + HEX + "00112233"),
+    ("Slack token", "bot {}", "xox" + "b-1234567890-" + BODY[:24]),
+    ("Stripe key", "`{}`", "sk" + "_live_" + BODY[:24]),
+    ("AWS access key", "id {}", "AK" + "IA" + "QWERTY12" * 2),
+    ("AWS secret key", "aws_secret_access_key = {}", BODY[:19] + "/" + BODY[:20]),
+    ("Twilio account SID", "account {}", "A" + "C" + HEX),
+    ("auth token (hex)", "with auth token {}", HEX),
+    ("SendGrid key", "{}", "S" + "G." + BODY[:22] + "." + BODY),
+    ("Hugging Face token", "{}", "hf" + "_" + BODY[:34]),
+    ("private key block", "key:\n{}\nThat is all.", f"{PEM_START}\n{BODY}\nab==\n{PEM_END}"),
+    ("private key block", "{}\nThe rest was cut.", f"{PEM_START}\n{BODY}\n{BODY}"),
+    ("JSON Web Token", "cookie {}", "ey" + f"J{BODY}.eyJ{BODY}.{BODY}"),
+    ("WordPress application password", "App password: {}", "abC1 dEf2 " * 2 + "ghI3 jkL4"),
+    ("password", "DB_PASSWORD={} make run", "swordfish"),
+    ("password", '{{"password": "{}"}}', "correct horse battery"),
+    ("password", "**Password:** {}.", "Tr0ub4dor&3"),
+    ("password", "db:\n  password: {}\n  port: 1", "swordfish"),
+    ("password", "Server=db;Pwd={};Port=1", "hunter22"),
+    ("password", "curl -s -u ana:{} localhost", "hunter22"),
+    ("password (prose)", "The password for the staging box is {}, sadly.", "hunter22"),
+    ("password (prose)", "La contraseña es {}", "Verano2031!"),
+    ("password (prose)", "Log in with password {}", "hunter22"),
+    ("split credential", "The token starts with {}", f"ghp_ and goes on with {BODY}"),
+    ("connection string credentials", "postgres://app:{}@db:5432/x", "s3cret"),
+    ("connection string credentials", "redis://:{}@cache/0", "p@ss/w0rd"),
+    ("authorization header", "Authorization: Bearer {}", BODY),
+    ("webhook URL", "https://hooks.slack.com/services/{}", f"T012/B034/{BODY[:24]}"),
+    ("generic API key/secret", "client_secret: '{}'", BODY),
+    ("generic API key/secret", "The API key is {}.", HEX),
+]
+
+HARMLESS = [
+    "Fixed in 9fceb02d0ae598e95dc970b74767f19372d61af8.",
+    "The tenant is 123e4567-e89b-42d3-a456-426614174000.",
+    "The password is in the vault.",
+    "The password is hashed with argon2id, and the old password is SHA-256 hashed.",
+    "The password is in 1Password. Password: ask Ana.",
+    "password=$DB_PASSWORD, password=${DB_PASSWORD} and password: <your password>",
+    'password = os.environ["DB_PASSWORD"]; connect(password=settings.db_password)',
+    "def login(user: str, password: str) -> None",
+    "postgres://app:${PASSWORD}@db/x and postgres://user:password@host/db",
+    "http://localhost:8080/users/ana@example.com and git@example.com:team/app.git",
+    "The secret is /run/secrets/db_password_2031_primary",
+    "secret: payments-webhook-signing-v2, token: GITHUB_TOKEN_FOR_RELEASES",
+    "The branch task-sk-rework-the-billing-module-2 uses sk-learn-compatible-estimators.",
+    "max_tokens=4096; the cache key is user_profile_by_id_v2",
+    "Send a Bearer token-shaped-string; the key starts with sk_ and then has random characters.",
+    "PWD=/home/ana/work; the tests pass: 120 of them",
+    "The password reset link is valid for 30 minutes; the password is 12-character minimum.",
+    f"A key file begins with {PEM_START} and must never be committed.",
+]
+
+
+@pytest.mark.parametrize(("kind", "template", "secret"), SECRETS, ids=[row[0] for row in SECRETS])
+def test_a_secret_gives_way_to_a_marker_and_the_rest_stays(kind, template, secret):
+    expected = template.format(f"[REDACTED: {kind}]")
+    assert redact(template.format(secret)) == (expected, [kind])
+    assert redact(expected) == (expected, [])
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_text_that_only_speaks_of_secrets_stays_whole(text):
+    assert redact(text) == (text, [])
+
+
+def test_each_kind_is_reported_once_in_order():
+    npm, github = SECRETS[0][2], SECRETS[1][2]
+    assert redact(f"{github} {npm} {github}")[1] == ["GitHub token", "npm token"]
+
+
+PIECES = [piece for _, template, secret in SECRETS for piece in (secret, *template.split("{}"))]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([*PIECES, " ", "\n", '"', "[REDACTED: password]"]), max_size=8))
+def test_redacting_twice_changes_nothing(pieces):
+    once, _ = redact("".join(pieces))
+    assert redact(once) == (once, [])
