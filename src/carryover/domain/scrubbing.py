@@ -1,0 +1,72 @@
+"""Making whole records fit to store: valid Unicode, and no credentials in any text field."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from carryover.domain.records import Entry, Link, Project, Session, Source, Topic, Version
+from carryover.domain.redaction import redact
+
+_Record = TypeVar("_Record", Entry, Link, Project, Session, Source, Topic, Version)
+
+_TEXT_FIELDS: dict[type, tuple[str, ...]] = {
+    Entry: (
+        *("content", "title", "rationale", "tags", "entities", "domain", "channel"),
+        *("external_id", "metadata", "sources", "by", "branch"),
+    ),
+    Link: ("type", "note"),
+    Project: ("name", "aliases"),
+    Session: ("aliases", "client", "channel", "branch", "metadata"),
+    Source: ("reference",),
+    Topic: ("name", "domain", "summary", "tags", "metadata"),
+    Version: ("entry", "actor", "note"),
+}
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def valid_text(text: str) -> str:
+    """Replace the code points that neither UTF-8 nor a database can hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+class Scrubber:
+    """Scrubs text and records, and remembers the kinds of credential that it took out."""
+
+    def __init__(self) -> None:
+        self.kinds: list[str] = []
+
+    def text(self, text: str) -> str:
+        clean, kinds = redact(valid_text(text))
+        self.note(kinds)
+        return clean
+
+    def record(self, record: _Record) -> _Record:
+        changes = {
+            name: clean
+            for name in _TEXT_FIELDS[type(record)]
+            if (value := getattr(record, name)) and (clean := self._value(value)) != value
+        }
+        return record._replace(**changes) if changes else record
+
+    def note(self, kinds: list[str]) -> None:
+        self.kinds += [kind for kind in dict.fromkeys(kinds) if kind not in self.kinds]
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if type(value) in _TEXT_FIELDS:
+            return self.record(value)
+        if isinstance(value, tuple | list):
+            return type(value)(self._value(item) for item in value)
+        if isinstance(value, Mapping):
+            return {self.text(key): self._under(key, item) for key, item in value.items()}
+        return value
+
+    def _under(self, key: str, value: Any) -> Any:
+        """A value that looks harmless alone may be a credential by its key: {"password": "x"}."""
+        clean = self._value(value)
+        if not isinstance(clean, str):
+            return clean
+        label = f"{self.text(key)}="
+        labelled = self.text(label + clean)
+        return labelled.removeprefix(label)

@@ -1,0 +1,1 @@
+"""The verbs of a transaction, in SQL that every engine takes."""

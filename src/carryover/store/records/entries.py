@@ -1,0 +1,92 @@
+"""Reading entries. They are written as versions (`versions.py`)."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from carryover.domain.filters import EVERY_ENTRY, EntryFilter, Order
+from carryover.domain.records import Entry
+from carryover.store.protocol import Row
+from carryover.store.records.access import Records
+from carryover.store.records.columns import NO_LIMIT, batches, id_range, load, marks
+from carryover.store.records.selection import select
+
+_ORDERS: dict[Order, str] = {
+    "newest": "e.at DESC NULLS LAST, e.key DESC",
+    "oldest": "e.at NULLS FIRST, e.key",
+    "written": "e.key",
+    "changed": "e.number DESC",
+    "important": "e.importance DESC, e.at DESC NULLS LAST, e.key DESC",
+    "due": "e.due NULLS LAST, e.importance DESC, e.key DESC",
+}
+_PAGE = 500
+
+
+class Entries(Records):
+    def get(self, entry_id: str) -> Entry | None:
+        """An entry of any status, if it is visible."""
+        return next(iter(self._entries(EVERY_ENTRY, "e.id = ?", [entry_id])), None)
+
+    def with_prefix(self, prefix: str) -> list[Entry]:
+        return self._entries(EVERY_ENTRY, "e.id BETWEEN ? AND ?", id_range(prefix))
+
+    def find(
+        self, where: EntryFilter, order: Order = "newest", limit: int = NO_LIMIT, offset: int = 0
+    ) -> list[Entry]:
+        tail = f"TRUE ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
+        return self._entries(where, tail, [limit, offset])
+
+    def first(self, where: EntryFilter, order: Order = "newest") -> Entry | None:
+        return next(iter(self.find(where, order, limit=1)), None)
+
+    def stream(self, where: EntryFilter) -> Iterator[Entry]:
+        """Any number of entries, in the order written, a page in memory at a time."""
+        last = 0
+        while rows := self._select(where, "e.key > ? ORDER BY e.key LIMIT ?", [last, _PAGE]):
+            yield from map(_entry, rows)
+            last = rows[-1][2]
+
+    def by_text(self, texts: Sequence[int], where: EntryFilter) -> dict[int, Entry]:
+        """The entries behind the matches of an index, for those that pass the filter."""
+        column = select(self._access, where).text
+        return {
+            row[3]: _entry(row)
+            for batch in batches(texts)
+            for row in self._select(where, f"{column} IN ({marks(batch)})", batch)
+        }
+
+    def count(self, where: EntryFilter) -> int:
+        chosen = select(self._access, where)
+        sql = f"SELECT COUNT(*) FROM {chosen.tables} WHERE {chosen.condition}"
+        return int(self._rows(sql, chosen.parameters)[0][0])
+
+    def count_by(
+        self, field: Literal["kind", "status", "topic", "project", "session"], where: EntryFilter
+    ) -> dict[Any, int]:
+        chosen = select(self._access, where)
+        rows = self._rows(
+            f"SELECT e.{field}, COUNT(*) FROM {chosen.tables} WHERE {chosen.condition}"
+            f" GROUP BY e.{field}",
+            chosen.parameters,
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def derived_from(self, entry_id: str) -> list[Entry]:
+        """The entries made directly from this one, of any status."""
+        made_from = "e.key IN (SELECT entry FROM derivations WHERE workspace = ? AND source = ?)"
+        return self._entries(EVERY_ENTRY, made_from, [self._workspace, entry_id])
+
+    def _entries(self, where: EntryFilter, tail: str, parameters: Sequence[Any]) -> list[Entry]:
+        return [_entry(row) for row in self._select(where, tail, parameters)]
+
+    def _select(self, where: EntryFilter, tail: str, parameters: Sequence[Any]) -> list[Row]:
+        chosen = select(self._access, where)
+        return self._rows(
+            f"SELECT v.details, t.content, e.key, t.key FROM {chosen.tables}"
+            f" JOIN versions v ON v.key = {chosen.version} JOIN texts t ON t.key = {chosen.text}"
+            f" WHERE {chosen.condition} AND {tail}",
+            [*chosen.parameters, *parameters],
+        )
+
+
+def _entry(row: Row) -> Entry:
+    return load(Entry, row[0], content=row[1])

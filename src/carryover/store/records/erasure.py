@@ -1,0 +1,99 @@
+"""Deleting entries for good, and the tombstones that keep them from coming back."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+
+from carryover.domain.records import Tombstone
+from carryover.domain.sameness import fingerprint
+from carryover.store.indexes import KeywordIndex, VectorIndex
+from carryover.store.records.access import Access, Records
+from carryover.store.records.columns import marks
+
+
+class Erasure(Records):
+    def __init__(self, access: Access, keywords: KeywordIndex, vectors: VectorIndex) -> None:
+        super().__init__(access)
+        self._keywords, self._vectors = keywords, vectors
+        self._salts: list[str] | None = None
+
+    def erase(self, entry_ids: Sequence[str], *, tombstones: bool) -> list[str]:
+        """Delete entries with every version and derivative, and return the ids of all that went."""
+        erased, texts, pending = [], [], list(entry_ids)
+        while pending:
+            entry_id = pending.pop()
+            here = (self._workspace, entry_id)
+            for (key,) in self._rows("SELECT key FROM entries WHERE workspace = ? AND id = ?", here):
+                derivatives = self._rows(
+                    "SELECT e.id FROM derivations d JOIN entries e ON e.key = d.entry"
+                    " WHERE d.workspace = ? AND d.source = ?",
+                    here,
+                )
+                pending += [derivative for (derivative,) in derivatives]
+                texts += self._erase_one(key, entry_id, tombstones)
+                erased.append(entry_id)
+        self._keywords.remove(texts)
+        self._vectors.remove(texts)
+        return erased
+
+    def is_forgotten(self, entry_id: str | None = None, content: str | None = None) -> bool:
+        """Whether a tombstone stands for this id or for this text."""
+        digests = [_digest(salt, content) for salt in self._all_salts()] if content else []
+        return bool(
+            self._rows(
+                "SELECT 1 FROM tombstones WHERE workspace = ? AND entry = ? UNION ALL"
+                f" SELECT 1 FROM tombstones WHERE workspace = ? AND digest IN ({marks(digests)})",
+                (self._workspace, entry_id, self._workspace, *digests),
+            )
+        )
+
+    def tombstones(self) -> list[Tombstone]:
+        rows = self._rows(
+            "SELECT entry, salt, digest FROM tombstones WHERE workspace = ? ORDER BY entry, digest",
+            (self._workspace,),
+        )
+        return [Tombstone(*row) for row in rows]
+
+    def add_tombstone(self, tombstone: Tombstone) -> None:
+        self._salts = None
+        self._execute(
+            "INSERT INTO tombstones (workspace, entry, salt, digest) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO NOTHING",
+            (self._workspace, *tombstone),
+        )
+
+    def salt(self) -> str:
+        """The workspace's own salt, for any hash that may outlive the text that it was made of."""
+        return str(self._rows("SELECT salt FROM workspaces WHERE key = ?", (self._workspace,))[0][0])
+
+    def _erase_one(self, key: int, entry_id: str, tombstones: bool) -> list[int]:
+        wordings = self._rows(
+            "DELETE FROM texts WHERE key IN (SELECT text FROM versions WHERE entry = ?)"
+            " RETURNING key, content",
+            (key,),
+        )
+        if tombstones:
+            salt = self.salt()
+            for _, content in wordings:
+                self.add_tombstone(Tombstone(entry_id, salt, _digest(salt, content)))
+        self._execute("DELETE FROM versions WHERE entry = ?", (key,))
+        self._execute("DELETE FROM derivations WHERE entry = ?", (key,))
+        self._execute("DELETE FROM entries WHERE key = ?", (key,))
+        for end in ("source", "target"):
+            self._execute(
+                f"DELETE FROM links WHERE workspace = ? AND {end} = ?", (self._workspace, entry_id)
+            )
+        self._access.log("entry", entry_id, "forgotten" if tombstones else "removed")
+        return [text for text, _ in wordings]
+
+    def _all_salts(self) -> list[str]:
+        """Tombstones from other stores come with the salts of those stores."""
+        if self._salts is None:
+            rows = self._rows(
+                "SELECT DISTINCT salt FROM tombstones WHERE workspace = ?", (self._workspace,)
+            )
+            self._salts = [salt for (salt,) in rows]
+        return self._salts
+
+
+def _digest(salt: str, content: str) -> str:
+    return sha256(f"{salt}:{fingerprint(content)}".encode()).hexdigest()[:32]

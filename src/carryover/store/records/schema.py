@@ -1,0 +1,188 @@
+"""The tables that every engine has. Times are microseconds since 1970, in UTC.
+
+A `record` or `details` column holds a whole record as JSON; the columns beside it are copies of the
+fields that queries filter on. An engine supplies `{key}`, the type of a generated key that is never
+reused, and `{text}`, a text type that sorts by code point.
+"""
+
+RECORD_TABLES = """
+CREATE TABLE workspaces (
+    key {key},
+    name {text} NOT NULL UNIQUE,
+    epoch {text} NOT NULL,
+    salt {text} NOT NULL,
+    last_number BIGINT NOT NULL
+);
+
+CREATE TABLE log (
+    workspace BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    at BIGINT NOT NULL,
+    subject {text} NOT NULL,
+    subject_id {text} NOT NULL,
+    action {text} NOT NULL,
+    actor {text},
+    session {text},
+    PRIMARY KEY (workspace, number)
+);
+
+CREATE TABLE projects (
+    workspace BIGINT NOT NULL,
+    id {text} NOT NULL,
+    name_key {text} NOT NULL,
+    mode {text} NOT NULL,
+    record {text} NOT NULL,
+    PRIMARY KEY (workspace, id)
+);
+CREATE INDEX projects_restricted ON projects (workspace) WHERE mode <> 'on';
+
+CREATE TABLE project_aliases (
+    workspace BIGINT NOT NULL,
+    alias {text} NOT NULL,
+    project {text} NOT NULL,
+    PRIMARY KEY (workspace, alias)
+);
+
+CREATE TABLE folder_modes (
+    workspace BIGINT NOT NULL,
+    folder {text} NOT NULL,
+    mode {text} NOT NULL,
+    PRIMARY KEY (workspace, folder)
+);
+
+CREATE TABLE sessions (
+    workspace BIGINT NOT NULL,
+    id {text} NOT NULL,
+    project {text},
+    started BIGINT,
+    record {text} NOT NULL,
+    PRIMARY KEY (workspace, id)
+);
+CREATE INDEX sessions_by_start ON sessions (workspace, project, started);
+
+CREATE TABLE session_aliases (
+    workspace BIGINT NOT NULL,
+    project {text} NOT NULL,
+    alias {text} NOT NULL,
+    session {text} NOT NULL,
+    PRIMARY KEY (workspace, project, alias)
+);
+CREATE INDEX session_aliases_by_session ON session_aliases (workspace, session);
+
+CREATE TABLE topics (
+    workspace BIGINT NOT NULL,
+    id {text} NOT NULL,
+    project {text},
+    name {text} NOT NULL,
+    name_key {text} NOT NULL,
+    domain {text},
+    touched BIGINT NOT NULL,
+    record {text} NOT NULL,
+    PRIMARY KEY (workspace, id)
+);
+CREATE UNIQUE INDEX topics_by_name ON topics (workspace, name_key, COALESCE(project, ''));
+
+CREATE TABLE links (
+    workspace BIGINT NOT NULL,
+    source {text} NOT NULL,
+    target {text} NOT NULL,
+    record {text} NOT NULL,
+    PRIMARY KEY (workspace, source, target)
+);
+CREATE INDEX links_by_target ON links (workspace, target);
+
+CREATE TABLE texts (
+    key {key},
+    workspace BIGINT NOT NULL,
+    content {text} NOT NULL
+);
+
+CREATE TABLE entries (
+    key {key},
+    workspace BIGINT NOT NULL,
+    id {text} NOT NULL,
+    version BIGINT,
+    text BIGINT NOT NULL,
+    number BIGINT NOT NULL,
+    project {text},
+    scope {text} NOT NULL,
+    topic {text},
+    kind {text} NOT NULL,
+    status {text} NOT NULL,
+    role {text},
+    origin {text} NOT NULL,
+    origin_family {text} NOT NULL,
+    domain {text},
+    channel {text},
+    session {text},
+    branch {text},
+    import_run {text},
+    external_id {text},
+    fingerprint {text} NOT NULL,
+    importance INTEGER NOT NULL,
+    pinned INTEGER NOT NULL,
+    withheld INTEGER NOT NULL DEFAULT 0,
+    due BIGINT,
+    at BIGINT
+);
+CREATE UNIQUE INDEX entries_by_id ON entries (id, workspace);
+CREATE UNIQUE INDEX entries_by_text ON entries (text);
+CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
+CREATE INDEX entries_by_kind ON entries (kind, workspace, at);
+CREATE INDEX entries_by_number ON entries (number);
+CREATE INDEX entries_by_topic ON entries (topic) WHERE topic IS NOT NULL;
+CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT NULL;
+CREATE INDEX entries_by_external_id ON entries (external_id) WHERE external_id IS NOT NULL;
+CREATE INDEX entries_by_role ON entries (role) WHERE role IS NOT NULL;
+CREATE INDEX entries_pinned ON entries (pinned) WHERE pinned = 1;
+
+CREATE TABLE versions (
+    key {key},
+    workspace BIGINT NOT NULL,
+    id {text} NOT NULL,
+    entry BIGINT NOT NULL,
+    text BIGINT NOT NULL,
+    parent {text},
+    number BIGINT NOT NULL,
+    action {text} NOT NULL,
+    recorded BIGINT NOT NULL,
+    since BIGINT,
+    until BIGINT,
+    status {text} NOT NULL,
+    topic {text},
+    actor {text},
+    session {text},
+    note {text},
+    details {text} NOT NULL
+);
+CREATE INDEX versions_by_entry ON versions (entry);
+CREATE INDEX versions_by_text ON versions (text);
+
+CREATE TABLE derivations (
+    workspace BIGINT NOT NULL,
+    source {text} NOT NULL,
+    entry BIGINT NOT NULL,
+    -- Whether retiring the source withholds the entry. Forgetting it always erases the entry.
+    binding INTEGER NOT NULL,
+    PRIMARY KEY (workspace, source, entry)
+);
+CREATE INDEX derivations_by_entry ON derivations (entry);
+
+CREATE TABLE tombstones (
+    workspace BIGINT NOT NULL,
+    entry {text} NOT NULL,
+    salt {text} NOT NULL,
+    digest {text} NOT NULL,
+    PRIMARY KEY (workspace, entry, digest)
+);
+CREATE INDEX tombstones_by_digest ON tombstones (workspace, digest);
+
+CREATE TABLE state (
+    workspace BIGINT NOT NULL,
+    section {text} NOT NULL,
+    name {text} NOT NULL,
+    value {text} NOT NULL,
+    updated BIGINT NOT NULL,
+    PRIMARY KEY (workspace, section, name)
+);
+"""

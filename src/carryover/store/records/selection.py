@@ -1,0 +1,85 @@
+"""An `EntryFilter` as SQL. Listings and both indexes go through here, so they always agree."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from carryover.domain.filters import EntryFilter
+from carryover.store.records.access import Access
+from carryover.store.records.columns import marks, to_micros
+
+_Condition = tuple[str, Sequence[Any]]
+_EQUAL_COLUMNS = (
+    "scope", "channel", "session", "branch", "import_run", "external_id", "fingerprint",
+)  # fmt: skip
+
+
+class Selection(NamedTuple):
+    """For `SELECT ... FROM {tables} WHERE {condition}`, in which `e` is the entry."""
+
+    tables: str
+    condition: str
+    parameters: list[Any]
+    # The columns that hold the keys of the selected text and version.
+    text: str
+    version: str
+
+
+def select(access: Access, where: EntryFilter) -> Selection:
+    conditions = [("e.workspace = ?", [access.workspace]), access.visible("e.project")]
+    found = [*conditions, *_about(where), *_place(where), *_time(where)]
+    condition = " AND ".join(sql for sql, _ in found)
+    parameters = [parameter for _, values in found for parameter in values]
+    if where.as_of:
+        tables = "entries e JOIN versions past ON past.entry = e.key"
+        return Selection(tables, condition, parameters, "past.text", "past.key")
+    return Selection("entries e", condition, parameters, "e.text", "e.version")
+
+
+def _about(where: EntryFilter) -> Iterator[_Condition]:
+    then = "past" if where.as_of else "e"
+    for column, allowed in (
+        ("e.id", where.ids),
+        ("e.kind", where.kinds),
+        (f"{then}.status", where.statuses),
+        (f"{then}.topic", where.topics),
+    ):
+        if allowed is not None:
+            yield f"{column} IN ({marks(allowed)})", allowed
+    if where.roles is not None:
+        named = [role for role in where.roles if role]
+        or_none = " OR e.role IS NULL" if None in where.roles else ""
+        yield f"(e.role IN ({marks(named)}){or_none})", named
+    if (origins := where.origins) is not None:
+        either = f"(e.origin IN ({marks(origins)}) OR e.origin_family IN ({marks(origins)}))"
+        yield either, [*origins, *origins]
+    for name in _EQUAL_COLUMNS:
+        if (value := getattr(where, name)) is not None:
+            yield f"e.{name} = ?", [value]
+    if where.pinned is not None:
+        yield f"e.pinned = {int(where.pinned)}", []
+    if not (where.with_withheld or where.as_of):
+        yield "e.withheld = 0", []
+
+
+def _place(where: EntryFilter) -> Iterator[_Condition]:
+    if where.project:
+        sql = "(e.project = ? OR e.scope = 'global')" if where.with_global else "e.project = ?"
+        yield sql, [where.project]
+    if where.domain is not None:
+        of_topic = "SELECT domain FROM topics WHERE workspace = e.workspace AND id = e.topic"
+        yield f"COALESCE(e.domain, ({of_topic})) = ?", [where.domain]
+
+
+def _time(where: EntryFilter) -> Iterator[_Condition]:
+    for sql, bound in (
+        ("e.at >= ?", to_micros(where.since)),
+        ("e.at < ?", to_micros(where.before)),
+        ("past.since <= ?", to_micros(where.as_of)),
+        ("(past.until IS NULL OR past.until > ?)", to_micros(where.as_of)),
+        ("e.number > ?", where.changed_after),
+        ("e.number <= ?", where.changed_through),
+    ):
+        if bound is not None:
+            yield sql, [bound]
+    if where.undated is not None:
+        yield ("e.at IS NULL" if where.undated else "e.at IS NOT NULL"), []

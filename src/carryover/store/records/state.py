@@ -1,0 +1,50 @@
+"""Small working values: cursors, leases, receipts. Writers take turns, so get-then-put is atomic.
+
+Never keep memory text here, only ids: `forget` doesn't look in it.
+"""
+
+import json
+from typing import Any
+
+from carryover.store.records.access import Records
+from carryover.store.records.columns import NO_LIMIT, to_json, to_micros
+from datetime import datetime
+
+
+class State(Records):
+    def get(self, section: str, name: str) -> Any:
+        """The value, or None."""
+        rows = self._rows(
+            "SELECT value FROM state WHERE workspace = ? AND section = ? AND name = ?",
+            (self._workspace, section, name),
+        )
+        return json.loads(rows[0][0]) if rows else None
+
+    def latest(self, section: str, limit: int = NO_LIMIT) -> dict[str, Any]:
+        """A section's values by name, the last written first."""
+        rows = self._rows(
+            "SELECT name, value FROM state WHERE workspace = ? AND section = ?"
+            " ORDER BY updated DESC, name LIMIT ?",
+            (self._workspace, section, limit),
+        )
+        return {name: json.loads(value) for name, value in rows}
+
+    def put(self, section: str, name: str, value: Any) -> None:
+        self._execute(
+            "INSERT INTO state (workspace, section, name, value, updated) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (workspace, section, name)"
+            " DO UPDATE SET value = excluded.value, updated = excluded.updated",
+            (self._workspace, section, name, to_json(value), to_micros(self._access.stamp.at)),
+        )
+
+    def delete(self, section: str, name: str) -> None:
+        self._execute(
+            "DELETE FROM state WHERE workspace = ? AND section = ? AND name = ?",
+            (self._workspace, section, name),
+        )
+
+    def expire(self, section: str, before: datetime) -> None:
+        self._execute(
+            "DELETE FROM state WHERE workspace = ? AND section = ? AND updated < ?",
+            (self._workspace, section, to_micros(before)),
+        )

@@ -1,0 +1,194 @@
+"""The one write path for entries: every change appends an immutable version.
+
+The `entries` row is only a copy of the latest version's filterable fields.
+"""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from carryover.domain.errors import InvalidInput, NotFound
+from carryover.domain.ids import new_id, short_id
+from carryover.domain.limits import ENTRY_CHARS
+from carryover.domain.records import Entry, Version
+from carryover.domain.sameness import fingerprint
+from carryover.store.records.access import Access, Records
+from carryover.store.records.columns import dump, from_micros, load, marks, to_micros
+from carryover.store.records.texts import Texts, worded_alike
+
+_VERSION_COLUMNS = (
+    "v.id, v.details, t.content, v.action, v.recorded, v.since, v.parent, v.actor, v.session,"
+    " v.note"
+)
+# Redaction markers can be longer than what they replace.
+_STORED_CHARS = 4 * ENTRY_CHARS
+
+
+class _Head(NamedTuple):
+    entry_key: int
+    version_key: int
+    text: int
+    version: Version
+
+
+class Versions(Records):
+    def __init__(self, access: Access, texts: Texts) -> None:
+        super().__init__(access)
+        self._texts = texts
+
+    def create(self, entry: Entry, note: str | None = None) -> Entry:
+        """Store a new entry, and return it as stored."""
+        at, actor = self._access.stamp
+        first = Version(new_id(), entry, "created", at, entry.at, None, actor)
+        return self._write(first._replace(session=self._access.session, note=note), None).entry
+
+    def revise(
+        self, entry: Entry, action: str, note: str | None = None, since: datetime | None = None
+    ) -> Entry:
+        """Store a changed entry as its next version, in force from `since` or from now."""
+        head = self._head(entry.id)
+        if head is None:
+            raise NotFound(f"No entry has the id {short_id(entry.id)}.")
+        at, actor = self._access.stamp
+        # Neither a backdated change nor a clock that jumped may start before the version it ends.
+        since = max(since or at, head.version.since or since or at)
+        version = Version(new_id(), entry, action, at, since, head.version.id, actor)
+        return self._write(version._replace(session=self._access.session, note=note), head).entry
+
+    def append(self, version: Version) -> Version:
+        """Store a version that was made elsewhere, as it is, and make it the entry's latest."""
+        return self._write(version, self._head(version.entry.id))
+
+    def history(self, entry_id: str) -> list[Version]:
+        """Every version of a visible entry, the oldest first."""
+        return [head.version for head in self._select("v.entry = e.key", entry_id)]
+
+    def _head(self, entry_id: str) -> _Head | None:
+        return next(iter(self._select("v.key = e.version", entry_id)), None)
+
+    def _select(self, which: str, entry_id: str) -> list[_Head]:
+        visible, hidden = self._access.visible("e.project")
+        rows = self._rows(
+            f"SELECT e.key, v.key, v.text, {_VERSION_COLUMNS} FROM entries e"
+            f" JOIN versions v ON {which} JOIN texts t ON t.key = v.text"
+            f" WHERE e.workspace = ? AND e.id = ? AND {visible} ORDER BY v.key",
+            (self._workspace, entry_id, *hidden),
+        )
+        return [_Head(row[0], row[1], row[2], _version(*row[3:])) for row in rows]
+
+    def _write(self, version: Version, head: _Head | None) -> Version:
+        version = self._access.scrubber.record(version)
+        entry, before = version.entry, head.version.entry if head else None
+        if head and before and worded_alike(entry, before):
+            text = head.text
+        else:
+            self._admit(entry)
+            text = self._texts.add(entry)
+        number = self._access.log("entry", entry.id, version.action)
+        columns = _filterable(entry) | {"text": text, "number": number}
+        if head:
+            key = head.entry_key
+            self._update("entries", key, columns)
+            self._update("versions", head.version_key, {"until": to_micros(version.since)})
+        else:
+            key = self._insert("entries", {"id": entry.id} | columns)
+        version_key = self._insert("versions", _version_row(version, key, text, number))
+        self._update("entries", key, {"version": version_key})
+        self._record_derivation(key, entry, before)
+        return version
+
+    def _admit(self, entry: Entry) -> None:
+        self._access.refuse_if_off(entry.project)
+        if not entry.content.strip() or len(entry.content) > _STORED_CHARS:
+            raise InvalidInput(f"An entry's text must have 1 to {ENTRY_CHARS:,} characters.")
+
+    def _record_derivation(self, key: int, entry: Entry, before: Entry | None) -> None:
+        # Ties are only ever added: an older version may still hold a dropped source's words.
+        if entry.derived_from or (before and before.derived_from):
+            self._execute("UPDATE derivations SET binding = 0 WHERE entry = ?", (key,))
+            for source in entry.derived_from:
+                # What replaces its own source must not be withheld for doing so.
+                self._execute(
+                    "INSERT INTO derivations (workspace, source, entry, binding)"
+                    " VALUES (?, ?, ?, ?) ON CONFLICT (workspace, source, entry)"
+                    " DO UPDATE SET binding = excluded.binding",
+                    (self._workspace, source, key, int(source not in entry.supersedes)),
+                )
+            self._withhold([(key, entry.id)])
+        if before and before.status != entry.status:
+            self._withhold(self._derivatives(entry.id))
+
+    def _withhold(self, pending: list[tuple[int, str]]) -> None:
+        """Hold back, or release, entries by whether a source is retired, and so on downwards."""
+        while pending:
+            key, entry_id = pending.pop()
+            retired_source = self._rows(
+                "SELECT 1 FROM derivations d"
+                " JOIN entries s ON s.workspace = d.workspace AND s.id = d.source"
+                " WHERE d.entry = ? AND d.binding = 1"
+                " AND (s.status IN ('superseded', 'retracted') OR s.withheld = 1) LIMIT 1",
+                (key,),
+            )
+            withheld = int(bool(retired_source))
+            if self._rows("SELECT 1 FROM entries WHERE key = ? AND withheld <> ?", (key, withheld)):
+                self._update("entries", key, {"withheld": withheld})
+                self._access.log("entry", entry_id, "withheld" if withheld else "released")
+                pending += self._derivatives(entry_id)
+
+    def _derivatives(self, entry_id: str) -> list[tuple[int, str]]:
+        return self._rows(
+            "SELECT e.key, e.id FROM derivations d JOIN entries e ON e.key = d.entry"
+            " WHERE d.workspace = ? AND d.source = ?",
+            (self._workspace, entry_id),
+        )
+
+    def _insert(self, table: str, columns: dict[str, Any]) -> int:
+        values = [self._workspace, *columns.values()]
+        names = ", ".join(columns)
+        sql = f"INSERT INTO {table} (workspace, {names}) VALUES ({marks(values)}) RETURNING key"
+        return int(self._rows(sql, values)[0][0])
+
+    def _update(self, table: str, key: int, columns: dict[str, Any]) -> None:
+        changes = ", ".join(f"{name} = ?" for name in columns)
+        self._execute(f"UPDATE {table} SET {changes} WHERE key = ?", [*columns.values(), key])
+
+
+def _filterable(entry: Entry) -> dict[str, Any]:
+    copied = (
+        "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
+        "session", "branch", "import_run", "external_id", "importance",
+    )  # fmt: skip
+    return {name: getattr(entry, name) for name in copied} | {
+        "origin_family": entry.origin.partition(":")[0],
+        "fingerprint": fingerprint(entry.content),
+        "pinned": int(entry.pinned),
+        "due": to_micros(entry.due),
+        "at": to_micros(entry.at),
+    }
+
+
+def _version_row(version: Version, entry_key: int, text: int, number: int) -> dict[str, Any]:
+    copied = ("id", "parent", "action", "actor", "session", "note")
+    return {name: getattr(version, name) for name in copied} | {
+        "entry": entry_key,
+        "text": text,
+        "number": number,
+        "recorded": to_micros(version.recorded),
+        "since": to_micros(version.since),
+        "status": version.entry.status,
+        "topic": version.entry.topic,
+        "details": dump(version.entry, without=("content",)),
+    }
+
+
+def _version(
+    version_id: str,
+    details: str,
+    content: str,
+    action: str,
+    recorded: int,
+    since: int | None,
+    *rest: str | None,
+) -> Version:
+    entry = load(Entry, details, content=content)
+    start = None if since is None else from_micros(since)
+    return Version(version_id, entry, action, from_micros(recorded), start, *rest)

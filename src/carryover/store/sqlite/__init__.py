@@ -1,0 +1,1 @@
+"""The local engine: one SQLite file that any number of processes share."""

@@ -1,0 +1,59 @@
+"""Everything that can be read or changed in one transaction, grouped by what it is about."""
+
+from collections.abc import Callable
+from datetime import datetime
+
+from carryover.store.indexes import KeywordIndex, VectorIndex
+from carryover.store.protocol import Analyzer
+from carryover.store.records.access import Access, Viewer
+from carryover.store.records.entries import Entries
+from carryover.store.records.erasure import Erasure
+from carryover.store.records.links import Links
+from carryover.store.records.log import Log
+from carryover.store.records.projects import Projects
+from carryover.store.records.sessions import Sessions
+from carryover.store.records.state import State
+from carryover.store.records.texts import Texts
+from carryover.store.records.topics import Topics
+from carryover.store.records.versions import Versions
+
+Indexes = Callable[[Access], tuple[KeywordIndex, VectorIndex]]
+
+
+class Transaction:
+    """Confined to one workspace, and to what its viewer may see. All text is redacted on entry.
+
+    It starts out viewed from no project, so everything in an isolated project is hidden.
+    """
+
+    def __init__(self, access: Access, indexes: Indexes, analyze: Analyzer) -> None:
+        self._access, self._indexes, self._analyze = access, indexes, analyze
+        self.keywords, self.vectors = indexes(access)
+        self.log = Log(access)
+        self.state = State(access)
+        self.projects = Projects(access)
+        self.sessions = Sessions(access)
+        self.links = Links(access)
+        self.topics = Topics(access)
+        self.texts = Texts(access, self.keywords, analyze)
+        self.entries = Entries(access)
+        self.versions = Versions(access, self.texts)
+        self.erasure = Erasure(access, self.keywords, self.vectors)
+
+    def seen_from(self, viewer: Viewer) -> "Transaction":
+        """The same transaction, from within a project or with `EVERYWHERE` past all isolation."""
+        return Transaction(self._access.seen_from(viewer), self._indexes, self._analyze)
+
+    @property
+    def now(self) -> datetime:
+        """The time that this write stamps on its changes."""
+        return self._access.stamp.at
+
+    @property
+    def redacted(self) -> list[str]:
+        """The kinds of credential that this transaction has taken out so far."""
+        return self._access.scrubber.kinds
+
+    def attribute_to(self, session: str) -> None:
+        """Record the changes from here on as this session's."""
+        self._access.session = session
