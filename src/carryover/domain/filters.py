@@ -10,7 +10,7 @@ Order = Literal["newest", "oldest", "written", "changed", "important", "due"]
 
 
 class EntryFilter(NamedTuple):
-    """Conditions that must all hold. None leaves a field unconstrained; an empty list fits nothing."""
+    """Conditions that must all hold. None allows anything, and an empty list nothing."""
 
     ids: Sequence[str] | None = None
     kinds: Sequence[Kind] | None = None
@@ -53,4 +53,6 @@ EVERY_ENTRY = EntryFilter(statuses=None, with_withheld=True)
 
 def within(project: str | None) -> EntryFilter:
     """The active entries that apply in a project: its own and the global ones."""
-    return EntryFilter(project=project, with_global=True) if project else EntryFilter(scope="global")
+    return (
+        EntryFilter(project=project, with_global=True) if project else EntryFilter(scope="global")
+    )

@@ -1,4 +1,4 @@
-"""Which git checkout a folder is in, read from git's own files: running git is too slow for hooks."""
+"""Which git checkout a folder is in, read from git's files: running git is too slow for hooks."""
 
 import re
 from pathlib import Path

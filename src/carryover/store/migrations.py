@@ -28,7 +28,7 @@ def refuse_if_newer(version: int, migrations: Sequence[Migration]) -> None:
 
 
 def migrate(connection: Connection, migrations: Sequence[Migration]) -> None:
-    """Apply what is missing, each step with its ledger row, in the caller's exclusive transaction."""
+    """Apply each missing step with its ledger row, in the caller's exclusive transaction."""
     connection.execute(
         "CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, name TEXT NOT NULL)"
     )

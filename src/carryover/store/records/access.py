@@ -75,6 +75,7 @@ class Access:
     def log(self, subject: str, subject_id: str, action: str) -> int:
         """Give a change the workspace's next number."""
         at, actor = self.stamp
+        who = (actor and self.scrubber.text(actor), self.session)
         [(number,)] = self.connection.rows(
             "UPDATE workspaces SET last_number = last_number + 1 WHERE key = ?"
             " RETURNING last_number",
@@ -83,8 +84,7 @@ class Access:
         self.connection.execute(
             "INSERT INTO log (workspace, number, at, subject, subject_id, action, actor, session)"
             " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (self.workspace, number, to_micros(at), subject, subject_id, action)
-            + (actor and self.scrubber.text(actor), self.session),
+            (self.workspace, number, to_micros(at), subject, subject_id, action, *who),
         )
         return int(number)
 
@@ -94,7 +94,7 @@ class Access:
                 "SELECT id, mode FROM projects WHERE workspace = ? AND mode <> 'on'",
                 (self.workspace,),
             )
-            self._cache["modes"] = {project: mode for project, mode in rows}  # noqa: C416
+            self._cache["modes"] = {row[0]: row[1] for row in rows}
         return self._cache["modes"]
 
 

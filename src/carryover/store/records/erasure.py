@@ -17,18 +17,23 @@ class Erasure(Records):
         self._salts: list[str] | None = None
 
     def erase(self, entry_ids: Sequence[str], *, tombstones: bool) -> list[str]:
-        """Delete entries with every version and derivative, and return the ids of all that went."""
+        """Delete entries with every version, and return the ids of all that went.
+
+        With tombstones this is forgetting, and their derivatives go too. Without, it is tidying.
+        """
         erased, texts, pending = [], [], list(entry_ids)
         while pending:
             entry_id = pending.pop()
             here = (self._workspace, entry_id)
-            for (key,) in self._rows("SELECT key FROM entries WHERE workspace = ? AND id = ?", here):
+            for (key,) in self._rows(
+                "SELECT key FROM entries WHERE workspace = ? AND id = ?", here
+            ):
                 derivatives = self._rows(
                     "SELECT e.id FROM derivations d JOIN entries e ON e.key = d.entry"
                     " WHERE d.workspace = ? AND d.source = ?",
                     here,
                 )
-                pending += [derivative for (derivative,) in derivatives]
+                pending += [derivative for (derivative,) in derivatives if tombstones]
                 texts += self._erase_one(key, entry_id, tombstones)
                 erased.append(entry_id)
         self._keywords.remove(texts)
@@ -63,7 +68,9 @@ class Erasure(Records):
 
     def salt(self) -> str:
         """The workspace's own salt, for any hash that may outlive the text that it was made of."""
-        return str(self._rows("SELECT salt FROM workspaces WHERE key = ?", (self._workspace,))[0][0])
+        return str(
+            self._rows("SELECT salt FROM workspaces WHERE key = ?", (self._workspace,))[0][0]
+        )
 
     def _erase_one(self, key: int, entry_id: str, tombstones: bool) -> list[int]:
         wordings = self._rows(

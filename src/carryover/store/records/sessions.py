@@ -44,12 +44,12 @@ class Sessions(Records):
         """Create or replace a session. It takes its aliases from any other that had them."""
         self._access.refuse_if_off(session.project)
         session = self._access.scrubber.record(session)
+        started = to_micros(session.started)
         self._execute(
             "INSERT INTO sessions (workspace, id, project, started, record) VALUES (?, ?, ?, ?, ?)"
             " ON CONFLICT (workspace, id) DO UPDATE"
             " SET project = excluded.project, started = excluded.started, record = excluded.record",
-            (self._workspace, session.id, session.project, to_micros(session.started))
-            + (dump(session),),
+            (self._workspace, session.id, session.project, started, dump(session)),
         )
         self._drop_aliases(session.id)
         for alias in session.aliases:

@@ -4,11 +4,11 @@ Never keep memory text here, only ids: `forget` doesn't look in it.
 """
 
 import json
+from datetime import datetime
 from typing import Any
 
 from carryover.store.records.access import Records
 from carryover.store.records.columns import NO_LIMIT, to_json, to_micros
-from datetime import datetime
 
 
 class State(Records):

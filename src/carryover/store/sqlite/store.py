@@ -96,7 +96,10 @@ class SqliteStore:
 
     def _copy_to(self, target: Path) -> None:
         self._create_privately(target)
-        with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(target)) as copy:
+        with (
+            closing(sqlite3.connect(self.path)) as source,
+            closing(sqlite3.connect(target)) as copy,
+        ):
             source.backup(copy)
 
     @staticmethod
