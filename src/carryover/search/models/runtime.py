@@ -1,0 +1,156 @@
+"""Runs a cached model with onnxruntime."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Encoding, Tokenizer, Truncation
+
+from carryover.domain.errors import ModelUnavailable
+from carryover.search.models import cache
+from carryover.search.models.catalog import ModelSpec
+
+Floats = NDArray[np.float32]
+
+# Small batches keep the activations in the processor's cache, and resident memory low.
+_BATCH_TOKENS = 512
+_MOST_THREADS = 4
+# No token is longer than this on average, so the rest of a text would be cut off anyway.
+_CHARS_PER_TOKEN = 16
+_REMEMBERED_VECTORS = 256
+
+
+class _Network:
+    """A tokenizer and a graph that give one row for each text or pair of texts."""
+
+    def __init__(self, spec: ModelSpec, folder: Path, manifest: cache.Manifest) -> None:
+        self._spec = spec
+        self._manifest = manifest
+        try:
+            tokenizer = Tokenizer.from_file(str(folder / cache.TOKENIZER))
+            tokenizer.padding = None
+            tokenizer.truncation = Truncation(manifest.max_tokens)
+            self._tokenizer = tokenizer.compile()
+            self._session = _open_session(folder / cache.GRAPH)
+        # onnxruntime's errors have no base class of their own.
+        except Exception as error:
+            raise self._failure(str(error)) from error
+        self._inputs = [item.name for item in self._session.get_inputs()]
+        self._output = self._session.get_outputs()[0].name
+
+    def _readable(self, text: str) -> str:
+        start = text[: self._manifest.max_tokens * _CHARS_PER_TOKEN]
+        return start.encode(errors="replace").decode().replace("\0", " ")
+
+    def _run(self, items: Sequence[str | tuple[str, str]]) -> Floats:
+        # A marker such as [SEP] in someone's text is text, not an instruction to the model.
+        encodings = [self._tokenizer.encode(item, encode_special_tokens=True) for item in items]
+        batches = list(_batches([len(encoding) for encoding in encodings]))
+        rows = np.concatenate([self._forward([encodings[i] for i in batch]) for batch in batches])
+        if not np.isfinite(rows).all():
+            raise self._failure("it gave values that are not numbers")
+        return rows[np.argsort(np.concatenate(batches))]
+
+    def _forward(self, encodings: Sequence[Encoding]) -> Floats:
+        ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
+        for row, encoding in enumerate(encodings):
+            length = len(encoding)
+            ids[row, :length], types[row, :length] = encoding.ids, encoding.type_ids
+            mask[row, :length] = 1
+        feed = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
+        try:
+            (output,) = self._session.run([self._output], {n: feed[n] for n in self._inputs})
+        except Exception as error:
+            raise self._failure(str(error)) from error
+        if output.ndim == 3 and self._manifest.pooling == "first":
+            output = output[:, 0]
+        elif output.ndim == 3:
+            output = (output * mask[:, :, None].astype(np.float32)).sum(axis=1)
+        return np.asarray(output, np.float32)
+
+    def _failure(self, cause: str) -> ModelUnavailable:
+        first_line = cause.partition("\n")[0]
+        return ModelUnavailable(
+            f"The model {self._spec.name} does not run: {first_line}. "
+            "Name another in config.toml, or remove the setting to use the default."
+        )
+
+
+class OnnxEmbedder(_Network):
+    """Remembers its latest vectors: a new entry is embedded to find its like, and then to store."""
+
+    def __init__(self, spec: ModelSpec, folder: Path, manifest: cache.Manifest) -> None:
+        super().__init__(spec, folder, manifest)
+        self._recent: dict[str, Floats] = {}
+        self._recent_lock = threading.Lock()
+
+    def embed_queries(self, texts: Sequence[str]) -> Floats:
+        return self._embed(self._spec.query_prefix, texts)
+
+    def embed_passages(self, texts: Sequence[str]) -> Floats:
+        return self._embed(self._spec.passage_prefix, texts)
+
+    def _embed(self, prefix: str, texts: Sequence[str]) -> Floats:
+        if not texts:
+            return self._embed(prefix, [""])[:0]
+        inputs = [prefix + self._readable(text) for text in texts]
+        with self._recent_lock:
+            vectors = {text: self._recent[text] for text in inputs if text in self._recent}
+        if missing := [text for text in dict.fromkeys(inputs) if text not in vectors]:
+            vectors.update(zip(missing, self._unit_vectors(missing), strict=True))
+            with self._recent_lock:
+                self._recent.update(vectors)
+                for text in list(self._recent)[:-_REMEMBERED_VECTORS]:
+                    del self._recent[text]
+        return np.stack([vectors[text] for text in inputs])
+
+    def _unit_vectors(self, texts: Sequence[str]) -> Floats:
+        rows = self._run(texts)
+        if rows.shape[1] <= 2:
+            raise self._failure("it is a classifier, not an embedding model")
+        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        return rows
+
+
+class OnnxReranker(_Network):
+    def score(self, query: str, texts: Sequence[str]) -> Floats:
+        if not texts:
+            return np.zeros(0, np.float32)
+        question = self._readable(query)
+        rows = self._run([(question, self._readable(text)) for text in texts])
+        if rows.shape[1] > 2:
+            raise self._failure("it is not a cross-encoder")
+        return rows[:, -1]
+
+
+def _open_session(graph: Path) -> Any:
+    # onnxruntime reports its use to Microsoft unless this is set before it starts.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    options.intra_op_num_threads = min(_MOST_THREADS, os.cpu_count() or 1)
+    # Threads that spin between calls would take a core from the agent's own work.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.enable_mem_pattern = False
+    # Without this, a failed run is announced on stdout, which may be carrying a protocol.
+    return onnxruntime.InferenceSession(
+        str(graph), options, providers=["CPUExecutionProvider"], enable_fallback=False
+    )
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """The positions of texts, in batches of like length so that little is padding."""
+    batch: list[int] = []
+    for position in sorted(range(len(lengths)), key=lengths.__getitem__):
+        if batch and (len(batch) + 1) * lengths[position] > _BATCH_TOKENS:
+            yield batch
+            batch = []
+        batch.append(position)
+    yield batch
