@@ -65,7 +65,7 @@ def _hub(spec: ModelSpec, downloads: Path, progress: bool) -> _Source:
     from huggingface_hub import HfApi
     from huggingface_hub.utils.tqdm import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
+    class Bar(tqdm):
         def __init__(self, *args: Any, **options: Any) -> None:
             options |= {"desc": spec.label, "disable": not progress, "leave": False}
             super().__init__(*args, **options)  # type: ignore[no-untyped-call]
