@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from carryover.domain.records import Entry
 from carryover.search.stop_words import STOP_WORDS
 
 # A word, or several tied into a name: `retry_policy`, `db/engine.py`, `c++`.
@@ -21,6 +22,12 @@ _UNSPACED = (
     (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3005, 0x3007), (0x3041, 0x30FA),
     (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF), (0xF900, 0xFAFF), (0x20000, 0x323AF),
 )  # fmt: skip
+
+
+def keywords_of(entry: Entry, topic_name: str | None) -> list[str]:
+    """The terms of everything that an entry says, or is filed under."""
+    fields = (entry.content, entry.title, entry.rationale, topic_name, *entry.tags, *entry.entities)
+    return index_terms("\n".join(filter(None, fields)))
 
 
 def index_terms(text: str) -> list[str]:

@@ -1,0 +1,34 @@
+"""Cuts an entry into the passages that models read, so that a long one is found by any part."""
+
+from carryover.domain.records import Entry
+
+# About 150 tokens of English. One vector for more than that blurs the details.
+PASSAGE_CHARS = 640
+_OVERLAP = 120
+_BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
+
+
+def passages_of(entry: Entry, topic_name: str | None) -> list[str]:
+    """The texts to embed for an entry, in order. Each is headed by what the entry is about."""
+    body = f"{entry.content}\n{entry.rationale}" if entry.rationale else entry.content
+    opening = body[:PASSAGE_CHARS].casefold()
+    names = [name for name in (topic_name, entry.title) if name and name.casefold() not in opening]
+    heading = "".join(f"{name[:80]}: " for name in names)
+    return [heading + part for part in split(body)]
+
+
+def split(text: str) -> list[str]:
+    """Overlapping parts of at most `PASSAGE_CHARS`, cut where the text itself breaks."""
+    parts, start = [], 0
+    while len(text) - start > PASSAGE_CHARS:
+        end = _break_between(text, start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
+        parts.append(text[start:end])
+        start = _break_between(text, end - _OVERLAP, end - _OVERLAP // 4)
+    return [*parts, text[start:]]
+
+
+def _break_between(text: str, start: int, end: int) -> int:
+    for mark in _BREAKS:
+        if (found := text.rfind(mark, start, end)) >= 0:
+            return found + len(mark)
+    return end
