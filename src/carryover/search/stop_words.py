@@ -1,12 +1,58 @@
-"""Words that say nothing about a subject, spelled as `text` folds them."""
+"""Words that say nothing about a subject, spelled in lower case and without accents."""
 
-_ENGLISH = """
-a about after again all also am an and any are aren as at be because been before being both but by
-can could couldn d did didn do does doesn doing don during each for from had has have having he her
-here hers herself him himself his how i if in into is isn it its itself just ll m me might more most
-much my myself no nor not of on or other our ours re s she should shouldn so some such t than that
-the their theirs them themselves then there these they this those through to too us ve very was wasn
-we were weren what when where which while who whom whose why will with would wouldn you your yours
-"""
+from collections.abc import Iterable
 
-STOP_WORDS = frozenset(_ENGLISH.split())
+_WORDS = {
+    "en": """
+        a about after again all also am an and any anything are as at be because been before being
+        both but by ca can could did do does doing during each for from had has have having he her
+        here hers herself him himself his how i if in into is it its itself just let me might more
+        most much my myself no nor not of on or other our ours please shall she should so some
+        something such than that the their theirs them themselves then there these they this those
+        through to too us very was we were what when where which while who whom whose why will with
+        wo would you your yours
+    """,
+    "es": """
+        a al algo como con cual cuales cuando cuanta cuantas cuanto cuantos de del desde donde el
+        ella ellos en entre era es esa ese eso esta estan estas este esto estos fue ha hace han hay
+        la las le les lo los mas me mi mis muy no nos nuestra nuestro o para pero por porque que
+        quien se ser si sin sobre son su sus tenemos tiene tu un una uno unos y ya yo
+    """,
+    "de": """
+        aber als am an auch auf aus bei bis das dass dem den der des die diese dieser dieses du ein
+        eine einem einen einer eines er es fur gibt habe haben hat ich ihr im in ist kann man mein
+        meine mit nach nicht noch nur oder sein sich sie sind soll uber um und uns unser unsere vom
+        von vor wann war warum was welche welchem welchen welcher welches wer werden wie wir wird wo
+        wurde zu zum zur
+    """,
+    "fr": """
+        a au aux avec ce ces cette comment d dans de des du elle en est et il je l la le les mais ne
+        nous on ou par pas pour pourquoi qu quand que quel quelle qui se sont sur un une vous
+    """,
+    "ru": """
+        а бы был была были было в во вы где да для до его ее если есть же за зачем и из или их к как
+        какая какие каким какое какои каком какую когда кто ли мне мы на нам нас наш наша не но о об
+        он она они от по почему при с сколько со так то ты у чем что чтобы это этот я
+    """,
+}
+_BY_LANGUAGE = {language: frozenset(words.split()) for language, words in _WORDS.items()}
+
+# Chinese and Japanese have no spaces, so these are cut out of a question wherever they stand.
+UNSPACED_STOP_WORDS = (
+    "为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪个|哪些|多少|我们|你们|是否|[的了吗呢是在和]|"
+    "について|ください|ですか|ますか|でした|ました|します|される|して|する|いる|ある|です|ます|"
+    "どこ|いつ|なぜ|どう|どの|から|まで|[何のはをがにでともかへ]"
+)
+
+
+def language_of(words: Iterable[str]) -> str:
+    """The language whose stop words these mostly are. It takes two to outweigh English."""
+    distinct = set(words)
+    counts = {language: len(known & distinct) for language, known in _BY_LANGUAGE.items()}
+    counts["en"] = max(counts["en"], 1)
+    return max(counts, key=counts.__getitem__)
+
+
+def stop_words_among(words: Iterable[str]) -> frozenset[str]:
+    """The stop words to drop from a text. Its language matters: "die" and "son" are English too."""
+    return _BY_LANGUAGE[language_of(words)] | _BY_LANGUAGE["en"] | _BY_LANGUAGE["ru"]

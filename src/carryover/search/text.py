@@ -1,27 +1,49 @@
-"""Turns text in any language into the plain terms that the keyword index holds.
+"""Turns text in any language into the terms that the keyword index holds.
 
-Terms are runs of lower-case letters and digits, so no engine can take one for query syntax.
-English stemming is left to the engine.
+Terms are stemmed runs of lower-case letters and digits, so no engine can take one for query syntax,
+and every engine sees the same ones.
 """
 
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
 from carryover.domain.records import Entry
-from carryover.search.stop_words import STOP_WORDS
+from carryover.search.stems import stem
+from carryover.search.stop_words import UNSPACED_STOP_WORDS, language_of, stop_words_among
 
 # A word, or several tied into a name: `retry_policy`, `db/engine.py`, `c++`.
-_NAME = re.compile(r"[^\W_]+(?:[_./:\-]{1,2}[^\W_]+)*(?:\+\+|#)?")
-_WORD = re.compile(r"[^\W_]+")
-_CASE_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]|[0-9]+")
+_NAME = re.compile(r"[^\W_]+(?:[_./:-]{1,2}[^\W_]+)*")
+_RESPELLED = re.compile(r"(?i)n't\b|'(?:s|d|m|re|ve|ll)\b|(?<=\d),(?=\d{3}\b)|(?<=\b[cfg])(\+\+|#)")
+_SYMBOLS = {"++": "pp", "#": "sharp"}
+_PIECE = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _LONGEST_TERM = 64
+_LONGEST_CACHED = 40
+
+_PLAIN_LETTERS = str.maketrans(
+    {"ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "đ": "d", "Đ": "D", "ı": "i", "æ": "ae", "Æ": "Ae",
+     "œ": "oe", "Œ": "Oe", "ß": "ss", "’": "'", "‐": "-", "\u200b": " "}
+)  # fmt: skip
+_UMLAUTS_SPELLED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_SHORTEST_COMPOUND, _LONGEST_COMPOUND, _SHORTEST_MEMBER = 10, 40, 4
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces don't mark off words.
+_HAN = ((0x3400, 0x9FFF), (0x20000, 0x323AF))
 _UNSPACED = (
-    (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3005, 0x3007), (0x3041, 0x30FA),
-    (0x30FC, 0x30FF), (0x3400, 0x9FFF), (0xAC00, 0xD7AF), (0xF900, 0xFAFF), (0x20000, 0x323AF),
+    (0x0E00, 0x0EFF), (0x1000, 0x109F), (0x1780, 0x17FF), (0x3005, 0x3007), (0x3041, 0x30FF),
+    (0xAC00, 0xD7AF), *_HAN,
 )  # fmt: skip
+
+
+class Word(NamedTuple):
+    """A word of a question. A text has it if it has the `whole`, or in part by its `parts`."""
+
+    written: str
+    whole: str
+    parts: tuple[str, ...]
 
 
 def keywords_of(entry: Entry, topic_name: str | None) -> list[str]:
@@ -32,49 +54,131 @@ def keywords_of(entry: Entry, topic_name: str | None) -> list[str]:
 
 def index_terms(text: str) -> list[str]:
     """Every term by which the text should be found, repeats included."""
-    return list(_terms(text))
+    chunks = text.split()
+    terms = [
+        term
+        for chunk in chunks
+        for term in (_cached_terms if len(chunk) <= _LONGEST_CACHED else _chunk_terms)(chunk)
+    ]
+    if language_of(map(str.lower, chunks)) == "de":
+        terms += _german_terms(text)
+    return terms
 
 
 def query_terms(text: str) -> list[str]:
     """The distinct terms worth searching for: no stop words, unless there is nothing else."""
-    terms = list(dict.fromkeys(_terms(text)))
-    return [term for term in terms if term not in STOP_WORDS] or terms
+    return terms_of(query_words(text))
 
 
-def _terms(text: str) -> Iterator[str]:
+def terms_of(words: list[Word]) -> list[str]:
+    return list(dict.fromkeys(term for word in words for term in (word.whole, *word.parts)))
+
+
+def query_words(text: str) -> list[Word]:
+    """The distinct words that say what a question is about."""
+    runs = list(_runs(text))
+    stop_words = stop_words_among(run.lower() for run in runs)
+    # Capitals make a name of a stop word ("IT", "US"), unless everything is in capitals.
+    shouted = text.isupper()
+    telling = [
+        part
+        for run in runs
+        if run.lower() not in stop_words or (len(run) > 1 and run.isupper() and not shouted)
+        for part in (re.split(UNSPACED_STOP_WORDS, run) if _is_unspaced(run[0]) else [run])
+        if part
+    ]
+    words = [word for run in telling or runs for word in _words(run)]
+    return list({word.whole: word for word in words}.values())
+
+
+def fold(text: str) -> str:
+    """The text without accents, ligatures, wide forms or invisible characters."""
     if text.isascii():
-        yield from _spaced_terms(text)
-        return
-    from itertools import groupby
+        return text
+    letters = unicodedata.normalize("NFKD", text).translate(_PLAIN_LETTERS)
+    # Composing again restores kana and Hangul, which were taken apart with the accents.
+    unaccented = "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
+    composed = unicodedata.normalize("NFC", unaccented)
+    return "".join(c for c in composed if unicodedata.category(c) not in ("Mn", "Mc", "Cf"))
 
-    for unspaced, characters in groupby(_fold(text), _is_unspaced):
-        run = "".join(characters)
-        if unspaced:
-            yield from run
-            yield from map(str.__add__, run, run[1:])
+
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    terms = [term for run in _runs(chunk) for term in _run_terms(run)]
+    if not chunk.isascii():
+        # People without the keys type "Groesse" for "Größe".
+        lower = unicodedata.normalize("NFC", chunk).lower()
+        if (spelled := lower.translate(_UMLAUTS_SPELLED)) != lower:
+            terms += {_term(run) for run in _runs(spelled)}.difference(terms)
+    return tuple(terms)
+
+
+_cached_terms = lru_cache(maxsize=16_384)(_chunk_terms)
+
+
+def _runs(text: str) -> Iterator[str]:
+    """Names in spaced scripts, and stretches of unspaced ones."""
+    for name in _NAME.findall(_RESPELLED.sub(lambda found: _SYMBOLS.get(found[1], ""), fold(text))):
+        if name.isascii():
+            yield name
         else:
-            yield from _spaced_terms(run)
+            for _, characters in groupby(name, _is_unspaced):
+                yield from _NAME.findall("".join(characters))
 
 
-def _spaced_terms(text: str) -> Iterator[str]:
-    for name in _NAME.findall(text):
-        words = _WORD.findall(name.replace("++", "pp").replace("#", "sharp"))
-        if len(words) > 1:
-            yield "".join(words).casefold()[:_LONGEST_TERM]
-        for word in words:
-            yield word.casefold()[:_LONGEST_TERM]
-            if word.isascii() and not (word[1:].islower() or word.isupper()):
-                parts = [part.lower() for part in _CASE_PART.findall(word) if len(part) > 1]
-                yield from parts if parts != [word.lower()] else ()
+def _run_terms(run: str) -> list[str]:
+    if _is_unspaced(run[0]):
+        return [*run, *_pairs(run)]
+    # Each level of `db/engine.get_pool` is a term: all of it, `get_pool`, and `pool`.
+    names = [run, *re.split(r"[./:]", run), *re.split(r"[_./:-]", run), *_pieces(run)]
+    return list(dict.fromkeys(_term(name) for name in names if name.strip("_-")))
 
 
-def _fold(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text)
-    return unicodedata.normalize(
-        "NFC", "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
-    )
+def _words(run: str) -> list[Word]:
+    if not _is_unspaced(run[0]):
+        return [Word(run, _term(run), tuple(dict.fromkeys(map(_term, _pieces(run)))))]
+    # One Han character means something alone, as one kana or Thai letter doesn't.
+    return [
+        Word(pair, pair, tuple(pair) if all(_within(c, _HAN) for c in pair) else (pair,))
+        for pair in _pairs(run) or [run]
+    ]
+
+
+def _pieces(name: str) -> list[str]:
+    """The smallest words of an identifier. A hash has none."""
+    pieces = []
+    for word in re.findall(r"[^\W_]+", name):
+        found = _PIECE.findall(word) if word.isascii() else []
+        is_hash = sum(piece.isdigit() for piece in found) > 1
+        pieces += [piece for piece in found if len(piece) > 1 and not is_hash] or [word]
+    return pieces
+
+
+def _term(name: str) -> str:
+    if not name.isalnum():
+        # A letter stands for the mark between two numbers, or 1.5 would be 15.
+        name = re.sub(r"[\W_]", "", re.sub(r"(?<=\d)[\W_](?=\d)", "x", name))
+    return stem(name[:_LONGEST_TERM].casefold())
+
+
+def _german_terms(text: str) -> list[str]:
+    """The members that each compound could have, and words with their umlauts unspelled."""
+    terms = set()
+    for word in set(re.findall(r"[a-z]+", fold(text).lower())):
+        if (unspelled := re.sub(r"(?<=[aou])e", "", word)) != word:
+            terms.add(_term(unspelled))
+        if _SHORTEST_COMPOUND <= len(word) <= _LONGEST_COMPOUND:
+            for cut in range(_SHORTEST_MEMBER, len(word) - _SHORTEST_MEMBER + 1):
+                terms.update((_term(word[:cut]), _term(word[cut:])))
+    return sorted(terms)
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[start : start + 2] for start in range(len(run) - 1)]
 
 
 def _is_unspaced(character: str) -> bool:
-    point = ord(character)
-    return character.isalpha() and any(low <= point <= high for low, high in _UNSPACED)
+    return character >= "\u0e00" and _within(character, _UNSPACED)
+
+
+def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
+    return any(low <= ord(character) <= high for low, high in ranges)
