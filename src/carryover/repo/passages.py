@@ -1,0 +1,96 @@
+"""Recognising a passage of a file again from hashes alone, wherever in a file it now stands.
+
+Line endings, blank lines, trailing space and the width of indentation don't count as changes.
+"""
+
+import hashlib
+import zlib
+from typing import Any, NamedTuple
+
+from carryover.domain.records import Metadata
+
+
+class _Line(NamedTuple):
+    number: int
+    indent: int
+    text: bytes
+
+
+def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None:
+    """The fingerprint of some lines of a file, or of all of it. None if those lines are empty."""
+    lines = _lines(data)
+    if span is None:
+        return {"file": digest(data), "text": _passage_digest(lines)}
+    cited = [at for at, line in enumerate(lines) if span[0] <= line.number <= span[1]]
+    if not cited:
+        return None
+    start, count = cited[0], len(cited)
+    mark: dict[str, Any] = {
+        "file": digest(data),
+        "text": _passage_digest(lines[start : start + count]),
+        "lines": count,
+        "ends": _ends(lines, start, count),
+        "around": _surroundings(lines, start, count),
+    }
+    return mark | {"copies": len(_starts(lines, mark))}
+
+
+def holds(data: bytes, mark: Metadata) -> bool:
+    """Whether a file's bytes still hold the passage."""
+    if digest(data) == mark.get("file"):
+        return True
+    lines = _lines(data)
+    if "lines" not in mark:
+        return _passage_digest(lines) == mark["text"]
+    starts = _starts(lines, mark)
+    # Where the file had the passage twice, its twin must not stand in for it.
+    return len(starts) >= mark["copies"] or any(
+        _surroundings(lines, start, mark["lines"]) == mark["around"] for start in starts
+    )
+
+
+def is_well_formed(mark: Metadata) -> bool:
+    """Fingerprints also arrive in imports and from teammates."""
+    numbers = [mark.get(key) for key in ("lines", "ends", "around", "copies")]
+    has_span = all(isinstance(number, int) for number in numbers) and mark["lines"] > 0
+    return isinstance(mark.get("text"), str) and (has_span or "lines" not in mark)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=12).hexdigest()
+
+
+def _lines(data: bytes) -> list[_Line]:
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = data.decode("utf-16", errors="replace").encode()
+    numbered = enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1)
+    return [
+        _Line(number, len(line) - len(line.lstrip()), text)
+        for number, line in numbered
+        if (text := line.strip())
+    ]
+
+
+def _passage_digest(lines: list[_Line]) -> str:
+    depth = {indent: rank for rank, indent in enumerate(sorted({line.indent for line in lines}))}
+    return digest(b"\n".join(b"%d %s" % (depth[line.indent], line.text) for line in lines))
+
+
+def _starts(lines: list[_Line], mark: Metadata) -> list[int]:
+    count = mark["lines"]
+    return [
+        start
+        for start in range(len(lines) - count + 1)
+        if _ends(lines, start, count) == mark["ends"]
+        and _passage_digest(lines[start : start + count]) == mark["text"]
+    ]
+
+
+def _ends(lines: list[_Line], start: int, count: int) -> int:
+    """A quick check that rules out nearly every position."""
+    return zlib.crc32(lines[start].text + lines[start + count - 1].text)
+
+
+def _surroundings(lines: list[_Line], start: int, count: int) -> int:
+    neighbours = lines[max(start - 1, 0) : start] + lines[start + count : start + count + 1]
+    return zlib.crc32(b"\n".join(line.text for line in neighbours))

@@ -1,0 +1,166 @@
+"""Citing project files, and telling later whether the cited text still stands."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from carryover.domain.errors import InvalidInput
+from carryover.domain.records import Source
+from carryover.repo import passages
+from carryover.repo.git import Git, GitUnavailable, commit_or_none
+
+_LARGEST_FILE = 4 * 1024 * 1024
+_FILES_SEARCHED = 200
+_FILES_LISTED = 5000
+_REMEMBERED = 1024
+_SPAN = r"(?:#L?|:L?)(\d{1,9})(?:C\d{1,9}|:\d{1,9})?(?:[-–]L?(\d{1,9})(?:C\d{1,9})?)?\Z"
+
+# Where moved text was last found. Only a lead: the file is read again each time.
+_last_seen: dict[tuple[Path, str, str], str] = {}
+
+
+class Finding(NamedTuple):
+    """The state of one source. `path` is where moved text now is."""
+
+    state: Literal["intact", "moved", "changed", "gone", "unchecked"]
+    path: str | None = None
+
+
+def is_url(reference: str) -> bool:
+    return bool(re.match(r"(?i)(?!file:)[a-z][a-z0-9+.-]{1,20}://", reference))
+
+
+def cite(reference: str, root: Path | None, commit: str | None = None) -> Source:
+    """A source with the fingerprint of what it cites, if that can be read under `root`.
+
+    A URL is never opened. Raises `InvalidInput` for a path that leads out of the project.
+    """
+    reference = reference.strip()
+    if root is None or is_url(reference):
+        return Source(reference)
+    name, span = _split(reference)
+    path = _inside(root, name)
+    if path is None:
+        raise InvalidInput(
+            f"sources: {reference!r} is outside the project. Cite a URL, or a path under {root} "
+            "such as src/db.py#L10-20."
+        )
+    lines = "" if span is None else f"#L{span[0]}" + (f"-{span[1]}" if span[1] > span[0] else "")
+    standard = path.relative_to(root.resolve()).as_posix() + lines
+    data = _read(path)
+    mark = None if data is None else passages.describe(data, span)
+    if mark is None:
+        return Source(standard)
+    return Source(standard, mark | {"commit": commit} if commit else mark)
+
+
+class Sources:
+    """Checks sources against the files under one root, as they are at one moment."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._root = git.root
+        self._changed: dict[str, list[str] | None] = {}
+
+    def check(self, source: Source) -> Finding:
+        name, _ = _split(source.reference)
+        path = _inside(self._root, name)
+        if path is None or not passages.is_well_formed(source.fingerprint):
+            return Finding("unchecked")
+        data = _read(path)
+        if data is not None and passages.holds(data, source.fingerprint):
+            return Finding("intact")
+        if elsewhere := self._find_moved(source, name, file_is_gone=data is None):
+            return Finding("moved", elsewhere)
+        return Finding("gone" if data is None else "changed")
+
+    def _find_moved(self, source: Source, name: str, *, file_is_gone: bool) -> str | None:
+        key = (self._root, source.reference, source.fingerprint["text"])
+        if (known := _last_seen.get(key)) and self._holds(known, source):
+            return known
+        commit = commit_or_none(str(source.fingerprint.get("commit")))
+        try:
+            names = self._changed_since(commit) if commit else None
+            if names is None:
+                # With no history to consult, only a missing file suggests a move.
+                names, commit = self._every_file() if file_is_gone else [], None
+            for other in _likeliest(names, name):
+                if self._holds(other, source) and not self._held_before(other, commit, source):
+                    if len(_last_seen) >= _REMEMBERED:
+                        _last_seen.clear()
+                    _last_seen[key] = other
+                    return other
+        except GitUnavailable:
+            pass
+        return None
+
+    def _holds(self, name: str, source: Source) -> bool:
+        path = _inside(self._root, name)
+        data = _read(path) if path else None
+        return data is not None and passages.holds(data, source.fingerprint)
+
+    def _held_before(self, name: str, commit: str | None, source: Source) -> bool:
+        """Text that another file had all along is a look-alike, not the cited text moved."""
+        data = self._git.output("cat-file", "blob", f"{commit}:./{name}") if commit else None
+        return data is not None and passages.holds(data, source.fingerprint)
+
+    def _changed_since(self, commit: str) -> list[str] | None:
+        if commit not in self._changed:
+            edited = self._git.paths("diff-index", "--name-only", "--relative", commit, "--")
+            self._changed[commit] = None if edited is None else edited + self._untracked
+        return self._changed[commit]
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return self._git.paths("ls-files", "--others", "--exclude-standard") or []
+
+    def _every_file(self) -> list[str]:
+        return list(islice(_walk(self._root), _FILES_LISTED))
+
+
+def _split(reference: str) -> tuple[str, tuple[int, int] | None]:
+    """The path and the lines of `a.py#L3-9`, `a.py#L3-L9`, `a.py:3` or `a.md#heading`."""
+    name = reference.removeprefix("file://").replace("\\", "/")
+    if span := re.search(_SPAN, name):
+        first, last = sorted((int(span[1]), int(span[2] or span[1])))
+        return name[: span.start()], (first, last)
+    return re.sub(r"(?<=\.md)#[\w-]{1,200}\Z", "", name), None
+
+
+def _inside(root: Path, name: str) -> Path | None:
+    """The file that a name leads to, links followed, unless that is outside the root."""
+    if name.startswith(("~/", "//")) or (os.name != "nt" and re.match("[A-Za-z]:/", name)):
+        return None
+    try:
+        path = (root / name).resolve()
+    except (OSError, RuntimeError, ValueError):
+        return None
+    return path if path.is_relative_to(root.resolve()) else None
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes() if path.is_file() and path.stat().st_size <= _LARGEST_FILE else None
+    except OSError:
+        return None
+
+
+def _likeliest(names: list[str], original: str) -> list[str]:
+    """The files to look in: those of the same name first, then of the same type and folder."""
+    folder, _, base = original.rpartition("/")
+    suffix = "." + base.rpartition(".")[2]
+
+    def unlikeness(name: str) -> tuple[bool, bool, bool]:
+        return name.rpartition("/")[2] != base, not name.endswith(suffix), not name.startswith(folder)
+
+    return sorted((name for name in names if name != original), key=unlikeness)[:_FILES_SEARCHED]
+
+
+def _walk(root: Path) -> Iterator[str]:
+    for folder, subfolders, files in os.walk(root):
+        subfolders[:] = [name for name in subfolders if name[0] != "." and name != "node_modules"]
+        yield from ((Path(folder) / name).relative_to(root).as_posix() for name in files)
