@@ -9,29 +9,28 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from carryover.domain.dates import MONTHS
-from carryover.domain.wording import CONJUNCTIONS, PREPOSITIONS, Words, sentences, stem
+from carryover.domain.wording import CONJUNCTIONS, PREPOSITIONS, Words, sentences, stem, word_set
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_NEGATIONS = _set("not never no without stopped avoid")
-_UNITS = _set(
+_NEGATIONS = word_set("not never no without stopped avoid")
+_UNITS = word_set(
     "ms second seconds minute minutes hour hours day days week weeks month months year years "
     "kb mb gb tb % eur usd gbp chf jpy monday tuesday wednesday thursday friday saturday sunday "
     "mondays tuesdays wednesdays thursdays fridays saturdays sundays true false"
 )
-_MOVES = _set("moved migrated switched changed relocated renamed transferred")
-_CHANGES = _MOVES | _set(
+_MOVES = word_set("moved migrated switched changed relocated renamed transferred")
+_CHANGES = _MOVES | word_set(
     "now still longer anymore again raised lowered increased decreased reduced bumped upgraded "
     "downgraded extended shortened updated set"
 )
-_PRONOUNS = _set("i we you it they this that there he she our my its their")
-_GRAMMAR = PREPOSITIONS | _PRONOUNS | _set("is was be been has and always must should will can =")
-_SETTINGS = _set("staging production development dev local sandbox live test windows linux macos")
+_PRONOUNS = word_set("i we you it they this that there he she our my its their")
+_GRAMMAR = (
+    PREPOSITIONS | _PRONOUNS | word_set("is was be been has and always must should will can =")
+)
+_SETTINGS = word_set(
+    "staging production development dev local sandbox live test windows linux macos"
+)
 # A number after one of these names a thing; it doesn't measure it.
-_LABELS = _set(
+_LABELS = word_set(
     "issue ticket bug request step item note entry fact memory number no. case phase task option "
     "error code status row line shard session run"
 )
@@ -45,11 +44,17 @@ _SLOTS = tuple(
         "belongs to", "is named", "is called", "served from", "use", "prefers", "=",
     )
 )  # fmt: skip
-_PLACES = _set("on in at use from through with")
-_OWNING = frozenset(map(stem, _set("owns leads maintains manages approves")))
+_PLACES = word_set("on in at use from through with")
+_SINGULAR = frozenset(
+    map(
+        stem,
+        word_set("default primary current name owner lead manager provider host database region"),
+    )
+)
+_OWNING = frozenset(map(stem, word_set("owns leads maintains manages approves")))
 _OPPOSITES = frozenset(
     frozenset(map(stem, pair.split("/")))
-    for pair in _set(
+    for pair in word_set(
         "enabled/disabled before/after ascending/descending required/optional allowed/forbidden "
         "allowed/blocked allow/deny allow/reject accept/reject public/private on/off sync/async "
         "synchronous/asynchronous contain/exclude included/excluded open/closed first/last "
@@ -123,13 +128,20 @@ def _clash(one: _Clause, other: _Clause) -> bool:
         return True
     if one.negated:
         return False
-    return _other_value(one, other) or _other_holder(one, other) or _moves(one, other) or _moves(other, one)
+    return (
+        _other_value(one, other)
+        or _other_holder(one, other)
+        or _moves(one, other)
+        or _moves(other, one)
+    )
 
 
 def _denies(denial: _Clause, claim: _Clause) -> bool:
     """Whether the claim holds all that is denied, and little else."""
     covered = denial.about <= claim.about and set(denial.values) <= set(claim.values)
-    return covered and bool(denial.about) and len(claim.about - denial.about) <= len(denial.about) // 2
+    return (
+        covered and bool(denial.about) and len(claim.about - denial.about) <= len(denial.about) // 2
+    )
 
 
 def _other_value(one: _Clause, other: _Clause) -> bool:
@@ -177,7 +189,7 @@ def _other_holder(one: _Clause, other: _Clause) -> bool:
     if shared[0] in _PRONOUNS and not ending:
         return False
     # "The default branch is main" names something; "the build is slow" only describes it.
-    names = shared[-1] == "is" and len(shared) > 2 and not ending and lengths == (1, 1)
+    names = shared[-1] == "is" and not _SINGULAR.isdisjoint(shared) and not ending
     return names or any(shared[-len(slot) :] == slot and shared != slot for slot in _SLOTS)
 
 

@@ -126,7 +126,9 @@ def is_historical(entry: Entry) -> bool:
         return entry.kind in ("episode", "turn")
     opening = re.split(r"(?<=[.!?])\s(?=[A-Z])|\n", entry.content[:_READ_CHARS], maxsplit=1)[0]
     is_dated = any(map(str.isdigit, opening)) and re.search(_DATE, opening)
-    return bool(is_dated and re.search(_COMPLETED, opening) and not re.search(_STILL_HOLDS, opening))
+    return bool(
+        is_dated and re.search(_COMPLETED, opening) and not re.search(_STILL_HOLDS, opening)
+    )
 
 
 def last_checked(entry: Entry, now: datetime) -> datetime | None:

@@ -15,11 +15,16 @@ Words = tuple[str, ...]
 # Marks the verb of a passive that was turned round. It equals the verb's present forms.
 _TURNED = "\0"
 
-PREPOSITIONS = frozenset(
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PREPOSITIONS = word_set(
     "about after as at before behind between by during every for from in inside into of on over "
-    "per through to under until via with within without".split()
+    "per through to under until via with within without"
 )
-CONJUNCTIONS = frozenset("because but if so though unless when whenever where while".split())
+CONJUNCTIONS = word_set("because but if so though unless when whenever where while")
 
 # Each line is a standard wording and then the wordings that it replaces. An empty one drops them.
 _EQUIVALENTS = """
@@ -90,8 +95,8 @@ _IRREGULAR = {
     "thrown": "throw", "driven": "drive", "led": "lead", "overridden": "override", "cut": "cut",
 }  # fmt: skip
 # Verbs whose passive says what their active does: a job that is run, runs.
-_SELF_ACTING = frozenset(
-    "run executed started restarted deployed refreshed reset rotated retried updated".split()
+_SELF_ACTING = word_set(
+    "run executed started restarted deployed refreshed reset rotated retried updated"
 )
 _PLAIN = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "`": "", "—": " - ", "–": "-", "。": ". ", "、": ", "}
@@ -170,7 +175,10 @@ def _equivalents() -> dict[str, list[tuple[Words, Words]]]:
     lines = [line.split("|") for line in _EQUIVALENTS.strip().splitlines()]
     lines += [[str(value), name] for value, name in enumerate(_NUMBERS.split())]
     pairs = [
-        (tuple(phrase.split()), tuple(line[0].split())) for line in lines for phrase in line if phrase
+        (tuple(phrase.split()), tuple(line[0].split()))
+        for line in lines
+        for phrase in line
+        if phrase
     ]
     table: dict[str, list[tuple[Words, Words]]] = {}
     for phrase, standard in sorted(pairs, key=lambda pair: -len(pair[0])):

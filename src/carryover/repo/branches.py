@@ -72,7 +72,9 @@ class Branches:
 
     def _tips(self, branch: str) -> tuple[str, ...]:
         """Where the branch ends. A remote copy counts only without a local one, as it may lag."""
-        tip = self._refs.get(f"refs/heads/{branch}") or self._refs.get(f"refs/remotes/origin/{branch}")
+        tip = self._refs.get(f"refs/heads/{branch}") or self._refs.get(
+            f"refs/remotes/origin/{branch}"
+        )
         return (tip,) if tip else ()
 
     def _commits_made_on(self, branch: str) -> tuple[str, ...]:
@@ -90,7 +92,9 @@ class Branches:
 
     def _merged_tips(self, branch: str, commit: str | None) -> tuple[str, ...]:
         span = f"{commit}..HEAD" if commit else "HEAD"
-        merges = self._git.lines("log", "--merges", _RECENT_COMMITS, "--format=%P%x09%s", span, "--")
+        merges = self._git.lines(
+            "log", "--merges", _RECENT_COMMITS, "--format=%P%x09%s", span, "--"
+        )
         return tuple(
             parents.split()[-1]
             for parents, _, subject in (merge.partition("\t") for merge in merges)

@@ -41,7 +41,7 @@ def holds(data: bytes, mark: Metadata) -> bool:
         return True
     lines = _lines(data)
     if "lines" not in mark:
-        return _passage_digest(lines) == mark["text"]
+        return _passage_digest(lines) == str(mark["text"])
     starts = _starts(lines, mark)
     # Where the file had the passage twice, its twin must not stand in for it.
     return len(starts) >= mark["copies"] or any(

@@ -144,7 +144,9 @@ def _inside(root: Path, name: str) -> Path | None:
 
 def _read(path: Path) -> bytes | None:
     try:
-        return path.read_bytes() if path.is_file() and path.stat().st_size <= _LARGEST_FILE else None
+        return (
+            path.read_bytes() if path.is_file() and path.stat().st_size <= _LARGEST_FILE else None
+        )
     except OSError:
         return None
 
@@ -155,7 +157,11 @@ def _likeliest(names: list[str], original: str) -> list[str]:
     suffix = "." + base.rpartition(".")[2]
 
     def unlikeness(name: str) -> tuple[bool, bool, bool]:
-        return name.rpartition("/")[2] != base, not name.endswith(suffix), not name.startswith(folder)
+        return (
+            name.rpartition("/")[2] != base,
+            not name.endswith(suffix),
+            not name.startswith(folder),
+        )
 
     return sorted((name for name in names if name != original), key=unlikeness)[:_FILES_SEARCHED]
 

@@ -1,0 +1,67 @@
+import pytest
+
+from carryover.domain.conflicts import disagree
+from carryover.domain.sameness import fingerprint, restates
+from tests.truth.pairs import DIFFERENT, RESTATEMENTS
+
+
+def test_a_fingerprint_ignores_case_spacing_and_end_punctuation_and_nothing_else():
+    assert fingerprint("Café opens at 9.") == fingerprint("  CAFE\u0301 opens\nat 9 !")
+    assert fingerprint("Limit is 1.5") != fingerprint("Limit is 15")
+    assert fingerprint("?") != fingerprint("!")
+
+
+@pytest.mark.parametrize(("first", "second"), DIFFERENT)
+def test_a_different_statement_is_never_a_restatement(first, second):
+    assert not restates(first, second)
+    assert not restates(second, first)
+
+
+def test_most_restatements_are_recognised_and_none_is_a_conflict():
+    assert sum(restates(*pair) for pair in RESTATEMENTS) >= 15
+    assert [pair for pair in RESTATEMENTS if disagree(*pair)] == []
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("pool size is 20", "pool size is 200"),
+        ("The pool size is 20.", "We raised the pool size to 50 because of timeouts."),
+        ("Set WORKERS=4 on the box", "Set WORKERS=8 on the box"),
+        ("Standup is on Monday.", "Standup is on Tuesday."),
+        ("retry on 429", "never retry on 429"),
+        ("We use Redis for sessions.", "We no longer use Redis for sessions."),
+        ("We use Redis for sessions.", "We now use Postgres for sessions."),
+        ("CI runs on Jenkins", "CI moved to Buildkite"),
+        ("CI runs on Jenkins.", "We migrated CI from Jenkins to GitHub Actions."),
+        ("The default branch is master.", "The default branch is main."),
+        ("Ana lives in Porto.", "Ana moved to Lisbon."),
+        ("Mira owns the billing service.", "Tom owns the billing service."),
+        ("Caching is enabled.", "Caching is disabled."),
+        ("The planner calls the geocoder.", "The geocoder calls the planner."),
+    ],
+)
+def test_statements_that_cannot_both_hold_disagree(first, second):
+    assert disagree(first, second)
+    assert disagree(second, first)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("The pool size in staging is 20.", "The pool size in production is 200."),
+        ("The API listens on port 80.", "The admin listens on port 81."),
+        ("Worker 3 listens on port 8003.", "Worker 4 listens on port 8004."),
+        ("Ticket 12 is about login.", "Ticket 13 is about login."),
+        ("CI takes 12 minutes.", "CI moved to Buildkite."),
+        ("CI runs on Buildkite.", "CI moved to Buildkite."),
+        ("Ana likes tea.", "Ana likes chess."),
+        ("The test suite is slow.", "The test suite is flaky."),
+        ("We support Linux and Windows.", "We support Windows and Linux."),
+        ("Use pnpm, not npm.", "Use pnpm."),
+        ("Never retry on 400.", "Retry on 429."),
+    ],
+)
+def test_statements_that_can_both_hold_do_not(first, second):
+    assert not disagree(first, second)
+    assert not disagree(second, first)
