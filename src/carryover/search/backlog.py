@@ -12,6 +12,7 @@ from typing import NamedTuple
 from carryover.domain.errors import ModelUnavailable
 from carryover.domain.ids import new_id
 from carryover.search.models import Embedder, Models
+from carryover.search.passages import passages_of
 from carryover.store.protocol import Store
 from carryover.store.records.texts import Wording
 from carryover.store.transaction import Transaction
@@ -85,7 +86,7 @@ class _Filler(NamedTuple):
         return len(wordings)
 
     def _embed(self, embedder: Embedder, wordings: Sequence[Wording], keep_lease: bool) -> None:
-        parts = [(wording.text, part) for wording in wordings for part in _passages(wording)]
+        parts = [(text, part) for text, entry, topic in wordings for part in passages_of(entry, topic)]
         vectors = embedder.embed_passages([part for _, part in parts])
         model = self.models.identity or ""
         with self.store.write(self.workspace, self.clock) as tx:
@@ -101,7 +102,3 @@ class _Filler(NamedTuple):
         holder, renewed = tx.state.get(_LEASES, model) or (self.holder, 0)
         lapsed = abs(self.clock().timestamp() - renewed) > _LEASE_SECONDS
         return bool(self.takes_over or holder == self.holder or lapsed)
-
-
-def _passages(wording: Wording) -> list[str]:
-    return [wording.entry.content]

@@ -109,7 +109,7 @@ class _Bert:
         positions = self._weight("embeddings.position_embeddings.weight")
         used = node("Slice", positions, np.array([0]), node("Shape", "input_ids", start=1))
         total = node("Add", node("Add", words, node("Gather", types, "token_type_ids")), used)
-        return node("LayerNormalization", total, *self._norm("embeddings"), epsilon=self._epsilon)
+        return self._norm(total, "embeddings")
 
     def _attend(self, hidden: str, lengths: str, name: str) -> str:
         query, key, value = (
@@ -126,13 +126,11 @@ class _Bert:
         return self._node("DynamicQuantizeMatMul", hidden, codes.T, scales, "", bias, domain=_FUSED)
 
     def _add_and_norm(self, value: str, skipped: str, name: str) -> str:
-        return self._node(
-            "SkipLayerNormalization", self._dense(value, f"{name}.dense"), skipped,
-            *self._norm(name), epsilon=self._epsilon, domain=_FUSED,
-        )  # fmt: skip
+        return self._norm(self._node("Add", self._dense(value, f"{name}.dense"), skipped), name)
 
-    def _norm(self, name: str) -> list[NDArray[np.float32]]:
-        return [self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias")]
+    def _norm(self, value: str, name: str) -> str:
+        weight, bias = (self._weight(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self._node("LayerNormalization", value, weight, bias, epsilon=self._epsilon)
 
     def _first_token(self, hidden: str) -> str:
         return self._node("Gather", hidden, np.array([0]), axis=1)

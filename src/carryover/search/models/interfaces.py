@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     Floats = NDArray[np.float32]
 
+Span = tuple[int, int]
+
 
 class Embedder(Protocol):
     """Turns each text into one row of unit length. Text past the model's window is not read."""
@@ -18,6 +20,12 @@ class Embedder(Protocol):
     def embed_queries(self, texts: Sequence[str]) -> Floats: ...
 
     def embed_passages(self, texts: Sequence[str]) -> Floats: ...
+
+    def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
+        """The rows whose mean points along the query's vector, each with its word's place in it.
+
+        Markers have the place (0, 0), as has the one row of a model that doesn't average tokens.
+        """
 
 
 class Reranker(Protocol):

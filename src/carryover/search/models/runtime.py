@@ -1,8 +1,10 @@
 """Runs a cached model with onnxruntime."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from tokenizers import Encoding, Tokenizer, Truncation
 from carryover.domain.errors import ModelUnavailable
 from carryover.search.models import cache
 from carryover.search.models.catalog import ModelSpec
+from carryover.search.models.interfaces import Span
 
 Floats = NDArray[np.float32]
 
@@ -22,6 +25,7 @@ _MOST_THREADS = 4
 # No token is longer than this on average, so the rest of a text would be cut off anyway.
 _CHARS_PER_TOKEN = 16
 _REMEMBERED_VECTORS = 256
+_NO_SPAN = (0, 0)
 
 
 class _Network:
@@ -46,14 +50,23 @@ class _Network:
         start = text[: self._manifest.max_tokens * _CHARS_PER_TOKEN]
         return start.encode(errors="replace").decode().replace("\0", " ")
 
-    def _run(self, items: Sequence[str | tuple[str, str]]) -> Floats:
+    def _encode(self, item: str | tuple[str, str], markers: bool = True) -> Encoding:
         # A marker such as [SEP] in someone's text is text, not an instruction to the model.
-        encodings = [self._tokenizer.encode(item, encode_special_tokens=True) for item in items]
+        return self._tokenizer.encode(item, add_special_tokens=markers, encode_special_tokens=True)
+
+    def _run(self, items: Sequence[str | tuple[str, str]]) -> Floats:
+        encodings = [self._encode(item) for item in items]
         batches = list(_batches([len(encoding) for encoding in encodings]))
-        rows = np.concatenate([self._forward([encodings[i] for i in batch]) for batch in batches])
-        if not np.isfinite(rows).all():
-            raise self._failure("it gave values that are not numbers")
+        rows = np.concatenate([self._pooled([encodings[i] for i in batch]) for batch in batches])
         return rows[np.argsort(np.concatenate(batches))]
+
+    def _pooled(self, encodings: Sequence[Encoding]) -> Floats:
+        output = self._forward(encodings)
+        if output.ndim == 2:
+            return output
+        if self._manifest.pooling == "first":
+            return output[:, 0]
+        return np.stack([output[row, : len(e)].mean(axis=0) for row, e in enumerate(encodings)])
 
     def _forward(self, encodings: Sequence[Encoding]) -> Floats:
         ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
@@ -66,10 +79,8 @@ class _Network:
             (output,) = self._session.run([self._output], {n: feed[n] for n in self._inputs})
         except Exception as error:
             raise self._failure(str(error)) from error
-        if output.ndim == 3 and self._manifest.pooling == "first":
-            output = output[:, 0]
-        elif output.ndim == 3:
-            output = (output * mask[:, :, None].astype(np.float32)).sum(axis=1)
+        if not np.isfinite(output).all():
+            raise self._failure("it gave values that are not numbers")
         return np.asarray(output, np.float32)
 
     def _failure(self, cause: str) -> ModelUnavailable:
@@ -93,6 +104,30 @@ class OnnxEmbedder(_Network):
 
     def embed_passages(self, texts: Sequence[str]) -> Floats:
         return self._embed(self._spec.passage_prefix, texts)
+
+    def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
+        prefix, text = self._spec.query_prefix, self._readable(query)
+        encoding = self._encode(prefix + text)
+        states = self._forward([encoding])[0]
+        if states.ndim == 1 or self._manifest.pooling == "first":
+            return np.atleast_2d(states)[:1], [_NO_SPAN]
+        bare = self._encode(prefix + text, markers=False).ids
+        opening = encoding.ids.index(bare[0]) if bare else 0
+        skipped = opening + len(self._encode(prefix.rstrip(), markers=False))
+        room = max(0, len(states) - len(self._encode("")) + opening - skipped)
+        spans = [_NO_SPAN] * skipped + list(islice(self._spans(text), room))
+        return states, (spans + [_NO_SPAN] * len(states))[: len(states)]
+
+    def _spans(self, text: str) -> Iterator[Span]:
+        """The word or sign that each token is part of. The tokenizer keeps no offsets."""
+        start = counted = 0
+        for word in re.finditer(r"[^\W_]+|\S", text):
+            # What comes before a space has no say in how the rest is split.
+            if text[word.start() - 1 : word.start()].isspace():
+                start, counted = word.start() - 1, 0
+            count = len(self._encode(text[start : word.end()], markers=False))
+            yield from [word.span()] * (count - counted)
+            counted = max(count, counted)
 
     def _embed(self, prefix: str, texts: Sequence[str]) -> Floats:
         if not texts:
@@ -139,9 +174,14 @@ def _open_session(graph: Path) -> Any:
     # Threads that spin between calls would take a core from the agent's own work.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False
-    # Without this, a failed run is announced on stdout, which may be carrying a protocol.
     return onnxruntime.InferenceSession(
-        str(graph), options, providers=["CPUExecutionProvider"], enable_fallback=False
+        str(graph),
+        options,
+        providers=["CPUExecutionProvider"],
+        # A fallback is announced on stdout, which may be carrying a protocol.
+        enable_fallback=False,
+        # The fused operator takes several times as long as the two that it replaces.
+        disabled_optimizers=["SkipLayerNormFusion"],
     )
 
 
