@@ -20,26 +20,51 @@ class Match(NamedTuple):
     score: float
 
 
+class Frequencies(NamedTuple):
+    """How many texts hold each term, of how many. Large numbers are estimates."""
+
+    texts_with: dict[str, int]
+    total: int
+
+
 class KeywordIndex(Protocol):
     def add(self, text: int, terms: Sequence[str]) -> None: ...
 
     def remove(self, texts: Sequence[int]) -> None: ...
 
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
-        """The texts that hold any of the terms, best first."""
+        """The texts that hold any of the terms, the best by BM25 first.
+
+        Of thousands of texts that hold only the commoner terms, it may weigh just the newest.
+        """
+
+    def frequencies(self, terms: Sequence[str]) -> Frequencies: ...
 
 
 class VectorIndex(Protocol):
-    """Unit vectors, kept apart by the identity of the model that made them."""
+    """Unit vectors, one for each passage of a text, kept apart by the model that made them."""
 
-    def add(self, model: str, texts: Sequence[int], vectors: "NDArray[np.float32]") -> None: ...
+    def add(self, model: str, texts: Sequence[int], vectors: "NDArray[np.float32]") -> None:
+        """`texts` ascends, and repeats for each passage. A text that is filled already is left."""
 
     def remove(self, texts: Sequence[int]) -> None: ...
+
+    def clear(self, keep: str | None = None) -> None:
+        """Drops the vectors of every model but this one. Their texts then wait to be embedded."""
 
     def filled_through(self, model: str) -> int:
         """Vectors arrive in the order of their texts; this is the last text that has one."""
 
+    def is_damaged(self, model: str) -> bool:
+        """Whether some vectors are unreadable. Searches pass over those; `clear` is the remedy."""
+
     def nearest(
         self, model: str, vector: "NDArray[np.float32]", where: EntryFilter, limit: int
     ) -> list[Match]:
-        """The closest texts by cosine, best first."""
+        """The closest texts by the cosine of their closest passage, best first."""
+
+    def passages(self, model: str, texts: Sequence[int]) -> "tuple[list[int], NDArray[np.float32]]":
+        """Each vector that these texts have, with its text. A text's passages are in order."""
+
+    def sample(self, model: str, where: EntryFilter, size: int = 512) -> "NDArray[np.float32]":
+        """At most `size` vectors from all over those that pass the filter, the same each time."""

@@ -129,6 +129,8 @@ CREATE UNIQUE INDEX entries_by_id ON entries (id, workspace);
 CREATE UNIQUE INDEX entries_by_text ON entries (text);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 CREATE INDEX entries_by_kind ON entries (kind, workspace, at);
+CREATE INDEX entries_by_project ON entries (project, kind, at);
+CREATE INDEX entries_global ON entries (scope, kind) WHERE scope = 'global';
 CREATE INDEX entries_by_number ON entries (number);
 CREATE INDEX entries_by_topic ON entries (topic) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT NULL;

@@ -1,18 +1,40 @@
 """The wordings of entries, which are what the search indexes hold."""
 
+import json
+from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
+from carryover.domain.filters import EntryFilter
 from carryover.domain.records import Entry
 from carryover.store.indexes import KeywordIndex
 from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Records
-from carryover.store.records.columns import load
+from carryover.store.records.columns import batches, from_micros, load, marks
+from carryover.store.records.selection import Selection, select
+
+_OPENING_CHARS = 400
 
 
 class Wording(NamedTuple):
     text: int
     entry: Entry
     topic_name: str | None
+
+
+class Outline(NamedTuple):
+    """What ranking needs to know of a text, at a fraction of the cost of its entry."""
+
+    at: datetime | None
+    by: str | None
+    session: str | None
+    is_turn: bool
+    length: int
+    opening: str
+    topic_name: str | None
+    # The texts of the turns around a turn in its session, the nearest first.
+    before: tuple[int, ...]
+    after: tuple[int, ...]
 
 
 def worded_alike(one: Entry, other: Entry) -> bool:
@@ -22,7 +44,7 @@ def worded_alike(one: Entry, other: Entry) -> bool:
 
 
 class Texts(Records):
-    """Serves the indexes, which span all projects, so nothing here is narrowed by the viewer."""
+    """Serves the indexes, which span all projects, so the viewer narrows only `outline`."""
 
     def __init__(self, access: Access, keywords: KeywordIndex, analyze: Analyzer) -> None:
         super().__init__(access)
@@ -49,6 +71,37 @@ class Texts(Records):
         )
         return int(count)
 
+    def outline(
+        self, texts: Sequence[int], where: EntryFilter, reach: int = 2
+    ) -> dict[int, Outline]:
+        """For the texts that pass the filter, with up to `reach` turns each way that pass too."""
+        chosen = select(self._access, where)
+        turns = [_turn(chosen, side, step) for side in "<>" for step in range(reach)]
+        outlines = {}
+        for batch in batches(texts):
+            for text, at, details, session, kind, length, opening, topic, *around in self._rows(
+                "SELECT o.text, o.at, v.details, o.session, o.kind, LENGTH(t.content),"
+                f" SUBSTR(t.content, 1, {_OPENING_CHARS}), topics.name{''.join(turns)}"
+                f" FROM (SELECT e.key, e.at, e.session, e.kind, {chosen.text} AS text,"
+                f" {chosen.version} AS version FROM {chosen.tables}"
+                f" WHERE {chosen.condition} AND {chosen.text} IN ({marks(batch)})) o"
+                " JOIN versions v ON v.key = o.version JOIN texts t ON t.key = o.text"
+                " LEFT JOIN topics ON topics.workspace = v.workspace AND topics.id = v.topic",
+                [*chosen.parameters * (len(turns) + 1), *batch],
+            ):
+                outlines[text] = Outline(
+                    None if at is None else from_micros(at),
+                    json.loads(details).get("by"),
+                    session,
+                    kind == "turn",
+                    length,
+                    opening,
+                    topic,
+                    tuple(filter(None, around[:reach])),
+                    tuple(filter(None, around[reach:])),
+                )
+        return outlines
+
     def reindex(self, topic: str) -> None:
         """Index a topic's texts again, since its name is among their keywords."""
         wordings = self._select("v.topic = ?", topic)
@@ -68,3 +121,13 @@ class Texts(Records):
             Wording(text, load(Entry, details, content=content), topic_name)
             for text, content, details, topic_name in rows
         ]
+
+
+def _turn(chosen: Selection, side: str, step: int) -> str:
+    """A further column: the text of a turn on one side of the turn `o`, past `step` others."""
+    return (
+        f", CASE WHEN o.kind = 'turn' THEN (SELECT {chosen.text} FROM {chosen.tables}"
+        f" WHERE {chosen.condition} AND e.session = o.session AND e.kind = 'turn'"
+        f" AND e.key {side} o.key ORDER BY e.key {'DESC' if side == '<' else 'ASC'}"
+        f" LIMIT 1 OFFSET {step}) END"
+    )

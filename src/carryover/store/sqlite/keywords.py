@@ -1,33 +1,114 @@
-"""Keyword search on FTS5."""
+"""Keyword search on FTS5, at a cost that doesn't follow the commonest word.
 
+FTS5 scores every text that matches. Past a budget, the rare terms choose the texts to score, and
+the common ones only add to the scores of those.
+"""
+
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from carryover.domain.filters import EntryFilter
-from carryover.store.indexes import Match
-from carryover.store.records.access import Records
+from carryover.store.indexes import Frequencies, Match
+from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import batches, marks
-from carryover.store.records.selection import select
+from carryover.store.sqlite.filtered import Filtered
+
+# Scoring a text takes about 2 µs, and merely passing over one a fiftieth of that.
+_SCORED = 2_000
+_PASSED_OVER = 100_000
+_MATCHES = "SELECT rowid AS text, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ?"
+_BEST_FIRST = "ORDER BY score DESC, text DESC"
 
 
 class SqliteKeywords(Records):
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._counts: dict[str | None, int] = {}
+
     def add(self, text: int, terms: Sequence[str]) -> None:
+        self._counts.clear()
         self._execute("INSERT INTO keywords (rowid, terms) VALUES (?, ?)", (text, " ".join(terms)))
 
     def remove(self, texts: Sequence[int]) -> None:
+        self._counts.clear()
         for batch in batches(texts):
             self._execute(f"DELETE FROM keywords WHERE rowid IN ({marks(batch)})", batch)
+
+    def frequencies(self, terms: Sequence[str]) -> Frequencies:
+        total = self._count(None)
+        return Frequencies({term: min(self._count(term), total) for term in terms}, total)
 
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
         if not terms:
             return []
-        chosen = select(self._access, where)
-        # Quoted, a term is never read as FTS5 syntax.
-        query = " OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms)
-        rows = self._rows(
-            "SELECT rowid, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ?"
-            f" AND EXISTS (SELECT 1 FROM {chosen.tables}"
-            f" WHERE {chosen.text} = keywords.rowid AND {chosen.condition})"
-            " ORDER BY score DESC LIMIT ?",
-            (query, *chosen.parameters, limit),
+        filtered = Filtered(self._access, where)
+        if self._count(None) <= _SCORED or sum(map(self._count, terms)) <= _SCORED:
+            return self._best(_any(terms), filtered, limit)
+        if filtered.at_most(_SCORED):
+            return self._best_of_few(_any(terms), filtered, limit)
+        return self._best_by_rarity(terms, filtered, limit)
+
+    def _best_by_rarity(self, terms: Sequence[str], filtered: Filtered, limit: int) -> list[Match]:
+        terms = sorted(filter(self._count, terms), key=self._count)
+        costs = list(accumulate(map(self._count, terms)))
+        rare = terms[: bisect_right(costs, _SCORED)]
+        common = terms[len(rare) : max(bisect_right(costs, _PASSED_OVER), len(rare) + 2)]
+        found = []
+        if rare:
+            found += self._best(f"{_any(rare)} AND {_any(common)}", filtered, limit)
+            found += self._best(_any(rare), filtered, limit)
+        if len(common) > 1:
+            found += self._newest(f"{_any(common[:1])} AND {_any(common[1:])}", filtered, limit)
+        if not rare or len(dict(found)) < limit:
+            found += self._newest(_any(terms), filtered, limit)
+        # A text that is found twice keeps the score that counted more of its terms.
+        scores = dict(sorted(found, key=lambda match: match.score))
+        best = sorted(scores, key=lambda text: (scores[text], text), reverse=True)
+        return [Match(text, scores[text]) for text in best[:limit]]
+
+    def _best(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
+        # The inner LIMIT keeps the filter outside, where it stops at the last row wanted.
+        return self._matches(
+            f"SELECT * FROM ({_MATCHES} {_BEST_FIRST} LIMIT -1) found"
+            f" WHERE {filtered.passes('found.text')} LIMIT ?",
+            (query, *filtered.parameters, limit),
         )
-        return [Match(*row) for row in rows]
+
+    def _best_of_few(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
+        # Without the `+`, FTS5 would run the whole query once for each text.
+        return self._matches(
+            f"{_MATCHES} AND +rowid IN ({filtered.query}) {_BEST_FIRST} LIMIT ?",
+            (query, *filtered.parameters, limit),
+        )
+
+    def _newest(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
+        return self._matches(
+            f"SELECT * FROM ({_MATCHES} AND {filtered.passes('keywords.rowid')}"
+            f" ORDER BY rowid DESC LIMIT ?) {_BEST_FIRST} LIMIT ?",
+            (query, *filtered.parameters, max(limit, _SCORED // 2), limit),
+        )
+
+    def _matches(self, sql: str, parameters: Sequence[object]) -> list[Match]:
+        return [Match(*row) for row in self._rows(sql, parameters)]
+
+    def _count(self, term: str | None) -> int:
+        """The texts that hold a term, or all texts. Past the budget, judged by the first ones."""
+        if term not in self._counts:
+            source = "keywords_docsize" if term is None else "keywords WHERE keywords MATCH ?"
+            texts = f"SELECT rowid AS text FROM {source}"
+            parameters = () if term is None else (_any([term]),)
+            [(count, first, last)] = self._rows(
+                f"SELECT COUNT(*), MIN(text), MAX(text) FROM ({texts} LIMIT {_SCORED + 1})",
+                parameters,
+            )
+            if count > _SCORED:
+                [(end,)] = self._rows(f"{texts} ORDER BY rowid DESC LIMIT 1", parameters)
+                count = count * (end - first) // (last - first)
+            self._counts[term] = count
+        return self._counts[term]
+
+
+def _any(terms: Sequence[str]) -> str:
+    # Quoted, a term is never read as FTS5 syntax.
+    return "({})".format(" OR ".join('"{}"'.format(term.replace('"', '""')) for term in terms))

@@ -1,14 +1,45 @@
-"""The tables of SQLite's two search indexes."""
+"""The tables of SQLite's two search indexes, and what its planner should assume of the rest."""
 
 SEARCH_TABLES = """
-CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE keywords USING fts5(terms, tokenize = 'ascii');
 
-CREATE TABLE vectors (
+CREATE TABLE vector_sets (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
     workspace INTEGER NOT NULL,
     model TEXT NOT NULL,
-    text INTEGER NOT NULL,
-    vector BLOB NOT NULL,
-    PRIMARY KEY (workspace, model, text)
+    dimensions INTEGER NOT NULL,
+    UNIQUE (workspace, model)
 );
-CREATE INDEX vectors_by_text ON vectors (text);
+
+CREATE TABLE vector_blocks (
+    vector_set INTEGER NOT NULL,
+    last_text INTEGER NOT NULL,
+    checksum INTEGER NOT NULL,
+    vectors BLOB NOT NULL,
+    PRIMARY KEY (vector_set, last_text)
+);
+"""
+
+# The shape of a large store: rows in all, then rows for each value of an index's first columns.
+# Left to guess, the planner takes `kind` for as narrow as `session`. With these it makes the same
+# plans at every size, and no ANALYZE has to run.
+PLANNER_STATISTICS = """
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
+    ('entries', 'entries_by_id', '1000000 1 1'),
+    ('entries', 'entries_by_text', '1000000 1'),
+    ('entries', 'entries_by_fingerprint', '1000000 1'),
+    ('entries', 'entries_by_kind', '1000000 20000 20000 2'),
+    ('entries', 'entries_by_project', '1000000 20000 2000 2'),
+    ('entries', 'entries_global', '2000 2000 200'),
+    ('entries', 'entries_by_number', '1000000 1'),
+    ('entries', 'entries_by_topic', '500000 20'),
+    ('entries', 'entries_by_session', '500000 20 1'),
+    ('entries', 'entries_by_external_id', '500000 1'),
+    ('entries', 'entries_by_role', '1000 100'),
+    ('entries', 'entries_pinned', '20 20'),
+    ('versions', 'versions_by_entry', '1000000 1'),
+    ('versions', 'versions_by_text', '1000000 1'),
+    ('texts', NULL, '1000000');
+ANALYZE sqlite_master;
 """

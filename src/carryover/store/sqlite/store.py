@@ -14,7 +14,7 @@ from carryover.store.records.access import Access, Stamp, create_workspace, find
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
 from carryover.store.sqlite.schema import MIGRATIONS
-from carryover.store.sqlite.vectors import SqliteVectors
+from carryover.store.sqlite.vectors import LoadedVectors, SqliteVectors
 from carryover.store.transaction import Transaction
 
 
@@ -24,6 +24,7 @@ class SqliteStore:
         self._analyze = analyze
         self._wait_ms = wait_ms
         self._idle: list[SqliteConnection] = []
+        self._vectors = LoadedVectors()
 
     @property
     def location(self) -> str:
@@ -46,6 +47,7 @@ class SqliteStore:
                 yield self._transaction(connection, key, Stamp(clock(), actor))
 
     def close(self) -> None:
+        self._vectors = LoadedVectors()
         while self._idle:
             self._idle.pop().raw.close()
 
@@ -57,7 +59,7 @@ class SqliteStore:
         return Transaction(Access(connection, workspace, stamp), self._indexes, self._analyze)
 
     def _indexes(self, access: Access) -> tuple[KeywordIndex, VectorIndex]:
-        return SqliteKeywords(access), SqliteVectors(access)
+        return SqliteKeywords(access), SqliteVectors(access, self._vectors)
 
     def _workspace(self, connection: SqliteConnection, name: str) -> int:
         return find_workspace(connection, name) or create_workspace(connection, name)

@@ -1,54 +1,133 @@
-"""Vector search by a plain scan over int8 rows, which needs no SQLite extension."""
+"""Vector search by a scan in memory, which needs no SQLite extension.
 
-from collections.abc import Sequence
+Only the vectors are kept in memory. What passes a filter is asked of the database every time, so
+no change by another process can be missed. numpy is imported only when a vector is used.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from carryover.domain.filters import EntryFilter
 from carryover.store.indexes import Match
-from carryover.store.records.access import Records
-from carryover.store.records.columns import batches, marks
-from carryover.store.records.selection import select
+from carryover.store.records.access import Access, Records
+from carryover.store.records.columns import to_json
+from carryover.store.records.log import Log
+from carryover.store.sqlite.filtered import Filtered
+from carryover.store.sqlite.vector_blocks import VectorBlocks, VectorSet
 
 if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
+    from carryover.store.sqlite.vector_matrix import Floats, Matrix, Rows
+
+
+class LoadedVectors:
+    """What a store keeps between transactions: each workspace's matrix, and the last sample."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._matrices: dict[int, tuple[VectorSet, Matrix]] = {}
+        self.last_sample: tuple[Hashable, Floats] | None = None
+
+    def matrix(self, workspace: int, blocks: VectorBlocks, stored: VectorSet | None) -> Matrix:
+        """Reads only the blocks that have been written since the last call."""
+        from carryover.store.sqlite.vector_matrix import Matrix
+
+        if stored is None:
+            return Matrix.with_room(0, 0)
+        with self._lock:
+            loaded, matrix = self._matrices.get(workspace, (None, None))
+            if not loaded or not matrix or (loaded.key, loaded.epoch) != (stored.key, stored.epoch):
+                loaded = stored._replace(filled_through=0)
+                matrix = Matrix.with_room(0, stored.dimensions)
+            if loaded.filled_through < stored.filled_through:
+                whole = filter(None, blocks.after(stored, loaded.filled_through))
+                matrix = matrix.extended(whole, blocks.count_after(stored, loaded.filled_through))
+                self._matrices[workspace] = stored, matrix
+            return matrix
 
 
 class SqliteVectors(Records):
-    def add(self, model: str, texts: Sequence[int], vectors: "NDArray[np.float32]") -> None:
-        for text, vector in zip(texts, vectors, strict=True):
-            packed = (vector * (127 / abs(vector).max())).round().astype("int8").tobytes()
-            self._execute(
-                "INSERT OR IGNORE INTO vectors (workspace, model, text, vector)"
-                " SELECT workspace, ?, key, ? FROM texts WHERE key = ?",
-                (model, packed, text),
-            )
+    def __init__(self, access: Access, loaded: LoadedVectors) -> None:
+        super().__init__(access)
+        self._blocks, self._loaded = VectorBlocks(access), loaded
+
+    def add(self, model: str, texts: Sequence[int], vectors: Floats) -> None:
+        from carryover.store.sqlite.vector_matrix import pack
+
+        target = self._blocks.find(model) or self._blocks.create(model, vectors.shape[1])
+        # A text may have been forgotten, or filled by another process, while it was embedded.
+        rows = self._rows(
+            "SELECT given.key FROM json_each(?) given"
+            " WHERE given.value > ? AND EXISTS (SELECT 1 FROM texts WHERE key = given.value)",
+            (to_json(texts), target.filled_through),
+        )
+        if wanted := [row for (row,) in rows]:
+            keys = [texts[row] for row in wanted]
+            self._blocks.append(target, keys[-1], pack(keys, vectors[wanted]))
 
     def remove(self, texts: Sequence[int]) -> None:
-        for batch in batches(texts):
-            self._execute(f"DELETE FROM vectors WHERE text IN ({marks(batch)})", batch)
+        self._blocks.remove(texts)
+
+    def clear(self, keep: str | None = None) -> None:
+        self._blocks.clear(keep)
 
     def filled_through(self, model: str) -> int:
-        [(text,)] = self._rows(
-            "SELECT MAX(text) FROM vectors WHERE workspace = ? AND model = ?",
-            (self._workspace, model),
-        )
-        return int(text or 0)
+        stored = self._blocks.find(model)
+        return stored.filled_through if stored else 0
 
-    def nearest(
-        self, model: str, vector: "NDArray[np.float32]", where: EntryFilter, limit: int
-    ) -> list[Match]:
-        import numpy as np
+    def is_damaged(self, model: str) -> bool:
+        stored = self._blocks.find(model)
+        return stored is not None and None in self._blocks.after(stored, 0)
 
-        chosen = select(self._access, where)
-        rows = self._rows(
-            f"SELECT x.text, x.vector FROM {chosen.tables} JOIN vectors x ON x.text = {chosen.text}"
-            f" WHERE x.workspace = e.workspace AND x.model = ? AND {chosen.condition}",
-            (model, *chosen.parameters),
-        )
-        if not rows:
+    def nearest(self, model: str, vector: Floats, where: EntryFilter, limit: int) -> list[Match]:
+        """Exact. It tries ever more of the closest rows, unless the filter passes fewer still."""
+        from carryover.store.sqlite.vector_matrix import highest
+
+        matrix = self._matrix(model)
+        if not matrix.size or limit < 1:
             return []
-        packed = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
-        matrix = packed.reshape(len(rows), -1).astype(np.float32)
-        cosines = matrix @ vector / np.linalg.norm(matrix, axis=1)
-        return [Match(rows[row][0], float(cosines[row])) for row in np.argsort(-cosines)[:limit]]
+        cosines, filtered = matrix.cosines(vector), Filtered(self._access, where)
+        depth = limit + limit // 4 + 8
+        while True:
+            best = matrix.best_texts(cosines, highest(cosines, depth))
+            passing = filtered.among(list(best))
+            if len(passing) >= limit or depth >= matrix.size:
+                break
+            depth = int(depth * min(8, 1.5 * limit / (len(passing) + 0.5)))
+            if len(passing) < limit / 4 and len(few := filtered.some(2 * depth)) < 2 * depth:
+                best = matrix.best_texts(cosines, matrix.rows_of(few))
+                passing = list(best)
+                break
+        return [Match(text, best[text]) for text in passing[:limit]]
+
+    def passages(self, model: str, texts: Sequence[int]) -> tuple[list[int], Floats]:
+        matrix = self._matrix(model)
+        rows = matrix.rows_of(texts)
+        return matrix.texts[rows].tolist(), matrix.vectors(rows)
+
+    def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
+        stored, filtered = self._blocks.find(model), Filtered(self._access, where)
+        state = (stored, Log(self._access).cursor(), filtered.query, *filtered.parameters, size)
+        last = self._loaded.last_sample
+        if last is None or last[0] != state:
+            matrix = self._matrix(model)
+            vectors = matrix.vectors(_sample_rows(matrix, filtered, size))
+            vectors.flags.writeable = False
+            self._loaded.last_sample = last = state, vectors
+        return last[1]
+
+    def _matrix(self, model: str) -> Matrix:
+        return self._loaded.matrix(self._workspace, self._blocks, self._blocks.find(model))
+
+
+def _sample_rows(matrix: Matrix, filtered: Filtered, size: int) -> Rows:
+    from carryover.store.sqlite.vector_matrix import spread
+
+    tried = dict.fromkeys(matrix.texts[spread(matrix.size, size)].tolist())
+    texts = filtered.among(list(tried))
+    if matrix.size > size and len(texts) < len(tried) / 2:
+        texts = sorted({*texts, *filtered.some(4 * size)})
+    rows = matrix.rows_of(texts)
+    return rows[spread(len(rows), size)]

@@ -1,0 +1,63 @@
+import pytest
+
+from carryover.domain.filters import EntryFilter
+
+ALL = EntryFilter()
+SIZE = 6000
+
+
+@pytest.fixture(scope="module")
+def large(open_shelf, tmp_path_factory):
+    """More texts hold `every`, `even` or `odd` than a search will score."""
+    shelf = open_shelf(tmp_path_factory.mktemp("large"))
+    oldest = [
+        "rare even odd",
+        "rare filler filler",
+        "even odd filler",
+        {"content": "every filler filler", "channel": "narrow"},
+    ]
+    crowd = [f"every {('even', 'odd')[n % 2]} n{n}" for n in range(SIZE)]
+    return shelf, shelf.add([*oldest, *crowd])
+
+
+def search(large, words, where=ALL, limit=10):
+    shelf, entries = large
+    with shelf.read() as tx:
+        return [entries[m.text].content for m in tx.keywords.search(words.split(), where, limit)]
+
+
+def test_an_old_text_with_a_rare_word_beats_thousands_with_common_ones(large):
+    found = search(large, "every even rare odd unknown")
+    assert found[:2] == ["rare even odd", "rare filler filler"]
+    assert len(set(found)) == 10
+
+
+def test_an_old_text_that_joins_two_common_words_is_found(large):
+    assert set(search(large, "even odd")[:2]) == {"rare even odd", "even odd filler"}
+
+
+def test_a_common_word_alone_fills_the_limit(large):
+    assert len(search(large, "every", limit=200)) == 200
+
+
+def test_a_narrow_filter_applies_before_the_limit(large):
+    assert search(large, "every even", EntryFilter(channel="narrow")) == ["every filler filler"]
+    assert search(large, "rare every", EntryFilter(kinds=["turn"])) == []
+
+
+def test_frequencies_are_exact_for_rare_words_and_close_for_common_ones(large):
+    with large[0].read() as tx:
+        counts, total = tx.keywords.frequencies(["rare", "unknown", "even"])
+    assert counts == {"rare": 2, "unknown": 0, "even": pytest.approx(SIZE / 2, rel=0.02)}
+    assert total == pytest.approx(SIZE, rel=0.02)
+
+
+@pytest.mark.parametrize("term", ['"', "NOT", "a*", "terms:x", "(", "^"])
+def test_a_term_is_never_query_syntax(large, term):
+    assert len(search(large, f"{term} rare")) == 2
+
+
+def test_another_workspace_is_not_searched(shelf):
+    shelf.add(["secret"], workspace="other")
+    with shelf.read() as tx:
+        assert tx.keywords.search(["secret"], ALL, 5) == []
