@@ -1,0 +1,51 @@
+# Needs Python 3.11+, git and make. What else a target needs, it installs.
+
+PYTHON ?= python3
+UV_VERSION := 0.13.15
+UV_HOME := .tools/uv-$(UV_VERSION)
+UV := $(UV_HOME)/bin/uv
+
+# `make start` installs outside the checkout, so that clients keep working if it is deleted.
+INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
+BIN_DIR ?= $(HOME)/.local/bin
+
+.PHONY: start test check format bench clients dev
+
+# Install Carryover and connect your clients. Unattended: make start ARGS=--yes
+start: $(UV)
+	UV_PROJECT_ENVIRONMENT="$(INSTALL_DIR)" $(UV) sync --quiet --frozen --no-dev --inexact \
+		--no-editable --reinstall-package carryover
+	@mkdir -p "$(BIN_DIR)"
+	ln -sf "$(INSTALL_DIR)/bin/carryover" "$(BIN_DIR)/carryover"
+	"$(INSTALL_DIR)/bin/carryover" setup $(ARGS)
+
+# Some of the tests: make test ARGS=tests/clients
+test: dev
+	.venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 $(ARGS)
+
+check: dev
+	$(UV) lock --check
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+format: dev
+	.venv/bin/ruff check --fix --exit-zero
+	.venv/bin/ruff format
+
+bench: dev
+	.venv/bin/python -m benchmarks $(ARGS)
+
+# The real clients and the MCP inspector (about 1 GB). Without them, their tests are skipped.
+clients:
+	.ci/install-clients
+
+dev: $(UV)
+	$(UV) sync --quiet --frozen --all-extras
+
+# Some systems ship Python without venv's pip, and others without a pip of their own.
+$(UV):
+	$(PYTHON) -m pip install --quiet --target $(UV_HOME) uv==$(UV_VERSION) || { \
+		$(PYTHON) -m venv --clear $(UV_HOME) && \
+		$(UV_HOME)/bin/pip install --quiet uv==$(UV_VERSION); }
