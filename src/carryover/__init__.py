@@ -1,0 +1,38 @@
+"""Carryover, the memory that a person's AI agents share.
+
+The names in `__all__` are the public library. Every submodule is private, and may change.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from carryover.domain.errors import (
+    CarryoverError,
+    InvalidInput,
+    ModelUnavailable,
+    NotFound,
+    ProjectOff,
+    StoreError,
+)
+
+if TYPE_CHECKING:
+    from carryover.memory import Memory
+
+__version__ = "0.1.0"
+__all__ = [
+    "CarryoverError",
+    "InvalidInput",
+    "Memory",
+    "ModelUnavailable",
+    "NotFound",
+    "ProjectOff",
+    "StoreError",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Hooks import this package too, and can't afford what `Memory` brings.
+    if name == "Memory":
+        from carryover.memory import Memory
+
+        return Memory
+    raise AttributeError(f"module 'carryover' has no attribute {name!r}")

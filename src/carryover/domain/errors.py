@@ -9,12 +9,22 @@ class InvalidInput(CarryoverError, ValueError):
     """An argument, setting or file is wrong. Nothing was written."""
 
 
+class InvalidArgument(InvalidInput):
+    """A call is malformed in itself, whatever the store holds."""
+
+
 class NotFound(InvalidInput):
     """An id or name matches nothing that the caller may see."""
 
 
 class ProjectOff(CarryoverError):
     """The user has turned memory off for this project. Nothing was written."""
+
+    def __str__(self) -> str:
+        return (
+            "Memory is off for this project, so nothing was stored. "
+            "The user can turn it on with `carryover project on`."
+        )
 
 
 class StoreError(CarryoverError):

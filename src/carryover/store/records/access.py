@@ -64,10 +64,7 @@ class Access:
     def refuse_if_off(self, project: str | None) -> None:
         # Whole-store work may put back what a project held before it was turned off.
         if self.viewer is not EVERYWHERE and project and self._restricted().get(project) == "off":
-            raise ProjectOff(
-                "Memory is off for this project, so nothing was stored. "
-                "The user can turn it on with `carryover project on`."
-            )
+            raise ProjectOff
 
     def modes_changed(self) -> None:
         self._cache.clear()

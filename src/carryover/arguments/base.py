@@ -1,0 +1,112 @@
+"""Reading arguments leniently, and saying exactly what is wrong with those that can't be read."""
+
+import json
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import Any, ClassVar, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from carryover.domain.errors import InvalidArgument
+from carryover.domain.limits import NESTING
+from carryover.domain.quoting import preview
+from carryover.domain.scrubbing import Scrubber, valid_text
+
+_ERRORS_SHOWN = 3
+_PROBLEMS = {
+    "missing": "is required",
+    "string_too_short": "is empty. Give it some text",
+    "string_too_long": "is over the limit of {max_length:,} characters. Shorten or split it",
+    "too_long": "is over the limit of {max_length:,} items. Send fewer",
+    "too_short": "is empty. Give at least {min_length}",
+    "value_error": "{error}",
+}
+
+
+class Effects(NamedTuple):
+    """What calling a tool may do, from which clients decide whether to ask the user."""
+
+    read_only: bool = False
+    destructive: bool = False
+    idempotent: bool = False
+    open_world: bool = False
+
+
+class Arguments(BaseModel):
+    """A null means the default, and an unknown name is an error that suggests the nearest."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        # A server only needs the validators of the tools that get called.
+        defer_build=True,
+    )
+
+    effects: ClassVar[Effects] = Effects()
+    # The argument that the command takes without an option's name.
+    positional: ClassVar[str | None] = None
+
+    @classmethod
+    def read(cls, given: Any) -> Self:
+        try:
+            return cls.model_validate(_storable(given, NESTING))
+        except ValidationError as error:
+            problems = [_explain(detail) for detail in error.errors()[:_ERRORS_SHOWN]]
+            raise InvalidArgument(" ".join(problems)) from None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_and_given(cls, given: Any) -> Any:
+        given = from_json(given)
+        if not isinstance(given, Mapping):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for name in given:
+            if name not in known:
+                nearest = get_close_matches(name[:100].lower(), known, n=1)
+                advice = f"Did you mean {nearest[0]}?" if nearest else f"Use: {', '.join(known)}"
+                raise ValueError(f"Unknown argument {shown(name)}. {advice}")
+        return {name: value for name, value in given.items() if value is not None}
+
+
+def from_json(value: Any) -> Any:
+    """The array or object that a client wrapped in a string; any other value as it is."""
+    if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
+        return value
+    try:
+        decoded = json.loads(value)
+    except (ValueError, RecursionError):
+        return value
+    return _storable(decoded, NESTING)
+
+
+def shown(value: Any) -> str:
+    """A caller's value, short and safe enough to quote in an error."""
+    return preview(Scrubber().text(repr(value)[:10_000]), 60)
+
+
+def _storable(value: Any, depth: int) -> Any:
+    if isinstance(value, str):
+        return valid_text(value)
+    if not isinstance(value, Mapping | list | tuple):
+        return value
+    if depth == 0:
+        raise InvalidArgument(f"The arguments are nested over the limit of {NESTING} levels deep.")
+    if isinstance(value, Mapping):
+        return {valid_text(str(key)): _storable(item, depth - 1) for key, item in value.items()}
+    return [_storable(item, depth - 1) for item in value]
+
+
+def _explain(detail: ErrorDetails) -> str:
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in detail["loc"])
+    if template := _PROBLEMS.get(detail["type"]):
+        problem = template.format(**detail.get("ctx", {}))
+    else:
+        expected = detail["msg"].removeprefix("Input ").partition(", unable")[0]
+        expected = "should be an object" if detail["type"] == "model_type" else expected
+        problem = f"{expected.partition(', got')[0]}, not {shown(detail['input'])}"
+    separator = ": " if detail["type"] == "value_error" else " "
+    sentence = f"{path.lstrip('.')}{separator}{problem}" if path else problem
+    return sentence if sentence.endswith((".", "?")) else f"{sentence}."

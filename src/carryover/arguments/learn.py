@@ -1,0 +1,66 @@
+"""The arguments of `learn`."""
+
+from pydantic import Field
+
+from carryover.arguments.base import Arguments
+from carryover.arguments.schema import rare
+from carryover.arguments.types import (
+    Choice,
+    Name,
+    Note,
+    Object,
+    Rating,
+    Reference,
+    Several,
+    Text,
+    When,
+)
+from carryover.domain.records import Kind, Scope, ShelfLife, Temporal
+
+
+class LearnArguments(Arguments):
+    """Save one thing that a later session should know, as soon as you learn it: a fact, a decision,
+    the user's preference, an error and its fix, an open goal. It is stored at once, without any
+    credentials. Returns entry_id and action (created, duplicate, updated); if `similar` shows an
+    entry that this one outdates, revise that. To correct a known entry, pass supersedes. For the
+    story of the session, use checkpoint.
+    """
+
+    positional = "content"
+
+    content: Text = Field(
+        description="One statement that makes sense alone, with names and values."
+    )
+    kind: Choice[Kind] = Field(
+        "fact", description="Default fact. A topic has one map: its overview."
+    )
+    topic: Name | None = Field(None, description="A short subject. Default: the closest one.")
+    scope: Choice[Scope] | None = Field(
+        None, description="Default: global for a preference, else project."
+    )
+    project: Reference | None = Field(None, description="Id, name or path. Default: this one.")
+    tags: Several[Name] = Field([], description="Other words to find it by.")
+    rationale: Note | None = Field(None, description="Why, for a decision.")
+    importance: Rating | None = Field(None, description="Default 3.")
+    supersedes: Several[Reference] = Field([], description="Ids of entries that this replaces.")
+    sources: Several[Reference] = Field(
+        [], description="URLs or project files (src/db.py#L10-20). It turns stale if they change."
+    )
+    shelf_life: Choice[ShelfLife] | None = Field(
+        None, description="90 days, 1 year, 2 years or for ever. Default: inferred."
+    )
+    due: When | None = Field(None, description="The day that a goal is due.")
+    dedup: bool = Field(True, description="False stores even a repeat.")
+
+    title: Name | None = rare("A heading.")
+    entities: Several[Name] = rare("The people, products and parts that it is about.", [])
+    related: Several[Reference] = rare("Ids of entries to link it to.", [])
+    domain: Name | None = rare("A field of work that spans topics.")
+    channel: Name | None = rare("Where the conversation took place, such as telegram.")
+    by: Name | None = rare("Who said or wrote it.")
+    confidence: Rating | None = rare("How sure the author is. Default 3.")
+    temporal: Choice[Temporal] | None = rare("historical marks a record of how things were.")
+    metadata: Object | None = rare("Any JSON object, kept with the entry.")
+    at: When | None = rare("When it was recorded. Default: now.")
+    external_id: Name | None = rare("Your own key in the project. The same key again updates.")
+    session: Name | None = rare("Your own name for the conversation that it belongs to.")

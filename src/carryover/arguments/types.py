@@ -1,0 +1,96 @@
+"""The kinds of value that arguments take, each read as leniently as stays unambiguous."""
+
+import json
+import os
+from datetime import date, datetime
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, StringConstraints
+
+from carryover.arguments.base import from_json
+from carryover.domain.dates import parse_time
+from carryover.domain.errors import InvalidInput
+from carryover.domain.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, QUERY_CHARS
+
+_T = TypeVar("_T")
+_REFERENCE_CHARS = 4096
+
+
+def _listed(value: Any) -> Any:
+    """One value stands for a list of it."""
+    value = from_json(value)
+    values = value if isinstance(value, list) else [value]
+    return [item for item in values if item is not None and item != ""]
+
+
+def _split(value: Any) -> Any:
+    """As `_listed`, and "a, b" is two."""
+    value = from_json(value)
+    return _listed([item.strip() for item in value.split(",")] if isinstance(value, str) else value)
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number, not true or false")
+    return value
+
+
+def _written(value: Any) -> Any:
+    """Paths and dates, as the library's callers have them."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.isoformat() if isinstance(value, date) else value
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("is blank. Give it some text")
+    return text
+
+
+def _small(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if len(json.dumps(metadata, ensure_ascii=False, allow_nan=False)) > ENTRY_CHARS:
+        raise ValueError(f"is over the limit of {ENTRY_CHARS:,} characters as JSON")
+    return metadata
+
+
+def _trimmed(limit: int) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, max_length=limit)
+
+
+Text = Annotated[str, Field(min_length=1, max_length=ENTRY_CHARS), AfterValidator(_not_blank)]
+Query = Annotated[str, Field(min_length=1, max_length=QUERY_CHARS), AfterValidator(_not_blank)]
+# For the next four, an empty string is as good as leaving the argument out.
+Note = Annotated[str, _trimmed(ENTRY_CHARS)]
+Name = Annotated[str, _trimmed(NAME_CHARS)]
+# An id, a path or a URL.
+Reference = Annotated[str, _trimmed(_REFERENCE_CHARS), BeforeValidator(_written)]
+# Read with `moment`, since "7d" needs the clock.
+When = Annotated[Name, BeforeValidator(_written)]
+
+Offset = Annotated[int, Field(ge=0, le=2**31), BeforeValidator(_number)]
+Rating = Annotated[int, Field(ge=1, le=5), BeforeValidator(_number)]
+Object = Annotated[dict[str, JsonValue], BeforeValidator(from_json), AfterValidator(_small)]
+# For an int whose bounds its own Field gives: `Annotated[int, Field(ge=1), NUMBER]`.
+NUMBER = BeforeValidator(_number)
+
+# One of a Literal's values, in any case.
+Choice = Annotated[_T, BeforeValidator(_lower)]
+# A list of values that may hold commas themselves.
+Many = Annotated[list[_T], BeforeValidator(_listed)]
+# A list of short values, which may also come as "a, b".
+Several = Annotated[list[_T], Field(max_length=LIST_ITEMS), BeforeValidator(_split)]
+
+
+def moment(
+    name: str, when: str | None, now: datetime, *, end_of_day: bool = False
+) -> datetime | None:
+    """The time that a `When` argument names."""
+    try:
+        return parse_time(when, now, end_of_day=end_of_day) if when else None
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}: {error}") from None

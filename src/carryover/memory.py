@@ -1,0 +1,108 @@
+"""`Memory`, the public library. The MCP tools and the commands are this, rendered."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self, cast
+
+from carryover.config import load_config
+from carryover.domain.errors import InvalidArgument
+from carryover.operations.context import Clock, Context, open_context, system_clock
+from carryover.operations.replies import Reply
+from carryover.operations.verbs import VERBS
+
+StrPath = str | os.PathLike[str]
+
+
+class Memory:
+    """One conversation with the store. Safe to share between threads.
+
+    Each verb takes the arguments of the MCP tool of the same name, and returns its reply. A failure
+    raises a `CarryoverError` and changes nothing.
+
+    Args:
+        home: The store's folder. Default: `CARRYOVER_HOME`, or `~/.carryover`.
+        folder: The working folder, which decides the project. Default: the current one.
+        project: An id, name or path that overrides the folder's project.
+        workspace: Workspaces share a store and nothing else.
+        clock: Gives the current time, with its time zone.
+        settings: Any key of `config.toml`, such as `models="off"`.
+    """
+
+    def __init__(
+        self,
+        home: StrPath | None = None,
+        *,
+        folder: StrPath | None = None,
+        project: StrPath | None = None,
+        workspace: str = "default",
+        clock: Clock = system_clock,
+        **settings: Any,
+    ) -> None:
+        config = load_config(home, os.environ, **settings)
+        context = open_context(config, Path(folder).absolute() if folder else _cwd(), clock)
+        bound = os.fspath(project) if project else None
+        self._context = context._replace(workspace=workspace, project=bound)
+
+    def wake(self, **options: Any) -> str:
+        """The briefing for a new session. A `project` given here holds for later calls too."""
+        return cast(str, self.call("wake", options))
+
+    def recall(self, query: str, **options: Any) -> Reply:
+        """Search by meaning and by keyword. Changes nothing."""
+        return self._reply("recall", query=query, **options)
+
+    def learn(self, content: str, **options: Any) -> Reply:
+        """Save one memory. It is on disk, and searchable everywhere, when this returns."""
+        return self._reply("learn", content=content, **options)
+
+    def inspect(self, view: str, **options: Any) -> Reply:
+        """Read entries, topics, sessions or the store's status, a page at a time."""
+        return self._reply("inspect", view=view, **options)
+
+    def checkpoint(self, summary: str, **options: Any) -> Reply:
+        """Save the session's summary and up to 50 memories, all or nothing. Safe to repeat."""
+        return self._reply("checkpoint", summary=summary, **options)
+
+    def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
+        """Run a verb by name, with arguments as an agent sent them."""
+        if verb not in VERBS:
+            raise InvalidArgument(f"There is no verb {verb!r}. Use: {', '.join(VERBS)}.")
+        given = VERBS[verb].arguments.read(arguments)
+        reply = VERBS[verb].run(self._context, given)
+        if verb == "wake" and (project := getattr(given, "project", None)):
+            self._context = self._context._replace(project=project)
+        return reply
+
+    def close(self) -> None:
+        """Release the store's connections. Everything saved is on disk already."""
+        self._context.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _reply(self, verb: str, /, **arguments: Any) -> Reply:
+        return cast(Reply, self.call(verb, arguments))
+
+
+def context_of(memory: Memory) -> Context:
+    """For Carryover's own doors, whose needs go beyond the public verbs."""
+    return memory._context
+
+
+def memory_over(context: Context) -> Memory:
+    """A `Memory` for a caller that one of Carryover's own doors has set up."""
+    memory = Memory.__new__(Memory)
+    memory._context = context
+    return memory
+
+
+def _cwd() -> Path:
+    try:
+        return Path.cwd()
+    except OSError:
+        # The folder was deleted under the process. The home folder is no project.
+        return Path.home()

@@ -1,0 +1,117 @@
+"""`recall`: search, and say how far to trust what was found."""
+
+from carryover.arguments.recall import RecallArguments
+from carryover.domain.filters import EntryFilter
+from carryover.domain.ids import short_id
+from carryover.domain.quoting import preview
+from carryover.operations.context import Context, Work
+from carryover.operations.finding import Findings, Group, find
+from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
+from carryover.operations.rows import Rows
+from carryover.search.searcher import Hit
+from carryover.search.text import index_terms, query_terms
+
+_CONTENT_CHARS = 1_500
+_ROW_OVERHEAD = 200
+_PREVIEW_CHARS = 160
+_SUMMARY_CHARS = 400
+_ALSO_SHOWN = 3
+
+
+def recall(context: Context, given: RecallArguments) -> Reply:
+    context.catch_up()
+    with context.read(given.project) as work:
+        findings = find(work, given)
+        rows = _rows(work, findings.groups, given.query)
+    no_answer = not any(hit.strong for hit in _best_hits(findings))
+    sessions = [hit for hit in findings.sessions if hit.strong or no_answer]
+    return {"results": rows} | compact(
+        sessions_matched=[_session_row(hit, given.query) for hit in sessions],
+        no_answer=no_answer,
+        has_more=findings.has_more or len(rows) < len(findings.groups),
+        undated_skipped=findings.undated_skipped or None,
+        hint=_hint(context, findings, rows, no_answer),
+        mode="keyword" if findings.keyword_mode else None,
+    )
+
+
+def _best_hits(findings: Findings) -> list[Hit]:
+    return [*(group.best for group in findings.groups), *findings.sessions]
+
+
+def _rows(work: Work, groups: list[Group], query: str) -> list[Reply]:
+    entries = [group.best.entry for group in groups]
+    describe = Rows(work, entries)
+    topics = [entry.topic for entry in entries if entry.topic]
+    mapped = work.tx.entries.count_by("topic", EntryFilter(kinds=["map"], topics=topics))
+    room = min(_CONTENT_CHARS, ROWS_CHARS // max(len(groups), 1) - _ROW_OVERHEAD)
+    return fitting(
+        {"rank": rank}
+        | describe.brief(best.entry, _excerpt(best.entry.content, query, room))
+        | compact(
+            match=_match(best),
+            has_map=best.entry.topic in mapped and best.entry.kind != "map",
+            also_matched=[_also_row(hit) for hit in others[:_ALSO_SHOWN]],
+        )
+        for rank, (best, others) in enumerate(groups, 1)
+    )
+
+
+def _match(hit: Hit) -> str:
+    return "strong" if hit.strong else "weak"
+
+
+def _also_row(hit: Hit) -> Reply:
+    return compact(
+        entry_id=short_id(hit.entry.id),
+        kind=hit.entry.kind,
+        preview=preview(hit.entry.content, _PREVIEW_CHARS),
+        added=day(hit.entry.at),
+        origin=hit.entry.origin if hit.entry.origin != "own" else None,
+        by=hit.entry.by,
+    )
+
+
+def _session_row(hit: Hit, query: str) -> Reply:
+    content = _excerpt(hit.entry.content, query, _SUMMARY_CHARS)
+    return compact(
+        entry_id=short_id(hit.entry.id),
+        session_id=hit.entry.session and short_id(hit.entry.session),
+        content=content,
+        content_chars=len(hit.entry.content) if content != hit.entry.content else None,
+        added=day(hit.entry.at),
+        match=_match(hit),
+    )
+
+
+def _excerpt(content: str, query: str, room: int) -> str:
+    """The whole text if it fits, or else the stretch of it that has most of the query's words."""
+    if clipped(content, room) == content:
+        return content
+    terms = set(query_terms(query))
+    parts = (clipped(content[start : start + room], room) for start in _starts(content, room))
+    return max(parts, key=lambda part: len(terms.intersection(index_terms(part))))
+
+
+def _starts(content: str, room: int) -> range:
+    return range(0, len(content), max(len(clipped(content, room)) // 2, 1))
+
+
+def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bool) -> str:
+    hints = []
+    if no_answer and rows:
+        hints.append(
+            "Nothing matches well. Try other words in queries, or say that it isn't known."
+        )
+    elif no_answer:
+        hints.append(
+            "Nothing found. Try other words or fewer filters; learn the answer once known."
+        )
+    if any("content_chars" in row for row in rows):
+        hints.append("A row with content_chars is an excerpt: inspect view=entries reads it whole.")
+    if len(rows) < len(findings.groups):
+        hints.append("More rows matched than a reply can hold. Narrow the search.")
+    models = context.searcher.models
+    if findings.keyword_mode and models.enabled and models.problem:
+        hints.append(f"Searched by keyword only. {models.problem}")
+    return " ".join(hints)

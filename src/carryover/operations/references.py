@@ -1,0 +1,49 @@
+"""Finding the entry or topic that an argument names."""
+
+from difflib import get_close_matches
+
+from carryover.domain.errors import InvalidInput, NotFound
+from carryover.domain.ids import id_prefix, short_id
+from carryover.domain.quoting import preview
+from carryover.domain.records import Entry, Topic
+from carryover.operations.context import Work
+
+
+def find_entry(work: Work, reference: str, argument: str) -> Entry:
+    prefix = id_prefix(reference)
+    matches = work.tx.entries.with_prefix(prefix) if prefix else []
+    if not matches:
+        raise NotFound(
+            f"{argument}: no entry has the id {preview(reference, 40)!r}. "
+            "Use an entry_id from recall or inspect."
+        )
+    if len(matches) > 1:
+        ids = ", ".join(entry.id for entry in matches[:5])
+        raise InvalidInput(f"{argument}: several ids start with {prefix}. Use a whole one: {ids}.")
+    return matches[0]
+
+
+def matching_topics(work: Work, reference: str) -> list[Topic]:
+    """The topics with this name or id: the project's own first, then the global, then others'."""
+    prefix = id_prefix(reference)
+    topics = work.tx.topics.named(reference) or (
+        work.tx.topics.with_prefix(prefix) if prefix else []
+    )
+    return sorted(topics, key=lambda t: (t.project != work.project_id, t.project is not None))
+
+
+def find_topic(work: Work, reference: str, argument: str) -> Topic:
+    topics = matching_topics(work, reference)
+    if not topics:
+        raise unknown_topic(work, reference, argument)
+    if len(topics) > 1 and topics[0].project not in (work.project_id, None):
+        ids = ", ".join(short_id(topic.id) for topic in topics[:10])
+        raise InvalidInput(f"{argument}: several projects have this topic. Use an id: {ids}.")
+    return topics[0]
+
+
+def unknown_topic(work: Work, reference: str, argument: str) -> NotFound:
+    names = [topic.name for topic in work.tx.topics.within(work.project_id, limit=1000)]
+    nearest = get_close_matches(reference, names, n=1)
+    advice = f"Did you mean {nearest[0]!r}?" if nearest else "List them with inspect, view topics."
+    return NotFound(f"{argument}: there is no topic {preview(reference, 80)!r}. {advice}")

@@ -1,0 +1,32 @@
+"""The verbs, which the library, the MCP server and the command line all offer."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from carryover.arguments.base import Arguments
+from carryover.arguments.checkpoint import CheckpointArguments
+from carryover.arguments.inspect import InspectArguments
+from carryover.arguments.learn import LearnArguments
+from carryover.arguments.recall import RecallArguments
+from carryover.arguments.wake import WakeArguments
+from carryover.operations.checkpoint import checkpoint
+from carryover.operations.context import Context
+from carryover.operations.inspect import inspect
+from carryover.operations.learn import learn
+from carryover.operations.recall import recall
+from carryover.operations.replies import Reply
+from carryover.operations.wake import wake
+
+
+class Verb(NamedTuple):
+    arguments: type[Arguments]
+    run: Callable[[Context, Any], Reply | str]
+
+
+VERBS = {
+    "wake": Verb(WakeArguments, wake),
+    "recall": Verb(RecallArguments, recall),
+    "learn": Verb(LearnArguments, learn),
+    "inspect": Verb(InspectArguments, inspect),
+    "checkpoint": Verb(CheckpointArguments, checkpoint),
+}

@@ -1,0 +1,140 @@
+"""`wake`: what a new session should know, gathered fresh on each call."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from carryover.domain.briefing import Briefing, Item, Section, lay_out
+from carryover.domain.filters import EntryFilter, Order
+from carryover.domain.heat import heat
+from carryover.domain.ids import short_id
+from carryover.domain.quoting import quoted
+from carryover.domain.records import Entry, Topic
+from carryover.operations.context import Context, Work
+from carryover.operations.replies import day
+
+if TYPE_CHECKING:
+    from carryover.arguments.wake import WakeArguments
+
+RECENT = timedelta(days=7)
+
+_CANDIDATES = 40
+_HOT_TOPICS = 8
+_TOPICS_CONSIDERED = 60
+_POINTER_FROM_CHARS = 400
+# A teammate's entry is never a rule here unless the user pins it.
+_OWN_ORIGINS = ("own", "captured", "consolidated", "import")
+_EMPTY = (
+    "Nothing is saved yet. Call learn when you find out something worth keeping, "
+    "and checkpoint before the session ends."
+)
+
+
+def wake(context: Context, given: "WakeArguments") -> str:
+    with context.read(given.project) as work:
+        return briefing(work, given.budget, given.channel or None).text
+
+
+def briefing(
+    work: Work,
+    budget: int,
+    channel: str | None = None,
+    skip: Callable[[Entry], bool] = lambda entry: False,
+) -> Briefing:
+    """`skip` leaves out what the agent already has from elsewhere."""
+    gather = _Gatherer(work, channel, skip)
+    own = work.applying._replace(origins=_OWN_ORIGINS)
+    here = work.applying._replace(channel=channel)
+    pinned = gather(work.applying._replace(pinned=True), "important")
+    rules = own._replace(kinds=["constraint", "preference"], roles=[None])
+    decisions = here._replace(kinds=["decision"], since=work.now - RECENT)
+    sections = [
+        Section("About the user", gather(own._replace(roles=["persona"]), "important"), 4),
+        Section("Project doctrine", gather(own._replace(roles=["doctrine"]), "important"), 4),
+        Section("Pinned", pinned, 4, priority=0),
+        Section("Rules and preferences", gather(rules, "important"), 4),
+        Section("Last session", gather.items(_last_session(work, here)), priority=0),
+        Section("Open goals", gather(here._replace(kinds=["goal"]), "due"), 3),
+        Section("Decisions of the last 7 days", gather(decisions, "newest")),
+        Section("Active topics", [] if channel else _hot_topics(work), priority=2),
+    ]
+    is_empty = not any(section.items for section in sections) and not work.tx.entries.first(here)
+    return lay_out(_preamble(work, channel, is_empty), sections, budget)
+
+
+class _Gatherer:
+    """Turns entries into items, each entry once, and the project's own before the global."""
+
+    def __init__(self, work: Work, channel: str | None, skip: Callable[[Entry], bool]) -> None:
+        self._work, self._channel, self._skip = work, channel, skip
+        self._seen: set[str] = set()
+
+    def __call__(self, where: EntryFilter, order: Order) -> list[Item]:
+        entries = self._work.tx.entries.find(where, order, _CANDIDATES)
+        if order == "important":
+            entries.sort(key=lambda entry: entry.scope == "global")
+        return self.items(entries)
+
+    def items(self, entries: Iterable[Entry]) -> list[Item]:
+        wanted = [entry for entry in entries if self._wants(entry)]
+        self._seen.update(entry.id for entry in wanted)
+        return [self._item(entry) for entry in wanted]
+
+    def _wants(self, entry: Entry) -> bool:
+        elsewhere = self._channel and entry.channel not in (None, self._channel)
+        return not (elsewhere or entry.id in self._seen or self._skip(entry))
+
+    def _item(self, entry: Entry) -> Item:
+        labels = "; ".join(self._labels(entry))
+        tail = f"({labels}) [{short_id(entry.id)}]" if labels else f"[{short_id(entry.id)}]"
+        size = len(entry.content)
+        pointer = f"- {quoted(entry.title or 'An entry')} of {size:,} characters: inspect {tail}"
+        line = f"- {quoted(entry.content)} {tail}"
+        return Item(line, entry, pointer if size > _POINTER_FROM_CHARS else None)
+
+    def _labels(self, entry: Entry) -> Iterable[str]:
+        if entry.due:
+            overdue = entry.due.date() < self._work.now.date()
+            yield f"{'overdue since' if overdue else 'due'} {day(entry.due)}"
+        if entry.kind in ("episode", "decision") and entry.at:
+            yield f"{day(entry.at)}"
+        if entry.origin not in ("own", "consolidated"):
+            yield quoted(entry.origin)
+        if entry.by:
+            yield f"by {quoted(entry.by)}"
+
+
+def _last_session(work: Work, here: EntryFilter) -> list[Entry]:
+    """The latest summary or handoff, of this branch if it has one."""
+    episodes = here._replace(kinds=["episode"], with_global=False)
+    branch = work.place.checkout.branch if work.place.checkout else None
+    on_branch = work.tx.entries.first(episodes._replace(branch=branch)) if branch else None
+    latest = on_branch or work.tx.entries.first(episodes)
+    return [latest] if latest else []
+
+
+def _hot_topics(work: Work) -> list[Item]:
+    topics = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
+    links = work.tx.links.touching([topic.id for topic in topics])
+    degrees = Counter(end for link in links for end in (link.source, link.target))
+    topics.sort(key=lambda topic: -heat(topic, degrees[topic.id], work.now))
+    in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id]), "written"))
+    return [_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False)]
+
+
+def _topic_item(topic: Topic) -> Item:
+    name = f"- {quoted(topic.name)}"
+    return Item(f"{name}: {quoted(topic.summary)}" if topic.summary else name, pointer=name)
+
+
+def _preamble(work: Work, channel: str | None, is_empty: bool) -> str:
+    project = work.place.project
+    parts = [f"Project: {quoted(project.name)}." if project else "No project: global memory only."]
+    if channel:
+        parts.append(f"Channel: {quoted(channel)}.")
+    if work.place.mode == "off":
+        parts.append("Memory is off here: nothing will be saved.")
+    elif is_empty:
+        parts.append(_EMPTY)
+    return " ".join(parts)

@@ -1,0 +1,47 @@
+"""Requests from standard input, a line each, made safe for the SDK's strict JSON parser."""
+
+import json
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import BinaryIO
+
+import anyio.to_thread
+
+from carryover.domain.limits import REQUEST_BYTES
+
+RequestId = int | str | None
+
+# Escaped backslashes and whole pairs are matched too, so that they are stepped over.
+_ESCAPE = re.compile(
+    r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
+)
+_ID = rb'"id"\s*:\s*(0|[1-9]\d{0,17}|"[\w.:-]{0,100}")'
+# Clients write a request's id either before its params or last of all.
+_LEADING_ID = re.compile(rb"\s*\{[^{]*?" + _ID)
+_TRAILING_ID = re.compile(_ID + rb"[^{}]{0,100}\}\s*$")
+_EDGE_BYTES = 512
+
+
+async def request_lines(
+    stream: BinaryIO, refuse: Callable[[RequestId], Awaitable[None]]
+) -> AsyncIterator[str]:
+    """Lines as UTF-8, whatever the locale. One that is over the limit goes to `refuse` unread."""
+    while line := await anyio.to_thread.run_sync(stream.readline, REQUEST_BYTES + 1):
+        if len(line) > REQUEST_BYTES and not line.endswith(b"\n"):
+            await refuse(await anyio.to_thread.run_sync(_skip_rest, stream, line))
+        elif line.strip():
+            yield _ESCAPE.sub(_without_lone_half, line.decode("utf-8-sig", errors="replace"))
+
+
+def _without_lone_half(escape: re.Match[str]) -> str:
+    """A client that cuts text in the middle of an emoji sends half a surrogate pair."""
+    return r"\ufffd" if escape[1] else escape[0]
+
+
+def _skip_rest(stream: BinaryIO, start: bytes) -> RequestId:
+    tail = start[-_EDGE_BYTES:]
+    while not tail.endswith(b"\n") and (more := stream.readline(REQUEST_BYTES)):
+        tail = (tail + more)[-_EDGE_BYTES:]
+    found = _LEADING_ID.match(start[:_EDGE_BYTES]) or _TRAILING_ID.search(tail)
+    request_id: RequestId = json.loads(found[1]) if found else None
+    return request_id

@@ -1,0 +1,61 @@
+"""`carryover serve`: one client, over standard input and output, until it hangs up."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, cast
+
+import anyio
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from carryover.domain.limits import REQUEST_BYTES
+from carryover.memory import Memory, context_of, memory_over
+from carryover.operations.context import Context
+from carryover.server.app import Request, build_server
+from carryover.server.lines import RequestId, request_lines
+from carryover.server.upkeep import upkeep
+from carryover.tools import Tool, ToolSet
+
+_TOO_LARGE = f"The request is over the limit of {REQUEST_BYTES // 2**20} MB. Send less at a time."
+
+
+def serve(context: Context, tool_sets: Sequence[ToolSet]) -> None:
+    server = build_server(tool_sets, _Connection(context).caller)
+    with upkeep(context):
+        anyio.run(_run, server)
+
+
+class _Connection:
+    """Remembers from call to call the project that `wake` bound."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @contextmanager
+    def caller(self, request: Request, tool: Tool) -> Iterator[Memory]:
+        client = request.session.client_params
+        context = self._context._replace(client=client.client_info.name if client else None)
+        memory = memory_over(context)
+        yield memory
+        if (project := context_of(memory).project) != context.project:
+            self._context = self._context._replace(project=project)
+
+
+async def _run(server: Server[Any]) -> None:
+    async def refuse(request_id: RequestId) -> None:
+        error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LARGE)
+        reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
+        await outgoing.send(SessionMessage(reply))
+
+    # A private copy of standard input, so that no child process can take a request.
+    wire = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+    # The SDK only iterates over it.
+    lines = cast("anyio.AsyncFile[str]", request_lines(wire, refuse))
+    async with stdio_server(stdin=lines) as (incoming, outgoing):
+        await server.run(incoming, outgoing, server.create_initialization_options())

@@ -1,0 +1,16 @@
+"""The tool sets that `serve --tools` can name."""
+
+from importlib import import_module
+
+from carryover.domain.errors import InvalidArgument
+from carryover.tools import ToolSet
+
+# Imported only when asked for, since a client gives the server little time to start.
+_SETS = {"native": ("carryover.tools", "NATIVE")}
+
+
+def load_tool_sets(names: str) -> list[ToolSet]:
+    wanted = list(dict.fromkeys(filter(None, (name.strip().lower() for name in names.split(",")))))
+    if not wanted or not set(wanted) <= set(_SETS):
+        raise InvalidArgument(f"--tools takes one or more of {', '.join(_SETS)}, not {names!r}.")
+    return [getattr(import_module(module), name) for module, name in map(_SETS.__getitem__, wanted)]

@@ -1,0 +1,76 @@
+"""A real server process, spoken to in raw JSON-RPC so that a test can send it anything."""
+
+import itertools
+import json
+import subprocess
+import sys
+import tempfile
+
+
+class ToolFailed(Exception):
+    pass
+
+
+class ServerProcess:
+    def __init__(self, *arguments, command=(sys.executable, "-m", "carryover"), **options):
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._ids = itertools.count(1)
+        self.process = subprocess.Popen(
+            [*command, "serve", *arguments],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._errors,
+            **options,
+        )
+        hello = {
+            "protocolVersion": "2025-11-25",
+            "capabilities": {},
+            "clientInfo": {"name": "tests", "version": "1"},
+        }
+        self.greeting = self.request("initialize", hello)["result"]
+        self.send(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}).encode())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.process.communicate()
+        self._errors.close()
+
+    @property
+    def stderr(self):
+        self._errors.seek(0)
+        return self._errors.read().decode()
+
+    def send(self, line):
+        self.process.stdin.write(line + b"\n")
+        self.process.stdin.flush()
+
+    def receive(self):
+        line = self.process.stdout.readline()
+        assert line, f"The server ended: {self.stderr}"
+        return json.loads(line)
+
+    def request(self, method, params=None):
+        message = {
+            "jsonrpc": "2.0",
+            "id": next(self._ids),
+            "method": method,
+            "params": params or {},
+        }
+        self.send(json.dumps(message).encode())
+        return self.receive()
+
+    def tools(self):
+        return self.request("tools/list")["result"]["tools"]
+
+    def result(self, tool, /, **arguments):
+        return self.request("tools/call", {"name": tool, "arguments": arguments})["result"]
+
+    def call(self, tool, /, **arguments):
+        """The structured reply, or else the text. Raises `ToolFailed` with an error's message."""
+        result = self.result(tool, **arguments)
+        if result.get("isError"):
+            raise ToolFailed(result["content"][0]["text"])
+        return result.get("structuredContent") or result["content"][0]["text"]
