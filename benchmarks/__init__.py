@@ -1,0 +1,1 @@
+"""Measures Carryover's recall and speed. docs/benchmarks.md has the method and the results."""
