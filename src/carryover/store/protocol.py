@@ -37,6 +37,17 @@ class Store(Protocol):
         The clock is read once the lock is held, so that times follow the order of commits.
         """
 
+    def purge(
+        self,
+        workspace: str,
+        clock: Callable[[], datetime],
+        erase: Callable[["Transaction"], object],
+    ) -> list[str]:
+        """After a committed erasure: repeat it in each backup, and clear the deleted bytes.
+
+        Returns the places that may still hold them.
+        """
+
     def close(self) -> None: ...
 
 

@@ -13,6 +13,7 @@ from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
+from carryover.store.sqlite.purge import purge_backup, rewrite
 from carryover.store.sqlite.schema import MIGRATIONS
 from carryover.store.sqlite.vectors import LoadedVectors, SqliteVectors
 from carryover.store.transaction import Transaction
@@ -45,6 +46,19 @@ class SqliteStore:
             key = self._workspace(connection, workspace)
             with connection.transaction(write=True):
                 yield self._transaction(connection, key, Stamp(clock(), actor))
+
+    def purge(
+        self, workspace: str, clock: Callable[[], datetime], erase: Callable[[Transaction], object]
+    ) -> list[str]:
+        def erase_in(backup: SqliteConnection) -> None:
+            migrate(backup, MIGRATIONS)
+            if key := find_workspace(backup, workspace):
+                erase(self._transaction(backup, key, Stamp(clock(), None)))
+
+        backups = sorted((self.path.parent / "backups").glob("*.db"))
+        left = [str(path) for path in backups if not purge_backup(path, self._wait_ms, erase_in)]
+        with self._connection() as connection:
+            return left if rewrite(connection) else [self.location, *left]
 
     def close(self) -> None:
         self._vectors = LoadedVectors()

@@ -1,0 +1,45 @@
+"""Getting deleted text out of a database's bytes.
+
+A DELETE leaves it in three places: the keyword index's older segments, the spare room of pages that
+were once rebalanced, and the write-ahead log.
+"""
+
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from carryover.domain.errors import StoreError
+from carryover.store.sqlite.connection import SqliteConnection
+
+
+def rewrite(connection: SqliteConnection) -> bool:
+    """Rewrite the file from its live rows. False if it stayed busy, or the disk is full."""
+    try:
+        with connection.transaction(write=True):
+            connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+        connection.execute("VACUUM")
+        # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
+        return any(_empty_log(connection) for _ in range(3))
+    except sqlite3.OperationalError:
+        return False
+
+
+def purge_backup(path: Path, wait_ms: int, erase: Callable[[SqliteConnection], None]) -> bool:
+    """Erase in a backup and rewrite it. False if it can't be read or written."""
+    try:
+        connection = SqliteConnection(path, wait_ms)
+        with closing(connection.raw):
+            with connection.transaction(write=True):
+                erase(connection)
+            return rewrite(connection)
+    except (sqlite3.Error, StoreError):
+        return False
+
+
+def _empty_log(connection: SqliteConnection) -> bool:
+    [(busy, _, _)] = connection.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+    if busy:
+        time.sleep(0.1)
+    return not busy
