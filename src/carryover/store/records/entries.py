@@ -45,6 +45,19 @@ class Entries(Records):
             yield from map(_entry, rows)
             last = rows[-1][2]
 
+    def numbered(self, where: EntryFilter, limit: int = NO_LIMIT) -> list[tuple[int, Entry]]:
+        """Entries with the log number of their latest version, the longest unchanged first."""
+        chosen = select(self._access, where)
+        rows = self._rows(
+            "SELECT v.details, t.content, o.number FROM"
+            f" (SELECT e.number, {chosen.version} AS version, {chosen.text} AS text"
+            f" FROM {chosen.tables} WHERE {chosen.condition} ORDER BY e.number LIMIT ?) o"
+            " JOIN versions v ON v.key = o.version JOIN texts t ON t.key = o.text"
+            " ORDER BY o.number",
+            [*chosen.parameters, limit],
+        )
+        return [(row[2], _entry(row)) for row in rows]
+
     def by_text(self, texts: Sequence[int], where: EntryFilter) -> dict[int, Entry]:
         """The entries behind the matches of an index, for those that pass the filter."""
         column = select(self._access, where).text
