@@ -40,6 +40,12 @@ class KeywordIndex(Protocol):
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies: ...
 
+    def is_damaged(self) -> bool:
+        """Whether the index is unreadable or lacks a text. It needs a transaction that writes."""
+
+    def clear(self) -> None:
+        """Empties the workspace's index, whatever state it is in."""
+
 
 class VectorIndex(Protocol):
     """Unit vectors, one for each passage of a text, kept apart by the model that made them."""

@@ -48,6 +48,12 @@ class Store(Protocol):
         Returns the places that may still hold them.
         """
 
+    def check(self) -> list[str]:
+        """The damage to the records themselves, as opposed to the indexes made from them."""
+
+    def warnings(self) -> list[str]:
+        """What is unsafe about where or how the data is kept, each with its remedy."""
+
     def close(self) -> None: ...
 
 

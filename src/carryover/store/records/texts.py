@@ -109,6 +109,15 @@ class Texts(Records):
         for text, entry, topic_name in wordings:
             self._keywords.add(text, self._analyze(entry, topic_name))
 
+    def reindex_all(self) -> int:
+        """Rebuild the keyword index from the texts, and return how many there are."""
+        self._keywords.clear()
+        last = 0
+        while wordings := self.after(last, 500):
+            for last, entry, topic_name in wordings:
+                self._keywords.add(last, self._analyze(entry, topic_name))
+        return self.count_after(0)
+
     def _select(self, tail: str, *parameters: object) -> list[Wording]:
         rows = self._rows(
             "SELECT t.key, t.content, v.details, topics.name FROM texts t"

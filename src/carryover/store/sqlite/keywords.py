@@ -4,6 +4,7 @@ FTS5 scores every text that matches. Past a budget, the rare terms choose the te
 the common ones only add to the scores of those.
 """
 
+import sqlite3
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -17,6 +18,8 @@ from carryover.store.sqlite.filtered import Filtered
 # Scoring a text takes about 2 µs, and merely passing over one a fiftieth of that.
 _SCORED = 2_000
 _PASSED_OVER = 100_000
+# The row in which FTS5 lists its segments. Seven zero bytes list none.
+_STRUCTURE_ROW = 10
 _MATCHES = "SELECT rowid AS text, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ?"
 _BEST_FIRST = "ORDER BY score DESC, text DESC"
 
@@ -34,6 +37,25 @@ class SqliteKeywords(Records):
         self._counts.clear()
         for batch in batches(texts):
             self._execute(f"DELETE FROM keywords WHERE rowid IN ({marks(batch)})", batch)
+
+    def is_damaged(self) -> bool:
+        try:
+            self._execute("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
+        except sqlite3.DatabaseError:
+            return True
+        unindexed = "SELECT 1 FROM texts WHERE key NOT IN (SELECT id FROM keywords_content)"
+        return bool(self._rows(f"{unindexed} AND workspace = ? LIMIT 1", (self._workspace,)))
+
+    def clear(self) -> None:
+        self._counts.clear()
+        # Straight from FTS5's own tables: it can't delete from, or even drop, a damaged index.
+        self._execute(
+            "DELETE FROM keywords_content"
+            " WHERE id NOT IN (SELECT key FROM texts WHERE workspace <> ?)",
+            (self._workspace,),
+        )
+        self._execute("REPLACE INTO keywords_data VALUES (?, ZEROBLOB(7))", (_STRUCTURE_ROW,))
+        self._execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
         total = self._count(None)

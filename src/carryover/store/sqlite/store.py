@@ -13,6 +13,7 @@ from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
+from carryover.store.sqlite.mounts import on_network_drive
 from carryover.store.sqlite.purge import purge_backup, rewrite
 from carryover.store.sqlite.schema import MIGRATIONS
 from carryover.store.sqlite.vectors import LoadedVectors, SqliteVectors
@@ -60,6 +61,20 @@ class SqliteStore:
         with self._connection() as connection:
             return left if rewrite(connection) else [self.location, *left]
 
+    def check(self) -> list[str]:
+        with self._connection() as connection:
+            findings = [finding for (finding,) in connection.rows("PRAGMA integrity_check(20)")]
+        # Newer versions of SQLite check the keyword index as well, which can be rebuilt.
+        return [line for line in findings if line != "ok" and "fts5" not in line.lower()]
+
+    def warnings(self) -> list[str]:
+        if not on_network_drive(self.path.parent):
+            return []
+        return [
+            f"The store at {self.path} is on a network drive, where SQLite's locks may fail and "
+            "use from two machines can damage it. Set CARRYOVER_HOME to a local folder."
+        ]
+
     def close(self) -> None:
         self._vectors = LoadedVectors()
         while self._idle:
@@ -102,7 +117,8 @@ class SqliteStore:
         return connection
 
     def _upgrade(self, connection: SqliteConnection) -> None:
-        connection.use_write_ahead_log()
+        if not on_network_drive(self.path.parent):
+            connection.use_write_ahead_log()
         with connection.transaction(write=True):
             # Read again under the lock: another process may have just done this.
             version = _version(connection)
