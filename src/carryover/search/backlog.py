@@ -41,11 +41,14 @@ def fill_vectors(
 ) -> None:
     """Embeds up to `limit` waiting texts. If the model is missing or fails, they go on waiting.
 
-    It leaves the work to a process that is already at it, unless `wait` is set: then it takes over.
-    `progress` is told how many texts are done, and of how many.
+    It leaves the work to a process that is already at it, unless `wait` is set: then it fetches
+    missing models and takes over. `progress` is told how many texts are done, and of how many.
     """
     if not models.enabled:
         return
+    if wait and models.problem:
+        with suppress(ModelUnavailable):
+            models.fetch(progress=progress is not None)
     filler = _Filler(store, workspace, models, clock, new_id(), wait)
     done = total = 0
     if progress:
@@ -86,7 +89,9 @@ class _Filler(NamedTuple):
         return len(wordings)
 
     def _embed(self, embedder: Embedder, wordings: Sequence[Wording], keep_lease: bool) -> None:
-        parts = [(text, part) for text, entry, topic in wordings for part in passages_of(entry, topic)]
+        parts = [
+            (text, part) for text, entry, topic in wordings for part in passages_of(entry, topic)
+        ]
         vectors = embedder.embed_passages([part for _, part in parts])
         model = self.models.identity or ""
         with self.store.write(self.workspace, self.clock) as tx:
