@@ -1,0 +1,94 @@
+"""Carryover and the peers on the same small stores: what they find, and what it costs."""
+
+import json
+import statistics
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks.corpora import Corpus
+from benchmarks.ours import Carryover, import_rows
+from benchmarks.peer_rankings import DEPTH, peer_rankings
+from benchmarks.peers import PEERS
+from benchmarks.timing import in_turns
+from benchmarks.workload import Workload
+
+_ENTRIES = 260
+_EFFORTS = ("fast", "best")
+
+
+def measure_costs(workload: Workload) -> dict[str, Any]:
+    with TemporaryDirectory() as scratch, ExitStack() as running:
+        servers = {}
+        for system in (Carryover, *PEERS):
+            (folder := Path(scratch, system.name)).mkdir()
+            servers[system.name] = system(folder)
+            running.callback(servers[system.name].client.close)
+        texts = list(dict.fromkeys(row["content"] for row in workload.rows))[:_ENTRIES]
+        saves = in_turns({name: server.save for name, server in servers.items()}, texts)
+
+        ours = servers[Carryover.name]
+        searches = {f"{ours.name} {e}": partial(ours.recall, effort=e) for e in _EFFORTS}
+        ours.recall(workload.questions[0], effort="fast")
+        for peer in PEERS:
+            searches[peer.name] = partial(servers[peer.name].search, limit=5, mode=peer.modes[0])
+            searches[peer.name](workload.questions[0])
+        resident = {name: server.client.resident_mb() for name, server in servers.items()}
+        return {
+            "entries": len(texts),
+            "save": saves,
+            "search": in_turns(searches, workload.questions),
+            "resident_mb": resident,
+            "resident_after_best_mb": ours.client.resident_mb(),
+            "tool_list_chars": {name: _chars(s.client.tools) for name, s in servers.items()},
+        }
+
+
+def measure_reply_size(corpus: Corpus) -> dict[str, float]:
+    with TemporaryDirectory() as folder:
+        import_rows(Path(folder), corpus.rows)
+        with closing((ours := Carryover(Path(folder))).client):
+            sizes = [_chars(ours.recall(q.text, effort="fast")) for q in corpus.questions]
+    return {"median": statistics.median(sizes), "most": max(sizes)}
+
+
+def measure_quality(corpora: Sequence[Corpus]) -> dict[str, dict[str, float]]:
+    """Each system's mean scores over the questions of these corpora, in each of its modes."""
+    answers: dict[str, list[tuple[Corpus, Any, list[str]]]] = {}
+    for corpus in corpora:
+        rankings = {Carryover.name: _our_rankings(corpus)}
+        rankings |= {peer.name: peer_rankings(peer, corpus) for peer in PEERS}
+        for name, modes in rankings.items():
+            for mode, ranked in modes.items():
+                pairs = zip(corpus.questions, ranked, strict=True)
+                answers.setdefault(f"{name} {mode}", []).extend((corpus, *pair) for pair in pairs)
+    return {
+        system: {
+            "questions": len(rows),
+            "recall@10": statistics.mean(c.recall_at(q, ranked, 10) for c, q, ranked in rows),
+            "hit@1": statistics.mean(c.hit_at(q, ranked, 1) for c, q, ranked in rows),
+            "hit@5": statistics.mean(c.hit_at(q, ranked, 5) for c, q, ranked in rows),
+        }
+        for system, rows in answers.items()
+    }
+
+
+def _our_rankings(corpus: Corpus) -> dict[str, list[list[str]]]:
+    only_turns = {"kind": ["turn"]} if corpus.rows[0].get("kind") == "turn" else {}
+
+    def ranked(query: str, effort: str) -> list[str]:
+        reply = ours.recall(query, limit=DEPTH, effort=effort, **only_turns)
+        rows = [*reply["results"], *reply.get("possibly_stale", ())]
+        return [row["external_id"] for row in sorted(rows, key=lambda row: row["rank"])]
+
+    with TemporaryDirectory() as folder:
+        import_rows(Path(folder), corpus.rows)
+        with closing((ours := Carryover(Path(folder))).client):
+            return {e: [ranked(q.text, e) for q in corpus.questions] for e in _EFFORTS}
+
+
+def _chars(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -1,0 +1,111 @@
+"""Stores of 10,000 entries and more, which are kept from run to run.
+
+The smallest is imported. Importing a million would take an hour, so the larger ones are copies of
+its rows, each with a suffix of its own and a slightly moved vector.
+"""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.ours import import_rows, store_home
+from benchmarks.places import CACHE, ROOT
+from benchmarks.workload import Workload
+from carryover.config import load_config
+from carryover.operations.context import open_context
+
+IMPORTED = 10_000
+_BLOCK = 250
+# What a store's contents depend on.
+_SOURCES = ("store/*/*schema.py", "search/text.py", "search/passages.py", "search/models/cache.py")
+
+
+def store_of(size: int, workload: Workload) -> Path:
+    """The folder of a store with this many entries, a multiple of `IMPORTED`."""
+    folder = _stores(workload) / str(size)
+    if not (folder / "ready").exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        if size == IMPORTED:
+            import_rows(folder, workload.facts(size))
+        else:
+            _multiply(store_of(IMPORTED, workload), folder, size // IMPORTED)
+        (folder / "ready").touch()
+    return folder
+
+
+def database(folder: Path) -> Path:
+    return store_home(folder) / "memory.db"
+
+
+def _stores(workload: Workload) -> Path:
+    digest = hashlib.sha256(json.dumps(workload.rows).encode())
+    for pattern in _SOURCES:
+        for path in sorted((ROOT / "src" / "carryover").glob(pattern)):
+            digest.update(path.read_bytes())
+    stores = CACHE / "stores" / digest.hexdigest()[:12]
+    if not stores.exists():
+        shutil.rmtree(stores.parent, ignore_errors=True)
+    return stores
+
+
+def _multiply(source: Path, target: Path, copies: int) -> None:
+    shutil.copytree(store_home(source), store_home(target))
+    with closing(sqlite3.connect(database(target))) as db:
+        db.executescript(
+            "PRAGMA journal_mode=OFF; PRAGMA synchronous=OFF; PRAGMA cache_size=-1000000"
+        )
+        # The copy's folder is the same project as the source's.
+        db.execute(
+            "UPDATE project_aliases SET alias = REPLACE(alias, ?, ?)", (str(source), str(target))
+        )
+        [(last,)] = db.execute("SELECT MAX(key) FROM versions")
+        for copy in range(1, copies):
+            _copy_rows(db, copy, offset=last + (copy - 1) * IMPORTED)
+        db.commit()
+        db.execute("PRAGMA journal_mode=WAL")
+    _copy_vectors(target)
+
+
+def _copy_rows(db: sqlite3.Connection, copy: int, offset: int) -> None:
+    """The imported entries have one version and one text each, so all three share a key."""
+    key = f"key + {offset}"
+    new_id = f"SUBSTR(id, 1, 8) || '{copy:04x}' || SUBSTR(id, 13)"
+    entry_id = f"(SELECT id FROM entries WHERE key = versions.{key})"
+    changes = {
+        "texts": {"content": f"content || ' c{copy}'"},
+        "entries": {"id": new_id, "version": key, "text": key, "fingerprint": new_id},
+        "versions": {
+            "id": new_id,
+            "entry": key,
+            "text": key,
+            "details": f"JSON_SET(details, '$.id', {entry_id})",
+        },
+    }
+    for table, changed in changes.items():
+        columns = [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+        values = ", ".join(({"key": key} | changed).get(name, name) for name in columns)
+        db.execute(f"INSERT INTO {table} SELECT {values} FROM {table} WHERE key <= {IMPORTED}")
+    db.execute(
+        f"INSERT INTO keywords (rowid, terms) SELECT id + {offset}, c0 || ' c{copy}'"
+        f" FROM keywords_content WHERE id <= {IMPORTED}"
+    )
+
+
+def _copy_vectors(folder: Path) -> None:
+    context = open_context(load_config(store_home(folder), {}), folder)
+    model, random = context.searcher.models.identity, np.random.default_rng(0)
+    with closing(context.store), context.write_everywhere() as work:
+        index = work.tx.vectors
+        filled = index.filled_through(model)
+        texts, vectors = index.passages(model, range(1, IMPORTED + 1))
+        blocks = np.searchsorted(texts, range(_BLOCK + 1, IMPORTED, _BLOCK))
+        for offset in range(filled, filled + work.tx.texts.count_after(filled), IMPORTED):
+            moved = vectors + 0.01 * random.standard_normal(vectors.shape, np.float32)
+            keys = np.add(texts, offset)
+            for some, theirs in zip(np.split(keys, blocks), np.split(moved, blocks), strict=True):
+                index.add(model, some.tolist(), theirs)

@@ -1,0 +1,103 @@
+"""How Carryover's costs grow with the store."""
+
+import os
+import sqlite3
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from benchmarks import one_tool_server
+from benchmarks.large_stores import IMPORTED, database, store_of
+from benchmarks.ours import Carryover, import_rows
+from benchmarks.stdio import Client
+from benchmarks.timing import in_turns
+from benchmarks.workload import Workload
+from carryover.search.models import Models
+from carryover.search.text import index_terms, query_terms
+
+SIZES = (10_000, 100_000, 1_000_000)
+_LEARNED = 61
+_STARTS = 7
+_IMPORT_SIZES = (2_000, 8_000)
+
+
+def measure_growth(workload: Workload, sizes: Sequence[int] = SIZES) -> dict[str, Any]:
+    folders = {str(size): store_of(size, workload) for size in sizes}
+    with ExitStack() as running:
+        servers, first = {}, {}
+        for size, folder in folders.items():
+            started = time.perf_counter()
+            servers[size] = Carryover(folder)
+            running.callback(servers[size].client.close)
+            if not servers[size].recall(workload.questions[0], effort="fast")["results"]:
+                raise SystemExit(f"Nothing was found in the store at {folder}. Delete it.")
+            first[size] = time.perf_counter() - started
+        recalls = {size: partial(server.recall, effort="fast") for size, server in servers.items()}
+        # The stores are kept, so each run learns texts that no earlier one did.
+        news = [row["content"] for row in workload.facts(_LEARNED, f"t{int(time.time())}x")]
+        return {
+            "recall": in_turns(recalls, workload.questions),
+            "learn": in_turns({size: server.save for size, server in servers.items()}, news),
+            "first_recall_seconds": first,
+            "resident_mb": {size: server.client.resident_mb() for size, server in servers.items()},
+        }
+
+
+def measure_keywords(workload: Workload) -> dict[str, Any]:
+    folder = store_of(IMPORTED, workload)
+    ours = Carryover(folder, models="off")
+    with closing(ours.client), closing(sqlite3.connect(database(folder))) as db:
+
+        def bare(terms_of: Callable[[str], list[str]], question: str) -> object:
+            query = " OR ".join(f'"{term}"' for term in dict.fromkeys(terms_of(question)))
+            sql = "SELECT rowid FROM keywords WHERE keywords MATCH ? ORDER BY rank LIMIT 5"
+            return db.execute(sql, (query,)).fetchall()
+
+        calls = {
+            "recall": ours.recall,
+            "bare": partial(bare, index_terms),
+            "bare without stop words": partial(bare, query_terms),
+        }
+        return in_turns(calls, workload.questions)
+
+
+def measure_start(workload: Workload, size: int = SIZES[-1]) -> dict[str, float]:
+    """Median seconds from starting a server to having its tool list."""
+    large = store_of(size, workload)
+    with TemporaryDirectory() as scratch:
+        empty = Path(scratch)
+        starts = {
+            "one tool": lambda: Client(
+                [sys.executable, one_tool_server.__file__], os.environ, empty
+            ),
+            "empty": lambda: Carryover(empty).client,
+            "largest": lambda: Carryover(large).client,
+        }
+        seconds: dict[str, list[float]] = {name: [] for name in starts}
+        for _ in range(_STARTS):
+            for name, start in starts.items():
+                with closing(start()) as client:
+                    seconds[name].append(client.start_seconds)
+    return {name: statistics.median(taken) for name, taken in seconds.items()}
+
+
+def measure_import(workload: Workload, models: Models) -> dict[str, dict[str, float]]:
+    """Entries a second, by `carryover import` and by the model alone on the same texts."""
+    embedder, rates = models.embedder(), {}
+    for size in _IMPORT_SIZES:
+        rows = list(workload.facts(size, f"s{size}x"))
+        with TemporaryDirectory() as folder:
+            importing = import_rows(Path(folder), rows)
+        started = time.perf_counter()
+        embedder.embed_passages([row["content"] for row in rows])
+        rates[str(size)] = {
+            "import": size / importing,
+            "bare": size / (time.perf_counter() - started),
+        }
+    return rates
