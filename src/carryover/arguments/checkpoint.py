@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from carryover.arguments.base import Arguments, Effects, from_json
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.schema import rare
-from carryover.arguments.types import Many, Name, Reference, Several, Text
+from carryover.arguments.types import Many, Name, Object, Reference, Several, Text
 from carryover.domain.limits import CHECKPOINT_MEMORIES
 
 
@@ -50,3 +50,4 @@ class CheckpointArguments(Arguments):
     project: Reference | None = rare("Id, name or path. Default: this one.")
     session: Name | None = rare("Your own name for the conversation.")
     by: Name | None = rare("Who wrote the summary, and any memory that names no author.")
+    metadata: Object | None = rare("Any JSON object, kept with the summary.")

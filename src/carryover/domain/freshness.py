@@ -157,7 +157,7 @@ def what_to_check(entry: Entry) -> str:
         return f"it against {entry.sources[0].reference}"
     if cue := _volatile_cue(entry.content):
         return cue.check
-    return "in the project, or with the user, that this still holds"
+    return "with the user or the project"
 
 
 def _volatile_cue(text: str) -> _Cue | None:

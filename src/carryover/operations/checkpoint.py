@@ -1,6 +1,7 @@
 """`checkpoint`: a session's summary and its memories, in one transaction that is safe to replay."""
 
 from hashlib import sha256
+from itertools import combinations
 from typing import Any
 
 from carryover.arguments.checkpoint import CheckpointArguments
@@ -8,17 +9,25 @@ from carryover.arguments.learn import LearnArguments
 from carryover.domain.errors import InvalidInput
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
-from carryover.domain.records import Entry, Session
+from carryover.domain.records import NO_METADATA, Entry, Session
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.comparing import LookAlike
 from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
+from carryover.operations.filing import GENERAL
 from carryover.operations.learn import result_of
+from carryover.operations.linking import tie
+from carryover.operations.promotion import candidate_row, promotion_candidates
 from carryover.operations.references import matching_topics
-from carryover.operations.replies import Reply, compact
+from carryover.operations.replies import ROWS_CHARS, Reply, compact, size_of
 from carryover.operations.saving import Draft, Saved, new_entry, save
+from carryover.operations.settling import settle_merged
 
 _RECEIPTS = "checkpoints"
+_TOPICS_LINKED = 6
+_TOGETHER_STRENGTH = 0.3
+_SIMILAR_CHARS = 120
 
 
 def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
@@ -30,6 +39,7 @@ def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
             receipt = _commit(work, given)
             work.tx.state.put(_RECEIPTS, key, receipt)
         reply = _reply(work, given, receipt)
+    settle_merged(context, given.project)
     context.catch_up()
     return reply
 
@@ -46,11 +56,13 @@ def _commit(work: Work, given: CheckpointArguments) -> dict[str, Any]:
     results = [_save_memory(work, given, index) for index in range(len(given.memories))]
     episode = _save_episode(work, given, session)
     read = [matching_topics(work, name) for name in given.topics_touched]
-    _close(work, session, given.channel, [topics[0].id for topics in read if topics])
+    _link_written(work, session)
+    worked_on = _close(work, session, given.channel, [topics[0].id for topics in read if topics])
     return {
         "session": session.id,
         "episode": episode.entry.id,
-        "results": [(s.entry.id, s.action, s.redacted, s.superseded) for s in results],
+        "results": [(s.entry.id, s.action, s.redacted, s.superseded, s.similar) for s in results],
+        "candidates": [[e.id for e in copies] for copies in promotion_candidates(work, worked_on)],
         "redacted": list(dict.fromkeys(kind for s in (episode, *results) for kind in s.redacted)),
         "unknown": [index for index, topics in enumerate(read) if not topics],
     }
@@ -78,12 +90,25 @@ def _save_episode(work: Work, given: CheckpointArguments, session: Session) -> S
         session=session.id,
         channel=given.channel or None,
         by=given.by or None,
+        metadata=given.metadata or NO_METADATA,
         supersedes=tuple(handoff.id for handoff in handoffs),
     )
     return save(work, Draft(episode))
 
 
-def _close(work: Work, session: Session, channel: str | None, read: list[str]) -> None:
+def _link_written(work: Work, session: Session) -> None:
+    """Tie together the topics that the session wrote most to, each pair once per session."""
+    sizes = work.tx.entries.count_by("topic", EntryFilter(session=session.id))
+    topics = [topic for topic in work.tx.topics.by_id(sizes).values() if topic.name != GENERAL]
+    topics.sort(key=lambda topic: (-sizes[topic.id], topic.name))
+    for one, other in combinations(topics[:_TOPICS_LINKED], 2):
+        is_tied = {one.id, other.id} <= set(session.topics)
+        if not (is_tied and work.tx.links.between(one.id, other.id)):
+            ends = (one.id, other.id)
+            work.tx.links.save(tie(work, ends, "topics", "temporal", _TOGETHER_STRENGTH))
+
+
+def _close(work: Work, session: Session, channel: str | None, read: list[str]) -> list[str]:
     """Record what the session worked on. A topic warms once per session."""
     written = work.tx.entries.count_by("topic", EntryFilter(session=session.id))
     topics = work.tx.topics.by_id([*written, *read])
@@ -93,13 +118,17 @@ def _close(work: Work, session: Session, channel: str | None, read: list[str]) -
     worked_on = tuple(dict.fromkeys([*session.topics, *topics]))
     channel = channel or session.channel
     work.tx.sessions.save(session._replace(ended=work.now, channel=channel, topics=worked_on))
+    return list(topics)
 
 
 def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> Reply:
-    results = [
-        result_of(work, Saved(work.tx.entries.get(entry_id) or Entry(entry_id, ""), *outcome))
-        for entry_id, *outcome in receipt["results"]
+    results = [_result(work, *outcome) for outcome in receipt["results"]]
+    candidates = [
+        candidate_row(work, copies)
+        for ids in receipt["candidates"]
+        if len(copies := list(filter(None, map(work.tx.entries.get, ids)))) > 1
     ]
+    _shed_look_alikes(results, ROWS_CHARS - size_of(candidates))
     duplicates = sum(result["action"] == "duplicate" for result in results)
     unknown = [name for i, name in enumerate(given.topics_touched) if i in receipt["unknown"]]
     return compact(
@@ -110,4 +139,18 @@ def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> R
         results=results,
         redacted=receipt["redacted"],
         topics_unknown=unknown,
+        promotion_candidates=candidates,
     )
+
+
+def _result(work: Work, entry_id: str, *outcome: Any) -> Reply:
+    saved = Saved(work.tx.entries.get(entry_id) or Entry(entry_id, ""), *outcome)
+    similar = [LookAlike(*alike) for alike in saved.similar]
+    return result_of(work, saved._replace(similar=similar), _SIMILAR_CHARS)
+
+
+def _shed_look_alikes(results: list[Reply], room: int) -> None:
+    """Fifty results with their look-alikes' texts can outgrow a reply. The ids always fit."""
+    if size_of(results) > room:
+        for alike in (alike for result in results for alike in result.get("similar", ())):
+            del alike["content"]

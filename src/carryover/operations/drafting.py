@@ -2,15 +2,16 @@
 
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.types import moment
-from carryover.domain.records import NO_METADATA, Source
+from carryover.domain.records import NO_METADATA
+from carryover.operations.citing import cite_all
 from carryover.operations.context import Work
-from carryover.operations.references import find_entry
+from carryover.operations.references import find_entry, find_own
 from carryover.operations.saving import Draft, new_entry
 
 
 def draft_of(work: Work, given: LearnArguments) -> Draft:
     at = moment("at", given.at, work.now) or work.now
-    superseded = [find_entry(work, other, "supersedes").id for other in given.supersedes]
+    superseded = [find_own(work, other, "supersedes").id for other in given.supersedes]
     entry = new_entry(work, given.content, given.kind, given.scope)._replace(
         title=given.title or None,
         rationale=given.rationale or None,
@@ -26,7 +27,7 @@ def draft_of(work: Work, given: LearnArguments) -> Draft:
         at=at,
         temporal=given.temporal,
         shelf_life=given.shelf_life,
-        sources=tuple(Source(reference) for reference in given.sources),
+        sources=cite_all(work, given.sources),
         supersedes=tuple(dict.fromkeys(superseded)),
         by=given.by or None,
         session=work.session(given.session, at if given.session else None).id,

@@ -1,19 +1,25 @@
 """The search behind `recall`: its filters, its scopes and its groups."""
 
-from typing import NamedTuple, get_args
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import moment
 from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Kind
+from carryover.domain.freshness import is_historical
+from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.references import matching_topics, unknown_topic
+from carryover.operations.trust import Trust
+from carryover.operations.weighing import Rivals, applicable_first, corrections_first
 from carryover.search.searcher import Found, Hit
 
-_KNOWLEDGE: list[Kind] = [kind for kind in get_args(Kind) if kind not in ("turn", "episode")]
 _SESSIONS_SHOWN = 3
 _HITS_PER_GROUP = 6
 _UNDATED_COUNTED = 50
+# Hits beyond the limit, to take the places of those that rank lower here or are set apart.
+_SPARE_HITS = 3
+_SPARE_FOR_INTENT = 50
 
 
 class Group(NamedTuple):
@@ -29,19 +35,29 @@ class Findings(NamedTuple):
     has_more: bool
     undated_skipped: int
     keyword_mode: bool
+    trust: Trust
+    rivals: Mapping[str, Rivals]
+    # What `intent` took out: records of the past for `current`, and the rest for `history`.
+    set_apart: list[Hit]
 
 
 def find(work: Work, given: RecallArguments) -> Findings:
     where = _filter(work, given)
     limit = given.limit * (_HITS_PER_GROUP if given.group == "topic" else 1)
-    found = _in_scope(work, given, where, limit)
-    groups = _by_topic(found.hits) if given.group == "topic" else [Group(h, []) for h in found.hits]
+    spare = _SPARE_HITS if given.intent == "any" else _SPARE_FOR_INTENT
+    found, trust = _in_scope(work, given, where, limit + spare), Trust(work, where.as_of)
+    hits, set_apart = _by_intent(given, applicable_first(trust, found.hits), limit)
+    hits, rivals = corrections_first(work, trust, hits, where)
+    groups = _by_topic(hits) if given.group == "topic" else [Group(hit, []) for hit in hits]
     return Findings(
         groups[: given.limit],
         _sessions(work, given, where),
         has_more=found.has_more or len(groups) > given.limit,
         undated_skipped=_undated(work, given, where),
         keyword_mode=found.mode == "keyword",
+        trust=trust,
+        rivals=rivals,
+        set_apart=set_apart,
     )
 
 
@@ -52,7 +68,7 @@ def _filter(work: Work, given: RecallArguments) -> EntryFilter:
             raise unknown_topic(work, name, "topics")
         topics += [topic.id for topic in matches]
     return (work.applying if given.scope == "project" else EntryFilter())._replace(
-        kinds=given.kind or _KNOWLEDGE,
+        kinds=given.kind or KNOWLEDGE,
         topics=topics or None,
         domain=given.domain or None,
         since=moment("since", given.since, work.now),
@@ -85,6 +101,15 @@ def _in_scope(work: Work, given: RecallArguments, where: EntryFilter, limit: int
     strong, weak = [h for h in foreign if h.strong], [h for h in foreign if not h.strong]
     hits = [*own.hits[:cut], *strong, *own.hits[cut:], *weak]
     return own._replace(hits=hits[:limit], has_more=everywhere.has_more or len(hits) > limit)
+
+
+def _by_intent(given: RecallArguments, hits: list[Hit], limit: int) -> tuple[list[Hit], list[Hit]]:
+    """The hits that fit the intent, and those that would otherwise have been among the best."""
+    if given.intent == "any":
+        return hits, []
+    fits = [is_historical(hit.entry) == (given.intent == "history") for hit in hits]
+    kept = [hit for hit, fit in zip(hits, fits, strict=True) if fit]
+    return kept, [hit for hit, fit in zip(hits[:limit], fits, strict=False) if not fit]
 
 
 def _by_topic(hits: list[Hit]) -> list[Group]:

@@ -10,14 +10,18 @@ from carryover.domain.heat import heat
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry, Session, Topic
+from carryover.operations.cautions import standing
 from carryover.operations.context import Context, Work
+from carryover.operations.linking import link_rows, live_links
 from carryover.operations.references import find_entry, find_topic
-from carryover.operations.replies import ROWS_CHARS, Reply, compact, day, fitting, instant
+from carryover.operations.replies import ROWS_CHARS, Reply, compact, day, fitting, instant, size_of
 from carryover.operations.rows import Rows
+from carryover.operations.trust import Trust
 from carryover.search.backlog import waiting_vectors
 
 _SUMMARY_CHARS = 400
 _MAP_CHARS = 8_000
+_LINKS_CHARS = 2_000
 
 
 def inspect(context: Context, given: InspectArguments) -> Reply:
@@ -52,8 +56,15 @@ def _entries(work: Work, given: InspectArguments) -> Reply:
     if not given.entries:
         return _listing(work, given, _in_topic(work, given) if given.topic else work.applying)
     entries = [find_entry(work, reference, "entries") for reference in given.entries]
-    describe = Rows(work, entries)
-    rows = (describe.whole(e, ROWS_CHARS, given.char_offset) for e in entries[given.offset :])
+    describe, trust = Rows(work, entries), Trust(work)
+
+    def row(entry: Entry) -> Reply:
+        extra = standing(trust, entry) | compact(links=_links_of(work, entry.id))
+        whole = describe.whole(entry, ROWS_CHARS - size_of(extra), given.char_offset)
+        whole.pop("conflicts_with", None)
+        return whole | extra
+
+    rows = map(row, entries[given.offset :])
     return _page("entries", rows, len(entries), given)
 
 
@@ -64,14 +75,15 @@ def _topic(work: Work, given: InspectArguments) -> Reply:
     where = EntryFilter(topics=[topic.id])
     overview = work.tx.entries.first(where._replace(kinds=["map"]))
     head = _topic_rows(work, [topic])[0] | compact(
-        map=overview and Rows(work, [overview]).whole(overview, _MAP_CHARS, given.char_offset)
+        map=overview and Rows(work, [overview]).whole(overview, _MAP_CHARS, given.char_offset),
+        tags=list(topic.tags[:20]),
+        links=_links_of(work, topic.id),
     )
-    return head | _listing(work, given, where, ROWS_CHARS - _MAP_CHARS - 2_000)
+    return head | _listing(work, given, where, ROWS_CHARS - size_of(head))
 
 
 def _topics(work: Work, given: InspectArguments) -> Reply:
-    topics = work.tx.topics.within(work.project_id) if work.project_id else work.tx.topics.all()
-    rows = sorted(_topic_rows(work, topics), key=lambda row: -row["heat"])
+    rows = sorted(_topic_rows(work, _topics_here(work)), key=lambda row: -row["heat"])
     return _page("topics", rows[given.offset : given.offset + given.limit], len(rows), given)
 
 
@@ -99,6 +111,35 @@ def _history(work: Work, given: InspectArguments) -> Reply:
     return _page("versions", rows, len(versions), given)
 
 
+def _graph(work: Work, given: InspectArguments) -> Reply:
+    """The links around some entries or a topic, or else between all topics, the strongest first."""
+    if given.entries:
+        centre = [find_entry(work, reference, "entries").id for reference in given.entries]
+    elif given.topic:
+        centre = [find_topic(work, given.topic, "topic").id]
+    else:
+        centre = [topic.id for topic in _topics_here(work)]
+    links = live_links(work, centre)
+    shown = links[given.offset : given.offset + given.limit]
+    page = _page("links", link_rows(work, shown), len(links), given, ROWS_CHARS // 4)
+    ends = [end for link in shown[: len(page["links"])] for end in (link.source, link.target)]
+    nodes = list(dict.fromkeys([*ends, *centre[: given.limit]]))
+    topics = _topic_rows(work, list(work.tx.topics.by_id(nodes).values()))
+    entries = work.tx.entries.find(EntryFilter(ids=nodes, statuses=None)) if given.entries else []
+    return page | compact(
+        topics=fitting(topics, ROWS_CHARS * 3 // 4),
+        entries=fitting(map(Rows(work, entries).brief, entries), ROWS_CHARS * 3 // 4),
+    )
+
+
+def _links_of(work: Work, end: str) -> list[Reply]:
+    return fitting(link_rows(work, live_links(work, [end])), _LINKS_CHARS)
+
+
+def _topics_here(work: Work) -> list[Topic]:
+    return work.tx.topics.within(work.project_id) if work.project_id else work.tx.topics.all()
+
+
 def _in_topic(work: Work, given: InspectArguments) -> EntryFilter:
     return EntryFilter(topics=[find_topic(work, given.topic or "", "topic").id])
 
@@ -107,7 +148,8 @@ def _listing(
     work: Work, given: InspectArguments, where: EntryFilter, room: int = ROWS_CHARS
 ) -> Reply:
     entries = work.tx.entries.find(where, "newest", given.limit, given.offset)
-    rows = map(Rows(work, entries).brief, entries)
+    describe, trust = Rows(work, entries), Trust(work)
+    rows = (describe.brief(e) | compact(warning="; ".join(trust.labels(e))) for e in entries)
     return _page("entries", rows, work.tx.entries.count(where), given, room)
 
 
@@ -123,7 +165,7 @@ def _page(
 
 def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
     sizes = work.tx.entries.count_by("topic", EntryFilter())
-    links = work.tx.links.touching([topic.id for topic in topics])
+    links = live_links(work, [topic.id for topic in topics])
     degrees = Counter(end for link in links for end in (link.source, link.target))
     return [
         compact(
@@ -165,4 +207,5 @@ _VIEWS: dict[View, Callable[[Work, InspectArguments], Reply]] = {
     "sessions": _sessions,
     "recent": _recent,
     "history": _history,
+    "graph": _graph,
 }

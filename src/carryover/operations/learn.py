@@ -2,27 +2,53 @@
 
 from carryover.arguments.learn import LearnArguments
 from carryover.domain.ids import short_id
+from carryover.domain.quoting import preview
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.citing import unreadable_sources
 from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.replies import Reply, compact
 from carryover.operations.saving import Saved, save
+from carryover.operations.trust import Trust
+
+_SIMILAR_CHARS = 300
 
 
 def learn(context: Context, given: LearnArguments) -> Reply:
     context.searcher.prepare([Scrubber().text(given.content)])
     with context.write(given.project) as work:
-        reply = result_of(work, save(work, draft_of(work, given)))
+        saved = save(work, draft_of(work, given))
+        reply = result_of(work, saved) | compact(hint=_hint(work, saved))
     context.catch_up()
     return reply
 
 
-def result_of(work: Work, saved: Saved) -> Reply:
+def result_of(work: Work, saved: Saved, similar_chars: int = _SIMILAR_CHARS) -> Reply:
     topic = work.tx.topics.get(saved.entry.topic) if saved.entry.topic else None
     return compact(
         entry_id=short_id(saved.entry.id),
         action=saved.action,
         topic=topic and topic.name,
         redacted=saved.redacted,
+        similar=[
+            {"entry_id": short_id(other.id), "content": preview(other.content, similar_chars)}
+            | {"conflict": conflict}
+            for other_id, conflict in saved.similar
+            if (other := work.tx.entries.get(other_id))
+        ],
         superseded=[short_id(old) for old in saved.superseded],
+        confirmations=saved.entry.confirmations or None,
+        sources_unchecked=[
+            preview(name, similar_chars) for name in unreadable_sources(saved.entry)[:3]
+        ],
     )
+
+
+def _hint(work: Work, saved: Saved) -> str | None:
+    if any(alike.conflict for alike in saved.similar):
+        return "Both are kept. If this one replaces the other: revise, supersede, with to."
+    if saved.action == "duplicate" and Trust(work).staleness(saved.entry):
+        return "It is still marked as possibly stale. If you have checked it: revise, verify."
+    if work.place.root and unreadable_sources(saved.entry):
+        return "The files or lines in sources_unchecked can't be read, so changes go unnoticed."
+    return None

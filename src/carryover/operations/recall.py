@@ -4,10 +4,12 @@ from carryover.arguments.recall import RecallArguments
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
+from carryover.operations.cautions import STALE_WARNING, as_stale, cautions
 from carryover.operations.context import Context, Work
 from carryover.operations.finding import Findings, Group, find
 from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
 from carryover.operations.rows import Rows
+from carryover.operations.trust import Trust
 from carryover.search.searcher import Hit
 from carryover.search.text import index_terms, query_terms
 
@@ -22,16 +24,27 @@ def recall(context: Context, given: RecallArguments) -> Reply:
     context.catch_up()
     with context.read(given.project) as work:
         findings = find(work, given)
-        rows = _rows(work, findings.groups, given.query)
+        past = findings.set_apart[: given.limit] if given.intent == "current" else []
+        rows = _rows(work, findings, [*findings.groups, *(Group(h, []) for h in past)], given.query)
+    ranked = [{"rank": rank} | row for rank, row in enumerate(rows[: len(findings.groups)], 1)]
+    stale = [row for row in ranked if "last_known" in row]
     no_answer = not any(hit.strong for hit in _best_hits(findings))
     sessions = [hit for hit in findings.sessions if hit.strong or no_answer]
-    return {"results": rows} | compact(
-        sessions_matched=[_session_row(hit, given.query) for hit in sessions],
-        no_answer=no_answer,
-        has_more=findings.has_more or len(rows) < len(findings.groups),
-        undated_skipped=findings.undated_skipped or None,
-        hint=_hint(context, findings, rows, no_answer),
-        mode="keyword" if findings.keyword_mode else None,
+    head = compact(stale_warning=STALE_WARNING if stale else None)
+    return (
+        head
+        | {"results": [row for row in ranked if "last_known" not in row]}
+        | compact(
+            possibly_stale=stale,
+            historical_matches=rows[len(ranked) :],
+            excluded_nonhistorical=given.intent == "history" and len(findings.set_apart) or None,
+            sessions_matched=[_session_row(hit, given.query) for hit in sessions],
+            no_answer=no_answer,
+            has_more=findings.has_more or len(rows) < len(findings.groups),
+            undated_skipped=findings.undated_skipped or None,
+            hint=_hint(context, findings, rows, no_answer),
+            mode="keyword" if findings.keyword_mode else None,
+        )
     )
 
 
@@ -39,29 +52,31 @@ def _best_hits(findings: Findings) -> list[Hit]:
     return [*(group.best for group in findings.groups), *findings.sessions]
 
 
-def _rows(work: Work, groups: list[Group], query: str) -> list[Reply]:
+def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> list[Reply]:
     entries = [group.best.entry for group in groups]
     describe = Rows(work, entries)
     topics = [entry.topic for entry in entries if entry.topic]
     mapped = work.tx.entries.count_by("topic", EntryFilter(kinds=["map"], topics=topics))
     room = min(_CONTENT_CHARS, ROWS_CHARS // max(len(groups), 1) - _ROW_OVERHEAD)
-    return fitting(
-        {"rank": rank}
-        | describe.brief(best.entry, _excerpt(best.entry.content, query, room))
-        | compact(
+
+    def row(best: Hit, others: list[Hit]) -> Reply:
+        entry = best.entry
+        plain = describe.brief(entry, _excerpt(entry.content, query, room)) | compact(
             match=_match(best),
-            has_map=best.entry.topic in mapped and best.entry.kind != "map",
-            also_matched=[_also_row(hit) for hit in others[:_ALSO_SHOWN]],
+            has_map=entry.topic in mapped and entry.kind != "map",
+            also_matched=[_also_row(findings.trust, hit) for hit in others[:_ALSO_SHOWN]],
         )
-        for rank, (best, others) in enumerate(groups, 1)
-    )
+        labelled = plain | cautions(findings.trust, entry, findings.rivals.get(entry.id))
+        return as_stale(findings.trust, entry, labelled) or labelled
+
+    return fitting(row(*group) for group in groups)
 
 
 def _match(hit: Hit) -> str:
     return "strong" if hit.strong else "weak"
 
 
-def _also_row(hit: Hit) -> Reply:
+def _also_row(trust: Trust, hit: Hit) -> Reply:
     return compact(
         entry_id=short_id(hit.entry.id),
         kind=hit.entry.kind,
@@ -69,6 +84,7 @@ def _also_row(hit: Hit) -> Reply:
         added=day(hit.entry.at),
         origin=hit.entry.origin if hit.entry.origin != "own" else None,
         by=hit.entry.by,
+        warning="; ".join(trust.labels(hit.entry)),
     )
 
 
@@ -99,7 +115,9 @@ def _starts(content: str, room: int) -> range:
 
 def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bool) -> str:
     hints = []
-    if no_answer and rows:
+    if no_answer and findings.set_apart:
+        hints.append("Entries that match were set apart by intent. Try intent any.")
+    elif no_answer and rows:
         hints.append(
             "Nothing matches well. Try other words in queries, or say that it isn't known."
         )

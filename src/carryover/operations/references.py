@@ -23,6 +23,19 @@ def find_entry(work: Work, reference: str, argument: str) -> Entry:
     return matches[0]
 
 
+def find_own(work: Work, reference: str, argument: str) -> Entry:
+    """An entry that is about to be changed."""
+    entry = find_entry(work, reference, argument)
+    if not may_change(work, entry):
+        raise InvalidInput(f"{argument}: this project is isolated, and can change only its own.")
+    return entry
+
+
+def may_change(work: Work, entry: Entry) -> bool:
+    """An isolated project leaves no trace on an entry that other projects see."""
+    return work.place.mode != "isolated" or entry.project == work.project_id
+
+
 def matching_topics(work: Work, reference: str) -> list[Topic]:
     """The topics with this name or id: the project's own first, then the global, then others'."""
     prefix = id_prefix(reference)

@@ -6,18 +6,23 @@ from typing import Literal, NamedTuple
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import new_id
 from carryover.domain.records import Entry, Kind, Link, Scope, Topic
-from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations import comparing
+from carryover.operations.comparing import LookAlike
 from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
+from carryover.operations.folding import fold
+from carryover.operations.retiring import supersede
 
 Action = Literal["created", "duplicate", "updated"]
 
-_NEIGHBOURS = 5
-# Saying the same thing twice in a conversation, or in two summaries, is two events.
-_EVENTS: tuple[Kind, ...] = ("turn", "episode")
 # What an update keeps from the entry, whatever the draft says.
 _KEPT_ON_UPDATE = ("id", "project", "origin", "import_run", "confirmations", "pinned")
+# What may differ in a repeat without making it an update.
+_CIRCUMSTANCES = (
+    "at", "session", "branch", "commit", "verified", "status", "superseded_by", "conflicts_with",
+    "sources",
+)  # fmt: skip
 
 
 class Draft(NamedTuple):
@@ -26,6 +31,8 @@ class Draft(NamedTuple):
     topic: str | None = None
     dedup: bool = True
     related: Sequence[str] = ()
+    # Kept in the history of the entries that this one supersedes.
+    note: str | None = None
 
 
 class Saved(NamedTuple):
@@ -33,6 +40,7 @@ class Saved(NamedTuple):
     action: Action
     redacted: list[str]
     superseded: list[str]
+    similar: Sequence[LookAlike] = ()
 
 
 def new_entry(work: Work, content: str, kind: Kind, scope: Scope | None = None) -> Entry:
@@ -63,27 +71,34 @@ def save(work: Work, draft: Draft, *, search: bool = True) -> Saved:
     scrubber = Scrubber()
     entry = scrubber.record(draft.entry)
     draft = draft._replace(entry=entry, topic=draft.topic and scrubber.text(draft.topic))
-    stored, action = _store(work, draft, search)
-    superseded = [old for old in entry.supersedes if _supersede(work, old, stored, entry)]
+    stored, action, similar = _store(work, draft, search)
+    superseded = [old for old in entry.supersedes if _supersede(work, old, stored, draft)]
     for other in draft.related:
         if other != stored.id and not work.tx.links.between(stored.id, other):
             work.tx.links.save(Link(stored.id, other, "entries", "related", 0.5, work.now))
-    return Saved(stored, action, scrubber.kinds, superseded)
+    return Saved(stored, action, scrubber.kinds, superseded, similar)
 
 
-def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action]:
+def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[LookAlike]]:
     entry = draft.entry
     if keyed := _with_same_key(work, entry):
         topic = topic_for(work, entry, draft.topic) if draft.topic else None
-        return _update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic))
-    if draft.dedup and (twin := _twin(work, entry)):
-        return _fold(work, twin, entry), "duplicate"
-    near = _neighbours(work, entry) if search and not draft.topic else []
-    topic = topic_for(work, entry, draft.topic, near)
+        return *_update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic)), []
+    folds = draft.dedup and comparing.can_fold(entry)
+    if folds and (twin := comparing.equal_twin(work, entry)):
+        return fold(work, twin, entry), "duplicate", []
+    near = comparing.neighbours(work, entry) if search else []
+    if folds and (twin := comparing.restated_twin(work, entry, near)):
+        return fold(work, twin, entry), "duplicate", []
+    topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
     entry = entry._replace(topic=topic.id if topic else None)
     if entry.kind == "map" and topic and (old_map := _map_of(work, topic)):
-        return _update(work, old_map, entry)
-    return work.tx.versions.create(entry), "created"
+        return *_update(work, old_map, entry), []
+    similar = comparing.look_alikes(entry, near)
+    rivals = (*entry.conflicts_with, *(alike.entry_id for alike in similar if alike.conflict))
+    stored = work.tx.versions.create(entry._replace(conflicts_with=rivals))
+    comparing.record_conflicts(work, stored)
+    return stored, "created", similar
 
 
 def _with_same_key(work: Work, entry: Entry) -> Entry | None:
@@ -93,56 +108,28 @@ def _with_same_key(work: Work, entry: Entry) -> Entry | None:
     return next((e for e in work.tx.entries.find(keyed) if e.project == entry.project), None)
 
 
-def _twin(work: Work, entry: Entry) -> Entry | None:
-    """An entry that says the same and applies wherever this one would."""
-    # A caller's key must stay findable, and a map belongs to its topic.
-    if entry.external_id or entry.kind in (*_EVENTS, "map"):
-        return None
-    where = work.applying._replace(kinds=[entry.kind], fingerprint=fingerprint(entry.content))
-    twins = work.tx.entries.find(where, "written", limit=10)
-    wide_enough = (twin for twin in twins if twin.scope in ("global", entry.scope))
-    return next((twin for twin in wide_enough if twin.id not in entry.supersedes), None)
-
-
-def _neighbours(work: Work, entry: Entry) -> list[Entry]:
-    if entry.kind in _EVENTS:
-        return []
-    found = work.context.searcher.nearest(work.tx, entry.content, work.applying, _NEIGHBOURS)
-    return [neighbour.entry for neighbour in found]
-
-
 def _map_of(work: Work, topic: Topic) -> Entry | None:
     return work.tx.entries.first(EntryFilter(kinds=["map"], topics=[topic.id], roles=[None]))
 
 
-def _fold(work: Work, twin: Entry, repeat: Entry) -> Entry:
-    """Keep whatever a repeat says about the entry that the entry didn't have."""
-    blanks = ("title", "rationale", "domain", "channel", "due", "shelf_life", "temporal")
-    cited = {source.reference: source for source in (*repeat.sources, *twin.sources)}
-    merged = twin._replace(
-        tags=tuple(dict.fromkeys(twin.tags + repeat.tags)),
-        entities=tuple(dict.fromkeys(twin.entities + repeat.entities)),
-        sources=tuple(cited.values()) if len(cited) > len(twin.sources) else twin.sources,
-        supersedes=tuple(dict.fromkeys(twin.supersedes + repeat.supersedes)),
-        importance=twin.importance if repeat.importance == 3 else repeat.importance,
-        metadata={**twin.metadata, **repeat.metadata},
-        **{name: getattr(repeat, name) or getattr(twin, name) for name in blanks},
-    )
-    return twin if merged == twin else work.tx.versions.revise(merged, "amended")
-
-
 def _update(work: Work, old: Entry, new: Entry) -> tuple[Entry, Action]:
     new = new._replace(**{name: getattr(old, name) for name in _KEPT_ON_UPDATE})
-    circumstances = ("at", "session", "branch", "commit", "verified", "status", "superseded_by")
-    if new._replace(**{name: getattr(old, name) for name in circumstances}) == old:
+    is_repeat = new._replace(**{name: getattr(old, name) for name in _CIRCUMSTANCES}) == old
+    if is_repeat and _cited(new) == _cited(old):
         return old, "duplicate"
-    return work.tx.versions.revise(new, "updated", since=new.at), "updated"
+    stored = work.tx.versions.revise(new, "updated", since=new.at)
+    comparing.record_conflicts(work, stored, old.conflicts_with)
+    return stored, "updated"
 
 
-def _supersede(work: Work, old_id: str, successor: Entry, as_drafted: Entry) -> bool:
+def _cited(entry: Entry) -> list[tuple[str, object]]:
+    return [(source.reference, source.fingerprint.get("text")) for source in entry.sources]
+
+
+def _supersede(work: Work, old_id: str, successor: Entry, draft: Draft) -> bool:
     old = work.tx.entries.get(old_id)
     if old is None or old.id == successor.id or old.status != "active":
         return False
-    retired = old._replace(status="superseded", superseded_by=successor.id)
-    work.tx.versions.revise(retired, "superseded", since=as_drafted.at)
+    if old.superseded_by != successor.id:
+        supersede(work, old, successor, draft.note, draft.entry.at)
     return True

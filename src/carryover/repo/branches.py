@@ -52,6 +52,18 @@ class Branches:
             return False
         return verdict
 
+    def on_side_branch(self) -> bool:
+        """Whether this is a branch other than the trunk, in a repository that has a trunk."""
+        if self._branch is None or self._branch in TRUNKS:
+            return False
+        try:
+            default = self._git.lines("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+            if default:
+                return default != [f"refs/remotes/origin/{self._branch}"]
+            return any(map(self._tips, TRUNKS))
+        except GitUnavailable:
+            return True
+
     def _judge(self, branch: str, commit: str | None, tips: tuple[str, ...]) -> bool:
         if branch in TRUNKS:
             return commit is not None and self._is_ancestor(commit, "HEAD")

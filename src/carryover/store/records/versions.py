@@ -62,6 +62,16 @@ class Versions(Records):
         """Every version of a visible entry, the oldest first."""
         return [head.version for head in self._select("v.entry = e.key", entry_id)]
 
+    def exists(self, entry_id: str, action: str, session: str | None) -> bool:
+        """Whether a session has made this change to an entry."""
+        return bool(
+            self._rows(
+                "SELECT 1 FROM entries e JOIN versions v ON v.entry = e.key WHERE e.workspace = ?"
+                " AND e.id = ? AND v.action = ? AND COALESCE(v.session, '') = ? LIMIT 1",
+                (self._workspace, entry_id, action, session or ""),
+            )
+        )
+
     def _head(self, entry_id: str) -> _Head | None:
         return next(iter(self._select("v.key = e.version", entry_id)), None)
 

@@ -1,0 +1,28 @@
+"""The arguments of `link`."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from carryover.arguments.base import Arguments
+from carryover.arguments.schema import rare
+from carryover.arguments.types import NUMBER, Name, Reference, Several
+
+_Strength = Annotated[float, Field(gt=0, le=1), NUMBER]
+
+
+class LinkArguments(Arguments):
+    """Tie two topics or two entries together, so that inspect shows one beside the other. Linking
+    again strengthens a link; unused, it fades. Returns the link.
+    """
+
+    source: Name | None = Field(None, description="A topic's name, or an entry's id.")
+    target: Name | None = Field(None, description="Another of the same sort.")
+    type: Name | None = Field(None, description="Such as dependency or causal. Default related.")
+    strength: _Strength | None = Field(None, description="Default 0.5.")
+    remove: bool = Field(False, description="True unlinks them.")
+
+    topics: Several[Name] = rare("Two topics, in place of source and target.", [])
+    entries: Several[Reference] = rare("Two entries, in place of source and target.", [])
+    note: Name | None = rare("What ties them.")
+    project: Reference | None = rare("Id, name or path. Default: this one.")

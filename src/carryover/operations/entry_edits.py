@@ -1,0 +1,109 @@
+"""What each action of `revise` makes of an entry. Nothing here writes it."""
+
+from typing import Any
+
+from carryover.arguments.revise import ReviseArguments
+from carryover.arguments.types import moment
+from carryover.domain.errors import InvalidInput
+from carryover.domain.ids import short_id
+from carryover.domain.records import Entry, Source
+from carryover.operations.citing import cite_all
+from carryover.operations.comparing import look_alikes, neighbours
+from carryover.operations.context import Work
+from carryover.operations.filing import topic_for
+from carryover.operations.trust import Trust
+
+DETAILS = (
+    "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
+    "shelf_life", "temporal", "sources",
+)  # fmt: skip
+
+
+def verified(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    require_active(entry)
+    return entry._replace(verified=work.now, sources=_sources_now(work, given, entry))
+
+
+def edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    entry = entry._replace(**details(work, given))
+    if given.topic:
+        entry = moved(work, given, entry)
+    if not given.content or given.content == entry.content:
+        return entry
+    # Whoever rewrites an entry vouches for it as it now stands.
+    sources = _sources_now(work, given, entry)
+    entry = entry._replace(content=given.content, verified=work.now, sources=sources)
+    rivals = [
+        alike.entry_id for alike in look_alikes(entry, neighbours(work, entry)) if alike.conflict
+    ]
+    return entry._replace(conflicts_with=tuple(rivals))
+
+
+def retracted(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    return entry._replace(status="retracted")
+
+
+def restored(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    return entry._replace(status="active", superseded_by=None)
+
+
+def done(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    if entry.kind not in ("goal", "debt", "error"):
+        raise InvalidInput(
+            f"entries: {short_id(entry.id)} is a {entry.kind}, and only a goal, debt or error can "
+            "be done. Use supersede or retract."
+        )
+    if entry.status != "done":
+        require_active(entry)
+    return entry._replace(status="done")
+
+
+def pinned(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    require_active(entry)
+    return entry._replace(pinned=True)
+
+
+def unpinned(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    return entry._replace(pinned=False)
+
+
+def moved(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    if given.scope == "global" and work.place.mode == "isolated":
+        raise InvalidInput("scope: this project is isolated, so nothing of it can be global.")
+    if given.scope == "project" and entry.scope == "global":
+        if work.project_id is None:
+            raise InvalidInput("scope: there is no project here to move it to. Give project.")
+        entry = entry._replace(project=work.project_id)
+    entry = entry._replace(scope=given.scope or entry.scope)
+    current = work.tx.topics.get(entry.topic) if entry.topic else None
+    topic = topic_for(work, entry, given.topic or given.to or (current.name if current else None))
+    return entry._replace(topic=topic.id if topic else None)
+
+
+def details(work: Work, given: ReviseArguments) -> dict[str, Any]:
+    """The fields of an entry that the arguments set. An empty string clears one."""
+    values = {
+        name: value or None for name in DETAILS if (value := getattr(given, name)) is not None
+    }
+    if given.tags is not None:
+        values["tags"] = tuple(dict.fromkeys(given.tags))
+    if given.due is not None:
+        values["due"] = moment("due", given.due, work.now)
+    if given.sources is not None:
+        values["sources"] = cite_all(work, given.sources)
+    return values
+
+
+def require_active(entry: Entry) -> None:
+    if entry.status != "active":
+        raise InvalidInput(f"entries: {short_id(entry.id)} is {entry.status}. Restore it first.")
+
+
+def _sources_now(work: Work, given: ReviseArguments, entry: Entry) -> tuple[Source, ...]:
+    """Changed lines are cited as they now read. Text that only moved keeps its fingerprint."""
+    if given.sources is not None:
+        return cite_all(work, given.sources)
+    return tuple(
+        cite_all(work, [source.reference])[0] if finding.state in ("changed", "gone") else source
+        for source, finding in Trust(work).findings(entry)
+    )

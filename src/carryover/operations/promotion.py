@@ -1,0 +1,98 @@
+"""Lessons that the user has learned in several projects, and that might belong to all of them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from carryover.domain.conflicts import disagree
+from carryover.domain.filters import EntryFilter
+from carryover.domain.ids import short_id
+from carryover.domain.quoting import preview
+from carryover.domain.records import Entry
+from carryover.domain.sameness import content_words, fingerprint, overlap, restates
+from carryover.operations.context import Work
+from carryover.operations.filing import GENERAL
+from carryover.operations.replies import Reply, compact
+from carryover.search.text import query_terms
+
+_LESSONS = EntryFilter(kinds=["fact", "pattern", "error"], origins=["own"], scope="project")
+_SEEDS = 300
+_SEEDS_SEARCHED = 50
+_CANDIDATES = 5
+_COPIES = 8
+_SHARED_WORDS = 0.8
+_LESSON_CHARS = 2_000
+_PREVIEW_CHARS = 300
+_DEFAULT_TARGET = "cross-project lessons"
+
+
+def promotion_candidates(work: Work, topics: Sequence[str]) -> list[list[Entry]]:
+    """Each a lesson of these topics with its copies, the best wording first. Moves nothing."""
+    has_others = any(project.id != work.project_id for project in work.tx.projects.all())
+    if not (has_others and topics) or work.place.mode == "isolated":
+        return []
+    seeds = work.tx.entries.find(_LESSONS._replace(topics=topics), "changed", _SEEDS)
+    candidates, seen = [], set[str]()
+    for place, seed in enumerate(seeds):
+        if seed.id in seen or len(seed.content) > _LESSON_CHARS:
+            continue
+        alike = list(_alike(work, seed, search=place < _SEEDS_SEARCHED))
+        copies = {entry.id: entry for entry in (seed, *alike) if entry.origin == "own"}
+        seen.update(copies)
+        is_promoted = any(entry.scope == "global" for entry in alike)
+        if _projects(list(copies.values())) > 1 and not is_promoted:
+            by_merit = sorted(copies.values(), key=lambda e: (-e.confirmations, -len(e.content)))
+            candidates.append(by_merit)
+    candidates.sort(key=lambda copies: (-_projects(copies), -sum(e.confirmations for e in copies)))
+    return candidates[:_CANDIDATES]
+
+
+def candidate_row(work: Work, copies: Sequence[Entry]) -> Reply:
+    projects = (work.tx.projects.get(entry.project or "") for entry in copies)
+    target = suggested_topic(work, copies)
+    return compact(
+        kind=copies[0].kind,
+        content=preview(copies[0].content, _PREVIEW_CHARS),
+        entry_ids=[short_id(entry.id) for entry in copies],
+        projects=sorted({project.id: project.name for project in projects if project}.values()),
+        confirmations=sum(entry.confirmations for entry in copies) or None,
+        suggested_target={
+            "scope": "global",
+            "topic": target,
+            "exists": work.tx.topics.named_in(None, target) is not None,
+        },
+    )
+
+
+def suggested_topic(work: Work, copies: Sequence[Entry]) -> str:
+    """A global topic that the lesson names, or else the name that its copies are filed under."""
+    words = content_words(copies[0].content)
+    for topic in work.tx.topics.within(None):
+        if topic.name != GENERAL and (name := content_words(topic.name)) and name <= words:
+            return topic.name
+    topics = work.tx.topics.by_id(entry.topic for entry in copies).values()
+    names = Counter(topic.name for topic in topics if topic.name != GENERAL)
+    fitting = (n for n, count in names.most_common() if count > 1 or content_words(n) <= words)
+    return next(fitting, _DEFAULT_TARGET)
+
+
+def _alike(work: Work, seed: Entry, *, search: bool) -> Iterator[Entry]:
+    anywhere = EntryFilter(kinds=_LESSONS.kinds)
+    equal = anywhere._replace(fingerprint=fingerprint(seed.content))
+    yield from work.tx.entries.find(equal, "written", _COPIES)
+    if search:
+        matches = work.tx.keywords.search(query_terms(seed.content)[:16], anywhere, _COPIES)
+        found = work.tx.entries.by_text([match.text for match in matches], anywhere).values()
+        yield from (other for other in found if _same_lesson(seed.content, other.content))
+
+
+def _same_lesson(ours: str, theirs: str) -> bool:
+    if len(theirs) > _LESSON_CHARS:
+        return False
+    differing = content_words(ours) ^ content_words(theirs)
+    same_values = not any(character.isdigit() for word in differing for character in word)
+    is_close = same_values and len(ours) >= 60 and overlap(ours, theirs) >= _SHARED_WORDS
+    return restates(ours, theirs) or (is_close and not disagree(ours, theirs))
+
+
+def _projects(copies: Sequence[Entry]) -> int:
+    return len({entry.project for entry in copies})

@@ -1,0 +1,55 @@
+"""Replacing entries, and retracting what a branch taught."""
+
+from datetime import datetime
+
+from carryover.domain.filters import EntryFilter
+from carryover.domain.records import Entry
+from carryover.operations.context import Work
+from carryover.operations.trust import Trust
+
+
+def supersede(
+    work: Work,
+    old: Entry,
+    successor: Entry,
+    note: str | None = None,
+    since: datetime | None = None,
+) -> Entry:
+    """Retire an entry in favour of another.
+
+    What a side branch replaces still holds elsewhere. It stays active and only names its successor,
+    and `Trust.is_replaced` hides it wherever that branch is merged.
+    """
+    replaced = old._replace(superseded_by=successor.id)
+    if _only_on_its_branch(work, old, successor):
+        return work.tx.versions.revise(replaced, "superseded on a branch", note, since)
+    return work.tx.versions.revise(
+        replaced._replace(status="superseded"), "superseded", note, since
+    )
+
+
+def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
+    """Retract what was learned on a branch, and release what that had replaced."""
+    learned = EntryFilter(project=work.project_id, scope="project", branch=branch, statuses=None)
+    retracted = []
+    for entry in work.tx.entries.find(learned, "written"):
+        for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
+            if old.superseded_by == entry.id:
+                work.tx.versions.revise(old._replace(superseded_by=None), "restored", note)
+        # What was said and done on the branch did happen.
+        if entry.status == "active" and entry.kind not in ("turn", "episode"):
+            retired = entry._replace(status="retracted")
+            retracted.append(work.tx.versions.revise(retired, "retracted", note))
+    return retracted
+
+
+def _only_on_its_branch(work: Work, old: Entry, successor: Entry) -> bool:
+    if successor.scope == "global" or successor.kind == "episode":
+        return False
+    if successor.branch in (None, old.branch):
+        return False
+    trust = Trust(work)
+    if trust.is_unmerged(successor):
+        return True
+    checkout = work.place.checkout
+    return bool(checkout and checkout.branch == successor.branch and trust.on_side_branch())

@@ -1,0 +1,122 @@
+"""How far an entry can be trusted here and now: its age, its sources, its branch and its rivals.
+
+Hooks use this too. In the common case (a young entry of this branch, citing nothing) it reads no
+text, opens no file and runs no git.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from carryover.domain.filters import EntryFilter
+from carryover.domain.freshness import age_days, is_expired, what_to_check
+from carryover.domain.ids import short_id
+from carryover.domain.quoting import preview, quoted
+from carryover.domain.records import Entry, Source
+from carryover.operations.context import Work
+from carryover.repo.branches import TRUNKS, Branches
+from carryover.repo.git import Git
+from carryover.repo.sources import Finding, Sources
+
+_GIT_SECONDS = 1.0
+_REFERENCE_CHARS = 120
+
+
+class Staleness(NamedTuple):
+    reason: Literal["age", "source_changed"]
+    next_step: str
+
+
+class Trust:
+    """Judges for one call. Once git has taken `git_seconds`, what is still unproven is labelled."""
+
+    def __init__(
+        self, work: Work, as_of: datetime | None = None, git_seconds: float = _GIT_SECONDS
+    ) -> None:
+        self._work, self._as_of = work, as_of
+        self.now = as_of or work.now
+        root, checkout = work.place.root, work.place.checkout
+        git = Git(root, git_seconds) if root else None
+        # Today's files say nothing of what held at an earlier time.
+        self._sources = Sources(git) if git and not as_of else None
+        self._branches = (
+            Branches(git, checkout.branch, checkout.commit) if git and checkout else None
+        )
+        self._findings: dict[str, list[tuple[Source, Finding]]] = {}
+
+    def staleness(self, entry: Entry) -> Staleness | None:
+        """Why an entry may be out of date, if it may."""
+        for source, finding in self.findings(entry):
+            if finding.state in ("changed", "gone") and entry.temporal != "historical":
+                cited = preview(source.reference, _REFERENCE_CHARS)
+                if finding.state == "gone":
+                    return Staleness("source_changed", f"{cited} is gone. Find what replaced it.")
+                return Staleness("source_changed", f"Read {cited} again: the cited text changed.")
+        if is_expired(entry, self.now):
+            return Staleness("age", f"Check {what_to_check(entry)}.")
+        return None
+
+    def findings(self, entry: Entry) -> list[tuple[Source, Finding]]:
+        """The state of each source. Only this project's files can be checked."""
+        if entry.sources and entry.id not in self._findings:
+            is_here = entry.project == self._work.project_id and not self.is_unmerged(entry)
+            sources = self._sources if is_here else None
+            self._findings[entry.id] = [
+                (source, sources.check(source) if sources else Finding("unchecked"))
+                for source in entry.sources
+            ]
+        return self._findings.get(entry.id, [])
+
+    def is_unmerged(self, entry: Entry) -> bool:
+        """Whether it was learned on a branch that isn't known to be merged here."""
+        if entry.scope == "global" or entry.branch is None:
+            return False
+        if self._branches and entry.project == self._work.project_id:
+            return not self._branches.is_merged(entry.branch, entry.commit)
+        return entry.branch not in TRUNKS
+
+    def on_side_branch(self) -> bool:
+        """Whether what is learned here has yet to be merged into a trunk."""
+        return self._branches is not None and self._branches.on_side_branch()
+
+    def is_replaced(self, entry: Entry) -> bool:
+        """Whether an active entry has a successor, from a branch, that applies here."""
+        if entry.status != "active" or not entry.superseded_by:
+            return False
+        successors = EntryFilter(ids=[entry.superseded_by], statuses=None, as_of=self._as_of)
+        successor = self._work.tx.entries.first(successors)
+        return bool(
+            successor and successor.status != "retracted" and not self.is_unmerged(successor)
+        )
+
+    def rivals(self, entry: Entry) -> list[Entry]:
+        """The active entries that were found to disagree with it when either was saved."""
+        if not entry.conflicts_with:
+            return []
+        others = self._work.tx.entries.find(
+            EntryFilter(ids=entry.conflicts_with, as_of=self._as_of)
+        )
+        return [other for other in others if self.may_conflict(entry, other)]
+
+    def may_conflict(self, one: Entry, other: Entry) -> bool:
+        """Not if one replaces the other, nor if both were verified with the other in view."""
+        if one.superseded_by == other.id or other.superseded_by == one.id:
+            return False
+        if one.verified and other.verified:
+            recorded = max(filter(None, (one.at, other.at)), default=None)
+            if recorded is None or min(one.verified, other.verified) >= recorded:
+                return False
+        return not (self.is_replaced(one) or self.is_replaced(other))
+
+    def labels(self, entry: Entry) -> Iterator[str]:
+        """Short warnings, safe to put beside the entry in a briefing or an injected line."""
+        if stale := self.staleness(entry):
+            aged = f"unchecked for {age_days(entry, self.now)} days"
+            yield f"possibly stale: {aged if stale.reason == 'age' else 'its source changed'}"
+        if self.is_replaced(entry):
+            yield f"superseded by {short_id(entry.superseded_by or '')}"
+        if self.is_unmerged(entry):
+            yield f"from unmerged branch {quoted(entry.branch or '')}"
+        for rival in self.rivals(entry)[:2]:
+            is_newer = rival.at and entry.at and rival.at > entry.at
+            yield f"conflicts with {'newer ' if is_newer else ''}{short_id(rival.id)}"

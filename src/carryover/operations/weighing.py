@@ -1,0 +1,80 @@
+"""Reordering what a search found by how far each entry applies: branches and corrections."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from carryover.domain.filters import EntryFilter
+from carryover.domain.records import Entry
+from carryover.operations.comparing import in_conflict
+from carryover.operations.context import Work
+from carryover.operations.trust import Trust
+from carryover.search.searcher import Hit
+
+# Imported entries were never compared on the way in, so the leading hits are compared now.
+_COMPARED_HITS = 8
+
+
+class Rivals(NamedTuple):
+    """The ids of the entries that disagree with one, by whether they came after it."""
+
+    newer: Sequence[str] = ()
+    older: Sequence[str] = ()
+
+
+def applicable_first(trust: Trust, hits: Sequence[Hit]) -> list[Hit]:
+    """Drop what a merged branch replaced, and put an unmerged branch's hits behind their equals."""
+    hits = [hit for hit in hits if not trust.is_replaced(hit.entry)]
+    here, unmerged = list[Hit](), list[Hit]()
+    for hit in hits:
+        (unmerged if trust.is_unmerged(hit.entry) else here).append(hit)
+    cut = max((place for place, hit in enumerate(here, 1) if hit.strong), default=0)
+    strong, weak = [h for h in unmerged if h.strong], [h for h in unmerged if not h.strong]
+    return [*here[:cut], *strong, *here[cut:], *weak]
+
+
+def corrections_first(
+    work: Work, trust: Trust, hits: Sequence[Hit], where: EntryFilter
+) -> tuple[list[Hit], Mapping[str, Rivals]]:
+    """Put the newer of two entries that disagree ahead, even if the search had missed it."""
+    rivals = _rivals(work, trust, [hit.entry for hit in hits])
+    if not rivals:
+        return list(hits), rivals
+    found = {hit.entry.id: hit for hit in hits}
+    allowed = {e.id: e for e in work.tx.entries.find(where._replace(ids=list(rivals)))}
+    ordered: dict[str, Hit] = {}
+    for hit in hits:
+        for newer in rivals.get(hit.entry.id, Rivals()).newer:
+            if newer in allowed and not trust.is_unmerged(allowed[newer]):
+                # A correction answers whatever the entry that it corrects would have.
+                own = found.get(newer, hit)
+                confidence = max(own.confidence, hit.confidence)
+                ordered.setdefault(newer, own._replace(entry=allowed[newer], confidence=confidence))
+        ordered.setdefault(hit.entry.id, hit)
+    return list(ordered.values()), rivals
+
+
+def _rivals(work: Work, trust: Trust, entries: Sequence[Entry]) -> dict[str, Rivals]:
+    pairs = [(entry, other) for entry in entries for other in trust.rivals(entry)]
+    pairs += [
+        pair
+        for pair in combinations(entries[:_COMPARED_HITS], 2)
+        if in_conflict(*pair) and trust.may_conflict(*pair)
+    ]
+    if not pairs:
+        return {}
+    opposed = defaultdict[str, set[str]](set)
+    for one, other in pairs:
+        opposed[one.id].add(other.id)
+        opposed[other.id].add(one.id)
+    # The store settles ties in time by the order of writing.
+    concerned = EntryFilter(ids=list(opposed), statuses=None, with_withheld=True)
+    ids = [entry.id for entry in work.tx.entries.find(concerned, "newest")]
+    return {
+        entry_id: Rivals(
+            newer=[other for other in ids[:place] if other in opposed[entry_id]],
+            older=[other for other in ids[place:] if other in opposed[entry_id]],
+        )
+        for place, entry_id in enumerate(ids)
+    }
