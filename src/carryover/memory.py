@@ -1,7 +1,7 @@
 """`Memory`, the public library. The MCP tools and the commands are this, rendered."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -56,9 +56,21 @@ class Memory:
         """Save one memory. It is on disk, and searchable everywhere, when this returns."""
         return self._reply("learn", content=content, **options)
 
+    def revise(self, action: str, **options: Any) -> Reply:
+        """Verify, edit, retire, restore, pin or move entries, or edit a topic. History is kept."""
+        return self._reply("revise", action=action, **options)
+
+    def forget(self, entries: str | Sequence[str] | None = None, **options: Any) -> Reply:
+        """Erase for good. A topic, session or project takes a dry run and then its `confirm`."""
+        return self._reply("forget", entries=entries, **options)
+
     def inspect(self, view: str, **options: Any) -> Reply:
         """Read entries, topics, sessions or the store's status, a page at a time."""
         return self._reply("inspect", view=view, **options)
+
+    def link(self, source: str | None = None, target: str | None = None, **options: Any) -> Reply:
+        """Tie two topics or two entries together, or untie them."""
+        return self._reply("link", source=source, target=target, **options)
 
     def checkpoint(self, summary: str, **options: Any) -> Reply:
         """Save the session's summary and up to 50 memories, all or nothing. Safe to repeat."""

@@ -14,9 +14,9 @@ _Limit = Annotated[int, Field(ge=1, le=1000), NUMBER]
 
 class InspectArguments(Arguments):
     """Read the memory without searching: entries whole by id, or their history; one topic with its
-    map; the list of topics, sessions or recent entries; the graph of links; or the store's status. Changes nothing. A
-    reply that leaves something out gives next_offset or next_char_offset. To find things by
-    meaning, use recall.
+    map; the list of topics, sessions or recent entries; the graph of links; or the store's status.
+    Changes nothing. A reply that leaves something out gives next_offset or next_char_offset. To
+    find things by meaning, use recall.
     """
 
     effects = Effects(read_only=True)

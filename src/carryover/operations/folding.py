@@ -37,7 +37,7 @@ def _merged(twin: Entry, repeat: Entry) -> Entry:
 
 
 def _confirms(work: Work, twin: Entry, repeat: Entry) -> bool:
-    """Once a session, and only by an author: capture and import repeat what they have been shown."""
+    """Once a session, and only by an author: capture and import repeat what they were shown."""
     if repeat.origin != "own" or repeat.import_run:
         return False
     return not work.tx.versions.exists(twin.id, "confirmed", repeat.session)

@@ -49,11 +49,12 @@ def _ends(work: Work, given: LinkArguments) -> tuple[Topic | Entry, Topic | Entr
     named = {"source": given.source, "target": given.target}
     if len(given.topics) + len(given.entries) + sum(map(bool, named.values())) != 2:
         raise InvalidArgument("Give source and target: two topics, or two entries' ids.")
-    source, target = (
+    ends: list[Topic | Entry] = [
         *(_topic_or_entry(work, value, name) for name, value in named.items() if value),
         *(find_topic(work, name, "topics") for name in given.topics),
         *(find_entry(work, reference, "entries") for reference in given.entries),
-    )
+    ]
+    source, target = ends
     if type(source) is not type(target):
         raise InvalidInput("target: a topic can't be linked to an entry. Give two of one sort.")
     if source.id == target.id:

@@ -37,7 +37,7 @@ def recall(context: Context, given: RecallArguments) -> Reply:
         | compact(
             possibly_stale=stale,
             historical_matches=rows[len(ranked) :],
-            excluded_nonhistorical=given.intent == "history" and len(findings.set_apart) or None,
+            excluded_nonhistorical=given.intent == "history" and (len(findings.set_apart) or None),
             sessions_matched=[_session_row(hit, given.query) for hit in sessions],
             no_answer=no_answer,
             has_more=findings.has_more or len(rows) < len(findings.groups),

@@ -13,6 +13,7 @@ from carryover.domain.quoting import quoted
 from carryover.domain.records import Entry, Topic
 from carryover.operations.context import Context, Work
 from carryover.operations.replies import day
+from carryover.operations.trust import Trust
 
 if TYPE_CHECKING:
     from carryover.arguments.wake import WakeArguments
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 RECENT = timedelta(days=7)
 
 _CANDIDATES = 40
+_GIT_SECONDS = 0.25
 _HOT_TOPICS = 8
 _TOPICS_CONSIDERED = 60
 _POINTER_FROM_CHARS = 400
@@ -69,12 +71,13 @@ class _Gatherer:
     def __init__(self, work: Work, channel: str | None, skip: Callable[[Entry], bool]) -> None:
         self._work, self._channel, self._skip = work, channel, skip
         self._seen: set[str] = set()
+        self._trust = Trust(work, git_seconds=_GIT_SECONDS)
 
     def __call__(self, where: EntryFilter, order: Order) -> list[Item]:
         entries = self._work.tx.entries.find(where, order, _CANDIDATES)
         if order == "important":
             entries.sort(key=lambda entry: entry.scope == "global")
-        return self.items(entries)
+        return self.items(sorted(entries, key=self._trust.is_unmerged))
 
     def items(self, entries: Iterable[Entry]) -> list[Item]:
         wanted = [entry for entry in entries if self._wants(entry)]
@@ -83,7 +86,9 @@ class _Gatherer:
 
     def _wants(self, entry: Entry) -> bool:
         elsewhere = self._channel and entry.channel not in (None, self._channel)
-        return not (elsewhere or entry.id in self._seen or self._skip(entry))
+        if elsewhere or entry.id in self._seen or self._skip(entry):
+            return False
+        return not self._trust.is_replaced(entry)
 
     def _item(self, entry: Entry) -> Item:
         labels = "; ".join(self._labels(entry))
@@ -103,6 +108,7 @@ class _Gatherer:
             yield quoted(entry.origin)
         if entry.by:
             yield f"by {quoted(entry.by)}"
+        yield from self._trust.labels(entry)
 
 
 def _last_session(work: Work, here: EntryFilter) -> list[Entry]:

@@ -1,0 +1,135 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from carryover.domain.errors import InvalidInput
+from carryover.memory import context_of
+from carryover.operations.saving import Draft, new_entry
+from carryover.operations.saving import save as save_draft
+from tests.truth.rows import files_holding, save, texts
+
+MARKER = "zyxquokka"
+
+
+def back_up(home):
+    path = home / "backups" / "nightly.db"
+    path.parent.mkdir()
+    with closing(sqlite3.connect(home / "memory.db")) as live, closing(sqlite3.connect(path)) as to:
+        live.backup(to)
+    return path
+
+
+def derive(memory, source, content):
+    with context_of(memory).write() as work:
+        [entry] = work.tx.entries.with_prefix(source)
+        derived = new_entry(work, content, "fact")._replace(derived_from=(entry.id,))
+        return save_draft(work, Draft(derived)).entry.id
+
+
+def confirmed(memory, **selector):
+    return memory.forget(**selector, confirm=memory.forget(**selector)["confirm"])
+
+
+def test_a_forgotten_word_is_in_no_file_even_with_another_server_open(memory, home, serve):
+    server = serve()
+    for number in range(40):
+        memory.learn(f"Filler {number}: " + "words to fill pages " * number)
+    entry = save(memory, f"The code name is {MARKER}.", topic=f"{MARKER} plans", tags=[MARKER])
+    memory.revise("edit", entries=[entry], content=f"It was {MARKER}. " * 900, note=MARKER)
+    memory.checkpoint("Named it.", memories=[f"It was {MARKER}. " * 900])
+    derive(memory, derive(memory, entry, f"Summary of {MARKER}."), f"Digest of {MARKER}.")
+    memory.link(entry, save(memory, "A neighbour."), note=MARKER)
+    back_up(home)
+    assert server.call("recall", query=MARKER)["results"]
+    assert "nightly.db" in files_holding(home, MARKER)
+
+    reply = memory.forget([entry])
+
+    assert reply["removed"] == 3
+    assert files_holding(home, MARKER) == []
+    assert server.call("recall", query=MARKER)["results"] == []
+    assert server.call("learn", content="Still working.")["action"] == "created"
+    assert any("transcripts" in copy for copy in reply["copies"])
+
+
+def test_a_purged_backup_keeps_everything_else(memory, home, open_memory, tmp_path):
+    entry = save(memory, f"The code name is {MARKER}.")
+    memory.learn("The logo is green.")
+    backup = back_up(home)
+    memory.forget([entry])
+    (tmp_path / "restored").mkdir()
+    shutil.copy(backup, tmp_path / "restored" / "memory.db")
+    restored = open_memory(home=tmp_path / "restored")
+    assert texts(restored.inspect("recent"), "entries") == ["The logo is green."]
+
+
+def test_a_backup_that_cannot_be_cleared_is_reported(memory, home):
+    entry = save(memory, "A secret plan.")
+    back_up(home).write_bytes(b"not a database" * 100)
+    assert "nightly.db could not be cleared" in memory.forget([entry])["copies"][0]
+
+
+def test_a_reader_that_holds_the_log_is_reported(open_memory, home):
+    memory = open_memory(lock_wait_ms=10)
+    entry = save(memory, f"The code name is {MARKER}.")
+    with context_of(open_memory()).read():
+        assert "memory.db could not be cleared" in memory.forget([entry])["copies"][0]
+
+
+@pytest.mark.parametrize("selector", ["topic", "session", "project"])
+def test_a_wide_erasure_takes_a_dry_run_and_its_token(
+    memory, open_memory, home, project, tmp_path, selector
+):
+    (tmp_path / "other").mkdir()
+    other = open_memory(folder=tmp_path / "other")
+    other.learn("The logo is green.", topic="design")
+    memories = [{"content": f"The code name is {MARKER}.", "topic": "plans"}]
+    session = memory.checkpoint("Planned.", memories=memories)["session_id"]
+    chosen = {selector: {"topic": "plans", "session": session, "project": project}[selector]}
+
+    dry_run = memory.forget(**chosen)
+    assert (dry_run["removed"], dry_run["would_remove"]) == (0, 1 if selector == "topic" else 2)
+    assert texts(memory.recall(MARKER))
+    memory.learn(f"More on {MARKER}.", topic="plans")
+    with pytest.raises(InvalidInput, match="confirm"):
+        memory.forget(**chosen, confirm=dry_run["confirm"])
+
+    assert confirmed(memory, **chosen)["removed"] == dry_run["would_remove"] + 1
+    assert files_holding(home, MARKER) == []
+    assert texts(other.recall("logo")) == ["The logo is green."]
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [
+        {},
+        {"entries": []},
+        {"topic": " "},
+        {"entries": [""]},
+        {"entries": ["a"]},
+        {"topic": "plans", "session": "abcdef123456"},
+        {"topic": "plan"},
+        {"topic": "style"},
+        {"project": "nowhere"},
+        {"session": "abcdef123456"},
+    ],
+)
+def test_an_empty_unknown_or_ambiguous_selector_is_refused(memory, selector):
+    memory.learn("A plan.", topic="plans")
+    memory.learn("Tabs here.", topic="style")
+    memory.learn("Short names everywhere.", topic="style", scope="global")
+    with pytest.raises(InvalidInput):
+        memory.forget(**selector)
+    assert memory.inspect("status")["entries"] == 3
+
+
+def test_another_entry_with_the_same_text_is_pointed_out(memory):
+    first, second = (save(memory, "A secret plan.", dedup=False) for _ in range(2))
+    assert memory.forget([first])["still_in"] == [second]
+
+
+def test_what_was_forgotten_can_be_learned_again_on_purpose(memory):
+    memory.forget([save(memory, "The logo is green.")])
+    assert memory.learn("The logo is green.")["action"] == "created"
