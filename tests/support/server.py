@@ -35,7 +35,9 @@ class ServerProcess:
 
     def __exit__(self, *exception):
         self.process.kill()
-        self.process.communicate()
+        self.process.wait()
+        for stream in (self.process.stdin, self.process.stdout):
+            stream.close()
         self._errors.close()
 
     @property

@@ -1,0 +1,141 @@
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import anyio
+import jsonschema
+import mcp
+import pytest
+
+from tests.support.server import ToolFailed
+
+
+def with_embedder(body):
+    """The real command, with the embedder's loading replaced."""
+    script = f"""
+import os, time
+from carryover.search.models import Models
+real = Models.embedder
+def embedder(self):
+    {body}
+    return real(self)
+Models.embedder = embedder
+from carryover.__main__ import main
+main()
+"""
+    return [sys.executable, "-c", script]
+
+
+def test_the_next_process_is_briefed_and_recalls_by_meaning_after_a_kill(real_models, serve):
+    first = serve()
+    for text in ("The admin uses React.", "Invoices are rendered as PDF.", "Logs go to Loki."):
+        first.call("learn", content=text)
+    fact = first.call("learn", content="Staff get their salaries on the last Friday of the month.")
+    first.call("learn", content="Finish the refund flow.", kind="goal")
+    decision = {"content": "We keep amounts in cents.", "kind": "decision"}
+    first.call("checkpoint", summary="Built half of the refund flow.", memories=[decision])
+    first.process.kill()
+
+    second = serve()
+    briefing = second.call("wake")
+    for text in ("Built half of the refund flow.", "Finish the refund flow.", "amounts in cents"):
+        assert text in briefing
+    reply = second.call("recall", query="When are employees paid?")
+    assert reply["results"][0]["entry_id"] == fact["entry_id"]
+    assert "mode" not in reply
+
+
+def test_four_servers_save_at_once_and_find_each_others_entries(real_models, serve):
+    def save(name):
+        server = serve()
+        for n in range(100):
+            assert server.call("learn", content=f"Item {name}{n}.")["action"] == "created"
+        return server
+
+    names = ["alpha", "bravo", "delta", "gamma"]
+    with ThreadPoolExecutor(4) as pool:
+        servers = list(pool.map(save, names))
+    for server in servers:
+        assert server.call("inspect", view="status")["entries"] == 400
+        for name in names:
+            rows = server.call("recall", query=f"{name}99", effort="fast")["results"]
+            assert rows[0]["content"] == f"Item {name}99."
+
+
+def test_the_tool_list_is_small_annotated_and_plain(serve):
+    server = serve()
+    tools = server.tools()
+    assert len(json.dumps(tools)) + len(server.greeting["instructions"]) <= 14_000
+    for tool in tools:
+        jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
+        assert tool["_meta"]["anthropic/alwaysLoad"]
+        assert "readOnlyHint" in tool["annotations"]
+        for construct in ("anyOf", "oneOf", "allOf", "$ref"):
+            assert f'"{construct}"' not in json.dumps(tool["inputSchema"])
+        for field in tool["inputSchema"]["properties"].values():
+            assert (field["type"] == "array") == ("items" in field)
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_the_sdks_client_gets_text_from_wake_and_structure_from_the_rest(mode):
+    async def talk():
+        arguments = ["-m", "carryover", "serve"]
+        server = mcp.StdioServerParameters(
+            command=sys.executable, args=arguments, env={**os.environ}
+        )
+        async with mcp.Client(server, mode=mode) as client:
+            return await client.call_tool("learn", {"content": "x"}), await client.call_tool("wake")
+
+    learned, woken = anyio.run(talk)
+    assert learned.structured_content["action"] == "created"
+    assert woken.structured_content is None
+    assert "carryover-briefing" in woken.content[0].text
+
+
+def test_wake_binds_the_project_for_the_connection(serve, memory):
+    server = serve()
+    server.call("wake", project="blog")
+    server.call("learn", content="Write a post.", kind="goal")
+    assert "Write a post." not in memory.wake()
+    assert "Write a post." in memory.wake(project="blog")
+
+
+def test_odd_requests_get_a_reply_and_the_server_goes_on(serve):
+    server = serve(env=os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"})
+    with pytest.raises(ToolFailed, match="Try recall"):
+        server.call("recal", query="x")
+    with pytest.raises(ToolFailed, match="limit"):
+        server.call("recall", query="x", limit="many")
+
+    too_large = server.request(
+        "tools/call", {"name": "learn", "arguments": {"content": "x" * 2**23}}
+    )
+    assert "8 MB" in too_large["error"]["message"]
+    assert too_large["id"] == 4
+
+    server.call("learn", content="half \ud83d and whole \U0001f680 and \\ud83d")
+    call = {"name": "learn", "arguments": {"content": "Łódź Ángel 🚀"}}
+    request = {"method": "tools/call", "params": call, "jsonrpc": "2.0", "id": "raw"}
+    server.send(b"\r\n" + json.dumps(request, ensure_ascii=False).encode() + b"\r")
+    assert server.receive()["id"] == "raw"
+    stored = [row["content"] for row in server.call("inspect", view="recent")["entries"]]
+    assert stored == ["Łódź Ángel 🚀", "half \ufffd and whole 🚀 and \\ud83d"]
+
+
+def test_what_a_model_prints_goes_to_stderr(serve):
+    server = serve(command=with_embedder("os.write(1, b'warming up\\n')"))
+    server.call("learn", content="A note.")
+    assert server.call("recall", query="note")["results"]
+    assert "warming up" in server.stderr
+
+
+def test_the_tools_are_listed_without_waiting_for_a_model(real_models, serve):
+    assert serve(command=with_embedder("time.sleep(3600)")).tools()
+
+
+def test_the_server_ends_when_its_client_hangs_up(serve):
+    server = serve()
+    server.call("learn", content="A note.")
+    assert server.process.communicate(timeout=60) == (b"", None)
+    assert server.process.returncode == 0
