@@ -1,0 +1,104 @@
+"""`carryover import`."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.importers.formats import FORMATS
+from carryover.importers.report import Progress
+from carryover.memory import Memory, context_of
+from carryover.operations.importing import import_file
+from carryover.operations.replies import Reply
+
+_COUNTS = {
+    "created": "new",
+    "updated": "updated",
+    "duplicates": "already here",
+    "skipped": "skipped",
+}
+
+
+@click.command("import")
+@click.argument("path", required=False, type=click.Path(allow_dash=True))
+@click.option(
+    "--format", "format_name", metavar="NAME", help=f"{', '.join(FORMATS)}. Default: detected."
+)
+@click.option("--project", help="The project for memories that name none. Default: this one.")
+@click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
+@click.option("--undo", metavar="RUN", help="Take back the import with this id.")
+@json_option
+def command(
+    path: str | None,
+    format_name: str | None,
+    project: str | None,
+    dry_run: bool,
+    undo: str | None,
+    as_json: bool,
+) -> None:
+    """Bring in memories from a file or folder, or with - from standard input.
+
+    The source is never changed, and importing it again adds nothing.
+    """
+    if undo and not (path or format_name or project or dry_run):
+        with Memory() as memory:
+            show(memory.undo_import(undo), as_json)
+        return
+    if undo or not path:
+        raise click.UsageError("Give either a PATH to import, or --undo RUN alone.")
+    with Memory() as memory, _source(path) as source, _progress_bar() as progress:
+        reply = import_file(
+            context_of(memory),
+            source,
+            format_name,
+            dry_run=dry_run,
+            project=project,
+            progress=progress,
+        )
+    show(reply if as_json else "\n".join(_summary(reply)), as_json)
+
+
+def _summary(reply: Reply) -> Iterator[str]:
+    counts = ", ".join(f"{reply[name]:,} {label}" for name, label in _COUNTS.items())
+    others = "".join(f"; {name}: {reply[name]:,}" for name in ("topics", "links") if name in reply)
+    opening = "Dry run of" if reply.get("dry_run") else "Imported"
+    yield f"{opening} {reply['format']}: {counts}{others}."
+    skips = reply.get("skips", [])
+    yield from (f"  Skipped {skip['where']}: {skip['reason']}" for skip in skips)
+    if reply["skipped"] > len(skips):
+        yield f"  And {reply['skipped'] - len(skips):,} more."
+    if "redacted" in reply:
+        yield f"Credentials taken out: {', '.join(reply['redacted'])}."
+    if "keyword_only" in reply:
+        yield "With no model, they are found by keyword only. Run `carryover doctor --fix`."
+    if "run" in reply:
+        yield f"To take it back: carryover import --undo {reply['run']}"
+
+
+@contextmanager
+def _source(path: str) -> Iterator[Path]:
+    if path != "-":
+        yield Path(path)
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "input")
+        with copy.open("wb") as file:
+            copyfileobj(sys.stdin.buffer, file)
+        yield copy
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Progress]:
+    from rich.console import Console
+    from rich.progress import Progress as Bar
+
+    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )

@@ -1,0 +1,1 @@
+"""Bringing memories in: a reader for each format, and the one pipeline that stores their items."""

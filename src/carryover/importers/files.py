@@ -1,0 +1,91 @@
+"""Reading text and JSON from files, however they were saved."""
+
+import codecs
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from carryover.domain.errors import InvalidInput
+from carryover.domain.limits import NESTING, REQUEST_BYTES
+
+# The UTF-32 marks come first, since one of them starts like a UTF-16 mark.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_SAMPLE_BYTES = 4096
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
+# Western text has an accent here and there. Whole words of such bytes are another script.
+_OTHER_SCRIPT = re.compile("[\udc80-\udcff]{5}")
+_OVER_THE_LIMIT = f"is over the limit of {REQUEST_BYTES // 2**20} MB"
+
+
+def lines_of(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, str]]:
+    """Each line with its number. Any kind of line ending reads as a newline."""
+    encoding = _encoding_of(path)
+    errors = "surrogateescape" if encoding == "utf-8" else "replace"
+    with path.open(encoding=encoding, errors=errors) as file:
+        for number, line in enumerate(iter(lambda: file.readline(longest + 2), ""), 1):
+            if len(line) > longest + 1:
+                raise InvalidInput(f"Line {number} of {path.name} {_OVER_THE_LIMIT}. Split it.")
+            if _NOT_UTF8.search(line):
+                line = _from_windows(line, f"Line {number} of {path.name}")
+            # Files that were joined end to end have a mark at the start of each part.
+            yield number, line.lstrip("\ufeff")
+
+
+def text_of(path: Path) -> str:
+    return "".join(line for _, line in lines_of(path, path.stat().st_size))
+
+
+def json_of(path: Path) -> Any:
+    text = text_of(path)
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise InvalidInput(f"{path.name} is not valid JSON ({place}: {error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise InvalidInput(f"{path.name} is nested too deep, or has too long a number.") from None
+
+
+def object_in(line: str) -> dict[str, Any]:
+    """The JSON object that is one line of a file."""
+    try:
+        value = json.loads(line.strip(), strict=False)
+    except json.JSONDecodeError as error:
+        problem = f"It is not valid JSON (column {error.colno}: {error.msg})."
+        raise InvalidInput(f"{problem} Write one JSON object on each line.") from None
+    except RecursionError:
+        raise InvalidInput(f"It is nested over the limit of {NESTING} levels deep.") from None
+    except ValueError:
+        raise InvalidInput("It has too long a number. Put the number in quotes.") from None
+    if not isinstance(value, dict):
+        raise InvalidInput('It is not a JSON object. Write it as {"content": "..."}.')
+    return value
+
+
+def _encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        sample = file.read(_SAMPLE_BYTES)
+    if marked := next((name for mark, name in _MARKS if sample.startswith(mark)), None):
+        return marked
+    even, odd = sample[::2].count(0), sample[1::2].count(0)
+    if max(even, odd) > len(sample) / 8 and min(even, odd) <= max(even, odd) / 8:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    if even + odd > len(sample) / 100 + 1:
+        raise InvalidInput(f"{path.name} is not a text file. Unpack it, or save it as CSV or text.")
+    return "utf-8"
+
+
+def _from_windows(line: str, where: str) -> str:
+    if _OTHER_SCRIPT.search(line):
+        raise InvalidInput(
+            f"{where} is in an encoding that is none of UTF-8, UTF-16 and Windows-1252. "
+            "Save the file as UTF-8."
+        )
+    return _NOT_UTF8.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), line)

@@ -1,0 +1,69 @@
+"""What a reader hands to the pipeline."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from carryover.domain.records import Entry, Scope, Topic
+
+# As an item's project: one from a system whose memories apply everywhere. It belongs to no project,
+# unless the import names one or runs in an isolated one.
+NO_PROJECT = ""
+
+
+class Item(NamedTuple):
+    """One memory. The pipeline gives the entry its id, project, scope, topic and session."""
+
+    entry: Entry
+    # Its place in the source, for messages: "line 12".
+    where: str = ""
+    # An id, name or path. None is the import's own project.
+    project: str | None = None
+    scope: Scope | None = None
+    topic: str | None = None
+    # An alias of its session.
+    session: str | None = None
+    dedup: bool = True
+    # Ids of stored entries.
+    supersedes: Sequence[str] = ()
+    related: Sequence[str] = ()
+    # For an entry that is no longer active: since when, and the `external_id` of its successor.
+    retired: datetime | None = None
+    successor: str | None = None
+
+
+class TopicItem(NamedTuple):
+    """What the source knows of a topic. The pipeline gives it its id and project."""
+
+    topic: Topic
+    project: str | None = None
+
+
+class End(NamedTuple):
+    """A topic's name, or an entry's `external_id`."""
+
+    name: str
+    project: str | None = None
+
+
+class LinkItem(NamedTuple):
+    """A link, which comes after both its ends."""
+
+    source: End
+    target: End
+    between: Literal["topics", "entries"]
+    type: str
+    where: str
+    strength: float = 0.5
+    touched: datetime | None = None
+    note: str | None = None
+
+
+class Skipped(NamedTuple):
+    """Something in the source that can't be imported."""
+
+    where: str
+    reason: str
+
+
+AnyItem = Item | TopicItem | LinkItem | Skipped

@@ -1,0 +1,78 @@
+"""Storing the items of an import.
+
+Each batch is a transaction of its own, so other processes get their turn. Nothing is stored twice,
+so a run that was killed goes on where it stopped when it is run again.
+"""
+
+from collections.abc import Iterable, Iterator
+
+from carryover.importers.items import AnyItem, Item
+from carryover.importers.places import Places
+from carryover.importers.report import Progress, Report, unwatched
+from carryover.importers.runs import Run
+from carryover.importers.storing import Rehearsal, Storing
+from carryover.operations.context import Context
+from carryover.search.backlog import fill_vectors
+
+_BATCH_ITEMS = 256
+_BATCH_CHARS = 500_000
+
+
+def import_items(
+    context: Context,
+    items: Iterable[AnyItem],
+    format_name: str,
+    *,
+    project: str | None = None,
+    dry_run: bool = False,
+    source: str | None = None,
+    total: int | None = None,
+    progress: Progress = unwatched,
+) -> Report:
+    """Store items in their order, and return once they can be found by keyword and by meaning.
+
+    `source` names where they come from, so that an unfinished run of it is taken up again.
+    """
+    with context.read_everywhere() as work:
+        run = Run.of(work.tx, source)
+    report = Report(format_name, None if dry_run else run.id)
+    storing = (Rehearsal if dry_run else Storing)(run, report)
+    places = Places(project, writing=not dry_run)
+    transaction = context.read_everywhere if dry_run else context.write_everywhere
+    done = 0
+    for batch in in_batches(storing.with_put_off(items)):
+        with transaction() as work:
+            places.begin(work)
+            for item in batch:
+                storing.take(places, item)
+            if report.changed and not dry_run:
+                run.record(work.tx)
+        if not dry_run:
+            # Between batches, where it leaves the store free for other writers.
+            embed_all(context)
+        done += len(batch)
+        progress("Checking" if dry_run else "Importing", done, total)
+    if not dry_run:
+        with context.write_everywhere() as work:
+            run.finish(work.tx)
+        embed_all(context)
+    return report
+
+
+def embed_all(context: Context) -> None:
+    fill_vectors(context.store, context.workspace, context.searcher.models, context.clock, wait=True)
+
+
+def in_batches(items: Iterable[AnyItem | None]) -> Iterator[list[AnyItem]]:
+    """A None ends a batch early."""
+    batch: list[AnyItem] = []
+    size = 0
+    for item in items:
+        if item is not None:
+            batch.append(item)
+            size += len(item.entry.content) if isinstance(item, Item) else 0
+        if batch and (item is None or len(batch) == _BATCH_ITEMS or size >= _BATCH_CHARS):
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

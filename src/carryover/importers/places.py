@@ -1,0 +1,51 @@
+"""Which project each item goes to, looked up once a transaction rather than once an item."""
+
+from carryover.domain.errors import InvalidInput, ProjectOff
+from carryover.importers.items import NO_PROJECT
+from carryover.operations.context import Work
+from carryover.operations.locating import NOWHERE, Place, locate
+
+
+class Places:
+    def __init__(self, project: str | None, *, writing: bool) -> None:
+        self._project, self._writing = project, writing
+        self._entered: dict[str | None, Work] = {}
+        # A project that is only looked at isn't stored, and would get a new id each time.
+        self._seen: dict[str | None, Place] = {}
+
+    def begin(self, work: Work) -> None:
+        """Start on a new transaction, in which a project's mode may be another."""
+        self._work = work
+        self._entered.clear()
+
+    def enter(self, reference: str | None) -> Work:
+        """Raises `ProjectOff` for the import's own project, and `InvalidInput` for an item's."""
+        if reference not in self._entered:
+            self._entered[reference] = self._enter(reference)
+        return self._entered[reference]
+
+    def _enter(self, reference: str | None) -> Work:
+        if reference == NO_PROJECT:
+            here = self._look(None)
+            if self._project or here.mode == "isolated":
+                return self.enter(None)
+            return self._within(NOWHERE)
+        place = self._look(reference)
+        return self._work.enter(reference or self._project) if self._writing else self._within(place)
+
+    def _look(self, reference: str | None) -> Place:
+        context = self._work.context
+        if self._writing or reference not in self._seen:
+            named = reference or self._project or context.project
+            self._seen[reference] = locate(self._work.tx, context.folder, named)
+        if self._seen[reference].mode != "off":
+            return self._seen[reference]
+        if reference:
+            raise InvalidInput(
+                "Memory is off for its project. The user can turn it on with `carryover project on`."
+            )
+        raise ProjectOff
+
+    def _within(self, place: Place) -> Work:
+        viewer = place.project.id if place.project else None
+        return self._work._replace(tx=self._work.tx.seen_from(viewer), place=place)

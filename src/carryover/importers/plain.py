@@ -1,0 +1,57 @@
+"""Plain JSON Lines: each line holds the arguments of `learn`."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from carryover.arguments.learn import LearnArguments
+from carryover.arguments.types import moment
+from carryover.domain.errors import InvalidInput
+from carryover.domain.records import Entry, Source
+from carryover.importers.files import lines_of, object_in
+from carryover.importers.items import Item, Skipped
+
+_AS_GIVEN = (
+    "title", "rationale", "domain", "channel", "importance", "confidence", "external_id",
+    "metadata", "temporal", "shelf_life", "by",
+)  # fmt: skip
+
+
+def read(path: Path, now: datetime) -> Iterator[Item | Skipped]:
+    for number, line in lines_of(path):
+        if not line.strip():
+            continue
+        where = f"line {number}"
+        try:
+            fields = {name.strip().lower(): value for name, value in object_in(line).items()}
+            yield item_of(fields, where, now)
+        except InvalidInput as error:
+            yield Skipped(where, str(error))
+
+
+def item_of(fields: Mapping[str, Any], where: str, now: datetime) -> Item:
+    """Checks the fields as `learn` does. Unlike there, a memory with no date stays undated."""
+    given = LearnArguments.read(fields)
+    entry = Entry(
+        "",
+        given.content,
+        given.kind,
+        tags=tuple(dict.fromkeys(given.tags)),
+        entities=tuple(dict.fromkeys(given.entities)),
+        due=moment("due", given.due, now),
+        at=moment("at", given.at, now),
+        sources=tuple(map(Source, given.sources)),
+        **{name: value for name in _AS_GIVEN if (value := getattr(given, name))},
+    )
+    return Item(
+        entry,
+        where,
+        project=given.project or None,
+        scope=given.scope,
+        topic=given.topic or None,
+        session=given.session or None,
+        dedup=given.dedup,
+        supersedes=given.supersedes,
+        related=given.related,
+    )

@@ -1,0 +1,124 @@
+"""Whether the store already has an item.
+
+An imported entry's id follows from its project and from what the item says. So the same item is
+recognised whatever has become of it since: edited, moved, retracted or forgotten.
+"""
+
+from collections import Counter
+from hashlib import blake2b
+from typing import Literal, NamedTuple
+
+from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.ids import id_from
+from carryover.domain.records import Entry, Version
+from carryover.domain.sameness import fingerprint
+from carryover.importers.items import Item
+from carryover.operations.context import Work
+from carryover.operations.filing import GENERAL
+
+# "earlier" is a wording that the entry had before its source last changed it.
+Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
+
+_EVENTS = ("turn", "episode")
+_SUPPLIED = ("created", "updated")
+_COMPARED = (
+    "content", "kind", "title", "rationale", "tags", "entities", "domain", "channel", "importance",
+    "confidence", "due", "metadata", "temporal", "shelf_life", "by",
+)  # fmt: skip
+
+
+class Recognised(NamedTuple):
+    standing: Standing
+    # The id that the item has, or is to get.
+    id: str
+    held: Entry | None = None
+
+
+class Recogniser:
+    """For one pass over a source."""
+
+    def __init__(self) -> None:
+        # The second "Yes." of a conversation is another turn. All that is kept of each is a number.
+        self._occurrences: Counter[int] = Counter()
+
+    def recognise(self, work: Work, item: Item) -> Recognised:
+        """The item's entry must be redacted, and have its project and scope."""
+        entry = item.entry
+        entry_id = keyed_id(work, entry.external_id) if entry.external_id else self._id(work, item)
+        if work.tx.erasure.is_forgotten(entry_id, entry.content):
+            return Recognised("forgotten", entry_id)
+        held = work.tx.entries.get(entry_id)
+        if entry.external_id or (entry.kind == "map" and not held):
+            held = held or _in_its_place(work, item)
+            standing = _compare(work, item, work.tx.versions.history(held.id)) if held else "new"
+            return Recognised(standing, entry_id, held)
+        held = held or (_twin(work, entry) if _folds(item) else None)
+        return Recognised("same" if held else "new", entry_id, held)
+
+    def _id(self, work: Work, item: Item) -> str:
+        entry = item.entry
+        if _folds(item):
+            return _derived_id(work, entry.kind, entry.scope, fingerprint(entry.content))
+        at = entry.at and entry.at.isoformat()
+        said = (entry.kind, entry.content, item.topic, item.session, entry.by, at)
+        number = hash((work.project_id, *said))
+        self._occurrences[number] += 1
+        return _derived_id(work, *said, self._occurrences[number])
+
+
+def keyed_id(work: Work, external_id: str) -> str:
+    return _derived_id(work, external_id)
+
+
+def with_key(work: Work, external_id: str) -> Entry | None:
+    keyed = work.tx.entries.find(EVERY_ENTRY._replace(external_id=external_id), "written")
+    return next((entry for entry in keyed if entry.project == work.project_id), None)
+
+
+def _derived_id(work: Work, *parts: str | int | None) -> str:
+    # Ids outlive forgotten text, so they are salted, and no two stores share a salt by chance.
+    salt = work.project_id or work.tx.erasure.salt()
+    return id_from(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
+
+
+def _folds(item: Item) -> bool:
+    return item.dedup and item.entry.kind not in (*_EVENTS, "map")
+
+
+def _twin(work: Work, entry: Entry) -> Entry | None:
+    """A retired twin counts too: an import doesn't bring back what was taken back."""
+    same = work.applying._replace(
+        statuses=None, with_withheld=True, fingerprint=fingerprint(entry.content)
+    )
+    twins = work.tx.entries.find(same, "written", limit=50)
+    return next(
+        (twin for twin in twins if twin.kind == entry.kind and twin.scope in ("global", entry.scope)),
+        None,
+    )
+
+
+def _in_its_place(work: Work, item: Item) -> Entry | None:
+    """The entry that saving this item would replace."""
+    entry = item.entry
+    keyed = with_key(work, entry.external_id) if entry.external_id else None
+    if keyed or entry.kind != "map":
+        return keyed
+    owner = entry.project if entry.scope == "project" else None
+    topic = work.tx.topics.named_in(owner, item.topic or GENERAL)
+    maps = work.applying._replace(kinds=["map"], roles=[None], topics=[topic.id] if topic else [])
+    return work.tx.entries.first(maps)
+
+
+def _compare(work: Work, item: Item, history: list[Version]) -> Standing:
+    """Judged by what the source last supplied, so that an edit made here isn't overwritten."""
+    supplied = [version.entry for version in history if version.action in _SUPPLIED]
+    alike = [_alike(work, item, entry) for entry in supplied or [history[-1].entry]]
+    return "same" if alike[-1] else "earlier" if any(alike) else "changed"
+
+
+def _alike(work: Work, item: Item, stored: Entry) -> bool:
+    if any(getattr(item.entry, name) != getattr(stored, name) for name in _COMPARED):
+        return False
+    named = item.topic and work.tx.topics.named(item.topic)
+    # A name that is no longer there may have been changed here.
+    return not named or any(topic.id == stored.topic for topic in named)

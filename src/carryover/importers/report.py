@@ -1,0 +1,46 @@
+"""What an import did, or would do."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from carryover.domain.scrubbing import Scrubber
+from carryover.importers.items import Skipped
+
+# Told the stage that an import is at, how much of it is done, and of how much if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+_SKIPS_LISTED = 100
+
+
+def unwatched(stage: str, done: int, total: int | None) -> None:
+    """The `Progress` of an import that nobody watches."""
+
+
+class Report:
+    def __init__(self, format_name: str, run: str | None) -> None:
+        self.format, self.run = format_name, run
+        self.counts = Counter(created=0, updated=0, duplicates=0)
+        self.scrubber = Scrubber()
+        self._skips: list[dict[str, str]] = []
+
+    def skip(self, skipped: Skipped) -> None:
+        self.counts["skipped"] += 1
+        if len(self._skips) < _SKIPS_LISTED:
+            clean = Scrubber().text
+            self._skips.append({"where": clean(skipped.where), "reason": clean(skipped.reason)})
+
+    @property
+    def changed(self) -> bool:
+        return any(self.counts[name] for name in ("created", "updated", "topics", "links"))
+
+    def reply(self) -> dict[str, Any]:
+        """A run that changed nothing has nothing to undo, so it goes without an id."""
+        extras = {
+            "run": self.changed and self.run,
+            "dry_run": self.run is None,
+            "redacted": self.scrubber.kinds,
+            "skips": self._skips,
+        }
+        counts = {**self.counts, "skipped": self.counts["skipped"]}
+        return {"format": self.format, **counts, **{k: v for k, v in extras.items() if v}}
