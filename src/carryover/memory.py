@@ -76,6 +76,25 @@ class Memory:
         """Save the session's summary and up to 50 memories, all or nothing. Safe to repeat."""
         return self._reply("checkpoint", summary=summary, **options)
 
+    def import_file(
+        self,
+        path: StrPath,
+        format: str | None = None,
+        dry_run: bool = False,
+        project: StrPath | None = None,
+    ) -> Reply:
+        """Bring in a file or folder of memories. They are searchable when this returns."""
+        from carryover.operations.importing import import_file
+
+        named = os.fspath(project) if project else None
+        return import_file(self._context, Path(path), format, dry_run=dry_run, project=named)
+
+    def undo_import(self, run: str) -> Reply:
+        """Take back an import, by the `run` of its reply."""
+        from carryover.operations.importing import undo_import
+
+        return undo_import(self._context, run)
+
     def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
         """Run a verb by name, with arguments as an agent sent them."""
         if verb not in VERBS:

@@ -5,9 +5,9 @@ import os
 SHORT_LENGTH = 12
 
 
-def new_id() -> str:
-    """A version 4 UUID. The `uuid` module is too slow an import for hooks."""
-    raw = bytearray(os.urandom(16))
+def new_id(digest: bytes | None = None) -> str:
+    """A version 4 UUID, random or made of a hash. `uuid` is too slow an import for hooks."""
+    raw = bytearray(digest or os.urandom(16))
     # A leading letter keeps clients from reading a short id as a number.
     raw[0] = 0xA0 + raw[0] % 0x60
     raw[6] = raw[6] & 0x0F | 0x40

@@ -88,4 +88,6 @@ def _from_windows(line: str, where: str) -> str:
             f"{where} is in an encoding that is none of UTF-8, UTF-16 and Windows-1252. "
             "Save the file as UTF-8."
         )
-    return _NOT_UTF8.sub(lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), line)
+    return _NOT_UTF8.sub(
+        lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), line
+    )

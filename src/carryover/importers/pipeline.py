@@ -60,7 +60,9 @@ def import_items(
 
 
 def embed_all(context: Context) -> None:
-    fill_vectors(context.store, context.workspace, context.searcher.models, context.clock, wait=True)
+    fill_vectors(
+        context.store, context.workspace, context.searcher.models, context.clock, wait=True
+    )
 
 
 def in_batches(items: Iterable[AnyItem | None]) -> Iterator[list[AnyItem]]:

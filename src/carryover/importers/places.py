@@ -31,7 +31,9 @@ class Places:
                 return self.enter(None)
             return self._within(NOWHERE)
         place = self._look(reference)
-        return self._work.enter(reference or self._project) if self._writing else self._within(place)
+        return (
+            self._work.enter(reference or self._project) if self._writing else self._within(place)
+        )
 
     def _look(self, reference: str | None) -> Place:
         context = self._work.context
@@ -42,7 +44,7 @@ class Places:
             return self._seen[reference]
         if reference:
             raise InvalidInput(
-                "Memory is off for its project. The user can turn it on with `carryover project on`."
+                "Memory is off for its project. Turn it on with `carryover project on`."
             )
         raise ProjectOff
 

@@ -9,7 +9,7 @@ from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY
-from carryover.domain.ids import id_from
+from carryover.domain.ids import new_id
 from carryover.domain.records import Entry, Version
 from carryover.domain.sameness import fingerprint
 from carryover.importers.items import Item
@@ -59,7 +59,7 @@ class Recogniser:
         entry = item.entry
         if _folds(item):
             return _derived_id(work, entry.kind, entry.scope, fingerprint(entry.content))
-        at = entry.at and entry.at.isoformat()
+        at = entry.at.isoformat() if entry.at else None
         said = (entry.kind, entry.content, item.topic, item.session, entry.by, at)
         number = hash((work.project_id, *said))
         self._occurrences[number] += 1
@@ -78,7 +78,7 @@ def with_key(work: Work, external_id: str) -> Entry | None:
 def _derived_id(work: Work, *parts: str | int | None) -> str:
     # Ids outlive forgotten text, so they are salted, and no two stores share a salt by chance.
     salt = work.project_id or work.tx.erasure.salt()
-    return id_from(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
+    return new_id(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
 
 
 def _folds(item: Item) -> bool:
@@ -92,7 +92,11 @@ def _twin(work: Work, entry: Entry) -> Entry | None:
     )
     twins = work.tx.entries.find(same, "written", limit=50)
     return next(
-        (twin for twin in twins if twin.kind == entry.kind and twin.scope in ("global", entry.scope)),
+        (
+            twin
+            for twin in twins
+            if twin.kind == entry.kind and twin.scope in ("global", entry.scope)
+        ),
         None,
     )
 
