@@ -24,9 +24,8 @@ class Memory:
         home: The store's folder. Default: `CARRYOVER_HOME`, or `~/.carryover`.
         folder: The working folder, which decides the project. Default: the current one.
         project: An id, name or path that overrides the folder's project.
-        workspace: Workspaces share a store and nothing else.
         clock: Gives the current time, with its time zone.
-        settings: Any key of `config.toml`, such as `models="off"`.
+        settings: Any key of `config.toml`, such as `models="off"` or `workspace="acme"`.
     """
 
     def __init__(
@@ -35,14 +34,13 @@ class Memory:
         *,
         folder: StrPath | None = None,
         project: StrPath | None = None,
-        workspace: str = "default",
         clock: Clock = system_clock,
         **settings: Any,
     ) -> None:
         config = load_config(home, os.environ, **settings)
         context = open_context(config, Path(folder).absolute() if folder else _cwd(), clock)
         bound = os.fspath(project) if project else None
-        self._context = context._replace(workspace=workspace, project=bound)
+        self._context = context._replace(project=bound)
 
     def wake(self, **options: Any) -> str:
         """The briefing for a new session. A `project` given here holds for later calls too."""

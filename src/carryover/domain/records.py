@@ -161,6 +161,15 @@ class Tombstone(NamedTuple):
     digest: str
 
 
+class Key(NamedTuple):
+    """What a bearer key of the HTTP server allows."""
+
+    name: str
+    workspace: str
+    created: datetime
+    read_only: bool = False
+
+
 class Change(NamedTuple):
     """One line of a workspace's log. It never holds memory text."""
 

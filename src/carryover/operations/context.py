@@ -130,4 +130,5 @@ class Work(NamedTuple):
 def open_context(config: Config, folder: Path | None, clock: Clock = system_clock) -> Context:
     """A new conversation. Nothing is opened or loaded until it is used."""
     store = open_store(config, keywords_of)
-    return Context(config, store, Searcher(Models(config)), folder, f"local:{new_id()}", clock)
+    searcher, workspace = Searcher(Models(config)), config.get("workspace", "default")
+    return Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)

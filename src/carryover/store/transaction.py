@@ -8,6 +8,7 @@ from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Viewer
 from carryover.store.records.entries import Entries
 from carryover.store.records.erasure import Erasure
+from carryover.store.records.keys import Keys
 from carryover.store.records.links import Links
 from carryover.store.records.log import Log
 from carryover.store.records.projects import Projects
@@ -31,6 +32,7 @@ class Transaction:
         self.keywords, self.vectors = indexes(access)
         self.log = Log(access)
         self.state = State(access)
+        self.keys = Keys(access)
         self.projects = Projects(access)
         self.sessions = Sessions(access)
         self.links = Links(access)

@@ -179,6 +179,12 @@ CREATE TABLE tombstones (
 );
 CREATE INDEX tombstones_by_digest ON tombstones (workspace, digest);
 
+CREATE TABLE keys (
+    name {text} PRIMARY KEY,
+    digest {text} NOT NULL UNIQUE,
+    record {text} NOT NULL
+);
+
 CREATE TABLE state (
     workspace BIGINT NOT NULL,
     section {text} NOT NULL,

@@ -1,0 +1,1 @@
+"""The engine for an organisation: PostgreSQL with pgvector, shared by any number of servers."""

@@ -1,0 +1,34 @@
+"""The keys of the HTTP server. Only their hashes are kept."""
+
+from typing import Any
+
+from carryover.domain.records import Key
+from carryover.store.records.access import Records
+from carryover.store.records.columns import dump, load
+
+
+class Keys(Records):
+    """These span workspaces, since a request's key is what tells its workspace."""
+
+    def with_digest(self, digest: str) -> Key | None:
+        return next(iter(self._select("digest = ?", digest)), None)
+
+    def all(self) -> list[Key]:
+        return self._select("TRUE")
+
+    def add(self, key: Key, digest: str) -> bool:
+        """False if the name is taken."""
+        return bool(
+            self._rows(
+                "INSERT INTO keys (name, digest, record) VALUES (?, ?, ?)"
+                " ON CONFLICT DO NOTHING RETURNING name",
+                (key.name, digest, dump(key)),
+            )
+        )
+
+    def delete(self, name: str) -> bool:
+        return bool(self._rows("DELETE FROM keys WHERE name = ? RETURNING name", (name,)))
+
+    def _select(self, condition: str, *parameters: Any) -> list[Key]:
+        rows = self._rows(f"SELECT record FROM keys WHERE {condition} ORDER BY name", parameters)
+        return [load(Key, record) for (record,) in rows]
