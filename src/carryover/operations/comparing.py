@@ -35,7 +35,7 @@ class LookAlike(NamedTuple):
 def neighbours(work: Work, entry: Entry) -> list[Neighbour]:
     if entry.kind in EVENTS:
         return []
-    where = work.applying._replace(kinds=_COMPARED)
+    where = work.applying._replace(kinds=_COMPARED, roles=[None])
     found = work.context.searcher.nearest(work.tx, entry.content, where, _NEIGHBOURS)
     return [neighbour for neighbour in found if neighbour.entry.id != entry.id]
 
@@ -46,7 +46,9 @@ def can_fold(entry: Entry) -> bool:
 
 
 def equal_twin(work: Work, entry: Entry) -> Entry | None:
-    where = work.applying._replace(kinds=[entry.kind], fingerprint=fingerprint(entry.content))
+    where = work.applying._replace(
+        kinds=[entry.kind], roles=[entry.role], fingerprint=fingerprint(entry.content)
+    )
     twins = work.tx.entries.find(where, "written", limit=10)
     return next((twin for twin in twins if _stands_for(work, twin, entry)), None)
 

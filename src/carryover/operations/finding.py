@@ -11,7 +11,12 @@ from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.references import matching_topics, unknown_topic
 from carryover.operations.trust import Trust
-from carryover.operations.weighing import Rivals, applicable_first, corrections_first
+from carryover.operations.weighing import (
+    Rivals,
+    applicable_first,
+    corrections_first,
+    without_echoes,
+)
 from carryover.search.searcher import Found, Hit
 
 _SESSIONS_SHOWN = 3
@@ -46,7 +51,7 @@ def find(work: Work, given: RecallArguments) -> Findings:
     limit = given.limit * (_HITS_PER_GROUP if given.group == "topic" else 1)
     spare = _SPARE_HITS if given.intent == "any" else _SPARE_FOR_INTENT
     found, trust = _in_scope(work, given, where, limit + spare), Trust(work, where.as_of)
-    hits, set_apart = _by_intent(given, applicable_first(trust, found.hits), limit)
+    hits, set_apart = _by_intent(given, applicable_first(trust, without_echoes(found.hits)), limit)
     hits, rivals = corrections_first(work, trust, hits, where)
     groups = _by_topic(hits) if given.group == "topic" else [Group(hit, []) for hit in hits]
     return Findings(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from carryover.domain.filters import EntryFilter
 from carryover.domain.records import Entry
+from carryover.domain.sameness import overlap
 from carryover.operations.comparing import in_conflict
 from carryover.operations.context import Work
 from carryover.operations.trust import Trust
@@ -14,6 +15,7 @@ from carryover.search.searcher import Hit
 
 # Imported entries were never compared on the way in, so the leading hits are compared now.
 _COMPARED_HITS = 8
+_ECHO = 0.8
 
 
 class Rivals(NamedTuple):
@@ -32,6 +34,18 @@ def applicable_first(trust: Trust, hits: Sequence[Hit]) -> list[Hit]:
     cut = max((place for place, hit in enumerate(here, 1) if hit.strong), default=0)
     strong, weak = [h for h in unmerged if h.strong], [h for h in unmerged if not h.strong]
     return [*here[:cut], *strong, *here[cut:], *weak]
+
+
+def without_echoes(hits: Sequence[Hit]) -> list[Hit]:
+    """Drop a consolidated entry that only repeats its source, which takes the better place."""
+    found = {hit.entry.id: hit for hit in hits}
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        sources = (found[other] for other in hit.entry.derived_from if other in found)
+        echoed = (s for s in sources if overlap(s.entry.content, hit.entry.content) >= _ECHO)
+        original = next(echoed, hit) if hit.entry.role else hit
+        kept.setdefault(original.entry.id, original)
+    return list(kept.values())
 
 
 def corrections_first(

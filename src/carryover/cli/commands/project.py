@@ -1,0 +1,52 @@
+"""`carryover project`."""
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.domain.records import ProjectMode
+from carryover.memory import Memory, context_of
+from carryover.operations.projects import list_projects, merge_projects, set_mode
+
+_MODES: dict[ProjectMode, str] = {
+    "on": "Remember a project, or every project below a folder.",
+    "isolated": "Remember a project, and show nothing of it from any other.",
+    "off": "Store nothing more for a project. What it holds stays until you forget it.",
+}
+
+
+@click.group("project")
+def command() -> None:
+    """Choose which projects are remembered."""
+
+
+def _mode_command(mode: ProjectMode) -> click.Command:
+    @click.command(mode, help=f"{_MODES[mode]} PATH may also be a project's name or id.")
+    @click.argument("path", required=False)
+    @json_option
+    def switch(path: str | None, as_json: bool) -> None:
+        with Memory() as memory:
+            show(set_mode(context_of(memory), path, mode), as_json)
+
+    return switch
+
+
+for _mode in _MODES:
+    command.add_command(_mode_command(_mode))
+
+
+@command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the projects, and the folders that have a setting."""
+    with Memory() as memory:
+        show(list_projects(context_of(memory)), as_json)
+
+
+@command.command("merge")
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="INTO")
+@json_option
+def merge(source: str, target: str, as_json: bool) -> None:
+    """Move all of one project into another, as after renaming its folder."""
+    with Memory() as memory:
+        show(merge_projects(context_of(memory), source, target), as_json)

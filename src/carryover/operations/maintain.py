@@ -1,0 +1,129 @@
+"""`maintain`: what needs a person's attention across the store, and the tidying that doesn't."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from carryover.domain.filters import EVERY_ENTRY, EntryFilter
+from carryover.domain.heat import DEAD_STRENGTH, current_strength
+from carryover.domain.ids import short_id
+from carryover.domain.quoting import preview
+from carryover.domain.records import Entry, Link, Session, Topic, Version
+from carryover.domain.scrubbing import Scrubber
+from carryover.operations.cautions import staleness_fields
+from carryover.operations.comparing import KNOWLEDGE
+from carryover.operations.context import Context, Work
+from carryover.operations.erasing import Doomed, erase
+from carryover.operations.locating import NOWHERE, locate
+from carryover.operations.replies import Reply, compact
+from carryover.operations.settling import merged_entries, settle
+from carryover.operations.trust import Trust
+from carryover.store.records.columns import NO_LIMIT
+
+_PREVIEW_CHARS = 160
+_GIT_SECONDS = 30
+
+
+class _Survey(NamedTuple):
+    stale: list[Reply]
+    conflicts: list[Reply]
+    # By project.
+    merged: dict[str, list[Entry]]
+
+
+def maintain(context: Context, *, dry_run: bool = False, limit: int = 50) -> Reply:
+    """It retires and erases no memory of its own accord: it lists those for the user to judge."""
+    with context.read_everywhere() as work:
+        survey, credentials = _survey(work), list(_credentials(work))
+        dead = len(_dead_links(work))
+        forgotten = Doomed([tombstone.entry for tombstone in work.tx.erasure.tombstones()])
+    unpurged = []
+    if not dry_run:
+        _tidy(context, survey.merged)
+        # Finishes a `forget` that was interrupted, or kept from a file.
+        if forgotten.entries:
+            purge = context.store.purge
+            unpurged = purge(context.workspace, context.clock, lambda tx: erase(tx, forgotten))
+    return compact(
+        dry_run=dry_run,
+        stale_total=len(survey.stale),
+        stale=survey.stale[:limit],
+        conflicts_total=len(survey.conflicts),
+        conflicts=survey.conflicts[:limit],
+        credentials_total=len(credentials),
+        credentials=credentials[:limit],
+        dead_links=dead,
+        merged_entries=sum(map(len, survey.merged.values())),
+        not_cleared=unpurged,
+        hint=credentials and "Rotate each credential, and then forget what holds it.",
+    )
+
+
+def _survey(work: Work) -> _Survey:
+    survey = _Survey([], [], {})
+    for project in (None, *work.tx.projects.all()):
+        there = _inside(work, project and project.id)
+        trust = Trust(there, git_seconds=_GIT_SECONDS)
+        where = EntryFilter(kinds=KNOWLEDGE, project=there.project_id)
+        for entry in work.tx.entries.stream(where if project else where._replace(scope="global")):
+            if entry.project == there.project_id and not trust.is_replaced(entry):
+                _note(survey, trust, entry, project and project.name)
+        if project and there.place.mode != "off":
+            survey.merged[project.id] = merged_entries(there, trust, NO_LIMIT)
+    return survey._replace(conflicts=list({r["pair"]: r for r in survey.conflicts}.values()))
+
+
+def _inside(work: Work, project: str | None) -> Work:
+    place = locate(work.tx, work.context.folder, project) if project else NOWHERE
+    return work._replace(place=place)
+
+
+def _note(survey: _Survey, trust: Trust, entry: Entry, project: str | None) -> None:
+    if fields := staleness_fields(trust, entry):
+        survey.stale.append(_row(entry) | compact(project=project) | fields)
+    for rival in trust.rivals(entry):
+        pair = sorted((entry, rival), key=lambda one: one.id)
+        name = " and ".join(short_id(one.id) for one in pair)
+        survey.conflicts.append(compact(pair=name, project=project, entries=list(map(_row, pair))))
+
+
+def _row(entry: Entry) -> Reply:
+    """Redacted afresh, since the audit may be about to find something in it."""
+    content = Scrubber().text(entry.content)
+    return {"entry_id": short_id(entry.id), "content": preview(content, _PREVIEW_CHARS)}
+
+
+def _credentials(work: Work) -> Iterator[Reply]:
+    """What today's rules would have redacted, in any version of anything. Never the text itself."""
+    for entry in work.tx.entries.stream(EVERY_ENTRY):
+        if kinds := _kinds(*work.tx.versions.history(entry.id)):
+            yield {"entry_id": short_id(entry.id), "kinds": kinds}
+    for topic in work.tx.topics.all():
+        if kinds := _kinds(topic):
+            yield {"topic_id": short_id(topic.id), "kinds": kinds}
+    for session in work.tx.sessions.latest():
+        if kinds := _kinds(session):
+            yield {"session_id": short_id(session.id), "kinds": kinds}
+    for link in work.tx.links.all():
+        if kinds := _kinds(link):
+            yield {"link": [short_id(link.source), short_id(link.target)], "kinds": kinds}
+
+
+def _kinds(*records: Version | Topic | Session | Link) -> list[str]:
+    scrubber = Scrubber()
+    for record in records:
+        scrubber.record(record)  # type: ignore[type-var]
+    return scrubber.kinds
+
+
+def _dead_links(work: Work) -> list[Link]:
+    return [
+        link for link in work.tx.links.all() if current_strength(link, work.now) < DEAD_STRENGTH
+    ]
+
+
+def _tidy(context: Context, merged: dict[str, list[Entry]]) -> None:
+    with context.write_everywhere() as work:
+        for link in _dead_links(work):
+            work.tx.links.delete(link)
+        for project, entries in merged.items():
+            settle(_inside(work, project), entries)
