@@ -9,7 +9,7 @@ UV := $(UV_HOME)/bin/uv
 INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
 BIN_DIR ?= $(HOME)/.local/bin
 
-.PHONY: start test check format bench clients dev
+.PHONY: start test check check-install format bench clients dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 start: $(UV)
@@ -29,6 +29,10 @@ check: dev
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+# `make start`, the wheel and a git URL, each from the last commit and in a scratch home.
+check-install: dev
+	.ci/check-install $(UV)
 
 format: dev
 	.venv/bin/ruff check --fix --exit-zero

@@ -1,0 +1,178 @@
+"""`carryover setup`."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from carryover.clients.catalog import CLIENTS, Client, all_clients
+from carryover.clients.connecting import BACKUPS, Change, Connector, uses_plugin
+from carryover.clients.files import shown
+from carryover.clients.given_settings import save_settings, unsaved_settings
+from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
+from carryover.clients.leftovers import erase, leftovers, own_data
+from carryover.config import Config, load_config
+from carryover.domain.errors import InvalidInput, ModelUnavailable
+from carryover.domain.quoting import printable
+from carryover.operations.context import system_clock
+from carryover.search.models import Models
+
+
+@click.command("setup")
+@click.option(
+    "--client",
+    "names",
+    multiple=True,
+    type=click.Choice(list(CLIENTS), case_sensitive=False),
+    help="Only this client; may be repeated. Default: all that are installed.",
+)
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@click.option("--remove", is_flag=True, help="Disconnect the clients. Memories are kept.")
+@click.option("--purge", is_flag=True, help="With --remove: also erase all memories, for good.")
+def command(names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purge: bool) -> int:
+    """Fetch the models and connect your clients, after showing what will change."""
+    if purge and (names or not remove):
+        raise click.UsageError("--purge goes with --remove, and without --client.")
+    clients = [CLIENTS[name]() for name in dict.fromkeys(names)]
+    setup = _Setup(load_config(), yes, dry_run)
+    if remove:
+        setup.remove(clients or all_clients(), purge)
+    else:
+        setup.install(clients or [client for client in all_clients() if client.is_installed])
+    return 1 if setup.failed else 0
+
+
+class _Setup:
+    def __init__(self, config: Config, yes: bool, dry_run: bool) -> None:
+        self._config, self._yes, self._dry_run = config, yes, dry_run
+        self._launcher = find_launcher(config.home)
+        self._connector = Connector(config.home, self._launcher, system_clock)
+        self.failed = False
+
+    def install(self, clients: list[Client]) -> None:
+        models = Models(self._config)
+        self._keep_settings()
+        if not self._dry_run:
+            _fetch(models)
+        if not clients:
+            self._show_entry()
+        connected = self._change(clients, remove=False)
+        if self._dry_run:
+            return
+        self._try_server()
+        self._advise(connected)
+
+    def remove(self, clients: list[Client], purge: bool) -> None:
+        data = own_data(self._config) if purge else []
+        self._change(clients, remove=True)
+        if data and not self.failed:
+            _list("To erase for good, every memory included:", [shown(path) for path in data])
+            if self._agree("Erase all of this?", default=False):
+                erase(self._config)
+                _say(
+                    "Erased. Close any client that is still running, or it will start a new store."
+                )
+        if not self._dry_run:
+            _list("What remains:", list(leftovers(self._config, self._launcher, all_clients())))
+
+    def _keep_settings(self) -> None:
+        if settings := unsaved_settings(self._config):
+            if not self._dry_run:
+                save_settings(self._config, settings)
+            # Names only: a database URL holds a password.
+            verb = "To keep" if self._dry_run else "Kept"
+            _say(f"{verb} in {shown(self._config.file)}, for every client: {', '.join(settings)}.")
+
+    def _change(self, clients: list[Client], remove: bool) -> list[Client]:
+        """The clients that were changed."""
+        pending = [client for client in clients if self._show_plan(client, remove)]
+        if not pending:
+            return []
+        backups = shown(self._config.home / BACKUPS)
+        _say(f"Everything else in these files stays, and each is first copied to {backups}.")
+        if not self._agree("Make these changes?", default=True):
+            return []
+        return [client for client in pending if self._apply(client, remove)]
+
+    def _show_plan(self, client: Client, remove: bool) -> bool:
+        try:
+            changes = self._connector.plan(client, remove)
+        except InvalidInput as error:
+            return self._refuse(client, error)
+        if changes:
+            _list(client.title, [_describe(change) for change in changes])
+        elif not remove:
+            _say(f"{client.title} is connected{' by the plugin' if uses_plugin(client) else ''}.")
+        return bool(changes)
+
+    def _apply(self, client: Client, remove: bool) -> bool:
+        try:
+            self._connector.apply(client, remove)
+        except InvalidInput as error:
+            return self._refuse(client, error)
+        _say(f"{'Disconnected' if remove else 'Connected'} {client.title}.")
+        return True
+
+    def _refuse(self, client: Client, error: InvalidInput) -> bool:
+        click.echo(printable(f"Error: {client.title}: {error}"), err=True)
+        self.failed = True
+        return False
+
+    def _agree(self, question: str, default: bool) -> bool:
+        if self._dry_run:
+            _say("A dry run: nothing was changed.")
+            return False
+        if self._yes:
+            return True
+        if sys.stdin and sys.stdin.isatty():
+            return click.confirm(question, default=default)
+        _say("Not done, as there is no terminal to ask in. Run again with --yes.")
+        return False
+
+    def _show_entry(self) -> None:
+        _say("Found no client. Name one with --client, or give any MCP client this server:")
+        _say(json.dumps({"mcpServers": {"carryover": self._launcher.server_entry()}}, indent=2))
+
+    def _try_server(self) -> None:
+        from carryover.clients.trial import save_and_recall
+
+        how = "by meaning" if save_and_recall(self._launcher, self._config) else "by keyword"
+        _say(f"It works: a server on a scratch store saved a memory and recalled it {how}.")
+
+    def _advise(self, connected: list[Client]) -> None:
+        steps = [f"{client.title}: {client.next_step}" for client in connected]
+        program = shown(Path(self._launcher.words[0]))
+        if connected and may_vanish(self._launcher):
+            steps.append(f"Clients run {program}. To have them outlive it, run `make start`.")
+        if not shutil.which("carryover"):
+            folder = shown(folder_for_path(self._launcher))
+            steps.append(f"To run `carryover` yourself, add {folder} to your PATH.")
+        _list("Next:", steps)
+
+
+def _fetch(models: Models) -> None:
+    try:
+        models.fetch(progress=True)
+    except ModelUnavailable as error:
+        _say(f"Warning: {error} Until then, search is by keyword.")
+
+
+def _describe(change: Change) -> str:
+    path = shown(change.target.path)
+    if change.after is None:
+        return f"delete {path}"
+    if change.removes:
+        return f"edit {path}: take out {change.target.summary}"
+    return f"{'create' if change.before.text is None else 'edit'} {path}: {change.target.summary}"
+
+
+def _list(heading: str, lines: list[str]) -> None:
+    if lines:
+        _say("\n  ".join([heading, *lines]))
+
+
+def _say(text: str) -> None:
+    click.echo(printable(text))

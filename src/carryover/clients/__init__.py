@@ -1,0 +1,1 @@
+"""Connecting Carryover to the programs that run agents, by editing their settings."""

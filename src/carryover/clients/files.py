@@ -1,0 +1,69 @@
+"""Reading and replacing other programs' files, with their encoding, mode and links kept."""
+
+import codecs
+import os
+import shutil
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le"}
+_MARKS[codecs.BOM_UTF16_BE] = "utf-16-be"
+
+
+class TextFile(NamedTuple):
+    path: Path
+    # None if there is no such file.
+    text: str | None = None
+    mark: bytes = b""
+    newline: str = "\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "TextFile":
+        try:
+            raw = path.read_bytes()
+        except FileNotFoundError:
+            return cls(path)
+        mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
+        text = raw[len(mark) :].decode(_MARKS.get(mark, "utf-8"))
+        newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
+        return cls(path, text.replace(newline, "\n"), mark, newline)
+
+    def replace_with(self, text: str, new_mode: int = 0o600) -> None:
+        """All at once, since the file's owner may be reading it."""
+        raw = self.mark + text.replace("\n", self.newline).encode(_MARKS.get(self.mark, "utf-8"))
+        # Dotfiles are often links into a repository.
+        target = self.path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+        draft = Path(name)
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.write(raw)
+                file.flush()
+                os.fsync(descriptor)
+            draft.chmod(target.stat().st_mode if target.exists() else new_mode)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def is_read_only(path: Path) -> bool:
+    """Replacing a file would get round its permissions, so they are asked first."""
+    return path.exists() and not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222)
+
+
+def back_up(path: Path, folder: Path, now: datetime) -> Path:
+    """The copy is private: settings hold other servers' keys."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    prefix = f"{path.name.lstrip('.')}.{now:%Y%m%d-%H%M%S}."
+    descriptor, name = tempfile.mkstemp(".bak", prefix, folder)
+    with os.fdopen(descriptor, "wb") as copy, path.open("rb") as original:
+        shutil.copyfileobj(original, copy)
+    return Path(name)
+
+
+def shown(path: Path) -> str:
+    """A path as people write it."""
+    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)

@@ -1,0 +1,71 @@
+"""What is still on the machine once the clients are disconnected, and erasing Carryover's data."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from carryover.clients.catalog import Client
+from carryover.clients.connecting import BACKUPS, refusing, uses_plugin
+from carryover.clients.files import shown
+from carryover.clients.launcher import Launcher
+from carryover.clients.parts import SERVER_NAME, Server
+from carryover.config import Config
+from carryover.domain.errors import InvalidInput
+from carryover.search.models.cache import cache_root
+
+# CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
+_OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")
+
+
+def own_data(config: Config) -> list[Path]:
+    """What `--purge` erases."""
+    if Path.home().resolve().is_relative_to(config.home.resolve()):
+        raise InvalidInput(
+            f"CARRYOVER_HOME is {config.home}, where Carryover can't tell its files from yours. "
+            "Run again without --purge, and delete them yourself."
+        )
+    paths = [path for name in _OWN_NAMES for path in sorted(config.home.glob(name))]
+    # Any other cache may be serving another store.
+    usual = config.home == Path.home() / ".carryover" and "model_cache" not in config.values
+    return [*paths, cache_root(config)] if usual and cache_root(config).exists() else paths
+
+
+def erase(config: Config) -> None:
+    for path in own_data(config):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    with suppress(OSError):
+        config.home.rmdir()
+
+
+def leftovers(config: Config, launcher: Launcher, clients: list[Client]) -> Iterator[str]:
+    for client in clients:
+        with suppress(InvalidInput):
+            yield from _in_client(client)
+    if any(config.home.glob("memory.db")):
+        yield f"your memories and settings, in {shown(config.home)} (--purge erases them)"
+    elif config.home.exists():
+        yield f"the folder {shown(config.home)}"
+    if (config.home / BACKUPS).exists():
+        yield f"copies of the clients' earlier settings, in {shown(config.home / BACKUPS)}"
+    if config.database_url:
+        yield "your memories, in the PostgreSQL database: drop it yourself"
+    if cache_root(config).exists():
+        yield f"the models, in {shown(cache_root(config))}"
+    yield f"the program, {shown(Path(launcher.words[0]))}"
+
+
+def _in_client(client: Client) -> Iterator[str]:
+    if uses_plugin(client):
+        yield f"the plugin in {client.title}: run `claude plugin uninstall carryover`"
+    for settings in client.settings:
+        with refusing(settings.path):
+            document = settings.read()
+            tables = [part.table for part in settings.parts if isinstance(part, Server)]
+            if any(part.programs(document) for part in settings.parts):
+                yield f"{client.title}'s connection, in {shown(settings.path)}"
+            elif any(document.get((table, SERVER_NAME)) for table in tables):
+                yield f"a server named {SERVER_NAME} that setup didn't add: {shown(settings.path)}"

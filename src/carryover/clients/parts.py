@@ -1,0 +1,181 @@
+"""What Carryover adds to a client's settings. Each part can add itself, and take itself out."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple, Protocol
+
+from carryover.clients.document import Document, Keys
+from carryover.clients.launcher import Launcher, arguments_after, split_command
+
+SERVER_NAME = "carryover"
+
+
+class Part(Protocol):
+    @property
+    def summary(self) -> str: ...
+
+    @property
+    def places(self) -> list[Keys]:
+        """What it makes where need be, but must leave behind if the user had it first."""
+
+    def connect(self, document: Document, launcher: Launcher) -> None: ...
+
+    def disconnect(self, document: Document, theirs: Collection[Keys]) -> None:
+        """`theirs` are the places that were there before."""
+
+    def programs(self, document: Document) -> list[str]:
+        """The programs that it has the client run. None if it isn't there."""
+
+
+class Server(NamedTuple):
+    """The MCP server. Arguments and keys that the user has added to the entry stay."""
+
+    table: str
+    options: tuple[tuple[str, Any], ...] = ()
+
+    @property
+    def summary(self) -> str:
+        return "the MCP server"
+
+    @property
+    def places(self) -> list[Keys]:
+        return [(self.table,)]
+
+    def connect(self, document: Document, launcher: Launcher) -> None:
+        keys = (self.table, SERVER_NAME)
+        entry = document.table(keys)
+        own_arguments = self._arguments(document)
+        if entry and own_arguments is None:
+            # The user's own way to Carryover, such as a team's server.
+            return
+        variables = document.table((*keys, "env"))
+        variables.pop("CARRYOVER_HOME", None)
+        wanted = launcher.server_entry()
+        wanted["args"] += own_arguments or []
+        if "env" in entry:
+            wanted["env"] = {**variables, **wanted.get("env", {})}
+        wanted |= {name: value for name, value in self.options if name not in entry}
+        if not entry:
+            document.put(keys, wanted)
+        for name, value in wanted.items():
+            document.put((*keys, name), value)
+
+    def disconnect(self, document: Document, theirs: Collection[Keys]) -> None:
+        if self.programs(document):
+            document.delete((self.table, SERVER_NAME))
+            _prune(document, (self.table,), theirs)
+
+    def programs(self, document: Document) -> list[str]:
+        if self._arguments(document) is None:
+            return []
+        return [document.get((self.table, SERVER_NAME, "command"))]
+
+    def _arguments(self, document: Document) -> list[str] | None:
+        keys = (self.table, SERVER_NAME)
+        words = [document.get((*keys, "command")), *document.items((*keys, "args"))]
+        return arguments_after(list(map(str, words)), "serve")
+
+
+class Event(NamedTuple):
+    name: str
+    matcher: str | None = None
+    # Well past the hook's own deadline.
+    seconds: int = 15
+
+
+class Hooks(NamedTuple):
+    """A command for each event, after the user's own: Codex trusts a hook by its position."""
+
+    client: str
+    events: tuple[Event, ...]
+    # Whether an event lists groups of commands, or the commands themselves.
+    grouped: bool = True
+    units_per_second: int = 1
+
+    @property
+    def summary(self) -> str:
+        return f"hooks for {', '.join(event.name for event in self.events)}"
+
+    @property
+    def places(self) -> list[Keys]:
+        return [("hooks",), *(("hooks", event.name) for event in self.events)]
+
+    def connect(self, document: Document, launcher: Launcher) -> None:
+        command = launcher.hook_command(self.client)
+        for event in self.events:
+            if ours := self.find(document, event.name):
+                document.put((*ours[0], "command"), command)
+                self._delete(document, ours[1:])
+            else:
+                end = len(document.items(("hooks", event.name)))
+                document.put(("hooks", event.name, end), self._entry(event, command))
+
+    def disconnect(self, document: Document, theirs: Collection[Keys]) -> None:
+        for name in document.table(("hooks",)):
+            if ours := self.find(document, name):
+                self._delete(document, ours)
+                _prune(document, ("hooks", name), theirs)
+                _prune(document, ("hooks",), theirs)
+
+    def programs(self, document: Document) -> list[str]:
+        found = (keys for name in document.table(("hooks",)) for keys in self.find(document, name))
+        return [split_command(document.get((*keys, "command")))[0] for keys in found]
+
+    def find(self, document: Document, event: str) -> list[Keys]:
+        """Where this event runs Carryover's hook."""
+        listed = _commands(document.get(("hooks", event)), ("hooks", event))
+        return [keys for keys, words in listed if arguments_after(words, "hook") is not None]
+
+    def _entry(self, event: Event, command: str) -> dict[str, Any]:
+        matcher = {"matcher": event.matcher} if event.matcher else {}
+        timeout = event.seconds * self.units_per_second
+        hook = {"type": "command", "command": command, "timeout": timeout}
+        return {**matcher, "hooks": [hook]} if self.grouped else {**matcher, **hook}
+
+    @staticmethod
+    def _delete(document: Document, places: list[Keys]) -> None:
+        for keys in reversed(places):
+            alone_in_group = len(keys) > 3 and len(document.items(keys[:-1])) == 1
+            document.delete(keys[:-2] if alone_in_group else keys)
+
+
+class Default(NamedTuple):
+    """A top-level setting, made unless the user has one."""
+
+    name: str
+    value: int
+    # Whether the file is invalid without it, so that what the user has added there relies on it.
+    shared: bool = False
+
+    @property
+    def summary(self) -> str:
+        return f"{self.name} = {self.value}, unless set"
+
+    @property
+    def places(self) -> list[Keys]:
+        return [(self.name,)]
+
+    def connect(self, document: Document, launcher: Launcher) -> None:
+        if self.name not in document.data:
+            document.put((self.name,), self.value)
+
+    def disconnect(self, document: Document, theirs: Collection[Keys]) -> None:
+        relied_on = self.shared and () not in theirs and len(document.data) > 1
+        needed = relied_on or (self.name,) in theirs
+        if not needed and document.get((self.name,)) == self.value:
+            document.delete((self.name,))
+
+    def programs(self, document: Document) -> list[str]:
+        return []
+
+
+def _commands(entries: object, keys: Keys) -> Iterator[tuple[Keys, list[str]]]:
+    """Each command in a list of hooks or of groups. Gemini has other settings among its events."""
+    for index, entry in enumerate(entries if isinstance(entries, list) else []):
+        if isinstance(entry, dict):
+            yield (*keys, index), split_command(entry.get("command"))
+            yield from _commands(entry.get("hooks"), (*keys, index, "hooks"))
+
+
+def _prune(document: Document, keys: Keys, theirs: Collection[Keys]) -> None:
+    if keys not in theirs and document.get(keys) in ({}, []):
+        document.delete(keys)
