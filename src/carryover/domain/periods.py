@@ -25,6 +25,9 @@ _TELLS_TIME = (
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last|next|(?:19|20)\d\d|"
     rf"(?:week|weekend|month|year|{'|'.join(_WEEKDAYS)})s?)\b"
 )
+_ABOUT_THE_PAST = r"^(?:wh|how|did|was|were|ha[sdv]|show|list|summari|remind|tell)"
+# Spares most questions the compiling of every pattern below, which a hook can't afford.
+_MAY_NAME_A_PERIOD = r"\d\d|day|ago|last|past|this|jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec"
 
 
 class Period(NamedTuple):
@@ -45,28 +48,32 @@ class Period(NamedTuple):
 
 class Mention(NamedTuple):
     period: Period
-    # The question, in lower case, without the words that name the period.
-    rest: str
+    # The words, in lower case, that name it.
+    words: frozenset[str]
 
 
 def find_period(question: str, today: date) -> Mention | None:
     """The period that an English question names, from the first of its dates to the last."""
     rest = " ".join(question.lower().split())
-    periods = []
-    for pattern, read in _READERS:
+    periods: list[Period] = []
+    words: set[str] = set()
+    if not re.search(_MAY_NAME_A_PERIOD, rest):
+        return None
+    for pattern, read in _DATE_READERS + (_RELATIVE_READERS if _looks_back(rest) else ()):
         for found in list(re.finditer(rf"(?<![\w./-])(?:{pattern})(?![\w/-]|\.\w)", rest)):
             try:
                 periods.append(read(found.groupdict(), today))
             except (ValueError, OverflowError):
                 continue  # 31 February, or a number that only looks like a date.
             rest = rest.replace(found[0], " ", 1)
+            words.update(re.findall(r"[\w-]+", found[0]))
     if not periods:
         return None
     # In "between 3 and 9 May 2023" only one end says the year.
     if dated := [period for period in periods if not period.yearly]:
         periods = [_in_year(p, dated[0].first.year) if p.yearly else p for p in periods]
     first, last = min(p.first for p in periods), max(p.last for p in periods)
-    return Mention(Period(first, last, yearly=not dated), rest)
+    return Mention(Period(first, last, yearly=not dated), frozenset(words))
 
 
 def asks_when(question: str) -> bool:
@@ -78,6 +85,12 @@ def asks_when(question: str) -> bool:
 def tells_time(text: str) -> bool:
     """Whether a text places something in time."""
     return bool(re.search(_TELLS_TIME, text.lower()))
+
+
+def _looks_back(question: str) -> bool:
+    """In "I need this fixed today. Start with the tests" the day is not what is asked about."""
+    one_sentence = not re.search(r"[.?!;] ", question)
+    return one_sentence and (question.count(" ") < 5 or bool(re.search(_ABOUT_THE_PAST, question)))
 
 
 def _in_year(period: Period, year: int) -> Period:
@@ -137,9 +150,11 @@ def _until_today(parts: dict[str, str], today: date) -> Period:
     return Period(today - timedelta(days=_days_in(parts)), today)
 
 
+_Reader = tuple[str, Callable[[dict[str, str], date], Period]]
+
 # The most exact first, since each takes its words out of the question. "May" and "2048" are dates
 # only beside a day, a year or a preposition.
-_READERS: tuple[tuple[str, Callable[[dict[str, str], date], Period]], ...] = (
+_DATE_READERS: tuple[_Reader, ...] = (
     (rf"{_YEAR}-(?P<month>\d\d)(?:-(?P<day>\d\d))?", _calendar_date),
     (rf"{_DAY} (?:of )?{_MONTH}{_THEN_YEAR}", _calendar_date),
     (rf"{_MONTH}\.? {_DAY}{_THEN_YEAR}?", _calendar_date),
@@ -147,6 +162,8 @@ _READERS: tuple[tuple[str, Callable[[dict[str, str], date], Period]], ...] = (
     (rf"(?P<month>{'|'.join((*MONTHS, *_SEASON_STARTS))}){_THEN_YEAR}", _calendar_date),
     (rf"{_DURING}{_MONTH}", _calendar_date),
     (rf"(?:in|during) {_YEAR}", _calendar_date),
+)
+_RELATIVE_READERS: tuple[_Reader, ...] = (
     (rf"{_SPAN} ago", _ago),
     (rf"(?:last|past) {_SPAN}", _until_today),
     (r"past (?P<unit>day|week|month|year)", _until_today),

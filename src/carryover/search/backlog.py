@@ -89,9 +89,7 @@ class _Filler(NamedTuple):
         return len(wordings)
 
     def _embed(self, embedder: Embedder, wordings: Sequence[Wording], keep_lease: bool) -> None:
-        parts = [
-            (text, part) for text, entry, topic in wordings for part in passages_of(entry, topic)
-        ]
+        parts = [(text, part) for text, entry, _ in wordings for part in passages_of(entry)]
         vectors = embedder.embed_passages([part for _, part in parts])
         model = self.models.identity or ""
         with self.store.write(self.workspace, self.clock) as tx:

@@ -5,15 +5,14 @@ from carryover.domain.records import Entry
 # About 150 tokens of English. One vector for more than that blurs the details.
 PASSAGE_CHARS = 640
 _OVERLAP = 120
+_TITLE_CHARS = 100
 _BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
 
 
-def passages_of(entry: Entry, topic_name: str | None) -> list[str]:
-    """The texts to embed for an entry, in order. Each is headed by what the entry is about."""
+def passages_of(entry: Entry) -> list[str]:
+    """The texts to embed for an entry, in order. Its title, if it has one, heads each."""
     body = f"{entry.content}\n{entry.rationale}" if entry.rationale else entry.content
-    opening = body[:PASSAGE_CHARS].casefold()
-    names = [name for name in (topic_name, entry.title) if name and name.casefold() not in opening]
-    heading = "".join(f"{name[:80]}: " for name in names)
+    heading = f"{entry.title[:_TITLE_CHARS]}: " if entry.title else ""
     return [heading + part for part in split(body)]
 
 

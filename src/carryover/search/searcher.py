@@ -1,20 +1,41 @@
-"""Finds the entries that answer a question, by keywords and by meaning."""
+"""Finds the entries that answer a question, by keywords and by meaning.
+
+`ranking` scores candidates from the indexes, `reading` looks closely at the best few, the reranker
+has its say, and `confidence` judges each. docs/search.md explains the parts.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from carryover.domain.errors import ModelUnavailable
 from carryover.domain.filters import EntryFilter
 from carryover.domain.records import Entry
+from carryover.search.confidence import STRONG, Calibration, calibration_of, confidence
+from carryover.search.evidence import Candidate
 from carryover.search.models import Models
-from carryover.search.text import index_terms, query_terms
+from carryover.search.models.catalog import MS_MARCO
+from carryover.search.passages import split
+from carryover.search.question import Question, read_question
+from carryover.search.ranking import Ranking
+from carryover.search.reading import Reading, read
+from carryover.search.weights import Weights
 from carryover.store.indexes import Match
 from carryover.store.transaction import Transaction
 
+if TYPE_CHECKING:
+    from carryover.search.meaning import Meaning
+
 Effort = Literal["best", "fast"]
 Mode = Literal["hybrid", "keyword"]
-STRONG = 0.5
+
+_RERANKED = 20
+# Below this logit the reranker sees no relevance at all, and its order is noise.
+_IRRELEVANT = -8.0
+_RERANKED_QUESTION_CHARS = 400
+_SURE_KEYWORD_MATCHES = 3
 
 
 class Hit(NamedTuple):
@@ -47,6 +68,8 @@ class Searcher:
 
     def __init__(self, models: Models) -> None:
         self.models = models
+        self.weights = Weights()
+        self._calibration: Calibration | None = None
 
     def search(
         self,
@@ -59,41 +82,110 @@ class Searcher:
         now: datetime,
     ) -> Found:
         """The best entries for a question, of which `queries` are phrasings."""
-        scores: dict[int, float] = defaultdict(float)
-        cosines: dict[int, float] = {}
-        for query in queries:
-            for text, score in tx.keywords.search(query_terms(query), where, 100):
-                scores[text] += score
-            for text, cosine in self._closest(tx, query, where, 100):
-                scores[text] += 25 * cosine
-                cosines[text] = max(cosine, cosines.get(text, 0))
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
-        entries = tx.entries.by_text(best, where)
-        terms = query_terms(queries[0])
-        hits = []
-        for text in best:
-            held = set(index_terms(entries[text].content))
-            shared = [term for term in terms if term in held]
-            confidence = max(len(shared) / max(len(terms), 1), min(1.5 * cosines.get(text, 0), 1))
-            hits.append(Hit(entries[text], scores[text], confidence, ", ".join(shared)))
-        return Found(hits, "hybrid" if self.models.embedder() else "keyword", len(scores) > limit)
+        questions = [read_question(query, tx.keywords, now) for query in dict.fromkeys(queries)]
+        meanings = [self._meaning(tx, question, where) for question in questions]
+        rankings = [
+            Ranking(tx, question, where, meaning, self._weights_for(question, meaning))
+            for question, meaning in zip(questions, meanings, strict=True)
+        ]
+        reranking = effort == "best" and any(meanings) and bool(self.weights.reranker)
+        candidates = _fused(rankings, limit + 1)
+        shortlist = _shortlist(candidates, max(limit, _RERANKED) if reranking else limit)
+        entries = tx.entries.by_text([candidate.text for candidate, _ in shortlist], where)
+        readings = [read(entries[found.text], found, ranking) for found, ranking in shortlist]
+        if reranking:
+            readings = self._reranked(readings)
+        hits = [self._hit(reading) for reading in _by_score(readings)[:limit]]
+        return Found(hits, "hybrid" if any(meanings) else "keyword", len(candidates) > limit)
 
     def nearest(
         self, tx: Transaction, text: str, where: EntryFilter, limit: int
     ) -> list[Neighbour]:
         """The entries that look most like a text, closest first."""
         close = self._closest(tx, text, where, limit)
-        matches = close or tx.keywords.search(query_terms(text)[:32], where, limit)
+        matches = close or tx.keywords.search(read_question(text, tx.keywords).terms, where, limit)
         entries = tx.entries.by_text([match.text for match in matches], where)
         return [Neighbour(entries[key], score if close else None) for key, score in matches]
 
     def prepare(self, texts: Sequence[str]) -> None:
         """Does now the model's work on texts that are about to be compared and stored."""
         if embedder := self.models.embedder():
-            embedder.embed_passages(texts)
+            with suppress(ModelUnavailable):
+                embedder.embed_passages([split(text)[0] for text in texts])
 
     def _closest(self, tx: Transaction, text: str, where: EntryFilter, limit: int) -> list[Match]:
         embedder, model = self.models.embedder(), self.models.identity
-        if not embedder or not model:
-            return []
-        return tx.vectors.nearest(model, embedder.embed_passages([text])[0], where, limit)
+        if embedder and model:
+            with suppress(ModelUnavailable):
+                [vector] = embedder.embed_passages(split(text)[:1])
+                return tx.vectors.nearest(model, vector, where, limit)
+        return []
+
+    def _meaning(self, tx: Transaction, question: Question, where: EntryFilter) -> "Meaning | None":
+        embedder, model = self.models.embedder(), self.models.identity
+        if embedder and model and self.weights.meaning:
+            from carryover.search.meaning import Meaning
+
+            with suppress(ModelUnavailable):
+                self._calibration = self._calibration or calibration_of(self.models, embedder)
+                return Meaning(question, embedder, model, tx.vectors, where, self.weights)
+        return None
+
+    def _weights_for(self, question: Question, meaning: "Meaning | None") -> Weights:
+        if not meaning:
+            return self.weights.without_model()
+        return self.weights if self._understands(question) else self.weights.half_understood()
+
+    def _understands(self, question: Question) -> bool:
+        english_only = self._calibration is not None and self._calibration.english_only
+        return question.in_english or not english_only
+
+    def _hit(self, reading: Reading) -> Hit:
+        calibration = self._calibration if self._understands(reading.question) else None
+        sureness = confidence(reading.evidence, calibration)
+        return Hit(reading.entry, reading.score, sureness, reading.why)
+
+    def _reranked(self, readings: list[Reading]) -> list[Reading]:
+        reranker = self.models.reranker()
+        if not reranker:
+            return readings
+        readings = _by_score(readings)
+        places: dict[str, list[int]] = defaultdict(list)
+        for place, reading in enumerate(readings[:_RERANKED]):
+            if reading.question.in_english or self.models.choice.reranker != MS_MARCO:
+                places[reading.question.text[:_RERANKED_QUESTION_CHARS]].append(place)
+        for question, chosen in places.items():
+            try:
+                logits = reranker.score(question, [readings[place].passage for place in chosen])
+            except ModelUnavailable:
+                break
+            for place, logit in zip(chosen, logits.tolist(), strict=True):
+                gain = self.weights.reranker * max(logit - _IRRELEVANT, 0)
+                readings[place] = readings[place]._replace(score=readings[place].score + gain)
+        return readings
+
+
+def _fused(rankings: Sequence[Ranking], at_least: int) -> list[tuple[Candidate, Ranking]]:
+    """Each text with the phrasing that it answers best, best first. Agreement adds to its score."""
+    found: dict[int, list[tuple[Candidate, Ranking]]] = defaultdict(list)
+    for ranking in rankings:
+        for candidate in ranking.candidates(at_least):
+            found[candidate.text].append((candidate, ranking))
+    fused = []
+    for matches in found.values():
+        (best, ranking), *others = sorted(matches, key=lambda match: -match[0].score)
+        agreement = sum(max(other.score, 0) for other, _ in others) / len(rankings) / 2
+        fused.append((best._replace(score=best.score + agreement), ranking))
+    return sorted(fused, key=lambda match: (-match[0].score, -match[0].text))
+
+
+def _shortlist(
+    candidates: list[tuple[Candidate, Ranking]], count: int
+) -> list[tuple[Candidate, Ranking]]:
+    """The best, and the best by keyword, whom reading may show to be underrated."""
+    by_keyword = sorted(candidates, key=lambda match: -match[0].bm25)[:_SURE_KEYWORD_MATCHES]
+    return [*candidates[:count], *(m for m in candidates[count:] if m[0].bm25 and m in by_keyword)]
+
+
+def _by_score(readings: list[Reading]) -> list[Reading]:
+    return sorted(readings, key=lambda reading: -reading.score)

@@ -37,12 +37,25 @@ _WORDS = {
 }
 _BY_LANGUAGE = {language: frozenset(words.split()) for language, words in _WORDS.items()}
 
+# Searchable like any word, but a question of nothing else has no subject.
+_EMPTY_TALK = """
+    ahead alright back carry continue cool done fine go going good great happen happened hello hey
+    hi hmm hold keep later mind moment morning never next nice now ok okay one perfect proceed rest
+    right second soon sorry sounds still stop sure thank thanks think try wait well work worked yeah
+    yep yes
+"""
+_NO_SUBJECT = _BY_LANGUAGE["en"].union(_EMPTY_TALK.split())
+
 # Chinese and Japanese have no spaces, so these are cut out of a question wherever they stand.
 UNSPACED_STOP_WORDS = (
     "为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪个|哪些|多少|我们|你们|是否|[的了吗呢是在和]|"
     "について|ください|ですか|ますか|でした|ました|します|される|して|する|いる|ある|です|ます|"
     "どこ|いつ|なぜ|どう|どの|から|まで|[何のはをがにでともかへ]"
 )
+
+
+def is_empty_talk(word: str) -> bool:
+    return word.lower() in _NO_SUBJECT and not (len(word) > 2 and word.isupper())
 
 
 def language_of(words: Iterable[str]) -> str:

@@ -1,0 +1,36 @@
+"""What is known of how well a text answers a question, as it passes through ranking."""
+
+from typing import NamedTuple
+
+
+class Closeness(NamedTuple):
+    """How near a text's closest passage is to a question in meaning."""
+
+    # Standard deviations above the average entry, which is what ranks.
+    standing: float
+    # The cosine, which hardly depends on what else is stored.
+    cosine: float
+    passage: int
+
+
+class Candidate(NamedTuple):
+    text: int
+    score: float
+    bm25: float
+    closeness: Closeness | None
+    topic_name: str | None
+    # Whether it is from the period, and by the author, that the question names.
+    in_period: bool
+    by_author: bool
+    # Whether it owes much of its score to the turns around it.
+    by_context: bool
+
+
+class Evidence(NamedTuple):
+    """What confidence is judged on."""
+
+    # The share of the question's words that the text has, weighted by rarity.
+    coverage: float
+    # The same words, counted in units of the rarest possible one.
+    rare_words: float
+    cosine: float | None

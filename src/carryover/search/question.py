@@ -1,0 +1,75 @@
+"""A question as ranking reads it: its words, how rare each is in the store, and its dates."""
+
+import math
+import re
+from collections.abc import Container, Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from carryover.domain.periods import Period, asks_when, find_period
+from carryover.search.stop_words import language_of
+from carryover.search.text import Word, fold, query_words, terms_of
+from carryover.store.indexes import KeywordIndex
+
+# A pasted log or page is searched by its rarest terms, which bounds the cost of any question.
+_MOST_WORDS = 200
+_MOST_TERMS = 32
+# In a store of three entries no word is common yet, so rarity is judged as if it held a few more.
+_UNSEEN_TEXTS = 10
+
+
+class Question(NamedTuple):
+    text: str
+    words: list[Word]
+    # Inverse document frequency by term, and its highest value: that of a term nothing holds.
+    rarity: dict[str, float]
+    rarest: float
+    # The terms to look up: those that some text holds.
+    terms: list[str]
+    period: Period | None
+    # The words left once the period's own are taken out.
+    subject: list[Word]
+    asks_when: bool
+    in_english: bool
+
+    def weight(self, words: Iterable[Word]) -> float:
+        return sum(self.rarity[part] for word in words for part in word.parts)
+
+    def weight_held(self, words: Iterable[Word], terms: Container[str]) -> float:
+        """How much of the words' weight a text with these terms has."""
+        return sum(
+            self.rarity[part]
+            for word in words
+            for part in word.parts
+            if word.whole in terms or part in terms
+        )
+
+
+def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -> Question:
+    """Without `now`, dates in the text are only words."""
+    words = query_words(text)[:_MOST_WORDS]
+    texts_with, total = index.frequencies(terms_of(words))
+    rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
+    held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
+    mention = find_period(text, now.date()) if now else None
+    return Question(
+        text,
+        words,
+        rarity,
+        _rarity(0, total),
+        held[:_MOST_TERMS],
+        mention.period if mention else None,
+        [word for word in words if not mention or word.written.lower() not in mention.words],
+        asks_when(text),
+        _is_english(text),
+    )
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total + _UNSEEN_TEXTS) / (holders + 0.5))
+
+
+def _is_english(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", fold(text).lower())
+    foreign = sum(not word.isascii() for word in words)
+    return 2 * foreign < max(len(words), 1) and language_of(words) == "en"

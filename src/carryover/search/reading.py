@@ -1,0 +1,82 @@
+"""Reads the shortlisted entries themselves: which passage answers, and with which words."""
+
+from typing import NamedTuple
+
+from carryover.domain.records import Entry
+from carryover.search.evidence import Candidate, Evidence
+from carryover.search.passages import passages_of
+from carryover.search.question import Question
+from carryover.search.ranking import Ranking
+from carryover.search.stop_words import is_empty_talk
+from carryover.search.text import Word, index_terms
+
+# The least BM25 that a passage is worth, as a share of the rarity of the words that it holds. An
+# index gives next to nothing for a word in a very long entry, or in a store of two entries.
+_LEAST_BM25 = 0.6
+_WORDS_SHOWN = 8
+
+
+class Reading(NamedTuple):
+    entry: Entry
+    question: Question
+    passage: str
+    score: float
+    evidence: Evidence
+    why: str
+
+
+def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
+    question = ranking.question
+    passage, terms = _best_passage(entry, candidate, question)
+    least = _LEAST_BM25 * question.weight_held(question.words, terms)
+    gain = max(ranking.keyword_score(least) - ranking.keyword_score(candidate.bm25), 0)
+
+    shared = [word.written for word in question.words if question.weight_held([word], terms)]
+    if candidate.by_author:
+        terms.update(index_terms(entry.by or ""))
+    asked = question.subject if candidate.in_period else question.words
+    evidence = _evidence(question, asked, terms, candidate)
+    why = _why(shared, entry, candidate)
+    return Reading(entry, question, passage, candidate.score + gain, evidence, why)
+
+
+def _evidence(
+    question: Question, asked: list[Word], terms: set[str], candidate: Candidate
+) -> Evidence:
+    cosine = candidate.closeness.cosine if candidate.closeness else None
+    if all(is_empty_talk(word.written) for word in asked):
+        # "What happened yesterday?" asks only for a day, and "ok, continue" for nothing.
+        return Evidence(float(candidate.in_period), float(candidate.in_period), cosine)
+    held = question.weight_held(asked, terms)
+    return Evidence(held / question.weight(asked), held / question.rarest, cosine)
+
+
+def _best_passage(entry: Entry, candidate: Candidate, question: Question) -> tuple[str, set[str]]:
+    """The passage closest in meaning, unless another has clearly more of the question's words."""
+    labels = index_terms(" ".join((candidate.topic_name or "", *entry.tags, *entry.entities)))
+    passages = passages_of(entry)
+    closest = min(candidate.closeness.passage, len(passages) - 1) if candidate.closeness else 0
+    worth_reading = range(len(passages)) if candidate.bm25 else [closest]
+    terms = {place: {*index_terms(passages[place]), *labels} for place in worth_reading}
+
+    def merit(place: int) -> float:
+        head_start = 1.5 if candidate.closeness and place == closest else 1
+        return head_start * question.weight_held(question.words, terms[place])
+
+    best = max(terms, key=merit) if len(terms) > 1 else closest
+    return passages[best], terms[best]
+
+
+def _why(shared: list[str], entry: Entry, candidate: Candidate) -> str:
+    reasons = []
+    if shared:
+        reasons.append(f"has the words {', '.join(shared[:_WORDS_SHOWN])}")
+    if candidate.closeness:
+        reasons.append(f"similarity {candidate.closeness.cosine:.2f}")
+    if candidate.in_period:
+        reasons.append("from the time asked about")
+    if candidate.by_author:
+        reasons.append(f"by {entry.by}")
+    if candidate.by_context:
+        reasons.append("next to a turn that matches")
+    return "; ".join(reasons)
