@@ -33,6 +33,12 @@ class Config(NamedTuple):
             raise self._wrong(key, "a whole number")
         return text
 
+    def words(self, key: str) -> list[str]:
+        """A setting that is a list: an array in the file, or "a, b" in either place."""
+        value = self.values.get(key, [])
+        items = value if isinstance(value, list) else str(value).split(",")
+        return [word for item in items if (word := str(item).strip())]
+
     @property
     def models(self) -> str:
         choice = self.get("models", "default").lower()

@@ -11,6 +11,8 @@ from carryover.domain.limits import REQUEST_BYTES
 
 RequestId = int | str | None
 
+TOO_LARGE = f"The request is over the limit of {REQUEST_BYTES // 2**20} MB. Send less at a time."
+
 # Escaped backslashes and whole pairs are matched too, so that they are stepped over.
 _ESCAPE = re.compile(
     r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})", re.IGNORECASE
@@ -30,7 +32,12 @@ async def request_lines(
         if len(line) > REQUEST_BYTES and not line.endswith(b"\n"):
             await refuse(await anyio.to_thread.run_sync(_skip_rest, stream, line))
         elif line.strip():
-            yield _ESCAPE.sub(_without_lone_half, line.decode("utf-8-sig", errors="replace"))
+            yield repaired(line)
+
+
+def repaired(request: bytes) -> str:
+    """A request's JSON, with whatever is not valid Unicode replaced."""
+    return _ESCAPE.sub(_without_lone_half, request.decode("utf-8-sig", errors="replace"))
 
 
 def _without_lone_half(escape: re.Match[str]) -> str:

@@ -8,8 +8,18 @@ from carryover.store.sqlite.store import SqliteStore
 
 def open_store(config: Config, analyze: Analyzer) -> Store:
     """The store that the settings name. It connects, and migrates, on first use."""
-    if config.database_url:
+    url, wait_ms = config.database_url, config.get("lock_wait_ms", 30_000)
+    if not url:
+        return SqliteStore(config.home, analyze, wait_ms)
+    if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInput(
-            "This version keeps its store in SQLite only. Unset the setting database_url."
+            "The setting database_url must start with postgresql://. Unset it to use SQLite."
         )
-    return SqliteStore(config.home, analyze, wait_ms=config.get("lock_wait_ms", 30_000))
+    try:
+        from carryover.store.postgres.store import PostgresStore
+    except ImportError as error:
+        raise InvalidInput(
+            "The setting database_url needs Carryover's postgres extra. "
+            'Install it with: pip install ".[postgres]"'
+        ) from error
+    return PostgresStore(url, analyze, wait_ms, config.get("pool_size", 10))

@@ -4,14 +4,31 @@ import click
 
 from carryover.memory import Memory, context_of
 
+_HOST, _PORT = "127.0.0.1", 8765
+
 
 @click.command("serve")
-@click.option("--tools", default="native", show_default=True, help="Tool sets, comma-separated.")
-def command(tools: str) -> None:
-    """Run the MCP server on standard input and output. Clients start this themselves."""
-    from carryover.server.stdio import serve
+@click.option(
+    "--tools",
+    default="native",
+    help="Any of native (the default), crbro, exovault and crystal, with commas between.",
+)
+@click.option("--http", is_flag=True, help="Serve /mcp over HTTP, to callers who have a key.")
+@click.option("--host", help=f"With --http, the address to listen on. Default: {_HOST}.")
+@click.option("--port", type=click.IntRange(0, 65535), help=f"With --http. Default: {_PORT}.")
+def command(tools: str, http: bool, host: str | None, port: int | None) -> None:
+    """Run the MCP server, on standard input and output or over HTTP."""
     from carryover.server.tool_sets import load_tool_sets
 
+    if not http and (host or port is not None):
+        raise click.UsageError("--host and --port go with --http.")
     tool_sets = load_tool_sets(tools)
     with Memory() as memory:
-        serve(context_of(memory), tool_sets)
+        if http:
+            from carryover.server.http.run import serve_http
+
+            serve_http(context_of(memory), tool_sets, host or _HOST, _PORT if port is None else port)
+        else:
+            from carryover.server.stdio import serve
+
+            serve(context_of(memory), tool_sets)

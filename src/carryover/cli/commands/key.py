@@ -1,0 +1,41 @@
+"""`carryover key`."""
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.memory import Memory, context_of
+from carryover.operations.keys import create_key, list_keys, revoke_key
+from carryover.operations.replies import day
+
+
+@click.group("key")
+def command() -> None:
+    """Manage the keys that `serve --http` accepts."""
+
+
+@command.command()
+@click.argument("name")
+@click.option("--workspace", help="The one workspace that it opens. Default: default.")
+@click.option("--read-only", is_flag=True, help="Allow only the tools that change nothing.")
+def create(name: str, workspace: str | None, read_only: bool) -> None:
+    """Print a new key. It can't be shown again."""
+    with Memory() as memory:
+        click.echo(create_key(context_of(memory), name, workspace, read_only))
+
+
+@command.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the keys' names and what they allow."""
+    with Memory() as memory:
+        keys = list_keys(context_of(memory))
+    show({"keys": [key._asdict() | {"created": day(key.created)} for key in keys]}, as_json)
+
+
+@command.command()
+@click.argument("name")
+def revoke(name: str) -> None:
+    """Stop a key from working, on every server."""
+    with Memory() as memory:
+        revoke_key(context_of(memory), name)
+    click.echo(f"Revoked {name}.")

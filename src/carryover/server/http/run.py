@@ -1,0 +1,92 @@
+"""Starting and stopping the HTTP server."""
+
+import os
+import signal
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import cast
+
+import uvicorn
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.requests import Request as HttpRequest
+
+from carryover.domain.errors import InvalidInput
+from carryover.domain.limits import REQUEST_BYTES
+from carryover.memory import Memory, memory_over
+from carryover.operations.context import Context
+from carryover.operations.keys import list_keys
+from carryover.server.app import Request, build_server
+from carryover.server.http.gate import Admitted, Gate
+from carryover.server.http.logs import log_event, start_logging
+from carryover.tools import Tool, ToolSet
+
+_DRAIN_SECONDS = 20
+
+
+def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: int) -> None:
+    """Runs until it is told to stop, and then finishes the calls that it has begun."""
+    context = context._replace(folder=None)
+    keys = list_keys(context)
+    app = build_server(tool_sets, partial(_caller, context)).streamable_http_app(
+        stateless_http=True,
+        json_response=True,
+        # Repairing a body can lengthen it. The gate has checked its size, and its source.
+        max_request_body_size=3 * REQUEST_BYTES,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+    settings = uvicorn.Config(
+        Gate(app, context, host),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+    )
+    with _listening(host, port) as listener:
+        start_logging()
+        address = f"[{host}]" if ":" in host else host
+        url = f"http://{address}:{listener.getsockname()[1]}/mcp"
+        log_event("listening", url=url, store=context.store.location, keys=len(keys))
+        server = uvicorn.Server(settings)
+        # uvicorn raises the signal again once it has stopped, which would end us uncleanly.
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, server.handle_exit)
+        server.run([listener])
+    log_event("stopped")
+
+
+def _listening(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        raise InvalidInput(
+            f"Can't listen on {host}, port {port}: {cause}. Give another --host or --port."
+        ) from error
+    # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+@contextmanager
+def _caller(context: Context, request: Request, tool: Tool) -> Iterator[Memory]:
+    """The workspace comes from the key alone."""
+    admitted: Admitted = cast(HttpRequest, request.request).scope["carryover"]
+    key = admitted.key
+    admitted.logged.update(tool=tool.name, failed=True)
+    if key.read_only and not tool.arguments.effects.read_only:
+        raise InvalidInput(f"This key is read-only, and {tool.name} writes. Ask for another key.")
+    # A client that keeps no session id gets a session a day.
+    conversation = f"http:{key.name}:{admitted.session or context.clock().date()}"
+    yield memory_over(
+        context._replace(
+            workspace=key.workspace,
+            project=admitted.project,
+            conversation=conversation,
+            client=key.name,
+        )
+    )
+    del admitted.logged["failed"]

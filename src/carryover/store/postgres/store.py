@@ -1,0 +1,120 @@
+"""The PostgreSQL store: its pool of connections and its transactions."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+
+import psycopg
+from psycopg_pool import ConnectionPool
+
+from carryover.store.indexes import KeywordIndex, VectorIndex
+from carryover.store.migrations import migrate, refuse_if_newer, stored_version
+from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
+from carryover.store.postgres.keywords import PostgresKeywords
+from carryover.store.postgres.schema import MIGRATIONS
+from carryover.store.postgres.vectors import PostgresVectors
+from carryover.store.protocol import Analyzer
+from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
+from carryover.store.transaction import Transaction
+
+_CONNECT_SECONDS = 10
+# Any number will do, as long as every version uses the same.
+_MIGRATION_LOCK = 0x6361727279
+
+
+class PostgresStore:
+    def __init__(self, url: str, analyze: Analyzer, wait_ms: int, pool_size: int) -> None:
+        self._url, self._location = url, describe(url)
+        self._analyze, self._wait_ms, self._pool_size = analyze, wait_ms, pool_size
+        self._pool: ConnectionPool[Raw] | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def location(self) -> str:
+        return self._location
+
+    @contextmanager
+    def read(self, workspace: str) -> Iterator[Transaction]:
+        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        with self._begun(workspace, begin) as (connection, key):
+            yield self._transaction(connection, key, None)
+
+    @contextmanager
+    def write(
+        self, workspace: str, clock: Callable[[], datetime], actor: str | None = None
+    ) -> Iterator[Transaction]:
+        with self._begun(workspace, "BEGIN ISOLATION LEVEL READ COMMITTED") as (connection, key):
+            # Held until the commit, so log numbers and keys are taken in the order of commits.
+            connection.execute("SELECT 1 FROM workspaces WHERE key = ? FOR UPDATE", (key,))
+            yield self._transaction(connection, key, Stamp(clock(), actor))
+
+    def close(self) -> None:
+        with self._opening:
+            pool, self._pool = self._pool, None
+        if pool:
+            pool.close()
+
+    def _transaction(
+        self, connection: PostgresConnection, workspace: int, stamp: Stamp | None
+    ) -> Transaction:
+        refuse_if_newer(stored_version(connection), MIGRATIONS)
+        return Transaction(Access(connection, workspace, stamp), _indexes, self._analyze)
+
+    @contextmanager
+    def _begun(self, workspace: str, begin: str) -> Iterator[tuple[PostgresConnection, int]]:
+        """The pool commits when the block ends, or rolls back if it fails."""
+        with translated_errors(self._location), self._opened().connection() as raw:
+            connection = PostgresConnection(raw)
+            key = find_workspace(connection, workspace) or create_workspace(connection, workspace)
+            connection.execute(begin)
+            yield connection, key
+
+    def _opened(self) -> ConnectionPool[Raw]:
+        with self._opening:
+            if self._pool is None:
+                self._migrate()
+                self._pool = ConnectionPool(
+                    self._url,
+                    kwargs={"autocommit": True, "connect_timeout": _CONNECT_SECONDS},
+                    min_size=1,
+                    max_size=max(self._pool_size, 1),
+                    configure=self._configure,
+                    check=self._check,
+                    timeout=max(self._wait_ms / 1000, 1),
+                    # Past this the pool starts afresh, rather than waiting ever longer to retry.
+                    reconnect_timeout=4,
+                    open=True,
+                )
+            return self._pool
+
+    def _migrate(self) -> None:
+        """On a connection of its own, whose failure says why, as the pool's would not."""
+        with psycopg.connect(self._url, connect_timeout=_CONNECT_SECONDS) as raw:
+            connection = PostgresConnection(raw)
+            connection.execute("SELECT pg_advisory_xact_lock(?)", (_MIGRATION_LOCK,))
+            migrate(connection, MIGRATIONS)
+
+    def _configure(self, raw: Raw) -> None:
+        PostgresConnection(raw).execute(
+            f"SET lock_timeout = {max(self._wait_ms, 1)};"
+            # A server that vanishes in mid-write must not hold its workspace's lock for ever.
+            " SET idle_in_transaction_session_timeout = '10min';"
+            " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
+            " SET client_encoding = 'UTF8'; SET jit = off;"
+            # The graph is searched on until enough rows have passed the filter.
+            " SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 100"
+        )
+
+    def _check(self, raw: Raw) -> None:
+        """One dead connection means that the database restarted, and the others are dead too."""
+        try:
+            ConnectionPool.check_connection(raw)
+        except psycopg.OperationalError:
+            if pool := self._pool:
+                pool.check()
+            raise
+
+
+def _indexes(access: Access) -> tuple[KeywordIndex, VectorIndex]:
+    return PostgresKeywords(access), PostgresVectors(access)
