@@ -9,6 +9,8 @@ import pytest
 
 from carryover import StoreError
 
+pytestmark = pytest.mark.sqlite
+
 # The command of a later release, whose schema has one more step.
 LATER_RELEASE = """
 from carryover.store.migrations import Migration

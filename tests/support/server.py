@@ -71,8 +71,11 @@ class ServerProcess:
         return self.request("tools/call", {"name": tool, "arguments": arguments})["result"]
 
     def call(self, tool, /, **arguments):
-        """The structured reply, or else the text. Raises `ToolFailed` with an error's message."""
-        result = self.result(tool, **arguments)
-        if result.get("isError"):
-            raise ToolFailed(result["content"][0]["text"])
-        return result.get("structuredContent") or result["content"][0]["text"]
+        return reply_of(self.result(tool, **arguments))
+
+
+def reply_of(result):
+    """The structured reply, or else the text. Raises `ToolFailed` with an error's message."""
+    if result.get("isError"):
+        raise ToolFailed(result["content"][0]["text"])
+    return result.get("structuredContent") or result["content"][0]["text"]

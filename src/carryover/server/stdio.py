@@ -12,15 +12,12 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from carryover.domain.limits import REQUEST_BYTES
 from carryover.memory import Memory, context_of, memory_over
 from carryover.operations.context import Context
 from carryover.server.app import Request, build_server
-from carryover.server.lines import RequestId, request_lines
+from carryover.server.lines import TOO_LARGE, RequestId, request_lines
 from carryover.server.upkeep import upkeep
 from carryover.tools import Tool, ToolSet
-
-_TOO_LARGE = f"The request is over the limit of {REQUEST_BYTES // 2**20} MB. Send less at a time."
 
 
 def serve(context: Context, tool_sets: Sequence[ToolSet]) -> None:
@@ -47,7 +44,7 @@ class _Connection:
 
 async def _run(server: Server[Any]) -> None:
     async def refuse(request_id: RequestId) -> None:
-        error = types.ErrorData(code=types.INVALID_REQUEST, message=_TOO_LARGE)
+        error = types.ErrorData(code=types.INVALID_REQUEST, message=TOO_LARGE)
         reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
         await outgoing.send(SessionMessage(reply))
 

@@ -27,7 +27,9 @@ def command(tools: str, http: bool, host: str | None, port: int | None) -> None:
         if http:
             from carryover.server.http.run import serve_http
 
-            serve_http(context_of(memory), tool_sets, host or _HOST, _PORT if port is None else port)
+            serve_http(
+                context_of(memory), tool_sets, host or _HOST, _PORT if port is None else port
+            )
         else:
             from carryover.server.stdio import serve
 

@@ -111,7 +111,9 @@ class Gate:
         except StoreError as error:
             log_event("store unavailable", reason=str(error))
             message = "The store is unavailable. Try again."
-            raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "1"}) from None
+            raise HTTPException(
+                HTTPStatus.SERVICE_UNAVAILABLE, message, {"Retry-After": "1"}
+            ) from None
 
     async def _pass_on(self, request: Request, send: Send, admitted: Admitted) -> None:
         """A session's id is ours, not the SDK's: any server can take it, as it holds no state."""

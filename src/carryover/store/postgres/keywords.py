@@ -61,6 +61,19 @@ class PostgresKeywords(Records):
             "DELETE FROM term_counts WHERE term = ANY(?::text[]) AND texts = 0", (list(counts),)
         )
 
+    def is_damaged(self) -> bool:
+        [(texts, indexed)] = self._rows(
+            "SELECT COUNT(*), COUNT(k.text) FROM texts t LEFT JOIN keywords k"
+            " ON k.workspace = t.workspace AND k.text = t.key AND k.part = 0 WHERE t.workspace = ?",
+            (self._workspace,),
+        )
+        return not texts == indexed == self._totals()[0]
+
+    def clear(self) -> None:
+        for table in ("keywords", "keyword_totals"):
+            self._execute(f"DELETE FROM {table} WHERE workspace = ?", (self._workspace,))
+        self._execute("DELETE FROM term_counts WHERE starts_with(term, ?)", (self._lexeme(""),))
+
     def frequencies(self, terms: Sequence[str]) -> Frequencies:
         counts = self._counts(terms)
         return Frequencies({t: counts.get(self._lexeme(t), 0) for t in terms}, self._totals()[0])

@@ -14,7 +14,7 @@ from carryover.store.postgres.connection import PostgresConnection, Raw, describ
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer
+from carryover.store.protocol import Analyzer, Row
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
 
@@ -49,11 +49,40 @@ class PostgresStore:
             connection.execute("SELECT 1 FROM workspaces WHERE key = ? FOR UPDATE", (key,))
             yield self._transaction(connection, key, Stamp(clock(), actor))
 
+    def purge(
+        self, workspace: str, clock: Callable[[], datetime], erase: Callable[[Transaction], object]
+    ) -> list[str]:
+        """Rewriting the tables would lock out every workspace, so that is left to the operator."""
+        return [
+            f"{self._location}: its write-ahead log, replicas and backups, "
+            "and its files' free space until VACUUM FULL"
+        ]
+
+    def check(self) -> list[str]:
+        [(failures,)] = self._ask(
+            "SELECT checksum_failures FROM pg_stat_database WHERE datname = current_database()"
+        )
+        return [f"PostgreSQL has met {failures} pages with a wrong checksum."] if failures else []
+
+    def warnings(self) -> list[str]:
+        unsafe = self._ask(
+            "SELECT name FROM pg_settings WHERE setting = 'off'"
+            " AND name IN ('fsync', 'synchronous_commit', 'full_page_writes')"
+        )
+        return [
+            f"PostgreSQL's {name} is off, so a crash can lose saved entries. Turn it on."
+            for (name,) in unsafe
+        ]
+
     def close(self) -> None:
         with self._opening:
             pool, self._pool = self._pool, None
         if pool:
             pool.close()
+
+    def _ask(self, sql: str) -> list[Row]:
+        with translated_errors(self._location), self._opened().connection() as raw:
+            return PostgresConnection(raw).rows(sql)
 
     def _transaction(
         self, connection: PostgresConnection, workspace: int, stamp: Stamp | None

@@ -1,0 +1,128 @@
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from carryover import InvalidInput, StoreError
+from carryover.domain.filters import EntryFilter
+from carryover.memory import context_of
+from carryover.store.postgres import vectors
+from tests.support.postgres import Cluster
+
+
+def test_writers_that_start_at_once_migrate_once_and_number_the_log_without_gaps(
+    on_postgres, open_memory, cluster
+):
+    def save(name):
+        memory = open_memory()
+        for n in range(15):
+            memory.learn(f"Item {name}{n}.", topic="items")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(save, ["alpha", "bravo", "delta", "gamma"]))
+    status = open_memory().inspect("status")
+    assert (status["entries"], status["topics"]) == (60, 1)
+    [(count, last)] = cluster.sql(
+        "SELECT COUNT(*), MAX(number) FROM log", on_postgres.split("/")[-1]
+    )
+    assert count == last
+
+
+def test_export_and_import_move_a_store_either_way(
+    cli, memory, new_database, tmp_path, monkeypatch
+):
+    old = memory.learn("CI runs on Jenkins.", topic="ci")["entry_id"]
+    memory.checkpoint(
+        "Moved CI.", memories=[{"content": "CI runs on Buildkite.", "supersedes": old}]
+    )
+    original = cli("export").stdout
+    for setting, value in [("DATABASE_URL", new_database()), ("HOME", str(tmp_path / "back"))]:
+        moved = tmp_path / f"{setting}.jsonl"
+        cli("export", "--output", moved)
+        monkeypatch.delenv("CARRYOVER_DATABASE_URL", raising=False)
+        monkeypatch.setenv(f"CARRYOVER_{setting}", value)
+        cli("import", moved)
+        assert cli("export").stdout == original
+        assert "Buildkite" in cli("recall", "CI").stdout
+
+
+def test_keywords_are_scored_as_in_sqlite(open_memory, new_database, tmp_path):
+    texts = ["red fox", "red red hen", "a fox, a hen and a long list of words", "cat", "dog", "owl"]
+    scores = []
+    for memory in (open_memory(database_url=""), open_memory(database_url=new_database())):
+        memory.checkpoint("Animals.", memories=texts)
+        memory.forget(entries=memory.learn("red fox cub")["entry_id"])
+        with context_of(memory).read() as work:
+            scores.append(dict(work.tx.keywords.search(["red", "fox"], EntryFilter(), 5)))
+    assert len(scores[0]) == 3
+    assert scores[1] == pytest.approx(scores[0])
+
+
+def test_the_longest_entry_of_distinct_words_is_found_by_its_last(on_postgres, memory):
+    text = "".join(chr(0x4E00 + (n * n + n // 7) % 20_000) for n in range(99_990)) + " zeppelin"
+    entry_id = memory.learn(text)["entry_id"]
+    assert memory.recall("zeppelin")["results"][0]["entry_id"] == entry_id
+
+
+@pytest.mark.parametrize("wanted", [30, 150])
+def test_the_graph_fills_the_page_when_what_passes_is_all_far_away(
+    on_postgres, memory, monkeypatch, wanted
+):
+    """Thresholds are lowered, so that a small store takes the paths of a large one."""
+    monkeypatch.setattr(vectors, "_SCANNED", 100)
+    monkeypatch.setattr(vectors, "_NARROW", 50)
+    kinds = ["debt"] * wanted + ["fact"] * (600 - wanted)
+    for start in range(0, 600, 50):
+        notes = [{"content": "x", "kind": kind, "topic": "t"} for kind in kinds[start : start + 50]]
+        memory.checkpoint(f"Batch {start}.", memories=notes, dedup=False)
+
+    with context_of(memory).write() as work:
+        tx, query = work.tx, np.eye(384, dtype=np.float32)[0]
+        wordings = tx.texts.after(0, 1000)
+        points = np.random.default_rng(1).normal(size=(len(wordings), 384)).astype(np.float32)
+        points[:, 0] += [-10 if wording.entry.kind == "debt" else 10 for wording in wordings]
+        points /= np.linalg.norm(points, axis=1, keepdims=True)
+        tx.vectors.add("model", [wording.text for wording in wordings], points)
+        found = tx.vectors.nearest("model", query, EntryFilter(kinds=["debt"]), 20)
+        sample = tx.vectors.sample("model", EntryFilter(kinds=["debt"]))
+
+    debts = [row for row, wording in enumerate(wordings) if wording.entry.kind == "debt"]
+    best = {wordings[row].text for row in sorted(debts, key=lambda row: -points[row, 0])[:20]}
+    assert len(found) == 20
+    assert len(best & {match.text for match in found}) >= 17
+    assert (len(sample), sample[:, 0].max() < 0) == (wanted, True)
+
+
+def test_servers_share_the_database_and_recover_from_its_crash(
+    cluster, cli, new_key, serve_http, monkeypatch
+):
+    with Cluster() as own:
+        monkeypatch.setenv("CARRYOVER_DATABASE_URL", own.url("postgres"))
+        monkeypatch.setenv("CARRYOVER_LOCK_WAIT_MS", "3000")
+        key = new_key("ci")
+        first, second = serve_http(), serve_http()
+        first.client(key).call("learn", content="Saved before the crash.")
+        first.process.kill()
+        own.crash()
+        assert second.send(method="GET", path="/healthz").status == 503
+        own.start()
+        statuses = (second.send(method="GET", path="/healthz").status for _ in range(10))
+        assert 200 in statuses
+        assert second.client(key).call("recall", query="crash")["results"]
+        cli("key", "revoke", "ci")
+        assert second.client(key).request("tools/list").status == 401
+
+
+def test_a_bad_url_is_explained_without_its_password(open_memory):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        url = f"postgresql://app:hunter2@127.0.0.1:{closed.getsockname()[1]}/memory"
+        with pytest.raises(StoreError, match="can't be reached") as unreachable:
+            open_memory(database_url=url).wake()
+    with pytest.raises(InvalidInput, match="malformed") as malformed:
+        open_memory(database_url="postgresql://app:hunter2%zz@127.0.0.1/memory")
+    with pytest.raises(InvalidInput, match="postgresql://") as foreign:
+        open_memory(database_url="mysql://app:hunter2@127.0.0.1/memory")
+    assert "hunter2" not in json.dumps([str(e.value) for e in (unreachable, malformed, foreign)])
