@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 
 def host_allowed(header: str, names: Collection[str] = ()) -> bool:
-    """`localhost`, the given names, and any address, since an address can't be pointed elsewhere."""
+    """`localhost`, the given names, and any address, which can't be pointed elsewhere."""
     try:
         host = urlsplit(f"//{header}").hostname or ""
         return host == "localhost" or host in names or bool(ip_address(host))

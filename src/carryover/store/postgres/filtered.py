@@ -21,8 +21,8 @@ def few_texts(access: Access, where: EntryFilter, most: int) -> list[int] | None
     """The texts that pass, unless there are more than `most`."""
     chosen = select(access, where)
     [(count, texts)] = access.connection.rows(
-        "SELECT COUNT(*), CASE WHEN COUNT(*) <= ? THEN array_agg(text) END FROM"
-        f" (SELECT {chosen.text} AS text FROM {chosen.tables} WHERE {chosen.condition} LIMIT ?) few",
+        "SELECT COUNT(*), CASE WHEN COUNT(*) <= ? THEN array_agg(text) END FROM (SELECT"
+        f" {chosen.text} AS text FROM {chosen.tables} WHERE {chosen.condition} LIMIT ?) few",
         (most, *chosen.parameters, most + 1),
     )
     return None if count > most else texts or []

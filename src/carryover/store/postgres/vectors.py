@@ -61,8 +61,8 @@ class PostgresVectors(Records):
 
     def clear(self, keep: str | None = None) -> None:
         self._execute(
-            "WITH gone AS (DELETE FROM vector_sets WHERE workspace = ? AND model <> ? RETURNING key)"
-            " DELETE FROM vectors WHERE vector_set IN (SELECT key FROM gone)",
+            "WITH gone AS (DELETE FROM vector_sets WHERE workspace = ? AND model <> ?"
+            " RETURNING key) DELETE FROM vectors WHERE vector_set IN (SELECT key FROM gone)",
             (self._workspace, keep or ""),
         )
 
