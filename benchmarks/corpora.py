@@ -35,15 +35,30 @@ class Corpus(NamedTuple):
 
 
 def coding() -> Corpus:
-    data = json.loads((DATA / "coding.json").read_bytes())
+    data = _read("coding.json")
     rows = [
         {"content": e["text"], "kind": e["kind"], "topic": e["topic"], "external_id": e["id"]}
         for e in data["entries"]
     ]
-    questions = [Question(item["q"], frozenset(item["answers"])) for item in data["questions"]]
     return Corpus(
-        "coding", rows, questions, {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
+        "coding", rows, _questions(data), {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
     )
+
+
+def more_questions() -> list[Question]:
+    """Further questions about the coding set's entries."""
+    return _questions(_read("coding_more.json"))
+
+
+def unanswerable() -> dict[str, list[str]]:
+    """Prompts that no entry of the coding set answers, by kind."""
+    first, more = _read("coding.json"), _read("coding_more.json")
+    return {
+        "unanswerable": first["unanswerable"],
+        "near": more["unanswerable"],
+        "unrelated": more["unrelated"],
+        "chatter": first["chatter"],
+    }
 
 
 def locomo(path: Path, track: str) -> list[Corpus]:
@@ -60,6 +75,14 @@ def locomo(path: Path, track: str) -> list[Corpus]:
         name = f"{sample['sample_id']} {track}"
         corpora.append(Corpus(name, [row for row, _ in pairs], questions, stands_for))
     return corpora
+
+
+def _read(name: str) -> Any:
+    return json.loads((DATA / name).read_bytes())
+
+
+def _questions(data: dict[str, Any]) -> list[Question]:
+    return [Question(item["q"], frozenset(item["answers"])) for item in data["questions"]]
 
 
 def _turns(sample: dict[str, Any]) -> Iterator[tuple[dict[str, Any], frozenset[str]]]:

@@ -1,0 +1,185 @@
+"""Measures what recall finds, and whether it knows when it has no answer.
+
+    python -m benchmarks.quality [--locomo PATH] [--ablation] [--postgres] [--output FILE]
+
+Each store is filled by `Memory.import_file` and asked through `Memory.recall`.
+"""
+
+import argparse
+import json
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import count, product, repeat
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from benchmarks import corpora
+from benchmarks.corpora import Corpus
+from benchmarks.quality_tables import tables
+from carryover import Memory
+from carryover.memory import context_of
+from carryover.search.weights import Weights
+
+__all__ = ["measure", "tables"]
+
+Scores = dict[str, float]
+
+# The ways to search: a value of the setting `models`, and an effort.
+WAYS = {
+    "best": ("default", "best"),
+    "fast": ("default", "fast"),
+    "keywords": ("off", "fast"),
+    "multilingual": ("multilingual", "fast"),
+}
+PARTS = {
+    "keywords": "Keywords",
+    "meaning": "Vectors",
+    "coverage": "Keywords scaled by coverage",
+    "rare_words": "Rare words lead the vector",
+    "common_ground": "What entries share is discounted",
+    "neighbours": "Neighbouring turns",
+    "answer": "A turn answers the question before it",
+    "occasion": "Entries of the same occasion",
+    "period": "Dates in the question",
+    "author": "Author in the question",
+    "topic": "Topic in the question",
+    "time_told": '"When" prefers a stated time',
+    "length": "Length",
+}
+
+
+class Store(NamedTuple):
+    memory: Memory
+    corpus: Corpus
+
+    def ask(self, question: str, effort: str, limit: int = 5) -> dict[str, Any]:
+        kinds = ["turn"] if self.corpus.rows[0].get("kind") == "turn" else None
+        return self.memory.recall(question, effort=effort, limit=limit, kind=kinds)
+
+
+@contextmanager
+def stored(corpus: Corpus, models: str, database_url: str = "") -> Iterator[Store]:
+    with tempfile.TemporaryDirectory() as scratch:
+        lines = Path(scratch, "entries.jsonl")
+        lines.write_text("".join(json.dumps(row) + "\n" for row in corpus.rows), encoding="utf-8")
+        home = Path(scratch, "home")
+        with Memory(home, folder=scratch, models=models, database_url=database_url) as memory:
+            # Without its models a store would quietly be measured on keywords.
+            context_of(memory).searcher.models.fetch()
+            memory.import_file(lines)
+            yield Store(memory, corpus)
+
+
+@contextmanager
+def scratch_databases(postgres: bool) -> Iterator[Iterator[str]]:
+    """A `database_url` for each store: none, or an empty database in a cluster of its own."""
+    if not postgres:
+        yield repeat("")
+        return
+    from tests.support.postgres import Cluster
+
+    def create(number: int) -> str:
+        cluster.sql(f"CREATE DATABASE quality_{number}")
+        return cluster.url(f"quality_{number}")
+
+    with Cluster(fsync="off") as cluster:
+        yield map(create, count())
+
+
+def ranked_ids(reply: dict[str, Any]) -> list[str]:
+    rows = [*reply["results"], *reply.get("possibly_stale", ())]
+    return [row["external_id"] for row in sorted(rows, key=lambda row: row["rank"])]
+
+
+def evidence_recall(stores: Sequence[Store], effort: str) -> Scores:
+    rows = []
+    for store in stores:
+        for question in store.corpus.questions:
+            reply = store.ask(question.text, effort, limit=10)
+            found = [store.corpus.recall_at(question, ranked_ids(reply), k) for k in (5, 10)]
+            rows.append([*found, reply.get("no_answer", False)])
+    return _means(("at5", "at10", "no_answer"), rows)
+
+
+def hit_rates(store: Store, questions: Sequence[corpora.Question], effort: str) -> Scores:
+    rows = []
+    for question in questions:
+        reply = store.ask(question.text, effort)
+        hits = [store.corpus.hit_at(question, ranked_ids(reply), k) for k in (1, 5)]
+        rows.append([*hits, reply.get("no_answer", False)])
+    return _means(("at1", "at5", "no_answer"), rows)
+
+
+def silence(store: Store, effort: str) -> Scores:
+    """How often each kind of prompt that has no answer is told so."""
+    return {
+        kind: fmean(store.ask(prompt, effort).get("no_answer", False) for prompt in prompts)
+        for kind, prompts in corpora.unanswerable().items()
+    }
+
+
+def measure(
+    locomo: Path | None,
+    ways: Sequence[str] = tuple(WAYS),
+    ablation: bool = True,
+    postgres: bool = False,
+) -> dict[str, Any]:
+    """The scores of each way of searching, and of `fast` without each part, by evaluation set."""
+    sets = {"coding": [corpora.coding()]}
+    if locomo:
+        sets |= {track: corpora.locomo(locomo, track) for track in ("turns", "facts")}
+    results: dict[str, Any] = {"ways": {way: {} for way in ways}, "without": {}}
+    with scratch_databases(postgres) as urls:
+        for models, name in product(dict.fromkeys(WAYS[way][0] for way in ways), sets):
+            with ExitStack() as opened:
+                stores = [opened.enter_context(stored(c, models, next(urls))) for c in sets[name]]
+                for way in (way for way in ways if WAYS[way][0] == models):
+                    results["ways"][way] |= _scores(name, stores, WAYS[way][1])
+                    if name == "coding":
+                        results["ways"][way]["silence"] = silence(stores[0], WAYS[way][1])
+                if ablation and models == "default":
+                    for part, scores in _without_each_part(name, stores):
+                        results["without"].setdefault(part, {}).update(scores)
+    return results
+
+
+def _scores(name: str, stores: Sequence[Store], effort: str) -> dict[str, Scores]:
+    if name != "coding":
+        return {name: evidence_recall(stores, effort)}
+    return {
+        "coding": hit_rates(stores[0], stores[0].corpus.questions, effort),
+        "more": hit_rates(stores[0], corpora.more_questions(), effort),
+    }
+
+
+def _without_each_part(
+    name: str, stores: Sequence[Store]
+) -> Iterator[tuple[str, dict[str, Scores]]]:
+    for weight, part in PARTS.items():
+        for store in stores:
+            context_of(store.memory).searcher.weights = Weights()._replace(**{weight: 0})
+        yield part, _scores(name, stores, "fast")
+
+
+def _means(names: Sequence[str], rows: Sequence[Sequence[float]]) -> Scores:
+    return dict(zip(names, map(fmean, zip(*rows, strict=True)), strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure what recall finds.")
+    parser.add_argument("--locomo", type=Path, help="LoCoMo's JSON file, or a part of it")
+    parser.add_argument("--ways", nargs="+", choices=WAYS, default=list(WAYS))
+    parser.add_argument("--ablation", action="store_true", help="also leave out each part in turn")
+    parser.add_argument("--postgres", action="store_true", help="needs `make postgres`")
+    parser.add_argument("--output", type=Path, help="where to save the figures as JSON")
+    given = parser.parse_args()
+    results = measure(given.locomo, given.ways, given.ablation, given.postgres)
+    if given.output:
+        given.output.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+    print("\n\n".join(filter(None, tables(results).values())))
+
+
+if __name__ == "__main__":
+    main()
