@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 from carryover.domain.records import Kind, Role, Scope, Status
 
-Order = Literal["newest", "oldest", "written", "changed", "important", "due"]
+Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
+# Citing files, at odds with another entry, or captured and never verified.
+Concern = Literal["citing", "disputed", "captured"]
 
 
 class EntryFilter(NamedTuple):
@@ -44,6 +46,9 @@ class EntryFilter(NamedTuple):
     # Bounds on the log number of the entry's latest version.
     changed_after: int | None = None
     changed_through: int | None = None
+    # The entries that may need a review: for a concern, or for a shelf life that had ended by then.
+    concern: Concern | None = None
+    expired_by: datetime | None = None
     # Also the derivatives of retired entries, which are otherwise held back.
     with_withheld: bool = False
 

@@ -1,7 +1,7 @@
 """How long a statement can be trusted without checking it again.
 
-What the author left unsaid is inferred from the text when it is read, and never stored, so that
-better rules reach old entries. The cues are English and Spanish.
+What the author left unsaid is inferred from the text each time it is read, so that better
+rules reach old entries. The cues are English and Spanish.
 """
 
 import re
@@ -19,6 +19,8 @@ _BY_KIND: dict[Kind, ShelfLife] = {
 }  # fmt: skip
 _READ_CHARS = 2000
 _CLOCK_SKEW = timedelta(days=1)
+# Later than this, adding a shelf life could overflow the calendar.
+_LAST_YEAR = 9990
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
@@ -149,6 +151,15 @@ def is_expired(entry: Entry, now: datetime) -> bool:
     if age is None or age <= WINDOW_DAYS["volatile"]:
         return False
     return age > WINDOW_DAYS.get(shelf_of(entry).life, age)
+
+
+def expiry(entry: Entry) -> datetime | None:
+    """When an active entry's shelf life runs out, if it ever does."""
+    checked = max(filter(None, (entry.verified, entry.at)), default=None)
+    if entry.status != "active" or checked is None or checked.year > _LAST_YEAR:
+        return None
+    days = WINDOW_DAYS.get(shelf_of(entry).life)
+    return checked + timedelta(days=days) if days else None
 
 
 def what_to_check(entry: Entry) -> str:

@@ -17,6 +17,7 @@ _ORDERS: dict[Order, str] = {
     "changed": "e.number DESC",
     "important": "e.importance DESC, e.at DESC NULLS LAST, e.key DESC",
     "due": "e.due NULLS LAST, e.importance DESC, e.key DESC",
+    "expiring": "e.expires, e.key",
 }
 _PAGE = 500
 
@@ -71,6 +72,12 @@ class Entries(Records):
         chosen = select(self._access, where)
         sql = f"SELECT COUNT(*) FROM {chosen.tables} WHERE {chosen.condition}"
         return int(self._rows(sql, chosen.parameters)[0][0])
+
+    def count_up_to(self, where: EntryFilter, most: int) -> int:
+        """A count whose cost doesn't grow with the store."""
+        chosen = select(self._access, where)
+        some = f"SELECT 1 FROM {chosen.tables} WHERE {chosen.condition} LIMIT ?"
+        return int(self._rows(f"SELECT COUNT(*) FROM ({some}) e", [*chosen.parameters, most])[0][0])
 
     def count_by(
         self, field: Literal["kind", "status", "topic", "project", "session"], where: EntryFilter

@@ -81,6 +81,7 @@ CREATE TABLE topics (
     PRIMARY KEY (workspace, id)
 );
 CREATE UNIQUE INDEX topics_by_name ON topics (workspace, name_key, COALESCE(project, ''));
+CREATE INDEX topics_by_touch ON topics (workspace, touched DESC, id);
 
 CREATE TABLE links (
     workspace BIGINT NOT NULL,
@@ -123,20 +124,30 @@ CREATE TABLE entries (
     pinned INTEGER NOT NULL,
     withheld INTEGER NOT NULL DEFAULT 0,
     due BIGINT,
-    at BIGINT
+    at BIGINT,
+    -- For finding what needs a review. Whoever reads these judges each entry afresh.
+    expires BIGINT,
+    verified INTEGER NOT NULL,
+    citing INTEGER NOT NULL,
+    disputed INTEGER NOT NULL
 );
 CREATE UNIQUE INDEX entries_by_id ON entries (id, workspace);
 CREATE UNIQUE INDEX entries_by_text ON entries (text);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 CREATE INDEX entries_by_kind ON entries (kind, workspace, at);
-CREATE INDEX entries_by_project ON entries (project, kind, at);
-CREATE INDEX entries_global ON entries (scope, kind) WHERE scope = 'global';
+CREATE INDEX entries_by_project ON entries (project, workspace, kind, at);
+CREATE INDEX entries_global ON entries (scope, kind, at) WHERE scope = 'global';
 CREATE INDEX entries_by_number ON entries (number);
-CREATE INDEX entries_by_topic ON entries (topic) WHERE topic IS NOT NULL;
+CREATE INDEX entries_by_topic ON entries (topic, at) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT NULL;
 CREATE INDEX entries_by_external_id ON entries (external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX entries_by_role ON entries (role) WHERE role IS NOT NULL;
 CREATE INDEX entries_pinned ON entries (pinned) WHERE pinned = 1;
+CREATE INDEX entries_expiring ON entries (workspace, expires) WHERE expires IS NOT NULL;
+CREATE INDEX entries_citing ON entries (citing, number) WHERE citing = 1;
+CREATE INDEX entries_disputed ON entries (disputed, number) WHERE disputed = 1;
+CREATE INDEX entries_captured ON entries (origin, verified, number)
+    WHERE origin = 'captured' AND kind <> 'turn';
 
 CREATE TABLE versions (
     key {key},

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from carryover.domain.filters import EntryFilter
+from carryover.domain.filters import Concern, EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.columns import marks, to_micros
 
@@ -11,6 +11,12 @@ _Condition = tuple[str, Sequence[Any]]
 _EQUAL_COLUMNS = (
     "scope", "channel", "session", "branch", "import_run", "external_id", "fingerprint",
 )  # fmt: skip
+# Written out, so that each is seen to fit its partial index.
+_CONCERNS: dict[Concern, str] = {
+    "citing": "e.citing = 1",
+    "disputed": "e.disputed = 1",
+    "captured": "e.origin = 'captured' AND e.kind <> 'turn' AND e.verified = 0",
+}
 
 
 class Selection(NamedTuple):
@@ -57,6 +63,8 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
             yield f"e.{name} = ?", [value]
     if where.pinned is not None:
         yield f"e.pinned = {int(where.pinned)}", []
+    if where.concern:
+        yield _CONCERNS[where.concern], []
     if not (where.with_withheld or where.as_of):
         yield "e.withheld = 0", []
 
@@ -76,6 +84,7 @@ def _time(where: EntryFilter) -> Iterator[_Condition]:
         ("e.at < ?", to_micros(where.before)),
         ("past.since <= ?", to_micros(where.as_of)),
         ("(past.until IS NULL OR past.until > ?)", to_micros(where.as_of)),
+        ("e.expires < ?", to_micros(where.expired_by)),
         ("e.number > ?", where.changed_after),
         ("e.number <= ?", where.changed_through),
     ):

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from carryover.domain.errors import InvalidInput, NotFound
+from carryover.domain.freshness import expiry
 from carryover.domain.ids import new_id, short_id
 from carryover.domain.limits import ENTRY_CHARS
 from carryover.domain.records import Entry, Version
@@ -173,6 +174,10 @@ def _filterable(entry: Entry) -> dict[str, Any]:
         "pinned": int(entry.pinned),
         "due": to_micros(entry.due),
         "at": to_micros(entry.at),
+        "expires": to_micros(expiry(entry)),
+        "verified": int(entry.verified is not None),
+        "citing": int(any(source.fingerprint for source in entry.sources)),
+        "disputed": int(bool(entry.conflicts_with)),
     }
 
 
