@@ -9,19 +9,27 @@ UV := $(UV_HOME)/bin/uv
 INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
 BIN_DIR ?= $(HOME)/.local/bin
 
-.PHONY: start test check check-install format bench clients dev
+PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8
+# The suites that reach the store.
+STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
+
+.PHONY: start test test-postgres check check-install format bench clients postgres browser dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
+# With the PostgreSQL driver: make start EXTRAS=postgres
 start: $(UV)
 	UV_PROJECT_ENVIRONMENT="$(INSTALL_DIR)" $(UV) sync --quiet --frozen --no-dev --inexact \
-		--no-editable --reinstall-package carryover
+		--no-editable --reinstall-package carryover $(addprefix --extra ,$(EXTRAS))
 	@mkdir -p "$(BIN_DIR)"
 	ln -sf "$(INSTALL_DIR)/bin/carryover" "$(BIN_DIR)/carryover"
 	"$(INSTALL_DIR)/bin/carryover" setup $(ARGS)
 
 # Some of the tests: make test ARGS=tests/clients
 test: dev
-	.venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-postgres: dev postgres
+	$(PYTEST) --engine postgres $(or $(ARGS),$(STORE_TESTS))
 
 check: dev
 	$(UV) lock --check
@@ -44,6 +52,14 @@ bench: dev
 # The real clients and the MCP inspector (about 1 GB). Without them, their tests are skipped.
 clients:
 	.ci/install-clients
+
+# PostgreSQL with pgvector, under .tools. Without it, its tests are skipped.
+postgres:
+	.ci/install-postgres
+
+# Chromium, as a system package. Without it, the web page's browser tests are skipped.
+browser:
+	.ci/install-browser
 
 dev: $(UV)
 	$(UV) sync --quiet --frozen --all-extras
