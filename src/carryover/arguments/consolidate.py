@@ -1,0 +1,81 @@
+"""The arguments of `consolidate`."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from carryover.arguments.base import Arguments, Effects
+from carryover.arguments.schema import rare
+from carryover.arguments.types import Choice, Many, Name, Note, Rating, Reference, Several
+from carryover.domain.limits import LIST_ITEMS
+from carryover.domain.scenes import SCENES_PER_RUN, SUMMARY_CHARS
+
+_Line = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    AfterValidator(lambda text: " ".join(text.split())),
+]
+_AtomKind = Literal["fact", "decision", "pattern", "preference", "error", "debt", "constraint"]
+
+
+class SceneArguments(Arguments):
+    name: Annotated[Name, Field(min_length=1)]
+    summary: Annotated[_Line, Field(max_length=SUMMARY_CHARS)] = Field(
+        description="At most 80 characters."
+    )
+    heat: Rating | None = Field(None, description="5 is current work, 1 history.")
+    body: Note | None = Field(
+        None,
+        description="Markdown. Under ## Key Facts and ## Decisions, one standalone fact per "
+        "bullet, ending in its atoms' ids: [id, id].",
+    )
+
+
+class VerdictArguments(Arguments):
+    action: Choice[Literal["store", "skip", "update", "merge"]]
+    entries: Several[Reference] = Field(min_length=1)
+    content: Note | None = Field(None, description="The one text that replaces the entries.")
+    into: Reference | None = Field(None, description="For skip: the atom that says it already.")
+    kind: Choice[_AtomKind] | None = rare("The kind of the entry that content becomes.")
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.action == "merge" and not self.content:
+            raise ValueError("merge needs content, the one text that replaces the entries")
+        if self.action == "update" and not self.content and len(set(self.entries)) < 2:
+            raise ValueError("update needs content, or both the old entry and the new")
+        return self
+
+
+class ConsolidateArguments(Arguments):
+    """Distil saved notes (atoms) into scenes, a persona and a project doctrine. Use it when a run
+    is due or the user asks. begin returns a lease, new atoms and what exists so far; stop if it
+    says busy. Work from that reply alone, then commit once, all or nothing, or abort. undo takes
+    back the latest run.
+    """
+
+    effects = Effects()
+    positional = "action"
+
+    action: Choice[Literal["begin", "commit", "abort", "undo"]]
+    lease: Name | None = Field(None, description="From begin.")
+    scenes: Many[SceneArguments] = Field(
+        [], max_length=SCENES_PER_RUN, description="A reused name rewrites that scene."
+    )
+    persona: Note | None = Field(None, description="Whole merged Markdown about the user.")
+    doctrine: Note | None = Field(None, description="Whole merged Markdown of project rules.")
+    verdicts: Many[VerdictArguments] = Field(
+        [], max_length=LIST_ITEMS, description="Atoms with no verdict are kept."
+    )
+
+    project: Reference | None = rare("Id, name or path. Default: this one.")
+
+    @model_validator(mode="after")
+    def _fits_the_action(self) -> Self:
+        if self.action in ("commit", "abort") and not self.lease:
+            raise ValueError(f"lease is required to {self.action}. Call begin to get one")
+        if self.action != "commit" and (
+            self.scenes or self.persona or self.doctrine or self.verdicts
+        ):
+            raise ValueError("Only action commit takes scenes, persona, doctrine and verdicts")
+        return self

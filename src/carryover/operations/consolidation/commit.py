@@ -1,0 +1,128 @@
+"""`commit` and `abort`: the two ends of a run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from carryover.arguments.consolidate import ConsolidateArguments
+from carryover.domain.errors import InvalidInput
+from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.outlines import parse
+from carryover.domain.rules import Charter, over_budget
+from carryover.domain.scrubbing import Scrubber
+from carryover.operations.consolidation.journal import Journal
+from carryover.operations.consolidation.leases import Lease, is_spoiled, lease_of, release
+from carryover.operations.consolidation.progress import count_waiting, credit
+from carryover.operations.consolidation.rewriting import Rewriter
+from carryover.operations.consolidation.runs import note_commit
+from carryover.operations.consolidation.tracing import Tracer
+from carryover.operations.consolidation.verdicts import apply_verdicts
+from carryover.operations.context import Context, Work
+from carryover.operations.replies import Reply, compact, fitting
+
+APPROVAL = (
+    "These rules were left out, as they may come from a teammate or a tool's output. If the user "
+    "wants one, they can pin its entry with `carryover revise pin`, and the next run may add it."
+)
+
+_SCENES_CHARS = 12_000
+_HELD_CHARS = 4_000
+
+
+def commit(context: Context, given: ConsolidateArguments) -> Reply:
+    with context.write(given.project) as work:
+        lease = _held(work, given.lease)
+        refuse_if_spoiled(work, lease)
+        journal = Journal(work, lease.token)
+        reply = _apply(journal, lease, given)
+        finish(journal, lease)
+        changed = bool(journal.entries) or any(was != now for was, now in journal.heats.values())
+        note_commit(work, lease, changed)
+        counts = {"credited": len(lease.atoms), "remaining": count_waiting(work)}
+    context.catch_up()
+    return {"changed": changed, **counts, **reply}
+
+
+def abort(context: Context, given: ConsolidateArguments) -> Reply:
+    with context.write(given.project, even_if_off=True) as work:
+        _held(work, given.lease)
+        release(work)
+        return {"aborted": True, "remaining": count_waiting(work)}
+
+
+def finish(journal: Journal, lease: Lease) -> None:
+    """Credit exactly the window that the run was handed."""
+    credit(journal.work, lease.through, journal.numbers())
+    release(journal.work)
+    # A run that read nothing and wrote nothing must not use up the undo of the one before.
+    if lease.atoms or journal.entries or journal.heats:
+        journal.keep()
+
+
+def refuse_if_spoiled(work: Work, lease: Lease) -> None:
+    if is_spoiled(work, lease):
+        raise InvalidInput(
+            "Something that this run read has been forgotten since, so nothing was written. "
+            "Start the run again, and use only what it gives you then."
+        )
+
+
+def check_budget(markdown: str) -> None:
+    if problem := over_budget(parse(Scrubber().text(markdown))):
+        raise InvalidInput(problem)
+
+
+@contextmanager
+def blaming(argument: str) -> Iterator[None]:
+    """Name the argument in any complaint about it."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise type(error)(f"{argument}: {error}") from None
+
+
+def check_names(names: list[str]) -> None:
+    keys = [" ".join(name.casefold().split()) for name in names]
+    for index, key in enumerate(keys):
+        if key in keys[:index]:
+            raise InvalidInput(f"scenes[{index}]: an earlier scene has this name. Make them one.")
+
+
+def _held(work: Work, token: str | None) -> Lease:
+    lease = lease_of(work)
+    if lease is None or lease.token != token:
+        raise InvalidInput(
+            "lease: this is not the project's current lease. Its run has ended, or it expired "
+            "and another run began. Nothing was written; call begin."
+        )
+    return lease
+
+
+def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments) -> Reply:
+    work = journal.work
+    check_names([scene.name for scene in given.scenes])
+    as_shown = EVERY_ENTRY._replace(ids=lease.shown, changed_through=lease.opened)
+    seen = {entry.id for entry in work.tx.entries.find(as_shown)}
+    verdicts = apply_verdicts(journal, lease, given.verdicts)
+    tracer = Tracer(work, [*lease.atoms, *lease.shown])
+    rewriter = Rewriter(journal, tracer, lambda entry: entry.id in seen)
+    scenes = []
+    for index, scene in enumerate(given.scenes):
+        with blaming(f"scenes[{index}]"):
+            scenes.append(rewriter.scene(scene.name, scene.summary, scene.heat, scene.body or None))
+    return compact(
+        verdicts=verdicts,
+        scenes=fitting(scenes, _SCENES_CHARS),
+        persona=_rules(rewriter, "persona", given.persona),
+        doctrine=_rules(rewriter, "doctrine", given.doctrine),
+        redacted=list(dict.fromkeys([*rewriter.redacted, *work.tx.redacted])),
+        needs_approval=fitting(rewriter.needs_approval, _HELD_CHARS),
+        hint=rewriter.needs_approval and APPROVAL,
+    )
+
+
+def _rules(rewriter: Rewriter, charter: Charter, markdown: str | None) -> Reply | None:
+    if not markdown:
+        return None
+    with blaming(charter):
+        check_budget(markdown)
+        return rewriter.rules(charter, markdown)
