@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.records import Entry
+from carryover.operations.consolidation.forgetting import mend
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
@@ -51,7 +52,7 @@ def erase(tx: Transaction, doomed: Doomed) -> list[str]:
     entries = with_derivatives(tx, chosen)
     topics = {version.entry.topic for e in entries for version in tx.versions.history(e.id)}
     erased = tx.erasure.erase([entry.id for entry in entries], tombstones=True)
-    _clear_scene_summaries(tx, entries)
+    mend(tx, entries)
     if doomed.project:
         _remove_project(tx, doomed.project)
     if doomed.session:
@@ -59,13 +60,6 @@ def erase(tx: Transaction, doomed: Doomed) -> list[str]:
     for topic in filter(None, topics | {doomed.topic}):
         _remove_if_empty(tx, topic)
     return erased
-
-
-def _clear_scene_summaries(tx: Transaction, erased: Sequence[Entry]) -> None:
-    """Consolidation wrote a scene's summary from the same notes as its text."""
-    scenes = (entry.topic for entry in erased if entry.role in ("scene", "bullet"))
-    for topic in tx.topics.by_id(scenes).values():
-        tx.topics.save(topic._replace(summary=None))
 
 
 def _remove_if_empty(tx: Transaction, topic: str) -> None:

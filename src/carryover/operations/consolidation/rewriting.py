@@ -69,7 +69,7 @@ class Rewriter:
             parts_of(topic),
             lambda entry: is_summary(entry) or (body is not None and self._may_drop(entry)),
         )
-        refresh_summary(work, topic)
+        refresh_summary(work.tx, topic)
         action = "updated" if known and known.scene_heat else "created"
         return {"name": topic.name, "action": action, "heat": topic.scene_heat, **changes}
 

@@ -7,6 +7,7 @@ from carryover.domain.filters import EntryFilter
 from carryover.domain.outlines import in_order, part_of, render
 from carryover.domain.records import Entry, Role, Topic
 from carryover.operations.context import Work
+from carryover.store.transaction import Transaction
 
 SCENE_ROLES: Sequence[Role] = ("scene", "bullet")
 
@@ -49,8 +50,8 @@ def is_summary(entry: Entry) -> bool:
     return entry.role == "scene" and part_of(entry).form == "summary"
 
 
-def refresh_summary(work: Work, topic: Topic) -> Topic:
+def refresh_summary(tx: Transaction, topic: Topic) -> Topic:
     """Copy the summary that is in force to the topic, where listings of topics read it."""
-    parts = work.tx.entries.find(parts_of(topic)._replace(with_withheld=True), "changed")
+    parts = tx.entries.find(parts_of(topic)._replace(with_withheld=True), "changed")
     summary = next((entry.content for entry in parts if is_summary(entry)), None)
-    return work.tx.topics.save(topic._replace(summary=summary))
+    return tx.topics.save(topic._replace(summary=summary))

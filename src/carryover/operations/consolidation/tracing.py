@@ -48,7 +48,7 @@ class Tracer:
 
     def _telling_headings(self, part: Part) -> list[str]:
         """A heading is stored with the parts under it, so it must go when its source does."""
-        return [title for title in part.titles if any(map(_is_code, self._terms(title)))]
+        return [title for title in part.titles if any(map(is_code, self._terms(title)))]
 
     def _cited(self, reference: str) -> Entry:
         entry = find_entry(self._work, reference, "cited id")
@@ -115,8 +115,8 @@ def terms_in(text: str) -> frozenset[str]:
 
 def is_telling(term: str) -> bool:
     """Whether two texts are unlikely to share this word by chance."""
-    return len(term) >= _TELLING_LETTERS or _is_code(term)
+    return len(term) >= _TELLING_LETTERS or is_code(term)
 
 
-def _is_code(term: str) -> bool:
+def is_code(term: str) -> bool:
     return len(term) >= _TELLING_CODE and not term.isalpha()

@@ -51,7 +51,7 @@ def _revert_all(journal: Journal, entries: list[Entry]) -> None:
         if topic.scene_heat == after and (before or all(map(is_summary, _parts(work, topic)))):
             topic = work.tx.topics.save(topic._replace(scene_heat=before))
         if topic.summary is None or topic.summary in summaries:
-            refresh_summary(work, topic)
+            refresh_summary(work.tx, topic)
 
 
 def _revert(work: Work, entry: Entry, versions_before: int) -> None:
