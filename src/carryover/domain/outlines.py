@@ -43,7 +43,9 @@ def parse(markdown: str) -> list[Part]:
             headings = (*(above for above in headings if _level(above) < level), opening)
             continue
         marker = re.match(_BULLET, opening)
-        text, cites = _without_citation("\n".join([opening[marker.end() if marker else 0 :], *rest]))
+        text, cites = _without_citation(
+            "\n".join([opening[marker.end() if marker else 0 :], *rest])
+        )
         indent = len(first) - len(first.lstrip()) if marker else 0
         if text:
             parts.append(Part(text, "bullet" if marker else "paragraph", headings, indent, cites))

@@ -121,7 +121,9 @@ class Rewriter:
     ) -> Reply:
         where = where._replace(statuses=("active", "retracted"), with_withheld=True)
         stored = self._work.tx.entries.find(where, "written")
-        in_force = self._work.tx.entries.find(where._replace(statuses=["active"], with_withheld=False))
+        in_force = self._work.tx.entries.find(
+            where._replace(statuses=["active"], with_withheld=False)
+        )
         known = {_key(entry): entry for entry in stored}
         unique = {_key(each.entry): each for each in reversed(wanted)}
         dropped = [

@@ -82,7 +82,7 @@ def _report(context: Context, run_id: str, ending: str) -> None:
     with context.write_everywhere() as anywhere:
         run = find_run(anywhere, run_id)
         if run is None or run.outcome != "running":
-            return
+            return None
         work = anywhere.enter(run.project, even_if_off=True)
         lease = lease_of(work)
         if lease and lease.holder == run.id:

@@ -53,7 +53,9 @@ class Tracer:
     def _cited(self, reference: str) -> Entry:
         entry = find_entry(self._work, reference, "cited id")
         if entry.scope != "global" and entry.project != self._work.project_id:
-            raise InvalidInput(f"cited id: {reference} is another project's. Cite this run's atoms.")
+            raise InvalidInput(
+                f"cited id: {reference} is another project's. Cite this run's atoms."
+            )
         return entry
 
     def _found(self, text: str) -> list[Entry]:

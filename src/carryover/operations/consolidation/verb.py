@@ -3,9 +3,9 @@
 from carryover.arguments.consolidate import ConsolidateArguments
 from carryover.domain.errors import InvalidInput
 from carryover.operations.consolidation.background import RUN_SETTING
-from carryover.operations.consolidation.runs import find_run
 from carryover.operations.consolidation.begin import begin
 from carryover.operations.consolidation.commit import abort, commit
+from carryover.operations.consolidation.runs import find_run
 from carryover.operations.consolidation.undo import undo
 from carryover.operations.context import Context
 from carryover.operations.replies import Reply
