@@ -93,6 +93,10 @@ class Memory:
 
         return undo_import(self._context, run)
 
+    def consolidate(self, action: str, **options: Any) -> Reply:
+        """Distil atoms into scenes and rules: begin, then commit or abort. Or undo the last run."""
+        return self._reply("consolidate", action=action, **options)
+
     def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
         """Run a verb by name, with arguments as an agent sent them."""
         if verb not in VERBS:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.checkpoint import CheckpointArguments
+from carryover.arguments.consolidate import ConsolidateArguments
 from carryover.arguments.forget import ForgetArguments
 from carryover.arguments.inspect import InspectArguments
 from carryover.arguments.learn import LearnArguments
@@ -13,6 +14,7 @@ from carryover.arguments.recall import RecallArguments
 from carryover.arguments.revise import ReviseArguments
 from carryover.arguments.wake import WakeArguments
 from carryover.operations.checkpoint import checkpoint
+from carryover.operations.consolidation.verb import consolidate
 from carryover.operations.context import Context
 from carryover.operations.forget import forget
 from carryover.operations.inspect import inspect
@@ -38,4 +40,5 @@ VERBS = {
     "inspect": Verb(InspectArguments, inspect),
     "link": Verb(LinkArguments, link),
     "checkpoint": Verb(CheckpointArguments, checkpoint),
+    "consolidate": Verb(ConsolidateArguments, consolidate),
 }

@@ -11,6 +11,10 @@ from carryover.domain.heat import heat
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import quoted
 from carryover.domain.records import Entry, Topic
+from carryover.domain.scenes import heat_label
+from carryover.operations.consolidation.progress import due_notice
+from carryover.operations.consolidation.rules import rules_of, said_by_rules
+from carryover.operations.consolidation.scenes import read_scene, scene_topics
 from carryover.operations.context import Context, Work
 from carryover.operations.replies import day
 from carryover.operations.trust import Trust
@@ -23,6 +27,7 @@ RECENT = timedelta(days=7)
 _CANDIDATES = 40
 _GIT_SECONDS = 0.25
 _HOT_TOPICS = 8
+_SCENES = 15
 _TOPICS_CONSIDERED = 60
 _POINTER_FROM_CHARS = 400
 # A teammate's entry is never a rule here unless the user pins it.
@@ -50,15 +55,17 @@ def briefing(
     here = work.applying._replace(channel=channel)
     pinned = gather(work.applying._replace(pinned=True), "important")
     rules = own._replace(kinds=["constraint", "preference"], roles=[None])
-    decisions = here._replace(kinds=["decision"], since=work.now - RECENT)
+    decisions = here._replace(kinds=["decision"], roles=[None], since=work.now - RECENT)
+    gather.pass_over(said_by_rules(work))
     sections = [
-        Section("About the user", gather(own._replace(roles=["persona"]), "important"), 4),
-        Section("Project doctrine", gather(own._replace(roles=["doctrine"]), "important"), 4),
+        Section("About the user", gather.items(rules_of(work, "persona", "always")), 4),
+        Section("Project doctrine", gather.items(rules_of(work, "doctrine", "always")), 4),
         Section("Pinned", pinned, 4, priority=0),
         Section("Rules and preferences", gather(rules, "important"), 4),
         Section("Last session", gather.items(_last_session(work, here)), priority=0),
         Section("Open goals", gather(here._replace(kinds=["goal"]), "due"), 3),
         Section("Decisions of the last 7 days", gather(decisions, "newest")),
+        Section("Scenes", [] if channel else _scenes(work), 3),
         Section("Active topics", [] if channel else _hot_topics(work), priority=2),
     ]
     is_empty = not any(section.items for section in sections) and not work.tx.entries.first(here)
@@ -83,6 +90,9 @@ class _Gatherer:
         wanted = [entry for entry in entries if self._wants(entry)]
         self._seen.update(entry.id for entry in wanted)
         return [self._item(entry) for entry in wanted]
+
+    def pass_over(self, entry_ids: Iterable[str]) -> None:
+        self._seen.update(entry_ids)
 
     def _wants(self, entry: Entry) -> bool:
         elsewhere = self._channel and entry.channel not in (None, self._channel)
@@ -120,8 +130,18 @@ def _last_session(work: Work, here: EntryFilter) -> list[Entry]:
     return [latest] if latest else []
 
 
+def _scenes(work: Work) -> list[Item]:
+    items = []
+    for scene in (read_scene(work, topic) for topic in scene_topics(work)[:_SCENES]):
+        name = f"- {quoted(scene.topic.name)} {heat_label(scene.heat)}"
+        if scene.parts:
+            items.append(Item(f"{name} {quoted(scene.summary)}".rstrip(), pointer=name))
+    return items
+
+
 def _hot_topics(work: Work) -> list[Item]:
-    topics = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
+    considered = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
+    topics = [topic for topic in considered if not topic.scene_heat]
     links = work.tx.links.touching([topic.id for topic in topics])
     degrees = Counter(end for link in links for end in (link.source, link.target))
     topics.sort(key=lambda topic: -heat(topic, degrees[topic.id], work.now))
@@ -143,4 +163,6 @@ def _preamble(work: Work, channel: str | None, is_empty: bool) -> str:
         parts.append("Memory is off here: nothing will be saved.")
     elif is_empty:
         parts.append(_EMPTY)
+    elif due := due_notice(work):
+        parts.append(due)
     return " ".join(parts)

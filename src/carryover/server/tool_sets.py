@@ -6,7 +6,10 @@ from carryover.domain.errors import InvalidArgument
 from carryover.tools import ToolSet
 
 # Imported only when asked for, since a client gives the server little time to start.
-_SETS = {"native": ("carryover.tools", "NATIVE")}
+_SETS = {
+    "native": ("carryover.tools", "NATIVE"),
+    "consolidation": ("carryover.tools", "CONSOLIDATION"),
+}
 
 
 def load_tool_sets(names: str) -> list[ToolSet]:

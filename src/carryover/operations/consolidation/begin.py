@@ -85,10 +85,7 @@ def open_run(
 
 def _busy(lease: Lease) -> Reply:
     until = instant(lease.expires)
-    return {
-        "busy": True,
-        "message": f"Another run holds this project, until {until} at the latest.",
-    }
+    return {"busy": True, "message": f"Another run holds this project. Try again by {until}."}
 
 
 def _read(work: Work) -> Reading:

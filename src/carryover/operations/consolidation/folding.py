@@ -1,6 +1,7 @@
 """Folding atoms together: exact duplicates by rule, and the rest by the agent's verdicts."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from carryover.domain.conflicts import disagree
 from carryover.domain.records import Entry, Kind
@@ -77,13 +78,16 @@ def drop(journal: Journal, atoms: Sequence[Entry]) -> None:
 def _pooled(entry: Entry, group: Sequence[Entry]) -> Entry:
     """Saying a thing twice makes it no more important than its best source."""
     cited = {source.reference: source for atom in reversed(group) for source in atom.sources}
-    blanks = ("title", "rationale", "domain", "due", "shelf_life")
+    details: dict[str, Any] = {
+        name: next(filter(None, (getattr(atom, name) for atom in group)), None)
+        for name in ("title", "rationale", "domain", "due", "shelf_life")
+    }
     return entry._replace(
         importance=max(atom.importance for atom in group),
         tags=tuple(dict.fromkeys(tag for atom in group for tag in atom.tags)),
         entities=tuple(dict.fromkeys(name for atom in group for name in atom.entities)),
         sources=tuple(cited.values()),
-        **{name: next(filter(None, (getattr(a, name) for a in group)), None) for name in blanks},
+        **details,
     )
 
 

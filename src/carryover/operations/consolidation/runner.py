@@ -82,14 +82,15 @@ def _report(context: Context, run_id: str, ending: str) -> None:
     with context.write_everywhere() as anywhere:
         run = find_run(anywhere, run_id)
         if run is None or run.outcome != "running":
-            return None
+            return
         work = anywhere.enter(run.project, even_if_off=True)
         lease = lease_of(work)
         if lease and lease.holder == run.id:
             release(work)
-        elif live_lease(work):
-            return save_run(work, run._replace(outcome="skipped", detail="another run had begun"))
-        save_run(work, run._replace(outcome="failed", detail=ending))
+        if live_lease(work):
+            save_run(work, run._replace(outcome="skipped", detail="another run had begun"))
+        else:
+            save_run(work, run._replace(outcome="failed", detail=ending))
 
 
 if __name__ == "__main__":
