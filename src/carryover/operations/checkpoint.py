@@ -13,6 +13,7 @@ from carryover.domain.records import NO_METADATA, Entry, Session
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.comparing import LookAlike
+from carryover.operations.consolidation.progress import due_notice
 from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.filing import GENERAL
@@ -140,6 +141,7 @@ def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> R
         redacted=receipt["redacted"],
         topics_unknown=unknown,
         promotion_candidates=candidates,
+        consolidation_due=due_notice(work),
     )
 
 
