@@ -44,12 +44,12 @@ class Topics(Records):
         )
         return load(Topic, rows[0][0]) if rows else None
 
-    def within(self, project: str | None, limit: int = NO_LIMIT) -> list[Topic]:
+    def within(self, project: str | None, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
         """A project's topics and the global ones, the last touched first."""
-        return self._select("(project IS NULL OR project = ?)", [project or ""], limit)
+        return self._select("(project IS NULL OR project = ?)", [project or ""], limit, offset)
 
-    def all(self, limit: int = NO_LIMIT) -> list[Topic]:
-        return self._select("TRUE", [], limit)
+    def all(self, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
+        return self._select("TRUE", [], limit, offset)
 
     def save(self, topic: Topic) -> Topic:
         """Create or replace a topic. After a rename, `texts.reindex` its entries."""
@@ -85,7 +85,9 @@ class Topics(Records):
     def _name_key(self, name: str) -> str:
         return " ".join(self._access.scrubber.text(name).casefold().split())
 
-    def _select(self, condition: str, parameters: list[Any], limit: int = NO_LIMIT) -> list[Topic]:
+    def _select(
+        self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
+    ) -> list[Topic]:
         visible, hidden = self._access.visible("project")
         if hidden:
             # A global topic that only hidden projects wrote to would give its name away.
@@ -97,7 +99,7 @@ class Topics(Records):
             )
         rows = self._rows(
             f"SELECT record FROM topics t WHERE workspace = ? AND {visible} AND {condition}"
-            " ORDER BY touched DESC, id LIMIT ?",
-            (self._workspace, *hidden, *hidden, *parameters, limit),
+            " ORDER BY touched DESC, id LIMIT ? OFFSET ?",
+            (self._workspace, *hidden, *hidden, *parameters, limit, offset),
         )
         return [load(Topic, record) for (record,) in rows]
