@@ -4,6 +4,12 @@ import sys
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
+        # A hook runs before every prompt, and has no time to import the command line.
+        from carryover.hooks import main as hook
+
+        hook.exit_at_once(hook.main(sys.argv[2:]))
+
     from carryover.cli.main import run
 
     sys.exit(run(sys.argv[1:]))

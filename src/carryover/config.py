@@ -72,9 +72,15 @@ def load_config(
         for name, value in environment.items()
         if name.startswith("CARRYOVER_") and value
     }
-    folder = Path(home or variables.get("home") or "~/.carryover").expanduser().absolute()
+    folder = home_folder(home, environment)
     given = {key: value for key, value in overrides.items() if value is not None}
     return Config(folder, {**_read_file(folder / "config.toml"), **variables, **given})
+
+
+def home_folder(
+    home: str | os.PathLike[str] | None = None, environment: Mapping[str, str] = os.environ
+) -> Path:
+    return Path(home or environment.get("CARRYOVER_HOME") or "~/.carryover").expanduser().absolute()
 
 
 def _read_file(path: Path) -> dict[str, Any]:

@@ -1,0 +1,19 @@
+"""`carryover hook`, for the help alone: `__main__` runs it without importing click."""
+
+import click
+
+from carryover.hooks.events import CLIENTS
+
+
+@click.command("hook")
+@click.option("--client", type=click.Choice(CLIENTS), help="Whose event it is. Default: claude.")
+@click.option("--home", metavar="FOLDER", help="The store's folder. Default: CARRYOVER_HOME.")
+def command(client: str | None, home: str | None) -> None:
+    """Handle one event of a client, given as JSON on standard input.
+
+    Clients run this themselves once `carryover setup` has connected them. It always exits 0;
+    `carryover doctor` shows its failures, and `carryover why` what it injected.
+    """
+    from carryover.hooks.main import main
+
+    main(["--client", client or "claude", *(["--home", home] if home else [])])

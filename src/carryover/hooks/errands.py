@@ -1,0 +1,21 @@
+"""What a hook does besides injecting. Each errand imports what it needs when it runs.
+
+An errand takes the context, the event and the seconds that are left. One that has captured
+something returns a few words on how much. One that fails is recorded, and stops no other.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from carryover.hooks.events import Event
+
+if TYPE_CHECKING:
+    from carryover.operations.context import Context
+
+Errand = Callable[["Context", Event, float], str | None]
+
+
+def errands_for(event: Event) -> list[Errand]:
+    """They run in this order, before anything is injected. Any errand opens the store."""
+    errands: list[Errand] = []
+    return errands

@@ -1,0 +1,94 @@
+"""Each client's hook payload, read as one kind of record."""
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from carryover.domain.errors import InvalidInput
+
+Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
+
+CLIENTS = ("claude", "codex", "cursor", "gemini", "vscode")
+
+# Clients differ in the case of a name, and never in what it means.
+_MOMENTS: dict[str, Moment] = {
+    "sessionstart": "start",
+    "subagentstart": "subagent",
+    "userpromptsubmit": "prompt",
+    "beforesubmitprompt": "prompt",
+    "beforeagent": "prompt",
+    "pretooluse": "call",
+    "posttooluse": "tool",
+    "posttoolusefailure": "tool",
+    "aftertool": "tool",
+    "afterfileedit": "tool",
+    "stop": "stop",
+    "stopfailure": "stop",
+    "afteragent": "stop",
+    "afteragentresponse": "stop",
+    "precompact": "compact",
+    "precompress": "compact",
+    "sessionend": "end",
+}
+_NAME_CHARS = 200
+
+
+class Event(NamedTuple):
+    client: str
+    # As the client spelled it.
+    name: str
+    payload: Mapping[str, Any]
+
+    @property
+    def moment(self) -> Moment:
+        return _MOMENTS.get(self.name.lower(), "other")
+
+    @property
+    def conversation(self) -> str:
+        """The alias of its session. Empty if the client gave it no id."""
+        session = self.text("conversation_id", "session_id", "sessionId")
+        return session and f"{self.client}:{session[:_NAME_CHARS]}"
+
+    @property
+    def agent(self) -> str:
+        """The subagent that it is about, whose context is not the session's."""
+        return self.text("agent_id", "agentId")[:_NAME_CHARS]
+
+    @property
+    def folder(self) -> str:
+        roots = self.payload.get("workspace_roots")
+        root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
+        # Cursor writes a Windows root as /c:/work.
+        if os.name == "nt" and root[:1] + root[2:3] == "/:":
+            root = root[1:]
+        return os.path.abspath(root or self.text("cwd"))
+
+    @property
+    def transcript(self) -> str:
+        return self.text("transcript_path", "transcriptPath")
+
+    def text(self, *names: str) -> str:
+        """The first of these fields that holds text."""
+        return first_text(self.payload, *names)
+
+
+def first_text(fields: object, *names: str) -> str:
+    values = map(fields.get, names) if isinstance(fields, Mapping) else ()
+    text = next((value for value in values if value and isinstance(value, str)), "")
+    # JSON can spell half a character, and no store or file name can hold one.
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
+def read_event(raw: bytes, client: str) -> Event:
+    # Windows shells add a byte-order mark to what they pipe, or pipe it as UTF-16.
+    text = raw.decode(json.detect_encoding(raw), errors="replace")
+    try:
+        payload = json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        payload = None
+    name = first_text(payload, "hook_event_name", "hookEventName")
+    if not name:
+        raise InvalidInput("The hook's input was not a JSON object with a hook_event_name.")
+    # Cursor runs the hooks in Claude Code's settings too, with payloads of its own.
+    return Event("cursor" if "cursor_version" in payload else client, name[:_NAME_CHARS], payload)

@@ -1,0 +1,119 @@
+"""One run of `carryover hook`: it ends by its deadline, and with exit code 0 whatever happens."""
+
+import _thread
+import os
+import sys
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from itertools import pairwise
+from pathlib import Path
+from typing import NoReturn
+
+from carryover.config import home_folder, load_config
+from carryover.domain.errors import CarryoverError, InvalidInput
+from carryover.hooks.events import CLIENTS, Event, Moment, read_event
+from carryover.hooks.handling import Handling
+from carryover.operations.hook_health import Run, record_health
+
+# All below the time that `setup` has clients allow. Codex gives the end of a session 3 seconds.
+_SECONDS: dict[Moment, float] = {"start": 6, "subagent": 5, "stop": 10, "compact": 10, "end": 2.5}
+_USUAL_SECONDS = 3.0
+# A tool's whole output may be in the payload.
+_INPUT_BYTES = 32 * 1024 * 1024
+
+
+def main(argv: list[str]) -> int:
+    """Takes the arguments after `hook`. Past the deadline, it ends the whole process."""
+    options = _options(argv)
+    client = options.get("--client", "claude").lower()
+    watch = _Watch(options.get("--home"), client if client in CLIENTS else "claude")
+    try:
+        _run(watch, client)
+    except BaseException as error:
+        watch.fail(error)
+    watch.finish()
+    return 0
+
+
+def exit_at_once(code: int) -> NoReturn:
+    """Tearing the interpreter down would add a tenth to a hook's time."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(Exception):
+            stream.flush()
+    os._exit(code)
+
+
+def _run(watch: "_Watch", client: str) -> None:
+    raw = sys.stdin.buffer.read(_INPUT_BYTES)
+    config = load_config(watch.home)
+    if config.get("off", False):
+        watch.outcomes["ran"] = "switched off by CARRYOVER_OFF"
+        return
+    if client not in CLIENTS:
+        raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
+    event = read_event(raw, client)
+    watch.begin(event)
+    if event.client == client or not _has_own_hooks_in_cursor():
+        Handling(config, event, watch).run()
+
+
+class _Watch:
+    """Keeps a run's deadline, and records how it went."""
+
+    def __init__(self, home: str | None, client: str) -> None:
+        self.home, self._client, self._event = home, client, ""
+        self.outcomes = {"ran": ""}
+        self._started, self._seconds = time.monotonic(), _USUAL_SECONDS
+        self._ending = _thread.allocate_lock()
+        # A thread, as Windows has no alarm signal.
+        _thread.start_new_thread(self._enforce, ())
+
+    def begin(self, event: Event) -> None:
+        self._client, self._event = event.client, event.name
+        self._seconds = _SECONDS.get(event.moment, _USUAL_SECONDS)
+
+    def seconds_left(self) -> float:
+        return self._started + self._seconds - time.monotonic()
+
+    def note(self, outcome: str, detail: str) -> None:
+        self.outcomes[outcome] = detail
+
+    def fail(self, error: BaseException) -> None:
+        # An unforeseen error's text may hold anything, a memory included.
+        known = isinstance(error, CarryoverError | OSError)
+        self.note("failed", str(error) if known else f"Unexpected {type(error).__name__}.")
+        if os.environ.get("CARRYOVER_DEBUG"):
+            sys.excepthook(type(error), error, error.__traceback__)
+
+    def finish(self) -> None:
+        self._ending.acquire()
+        self._record()
+
+    def _enforce(self) -> None:
+        while (left := self.seconds_left()) > 0:
+            time.sleep(min(left, 0.5))
+        if self._ending.acquire(blocking=False):
+            self.note("failed", f"It was stopped at its deadline of {self._seconds:g} seconds.")
+            self._record()
+            os._exit(0)
+
+    def _record(self) -> None:
+        milliseconds = round(1000 * (time.monotonic() - self._started))
+        with suppress(Exception):
+            for outcome, detail in list(self.outcomes.items()):
+                run = Run(datetime.now(UTC), self._event, milliseconds, detail)
+                record_health(home_folder(self.home), self._client, outcome, run)
+
+
+def _options(argv: list[str]) -> dict[str, str]:
+    """No argument is refused: a usage error's exit code would block the user's prompt."""
+    words = [part for word in argv for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    return {name: value for name, value in pairwise(words) if name[:2] == "--"}
+
+
+def _has_own_hooks_in_cursor() -> bool:
+    """If so, they answer its events, and those it borrows from Claude Code would do it twice."""
+    with suppress(OSError):
+        return b"hook --client cursor" in (Path.home() / ".cursor" / "hooks.json").read_bytes()
+    return False
