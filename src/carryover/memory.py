@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, cast
+from typing import Any, Self, TextIO, cast
 
 from carryover.config import load_config
 from carryover.domain.errors import InvalidArgument
@@ -96,6 +96,15 @@ class Memory:
     def consolidate(self, action: str, **options: Any) -> Reply:
         """Distil atoms into scenes and rules: begin, then commit or abort. Or undo the last run."""
         return self._reply("consolidate", action=action, **options)
+
+    def export(
+        self, output: StrPath | TextIO, format: str = "jsonl", project: StrPath | None = None
+    ) -> Reply:
+        """Write the whole store, or one project, to a path or an open text file."""
+        from carryover.operations.exporting import export
+
+        target = Path(output) if isinstance(output, str | os.PathLike) else output
+        return export(self._context, target, format, os.fspath(project) if project else None)
 
     def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
         """Run a verb by name, with arguments as an agent sent them."""

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carryover.domain.errors import InvalidArgument
-from carryover.importers import plain
+from carryover.importers import lossless, plain
+from carryover.importers.files import lines_of
 from carryover.importers.items import AnyItem
 
 
@@ -17,11 +18,17 @@ class Format(NamedTuple):
     strict: bool = False
 
 
-FORMATS = {known.name: known for known in (Format("jsonl", plain.read, strict=True),)}
+FORMATS = {
+    known.name: known
+    for known in (Format("jsonl", plain.read, strict=True), Format(lossless.NAME, lossless.read))
+}
 
 
 def format_of(path: Path, name: str | None) -> Format:
     name = (name or "jsonl").strip().lower()
+    if name == "jsonl":
+        first = next((line for _, line in lines_of(path) if line.strip()), "")
+        name = lossless.NAME if first.startswith('{"format"') else name
     if name not in FORMATS:
         raise InvalidArgument(f"format: there is no {name!r}. Use: {', '.join(FORMATS)}.")
     return FORMATS[name]

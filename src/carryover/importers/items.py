@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from carryover.domain.records import Entry, Scope, Topic
+from carryover.domain.records import (
+    Entry,
+    Link,
+    Project,
+    ProjectMode,
+    Scope,
+    Session,
+    Tombstone,
+    Topic,
+    Version,
+)
 
 # As an item's project: one from a system whose memories apply everywhere. It belongs to no project,
 # unless the import names one or runs in an isolated one.
@@ -66,4 +76,28 @@ class Skipped(NamedTuple):
     reason: str
 
 
-AnyItem = Item | TopicItem | LinkItem | Skipped
+class FolderMode(NamedTuple):
+    """The setting of `carryover project` on a folder."""
+
+    folder: str
+    mode: ProjectMode
+
+
+class History(NamedTuple):
+    """One entry's versions, the oldest first."""
+
+    versions: Sequence[Version]
+
+
+Record = Project | FolderMode | Topic | Session | History | Link | Tombstone
+
+
+class Copy(NamedTuple):
+    """A record of another Carryover store, to be kept as it is."""
+
+    # None marks the end of an export.
+    record: Record | None
+    where: str
+
+
+AnyItem = Item | TopicItem | LinkItem | Copy | Skipped

@@ -6,7 +6,7 @@ so a run that was killed goes on where it stopped when it is run again.
 
 from collections.abc import Iterable, Iterator
 
-from carryover.importers.items import AnyItem, Item
+from carryover.importers.items import AnyItem, Copy, History, Item
 from carryover.importers.places import Places
 from carryover.importers.report import Progress, Report, unwatched
 from carryover.importers.runs import Run
@@ -65,6 +65,12 @@ def embed_all(context: Context) -> None:
     )
 
 
+def _size_of(item: AnyItem) -> int:
+    if isinstance(item, Copy) and isinstance(item.record, History):
+        return sum(len(version.entry.content) for version in item.record.versions)
+    return len(item.entry.content) if isinstance(item, Item) else 0
+
+
 def in_batches(items: Iterable[AnyItem | None]) -> Iterator[list[AnyItem]]:
     """A None ends a batch early."""
     batch: list[AnyItem] = []
@@ -72,7 +78,7 @@ def in_batches(items: Iterable[AnyItem | None]) -> Iterator[list[AnyItem]]:
     for item in items:
         if item is not None:
             batch.append(item)
-            size += len(item.entry.content) if isinstance(item, Item) else 0
+            size += _size_of(item)
         if batch and (item is None or len(batch) == _BATCH_ITEMS or size >= _BATCH_CHARS):
             yield batch
             batch, size = [], 0

@@ -16,6 +16,7 @@ class Places:
     def begin(self, work: Work) -> None:
         """Start on a new transaction, in which a project's mode may be another."""
         self._work = work
+        self.everywhere = work.tx
         self._entered.clear()
 
     def enter(self, reference: str | None) -> Work:

@@ -32,7 +32,7 @@ class Report:
 
     @property
     def changed(self) -> bool:
-        return any(self.counts[name] for name in ("created", "updated", "topics", "links"))
+        return any(n for name, n in self.counts.items() if name not in ("duplicates", "skipped"))
 
     def reply(self) -> dict[str, Any]:
         """A run that changed nothing has nothing to undo, so it goes without an id."""

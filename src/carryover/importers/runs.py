@@ -1,12 +1,13 @@
 """The record of an import run, and taking a run back.
 
-Entries and sessions name their run themselves. Whatever else a run changed is noted here, by id.
+Entries and sessions name their run themselves, unless they are copies from another store. Whatever
+else a run changed is noted here, by id.
 """
 
 from collections import Counter
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal
 
 from carryover.domain.errors import NotFound
 from carryover.domain.filters import EVERY_ENTRY
@@ -20,12 +21,15 @@ _RUNS = "imports"
 _RUNS_SEARCHED = 50
 _UNDONE_AT_ONCE = 500
 
+_Copied = Literal["project", "folder", "session", "tombstone"]
+
 
 class Run:
     def __init__(self, run_id: str, source: str = "") -> None:
         self.id = run_id
         self._source = source
         self._changes = f"import:{run_id}"
+        self._copied: list[str] = []
 
     @classmethod
     def of(cls, tx: Transaction, source: str | None) -> "Run":
@@ -40,6 +44,9 @@ class Run:
         record = tx.state.get(_RUNS, self.id) or {"started": tx.now.isoformat()}
         progress = {"source": self._source, "through": tx.log.cursor().number, "finished": finished}
         tx.state.put(_RUNS, self.id, record | progress)
+        if self._copied:
+            tx.state.put(self._changes, f"copies:{self._copied[0]}", self._copied)
+            self._copied = []
 
     def finish(self, tx: Transaction) -> None:
         if tx.state.get(_RUNS, self.id):
@@ -52,6 +59,16 @@ class Run:
             name = f"entry:{entry.id}"
             first, _ = tx.state.get(self._changes, name) or (history[-versions - 1].id, None)
             tx.state.put(self._changes, name, [first, history[-1].id])
+
+    def copied(self, entry: Entry) -> None:
+        """Noted a batch at a time, by `record`."""
+        self._copied.append(entry.id)
+
+    def added(self, tx: Transaction, what: _Copied, name: str) -> None:
+        tx.state.put(self._changes, f"{what}:{name}", True)
+
+    def has_added(self, tx: Transaction, what: _Copied, name: str) -> bool:
+        return bool(tx.state.get(self._changes, f"{what}:{name}"))
 
     def added_topic(self, tx: Transaction, topic: Topic) -> None:
         tx.state.put(self._changes, f"topic:{topic.id}", True)
@@ -89,24 +106,27 @@ def undo(context: Context, run_id: str) -> Counter[str]:
         _remove_links(work.tx, run)
         _restore_topics(work.tx, run, topics, datetime.fromisoformat(record["started"]))
         _remove_sessions(work.tx, run)
+        _remove_settings(work.tx, run)
         run.drop(work.tx)
     return Counter(removed=len(added), restored=restored, kept=kept)
 
 
 def _added(tx: Transaction, run: Run, through: int) -> tuple[list[str], set[str | None], int]:
     """The run's entries and their topics, and how many must stay as the user's own work."""
-    of_run = EVERY_ENTRY._replace(import_run=run.id)
-    adopted = {
-        entry.id
-        for entry in tx.entries.stream(of_run._replace(changed_after=through))
-        if entry.pinned or entry.content != tx.versions.history(entry.id)[0].entry.content
-    }
-    added, topics = [], set()
-    for entry in tx.entries.stream(of_run):
-        if entry.id not in adopted:
-            added.append(entry.id)
-            topics.add(entry.topic)
-    return added, topics, len(adopted)
+    added, topics, kept = [], set(), 0
+    copies = (EVERY_ENTRY._replace(ids=ids) for ids in run.changes(tx, "copies").values())
+    for of_run in (EVERY_ENTRY._replace(import_run=run.id), *copies):
+        adopted = {
+            entry.id
+            for entry in tx.entries.stream(of_run._replace(changed_after=through))
+            if entry.pinned or entry.content != tx.versions.history(entry.id)[0].entry.content
+        }
+        kept += len(adopted)
+        for entry in tx.entries.stream(of_run):
+            if entry.id not in adopted:
+                added.append(entry.id)
+                topics.add(entry.topic)
+    return added, topics, kept
 
 
 def _restore_entries(tx: Transaction, run: Run) -> int:
@@ -138,7 +158,20 @@ def _restore_topics(tx: Transaction, run: Run, used: set[str | None], started: d
 
 
 def _remove_sessions(tx: Transaction, run: Run) -> None:
+    copies = run.changes(tx, "session")
     for session in tx.sessions.latest():
-        in_it = EVERY_ENTRY._replace(session=session.id)
-        if session.import_run == run.id and not tx.entries.first(in_it, "written"):
+        of_run = session.import_run == run.id or session.id in copies
+        if of_run and not tx.entries.first(EVERY_ENTRY._replace(session=session.id), "written"):
             tx.sessions.delete(session.id)
+
+
+def _remove_settings(tx: Transaction, run: Run) -> None:
+    for name in run.changes(tx, "tombstone"):
+        tx.erasure.remove_tombstone(*name.split(":", 1))
+    for folder in run.changes(tx, "folder"):
+        tx.projects.set_folder_mode(folder, None)
+    with_topics = {topic.project for topic in tx.topics.all()}
+    for project in run.changes(tx, "project").keys() - with_topics:
+        in_it = EVERY_ENTRY._replace(project=project)
+        if not (tx.entries.first(in_it, "written") or tx.sessions.count(project)):
+            tx.projects.delete(project)

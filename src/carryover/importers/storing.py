@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from carryover.domain.errors import InvalidInput
 from carryover.domain.ids import new_id
 from carryover.domain.records import Entry, Link, Session, Topic
-from carryover.importers.items import AnyItem, End, Item, LinkItem, Skipped, TopicItem
+from carryover.importers.items import AnyItem, Copy, End, Item, LinkItem, Skipped, TopicItem
 from carryover.importers.places import Places
 from carryover.importers.recognising import Recognised, Recogniser, keyed_id, with_key
 from carryover.importers.report import Report
+from carryover.importers.restoring import Restoring
 from carryover.importers.runs import Run
 from carryover.operations.context import Work
 from carryover.operations.references import find_entry
@@ -22,6 +23,7 @@ class Storing:
     def __init__(self, run: Run, report: Report) -> None:
         self._run, self._report = run, report
         self._recogniser = Recogniser()
+        self._restoring = Restoring(run, report, writing=report.run is not None)
         # A wording that an entry has had before is news only if the source ends on it.
         self._put_off: dict[str, Item] = {}
         self._ending = False
@@ -43,6 +45,8 @@ class Storing:
                 self._take_entry(places.enter(item.project), item)
             elif isinstance(item, TopicItem):
                 self._take_topic(places.enter(item.project), item.topic)
+            elif isinstance(item, Copy):
+                self._restoring.take(places.everywhere, item.record)
             else:
                 self._take_link(places, item)
         except InvalidInput as error:

@@ -6,7 +6,8 @@ from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 
-from carryover.domain.errors import InvalidInput, NotFound
+from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.importers import lossless
 from carryover.importers.formats import format_of
 from carryover.importers.items import AnyItem, Item, Skipped
 from carryover.importers.pipeline import import_items, in_batches
@@ -33,6 +34,11 @@ def import_file(
     path = context.folder / path.expanduser()
     with _readable_twice(path) as source:
         found, now = format_of(source, format_name), context.clock()
+        if project and found.name == lossless.NAME:
+            raise InvalidArgument(
+                "project: an export keeps its own projects. "
+                "Import it as it is, and then see `carryover project merge`."
+            )
         total = _check(context, found.read(source, now), found.strict, project, progress)
         report = import_items(
             context,

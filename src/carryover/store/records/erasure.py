@@ -66,6 +66,20 @@ class Erasure(Records):
             (self._workspace, *tombstone),
         )
 
+    def has_tombstone(self, tombstone: Tombstone) -> bool:
+        return bool(
+            self._rows(
+                "SELECT 1 FROM tombstones WHERE workspace = ? AND entry = ? AND digest = ?",
+                (self._workspace, tombstone.entry, tombstone.digest),
+            )
+        )
+
+    def remove_tombstone(self, entry_id: str, digest: str) -> None:
+        self._execute(
+            "DELETE FROM tombstones WHERE workspace = ? AND entry = ? AND digest = ?",
+            (self._workspace, entry_id, digest),
+        )
+
     def salt(self) -> str:
         """The workspace's own salt, for any hash that may outlive the text that it was made of."""
         return str(

@@ -1,0 +1,30 @@
+"""`carryover export`."""
+
+import sys
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.memory import Memory
+from carryover.operations.exporting import FORMATS
+
+
+@click.command("export")
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default="jsonl",
+    help="jsonl, the default, loses nothing and can be imported.",
+)
+@click.option("--output", "-o", metavar="PATH", help="Default: standard output.")
+@click.option("--project", help="Only this project. Default: the whole store.")
+@json_option
+def command(format_name: str, output: str | None, project: str | None, as_json: bool) -> None:
+    """Write out everything that is remembered, isolated projects included."""
+    with Memory() as memory:
+        if not output or output == "-":
+            memory.export(sys.stdout, format_name, project)
+            return
+        reply = memory.export(output, format_name, project)
+    show(reply if as_json else f"Exported to {output}. Entries: {reply['entries']:,}.", as_json)
