@@ -66,9 +66,8 @@ class _Setup:
         self._advise(connected)
 
     def remove(self, clients: list[Client], purge: bool) -> None:
-        data = own_data(self._config) if purge else []
         self._change(clients, remove=True)
-        if data and not self.failed:
+        if purge and not self.failed and (data := own_data(self._config)):
             _list("To erase for good, every memory included:", [shown(path) for path in data])
             if self._agree("Erase all of this?", default=False):
                 erase(self._config)
