@@ -3,15 +3,19 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from carryover.arguments.revise import ReviseArguments
 from carryover.domain.conflicts import disagree
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry
 from carryover.domain.sameness import content_words, fingerprint, overlap, restates
-from carryover.operations.context import Work
+from carryover.operations.context import Context, Work
+from carryover.operations.entry_edits import moved, require_active
 from carryover.operations.filing import GENERAL
+from carryover.operations.references import find_own
 from carryover.operations.replies import Reply, compact
+from carryover.operations.retiring import supersede
 from carryover.search.text import query_terms
 
 _LESSONS = EntryFilter(kinds=["fact", "pattern", "error"], origins=["own"], scope="project")
@@ -44,6 +48,21 @@ def promotion_candidates(work: Work, topics: Sequence[str]) -> list[list[Entry]]
             candidates.append(by_merit)
     candidates.sort(key=lambda copies: (-_projects(copies), -sum(e.confirmations for e in copies)))
     return candidates[:_CANDIDATES]
+
+
+def promote(context: Context, references: Sequence[str], topic: str) -> None:
+    """Make the first entry global, in place of the others."""
+    moving = ReviseArguments.read({"action": "move", "scope": "global", "topic": topic})
+    with context.write() as work:
+        first, *copies = (find_own(work, entry, "entries") for entry in dict.fromkeys(references))
+        for entry in (first, *copies):
+            require_active(entry)
+        replaces = tuple(dict.fromkeys([*first.supersedes, *(copy.id for copy in copies)]))
+        promoted = moved(work, moving, first)._replace(supersedes=replaces)
+        promoted = work.tx.versions.revise(promoted, "promoted")
+        for copy in copies:
+            supersede(work, copy, promoted)
+    context.catch_up()
 
 
 def candidate_row(work: Work, copies: Sequence[Entry]) -> Reply:

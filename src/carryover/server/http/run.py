@@ -1,8 +1,6 @@
 """Starting and stopping the HTTP server."""
 
-import os
 import signal
-import socket
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -14,6 +12,7 @@ from starlette.requests import Request as HttpRequest
 
 from carryover.domain.errors import InvalidInput
 from carryover.domain.limits import REQUEST_BYTES
+from carryover.listening import listening
 from carryover.memory import Memory, memory_over
 from carryover.operations.context import Context
 from carryover.operations.keys import list_keys
@@ -44,7 +43,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
         ws="none",
         timeout_graceful_shutdown=_DRAIN_SECONDS,
     )
-    with _listening(host, port) as listener:
+    with listening(host, port) as listener:
         start_logging()
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}/mcp"
@@ -55,20 +54,6 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
             signal.signal(stop, server.handle_exit)
         server.run([listener])
     log_event("stopped")
-
-
-def _listening(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise InvalidInput(
-            f"Can't listen on {host}, port {port}: {cause}. Give another --host or --port."
-        ) from error
-    # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 @contextmanager

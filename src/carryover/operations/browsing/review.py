@@ -1,0 +1,95 @@
+"""What waits for a person's judgement."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, count, islice
+from typing import NamedTuple
+
+from carryover.domain.filters import EntryFilter, Order
+from carryover.domain.records import Entry
+from carryover.operations.browsing.cards import (
+    PAGE,
+    Card,
+    Page,
+    card_page,
+    cards,
+    page_of,
+    trust_of,
+)
+from carryover.operations.browsing.listing import here
+from carryover.operations.browsing.topics import hot_topics
+from carryover.operations.context import Work
+from carryover.operations.promotion import promotion_candidates, suggested_topic
+from carryover.operations.trust import Trust
+
+_DECLINED = "declined promotions"
+
+
+class Queue(NamedTuple):
+    stale: Page[Card]
+    # The newer of each pair first.
+    conflicts: Page[list[Card]]
+    captures: Page[Card]
+
+
+class Promotion(NamedTuple):
+    # The best wording first.
+    copies: list[Card]
+    topic: str
+
+
+def review_queue(work: Work) -> Queue:
+    trust = trust_of(work)
+    pairs = page_of(list(islice(_conflicts(work, trust), PAGE + 1)))
+    captured = work.tx.entries.find(
+        here(work)._replace(concern="captured", roles=[None]), "changed", PAGE + 1
+    )
+    return Queue(
+        card_page(work, list(islice(_stale(work, trust), PAGE + 1)), trust),
+        Page([cards(work, pair, trust) for pair in pairs.items], pairs.has_more),
+        card_page(work, captured, trust),
+    )
+
+
+def promotions(work: Work) -> list[Promotion]:
+    topics = [card.topic.id for card in hot_topics(work)]
+    return [
+        Promotion(cards(work, copies), suggested_topic(work, copies))
+        for copies in promotion_candidates(work, topics)
+        if not all(work.tx.state.get(_DECLINED, entry.id) for entry in copies)
+    ]
+
+
+def decline_promotion(work: Work, copies: Sequence[Entry]) -> None:
+    """It is offered again only if the lesson turns up in yet another entry."""
+    for entry in copies:
+        work.tx.state.put(_DECLINED, entry.id, True)
+
+
+def _stale(work: Work, trust: Trust) -> Iterator[Entry]:
+    """Changed sources come first: those entries are likelier wrong than the merely old."""
+    citing = _paged(work, here(work)._replace(concern="citing"), "changed")
+    expired = _paged(work, here(work)._replace(expired_by=work.now), "expiring")
+    seen = set()
+    for entry in chain(citing if work.place.root else (), expired):
+        if entry.id not in seen and trust.staleness(entry) and not trust.is_replaced(entry):
+            seen.add(entry.id)
+            yield entry
+
+
+def _conflicts(work: Work, trust: Trust) -> Iterator[list[Entry]]:
+    seen = set()
+    for entry in _paged(work, here(work)._replace(concern="disputed"), "changed"):
+        for rival in trust.rivals(entry):
+            if (pair := frozenset((entry.id, rival.id))) not in seen:
+                seen.add(pair)
+                is_older = entry.at is None or bool(rival.at and rival.at > entry.at)
+                yield [rival, entry] if is_older else [entry, rival]
+
+
+def _paged(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:
+    size = 2 * PAGE + 2
+    for offset in count(0, size):
+        entries = work.tx.entries.find(where, order, size, offset)
+        yield from entries
+        if len(entries) < size:
+            return

@@ -1,0 +1,58 @@
+"""Sessions: what each was told, what it saved, and what was said in it."""
+
+from typing import NamedTuple
+
+from carryover.domain.errors import NotFound
+from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.ids import id_prefix
+from carryover.domain.records import Entry, Project, Session, Topic
+from carryover.operations.browsing.cards import PAGE, Card, Page, cards, page_of
+from carryover.operations.browsing.topics import MOST_COUNTED
+from carryover.operations.comparing import KNOWLEDGE
+from carryover.operations.context import Work
+
+_TOPICS_SHOWN = 8
+
+
+class SessionCard(NamedTuple):
+    session: Session
+    # Only for a session of another project than the one in view.
+    project: Project | None
+    summary: Entry | None
+    topics: list[Topic]
+    saved: int
+
+
+class SessionDetails(NamedTuple):
+    card: SessionCard
+    saved: list[Card]
+    turns: Page[Entry]
+
+
+def sessions_page(work: Work, offset: int = 0) -> Page[SessionCard]:
+    sessions, has_more = page_of(work.tx.sessions.latest(work.project_id, PAGE + 1, offset))
+    return Page([_card(work, session) for session in sessions], has_more)
+
+
+def session_details(work: Work, reference: str, offset: int = 0) -> SessionDetails:
+    """`offset` pages through its turns."""
+    prefix = id_prefix(reference)
+    session = work.tx.sessions.get(prefix) if prefix else None
+    if session is None:
+        raise NotFound("No session has this id. It may have been forgotten.")
+    own = EVERY_ENTRY._replace(session=session.id)
+    saved = work.tx.entries.find(own._replace(kinds=KNOWLEDGE), "written", MOST_COUNTED)
+    turns = work.tx.entries.find(own._replace(kinds=["turn"]), "written", PAGE + 1, offset)
+    return SessionDetails(_card(work, session), cards(work, saved), page_of(turns))
+
+
+def _card(work: Work, session: Session) -> SessionCard:
+    own = EVERY_ENTRY._replace(session=session.id)
+    elsewhere = session.project != work.project_id and session.project
+    return SessionCard(
+        session,
+        work.tx.projects.get(elsewhere) if elsewhere else None,
+        work.tx.entries.first(own._replace(kinds=["episode"], statuses=["active"])),
+        list(work.tx.topics.by_id(session.topics[:_TOPICS_SHOWN]).values()),
+        work.tx.entries.count_up_to(own._replace(kinds=KNOWLEDGE), MOST_COUNTED),
+    )

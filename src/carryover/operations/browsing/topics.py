@@ -1,0 +1,86 @@
+"""Topics, with their heat, their size and their links."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from carryover.domain.filters import EntryFilter
+from carryover.domain.heat import current_strength, heat
+from carryover.domain.records import Entry, Link, Topic
+from carryover.operations.browsing.cards import PAGE, Card, Page, card_page, page_of
+from carryover.operations.context import Work
+from carryover.operations.linking import live_links
+
+# Sizes are counted no further.
+MOST_COUNTED = 100
+TOPICS_A_PAGE = 30
+
+
+class TopicCard(NamedTuple):
+    topic: Topic
+    heat: float
+    size: int
+
+
+class Tie(NamedTuple):
+    """A link as it is now, after fading."""
+
+    link: Link
+    strength: float
+
+
+class TopicDetails(NamedTuple):
+    card: TopicCard
+    map: Entry | None
+    linked: list[tuple[Topic, Tie]]
+    entries: Page[Card]
+
+
+def topics_page(work: Work, offset: int = 0) -> Page[TopicCard]:
+    """The last touched, and among those the hottest first."""
+    topics, limit = work.tx.topics, TOPICS_A_PAGE + 1
+    project = work.project_id
+    found = topics.within(project, limit, offset) if project else topics.all(limit, offset)
+    shown, has_more = page_of(found, TOPICS_A_PAGE)
+    return Page(sorted(_topic_cards(work, shown), key=lambda card: -card.heat), has_more)
+
+
+def hot_topics(work: Work) -> list[TopicCard]:
+    return [card for card in topics_page(work).items if card.size]
+
+
+def ties_among(work: Work, topics: Sequence[TopicCard]) -> list[Tie]:
+    ids = {card.topic.id for card in topics}
+    return [tie for tie in _ties(work, list(ids)) if {tie.link.source, tie.link.target} <= ids]
+
+
+def topic_details(work: Work, topic: Topic, offset: int = 0) -> TopicDetails:
+    filed = EntryFilter(topics=[topic.id])
+    ties = {
+        tie.link.target if tie.link.source == topic.id else tie.link.source: tie
+        for tie in _ties(work, [topic.id])[:PAGE]
+    }
+    others = work.tx.topics.by_id(ties)
+    return TopicDetails(
+        _topic_cards(work, [topic])[0],
+        work.tx.entries.first(filed._replace(kinds=["map"])),
+        [(others[other], tie) for other, tie in ties.items() if other in others],
+        card_page(work, work.tx.entries.find(filed, "newest", PAGE + 1, offset)),
+    )
+
+
+def _ties(work: Work, ids: Sequence[str]) -> list[Tie]:
+    return [Tie(link, current_strength(link, work.now)) for link in live_links(work, ids)]
+
+
+def _topic_cards(work: Work, topics: Sequence[Topic]) -> list[TopicCard]:
+    links = live_links(work, [topic.id for topic in topics])
+    degrees = Counter(end for link in links for end in (link.source, link.target))
+    return [
+        TopicCard(
+            topic,
+            heat(topic, degrees[topic.id], work.now),
+            work.tx.entries.count_up_to(EntryFilter(topics=[topic.id]), MOST_COUNTED),
+        )
+        for topic in topics
+    ]

@@ -1,0 +1,100 @@
+"""The pages that only read."""
+
+from starlette.responses import Response
+
+from carryover.arguments.types import moment
+from carryover.domain.errors import InvalidInput, NotFound
+from carryover.domain.limits import RECALL_RESULTS
+from carryover.operations.browsing import listing
+from carryover.operations.browsing.cards import PAGE, cards
+from carryover.operations.browsing.entries import entry_details
+from carryover.operations.browsing.overview import overview as project_overview
+from carryover.operations.browsing.review import promotions, review_queue
+from carryover.operations.browsing.sessions import session_details, sessions_page
+from carryover.operations.browsing.topics import (
+    TOPICS_A_PAGE,
+    ties_among,
+    topic_details,
+    topics_page,
+)
+from carryover.operations.erasing import with_derivatives
+from carryover.operations.references import find_entry, find_topic
+from carryover.web.graph import lay_out
+from carryover.web.visit import Visit
+
+_TABS = ("stale", "conflicts", "captures", "promotions")
+
+
+def overview(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        return visit.render("overview", view=project_overview(work), queue=review_queue(work))
+
+
+def search(visit: Visit) -> Response:
+    """A mistyped filter is explained in place of the results, so that the form stays."""
+    query = visit.query.get("q", "").strip()
+    given = {name: visit.query.get(name) or None for name in listing.Filters.model_fields}
+    shown: dict[str, object] = {"answer": None, "page": None, "problem": None}
+    try:
+        filters = listing.Filters.read(given)
+        with visit.context.read() as work:
+            if query:
+                limit = RECALL_RESULTS if visit.query.get("more") else PAGE
+                shown["answer"] = listing.search(work, query, filters, limit)
+            else:
+                shown["page"] = listing.latest(work, filters, visit.offset)
+    except InvalidInput as error:
+        shown["problem"] = str(error)
+    return visit.render(
+        "search", 200, **shown, query=query, step=PAGE, filtered=any(given.values())
+    )
+
+
+def topics(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        page = topics_page(work, visit.offset)
+        graph = lay_out(page.items, ties_among(work, page.items))
+    return visit.render("topics", page=page, graph=graph, step=TOPICS_A_PAGE)
+
+
+def topic(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        found = find_topic(work, visit.request.path_params["id"], "topic")
+        return visit.render("topic", view=topic_details(work, found, visit.offset), step=PAGE)
+
+
+def entry(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        found = find_entry(work, visit.request.path_params["id"], "entry")
+    # Its sources and its branch can be judged only from its own project.
+    with visit.within(found.project).read() as work:
+        as_of = moment("as_of", visit.query.get("as_of"), work.now, end_of_day=True)
+        return visit.render("entry", view=entry_details(work, found, as_of), as_of=as_of)
+
+
+def confirm_forget(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        found = find_entry(work, visit.request.path_params["id"], "entry")
+        return visit.render("forget", doomed=cards(work, with_derivatives(work.tx, [found])))
+
+
+def sessions(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        return visit.render("sessions", page=sessions_page(work, visit.offset), step=PAGE)
+
+
+def session(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        view = session_details(work, visit.request.path_params["id"], visit.offset)
+    return visit.render("session", view=view, step=PAGE)
+
+
+def review(visit: Visit) -> Response:
+    with visit.context.read() as work:
+        queue = review_queue(work)
+        waiting = (tab for tab, page in queue._asdict().items() if page.items)
+        tab = visit.query.get("tab") or next(waiting, _TABS[0])
+        if tab not in _TABS:
+            raise NotFound(f"The review has no such list. It has: {', '.join(_TABS)}.")
+        offered = promotions(work) if tab == "promotions" else []
+    return visit.render("review", queue=queue, tab=tab, promotions=offered)

@@ -1,0 +1,35 @@
+"""Serving the page on loopback until the user stops it."""
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from carryover.listening import listening
+from carryover.operations.context import Context
+from carryover.web.app import build_app
+from carryover.web.guard import Guard
+
+_HOST = "127.0.0.1"
+
+
+def serve_page(context: Context, port: int, announce: Callable[[str], None]) -> None:
+    """Port 0 takes any free one. `announce` gets the address once it can be opened."""
+    context = context._replace(client="ui")
+    with context.read():
+        # A store that can't be opened should fail the command, and not each page.
+        token = secrets.token_urlsafe(24)
+    with listening(_HOST, port) as listener:
+        port = listener.getsockname()[1]
+        settings = uvicorn.Config(
+            Guard(build_app(context), token, port),
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+        )
+        with suppress(KeyboardInterrupt):
+            announce(f"http://{_HOST}:{port}/?token={token}")
+            uvicorn.Server(settings).run([listener])

@@ -1,0 +1,72 @@
+"""One request: what it asks for, the project in view, and how to answer it."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+
+from carryover.domain.errors import InvalidArgument, NotFound
+from carryover.domain.ids import short_id
+from carryover.domain.records import Project
+from carryover.operations.context import Context
+from carryover.web.templating import TEMPLATES
+
+_ALL = "all"
+_LAST_OFFSET = 1_000_000
+# These describe how a page was reached, and are not passed on.
+_PASSING = ("token", "done", "undo")
+
+
+class Visit:
+    def __init__(self, context: Context, request: Request) -> None:
+        self.request, self.query = request, request.query_params
+        self.form = ImmutableMultiDict[str, str]()
+        self.projects: list[Project] = []
+        self.project: Project | None = None
+        self._outer = context
+
+    def choose_project(self) -> None:
+        """The one named in the address, or else the working folder's, or else all of them."""
+        with self._outer.read() as work:
+            self.projects, self.project = work.tx.projects.all(), work.place.stored
+        if chosen := self.query.get("project"):
+            self.project = next((p for p in self.projects if short_id(p.id) == chosen), None)
+            if self.project is None and chosen != _ALL:
+                raise NotFound("That project is no longer here. Choose another.")
+
+    @property
+    def context(self) -> Context:
+        return self.within(self.project and self.project.id)
+
+    def within(self, project: str | None) -> Context:
+        # The home folder is no project.
+        folder = self._outer.folder if project else Path.home()
+        return self._outer._replace(folder=folder, project=project)
+
+    @property
+    def offset(self) -> int:
+        given = self.query.get("offset", "0")
+        if not (given.isdecimal() and len(given) < 9 and int(given) <= _LAST_OFFSET):
+            raise InvalidArgument(f"offset must be a whole number up to {_LAST_OFFSET:,}.")
+        return int(given)
+
+    @property
+    def project_key(self) -> str:
+        return short_id(self.project.id) if self.project else _ALL
+
+    def url(self, path: str, /, **parameters: object) -> str:
+        """An address that keeps the project in view."""
+        given = {name: value for name, value in parameters.items() if value}
+        return f"{path}?{urlencode({'project': self.project_key} | given)}"
+
+    def again(self, /, **changes: object) -> str:
+        """This page's address, with some parameters changed."""
+        kept = {name: value for name, value in self.query.items() if name not in _PASSING}
+        return self.url(self.request.url.path, **kept | changes)
+
+    def render(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+        page = TEMPLATES.get_template(f"{template}.html")
+        return HTMLResponse(page.render(values, visit=self, now=self._outer.clock()), status)
