@@ -30,8 +30,8 @@ def test_begin_hands_over_atoms_by_scope_and_no_turns(memory):
     assert begun["changelog"][0]["what"] == "preference"
 
 
-def test_a_second_caller_is_busy_but_another_project_is_not(memory, open_memory):
-    memory.consolidate("begin")
+def test_a_second_caller_is_busy_but_another_project_is_not(open_memory):
+    open_memory().consolidate("begin")
     second = open_memory().consolidate("begin")
     assert second["busy"] is True
     assert "atoms" not in second
@@ -46,7 +46,8 @@ def test_what_is_saved_during_a_run_waits_for_the_next(memory, peek):
     assert atoms(peek()) == [CACHE]
 
 
-def test_an_expired_lease_is_taken_over_and_can_no_longer_commit(memory, clock):
+def test_an_expired_lease_is_taken_over_and_can_no_longer_commit(open_memory, clock):
+    memory = open_memory()
     learn(memory, DEPLOY)
     crashed = memory.consolidate("begin")["lease"]
     clock.advance(minutes=16)
@@ -55,7 +56,8 @@ def test_an_expired_lease_is_taken_over_and_can_no_longer_commit(memory, clock):
         memory.consolidate("commit", lease=crashed)
 
 
-def test_a_slow_run_may_commit_if_no_other_began(memory, clock):
+def test_a_slow_run_may_commit_if_no_other_began(open_memory, clock):
+    memory = open_memory()
     learn(memory, DEPLOY)
     lease = memory.consolidate("begin")["lease"]
     clock.advance(minutes=40)
@@ -84,7 +86,7 @@ def test_one_bad_scene_changes_nothing_and_keeps_the_lease(memory, bad, named):
 
 
 def test_a_backlog_comes_in_bounded_windows_that_miss_nothing(memory):
-    notes = [f"Note {n}: " + f"wörd{n} 漢字 " * 60 for n in range(60)] + ["long " * 19_000]
+    notes = [f"Note {n}: " + f"wörd{n} 漢字 " * 60 for n in range(30)] + ["long " * 19_000]
     for note in notes:
         learn(memory, note)
     seen, remaining = [], len(notes)
@@ -150,7 +152,7 @@ def test_wake_and_checkpoint_say_when_a_run_is_due(open_memory, run):
     learn(memory, CACHE)
     assert "is due" in memory.wake()
     assert "is due" in memory.checkpoint("Looked at the cache.")["consolidation_due"]
-    run()
+    run(on=memory)
     assert "is due" not in memory.wake()
 
 

@@ -1,15 +1,13 @@
 """The verbs as commands, with options made from their declarations."""
 
-import sys
 from typing import Any
 
 import click
 
 from carryover.arguments.base import from_json
 from carryover.arguments.schema import schema_of
+from carryover.cli.piping import standard_input
 from carryover.cli.rendering import show
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.limits import REQUEST_BYTES
 from carryover.memory import Memory
 from carryover.operations.verbs import VERBS
 
@@ -34,7 +32,7 @@ def verb_command(verb: str) -> click.Command | None:
     def run(as_json: bool, **options: Any) -> None:
         arguments = {name: _value(value, fields[name]) for name, value in options.items()}
         if declaration.positional and arguments[declaration.positional] == "-":
-            arguments[declaration.positional] = _standard_input()
+            arguments[declaration.positional] = standard_input()
         with Memory() as memory:
             show(memory.call(verb, arguments), as_json)
 
@@ -65,10 +63,3 @@ def _value(given: Any, field: dict[str, Any]) -> Any:
     if "items" not in field:
         return given
     return from_json(given[0]) if len(given) == 1 else list(given) or None
-
-
-def _standard_input() -> str:
-    raw = sys.stdin.buffer.read(REQUEST_BYTES + 1)
-    if len(raw) > REQUEST_BYTES:
-        raise InvalidArgument(f"Standard input is over the limit of {REQUEST_BYTES // 2**20} MB.")
-    return raw.decode("utf-8-sig", errors="replace").strip()

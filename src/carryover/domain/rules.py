@@ -17,19 +17,19 @@ ALWAYS_RULE_CHARS = 160
 CONDITIONAL_CHARS = 420
 RULES = 200
 
-_TIERS: tuple[Tier, ...] = ("always", "conditional", "reference")
+TIERS: tuple[Tier, ...] = ("always", "conditional", "reference")
 _CONDITION = r"(?i)(?:when|whenever|before|after|if|while)\s+([^,:;\n]+)"
-_LABEL = r"\*\*([^*\n]{1,80})\*\*:?\s*|([^:,.*\n]{1,60}):\s+"
+_LABEL = r"([^:,.\n]{1,80}):\s+"
 _VOUCHED_ORIGINS = ("own", "captured", "consolidated", "import")
 
 
 def tier_of(rule: Part) -> Tier:
     """By a tag on the rule or a heading above it; else by whether it opens with a condition."""
-    for tier in _TIERS:
+    for tier in TIERS:
         if rule.text.casefold().startswith((f"[{tier}]", f"({tier})", f"{tier}:")):
             return tier
     for title in reversed(rule.titles):
-        for tier in _TIERS:
+        for tier in TIERS:
             if title in (tier, f"{tier} rules") or title.endswith((f"({tier})", f"[{tier}]")):
                 return tier
     return "conditional" if condition_of(rule.text) else "always"
@@ -37,24 +37,23 @@ def tier_of(rule: Part) -> Tier:
 
 def condition_of(text: str) -> str | None:
     """`editing migrations`, of "When editing migrations, ...", with or without a label before."""
+    text = text.replace("**", "")
     label = re.match(_LABEL, text)
-    for opening in (text.lstrip("*"), text[label.end() if label else 0 :]):
+    for opening in (text, text[label.end() if label else 0 :]):
         if condition := re.match(_CONDITION, opening):
             return condition[1]
     return None
 
 
 def limited_to(text: str) -> str | None:
-    """The project that a rule's label ends in, as in "**Reviews (shop)**: ..."."""
-    match = re.match(_LABEL, text)
-    label = (match[1] or match[2]).rstrip(": ") if match else ""
+    """The project that a rule's label ends in, as in "**Reviews** (shop): ..."."""
+    match = re.match(_LABEL, text.replace("**", ""))
+    label = match[1].rstrip() if match else ""
     return label[:-1].rpartition("(")[2].strip() if label.endswith(")") and "(" in label else None
 
 
 def over_budget(rules: Sequence[Part]) -> str | None:
     """What must be shortened, if anything."""
-    if len(rules) > RULES:
-        return f"has {len(rules)} rules, over the limit of {RULES}. Merge or drop some."
     for rule in rules:
         tier = tier_of(rule)
         limit = ALWAYS_RULE_CHARS if tier == "always" else CONDITIONAL_CHARS

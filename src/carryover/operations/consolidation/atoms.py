@@ -1,10 +1,12 @@
 """Atoms: the entries that consolidation works from."""
 
+from datetime import datetime, timedelta
 from typing import get_args
 
 from carryover.domain.filters import EntryFilter
 from carryover.domain.records import Entry, Kind
 from carryover.operations.context import Work
+from carryover.store.records.columns import NO_LIMIT, batches
 
 CONSOLIDATED = "consolidated"
 
@@ -20,6 +22,17 @@ def pool(work: Work) -> EntryFilter:
 def raw(work: Work) -> EntryFilter:
     """The atoms that a run has to read."""
     return pool(work)._replace(origins=_RAW_ORIGINS)
+
+
+def updated_since(work: Work, time: datetime | None, limit: int = NO_LIMIT) -> list[Entry]:
+    """The atoms recorded or changed after a time, or all of them, in the order of the log."""
+    # Times are shown to the millisecond, and an atom is not later than its own time as shown.
+    if time and time.microsecond % 1_000 == 0:
+        time += timedelta(microseconds=999)
+    rows = work.tx.entries.numbered(pool(work)._replace(since=time), limit)
+    for ids in batches(work.tx.log.revised_after(time) if time else []):
+        rows += work.tx.entries.numbered(pool(work)._replace(ids=ids))
+    return [atom for _, atom in sorted(dict(rows).items())][:limit]
 
 
 def is_atom(entry: Entry) -> bool:

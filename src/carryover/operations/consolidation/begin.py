@@ -73,7 +73,7 @@ def open_run(
                     short_id(new_id()),
                     work.tx.log.cursor().epoch,
                     work.now.isoformat(),
-                    reading.through or cursor.number,
+                    cursor.number if reading.through is None else reading.through,
                     cursor.number,
                     reading.atoms,
                     reading.shown,

@@ -1,13 +1,14 @@
 """`commit` and `abort`: the two ends of a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from carryover.arguments.consolidate import ConsolidateArguments
+from carryover.arguments.consolidate import ConsolidateArguments, SceneArguments
 from carryover.domain.errors import InvalidInput
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.outlines import parse
 from carryover.domain.rules import Charter, over_budget
+from carryover.domain.scenes import SCENES_PER_RUN
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.consolidation.journal import Journal
 from carryover.operations.consolidation.leases import Lease, is_spoiled, lease_of, release
@@ -19,13 +20,7 @@ from carryover.operations.consolidation.verdicts import apply_verdicts
 from carryover.operations.context import Context, Work
 from carryover.operations.replies import Reply, compact, fitting
 
-APPROVAL = (
-    "These rules were left out, as they may come from a teammate or a tool's output. If the user "
-    "wants one, they can pin its entry with `carryover revise pin`, and the next run may add it."
-)
-
 _SCENES_CHARS = 12_000
-_HELD_CHARS = 4_000
 
 
 def commit(context: Context, given: ConsolidateArguments) -> Reply:
@@ -35,11 +30,10 @@ def commit(context: Context, given: ConsolidateArguments) -> Reply:
         journal = Journal(work, lease.token)
         reply = _apply(journal, lease, given)
         finish(journal, lease)
-        changed = bool(journal.entries) or any(was != now for was, now in journal.heats.values())
-        note_commit(work, lease, changed)
+        note_commit(work, lease, journal.has_changes)
         counts = {"credited": len(lease.atoms), "remaining": count_waiting(work)}
     context.catch_up()
-    return {"changed": changed, **counts, **reply}
+    return {"changed": journal.has_changes, **counts, **reply}
 
 
 def abort(context: Context, given: ConsolidateArguments) -> Reply:
@@ -54,7 +48,7 @@ def finish(journal: Journal, lease: Lease) -> None:
     credit(journal.work, lease.through, journal.numbers())
     release(journal.work)
     # A run that read nothing and wrote nothing must not use up the undo of the one before.
-    if lease.atoms or journal.entries or journal.heats:
+    if lease.atoms or journal.has_changes:
         journal.keep()
 
 
@@ -77,14 +71,21 @@ def blaming(argument: str) -> Iterator[None]:
     try:
         yield
     except InvalidInput as error:
-        raise type(error)(f"{argument}: {error}") from None
+        raise InvalidInput(f"{argument}: {error}") from None
 
 
-def check_names(names: list[str]) -> None:
-    keys = [" ".join(name.casefold().split()) for name in names]
-    for index, key in enumerate(keys):
-        if key in keys[:index]:
-            raise InvalidInput(f"scenes[{index}]: an earlier scene has this name. Make them one.")
+def rewrite_scenes(rewriter: Rewriter, scenes: Sequence[SceneArguments]) -> list[Reply]:
+    if len(scenes) > SCENES_PER_RUN:
+        raise InvalidInput(f"scenes is over the limit of {SCENES_PER_RUN} at a time. Send fewer.")
+    names = [" ".join(scene.name.casefold().split()) for scene in scenes]
+    written = []
+    for index, scene in enumerate(scenes):
+        with blaming(f"scenes[{index}]"):
+            if names[index] in names[:index]:
+                raise InvalidInput("an earlier scene has this name. Make them one.")
+            body = scene.body or None
+            written.append(rewriter.scene(scene.name, scene.summary, scene.heat, body))
+    return written
 
 
 def _held(work: Work, token: str | None) -> Lease:
@@ -99,24 +100,17 @@ def _held(work: Work, token: str | None) -> Lease:
 
 def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments) -> Reply:
     work = journal.work
-    check_names([scene.name for scene in given.scenes])
     as_shown = EVERY_ENTRY._replace(ids=lease.shown, changed_through=lease.opened)
     seen = {entry.id for entry in work.tx.entries.find(as_shown)}
     verdicts = apply_verdicts(journal, lease, given.verdicts)
     tracer = Tracer(work, [*lease.atoms, *lease.shown])
     rewriter = Rewriter(journal, tracer, lambda entry: entry.id in seen)
-    scenes = []
-    for index, scene in enumerate(given.scenes):
-        with blaming(f"scenes[{index}]"):
-            scenes.append(rewriter.scene(scene.name, scene.summary, scene.heat, scene.body or None))
     return compact(
         verdicts=verdicts,
-        scenes=fitting(scenes, _SCENES_CHARS),
+        scenes=fitting(rewrite_scenes(rewriter, given.scenes), _SCENES_CHARS),
         persona=_rules(rewriter, "persona", given.persona),
         doctrine=_rules(rewriter, "doctrine", given.doctrine),
-        redacted=list(dict.fromkeys([*rewriter.redacted, *work.tx.redacted])),
-        needs_approval=fitting(rewriter.needs_approval, _HELD_CHARS),
-        hint=rewriter.needs_approval and APPROVAL,
+        **rewriter.notes(),
     )
 
 

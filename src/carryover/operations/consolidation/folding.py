@@ -13,6 +13,7 @@ from carryover.operations.consolidation.tracing import terms_in
 from carryover.operations.context import Work
 from carryover.operations.replies import compact
 from carryover.operations.saving import new_entry
+from carryover.repo.branches import TRUNKS
 
 # Of atoms of different kinds that say one thing, the first of these is the most use later.
 _BETTER_KINDS: tuple[Kind, ...] = (
@@ -25,7 +26,9 @@ def duplicate_groups(work: Work, atoms: Iterable[Entry]) -> list[list[Entry]]:
     groups: dict[object, list[Entry]] = {}
     for atom in atoms:
         if atom.kind not in ("episode", "map") and is_foldable(work, atom):
-            key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel)
+            # What a side branch repeats must not take the place of what holds everywhere.
+            branch = None if atom.scope == "global" or atom.branch in TRUNKS else atom.branch
+            key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel, branch)
             groups.setdefault(key, []).append(atom)
     return [best_first(group) for group in groups.values() if len(group) > 1]
 

@@ -46,6 +46,10 @@ class Journal:
         latest = cls.latest(work)
         return latest if latest and latest.run == run else cls(work, run)
 
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.entries) or any(was != now for was, now in self.heats.values())
+
     def create(self, entry: Entry) -> Entry:
         stored = self.work.tx.versions.create(entry)
         self.entries[entry.id] = (Mark(0, 0), self.mark(entry.id))
@@ -60,7 +64,7 @@ class Journal:
         self.entries[entry.id] = (before, self.mark(entry.id))
         return stored
 
-    def save_scene(self, topic: Topic, heat: int) -> Topic:
+    def save_scene(self, topic: Topic, heat: int | None) -> Topic:
         before = self.heats[topic.id][0] if topic.id in self.heats else topic.scene_heat
         self.heats[topic.id] = (before, heat)
         return self.work.tx.topics.save(topic._replace(scene_heat=heat))

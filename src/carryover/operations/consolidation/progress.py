@@ -1,6 +1,7 @@
 """How far a project has been consolidated, and whether a run is due."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from carryover.domain.filters import EntryFilter
@@ -27,6 +28,11 @@ def progress_of(work: Work) -> Progress:
     epoch = work.tx.log.cursor().epoch
     stored = work.tx.state.get(_SECTION, project_key(work))
     return Progress(**stored) if stored and stored["epoch"] == epoch else Progress(epoch, 0, {})
+
+
+def watermark_time(work: Work) -> datetime | None:
+    number = progress_of(work).number
+    return next((change.at for change in work.tx.log.after(number - 1, 1) if number), None)
 
 
 def save_progress(work: Work, progress: Progress) -> None:

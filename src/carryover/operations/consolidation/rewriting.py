@@ -10,7 +10,7 @@ from carryover.domain.ids import new_id, short_id
 from carryover.domain.outlines import Part, layout_of, parse
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry, Topic
-from carryover.domain.rules import Charter, is_vouched, limited_to
+from carryover.domain.rules import RULES, Charter, is_vouched, limited_to
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scenes import SCENE_PARTS, kind_of, role_of
 from carryover.domain.scrubbing import Scrubber
@@ -18,8 +18,15 @@ from carryover.operations.consolidation.atoms import CONSOLIDATED, is_folded, ma
 from carryover.operations.consolidation.journal import Journal
 from carryover.operations.consolidation.scenes import is_summary, parts_of, refresh_summary
 from carryover.operations.consolidation.tracing import Tracer
-from carryover.operations.replies import Reply, compact
+from carryover.operations.replies import Reply, compact, fitting
 from carryover.operations.saving import new_entry
+
+_APPROVAL = (
+    "These rules were left out, as they may come from a teammate or a tool's output. If the user "
+    "wants one, they can pin its entry with `carryover revise pin`, and the next run may add it."
+)
+
+_HELD_CHARS = 4_000
 
 _Key = tuple[str, str | None, bool]
 
@@ -45,11 +52,15 @@ class Rewriter:
         self._fields: dict[str, Any] = {"origin": CONSOLIDATED} | fields
         self._scrubber = Scrubber()
         self.created: list[Entry] = []
-        self.needs_approval: list[Reply] = []
+        self._needs_approval: list[Reply] = []
 
-    @property
-    def redacted(self) -> list[str]:
-        return self._scrubber.kinds
+    def notes(self) -> Reply:
+        """What the author must be told of all that was written."""
+        return compact(
+            redacted=list(dict.fromkeys([*self._scrubber.kinds, *self._work.tx.redacted])),
+            needs_approval=fitting(self._needs_approval, _HELD_CHARS),
+            hint=self._needs_approval and _APPROVAL,
+        )
 
     def scene(self, name: str, summary: str, heat: int | None, body: str | None) -> Reply:
         """With no heat or no body, a scene keeps the one that it has."""
@@ -79,6 +90,8 @@ class Rewriter:
         parts = self._parse(markdown)
         if not parts:
             raise InvalidInput("has no rules. Write them as Markdown bullets.")
+        if len(parts) > RULES:
+            raise InvalidInput(f"has {len(parts)} rules, over the limit of {RULES}. Merge some.")
         wanted = [self._rule(charter, part, place) for place, part in enumerate(parts)]
         return self._reconcile(wanted, EntryFilter(roles=[charter]), self._may_drop)
 
@@ -180,7 +193,7 @@ class Rewriter:
         unvouched = [short_id(source.id) for source in sources if not is_vouched(source)]
         # A rule that nothing accounts for may be a paraphrase of what the author shouldn't trust.
         if held := bool(unvouched) or (not sources and self._tracer.read_unvouched):
-            self.needs_approval.append(compact(rule=preview(rule.text, 80), entries=unvouched[:5]))
+            self._needs_approval.append(compact(rule=preview(rule.text, 80), entries=unvouched[:5]))
         return held
 
 

@@ -1,6 +1,7 @@
 """Reading scenes: topics that consolidation has written, put together from their parts."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
 from carryover.domain.filters import EntryFilter
@@ -22,6 +23,10 @@ class Scene(NamedTuple):
         return self.topic.scene_heat or 1
 
     @property
+    def updated(self) -> datetime:
+        return self.topic.touched or self.topic.created
+
+    @property
     def summary(self) -> str:
         """Empty while a source of it is retired."""
         return (self.topic.summary or "") if any(map(is_summary, self.parts)) else ""
@@ -36,6 +41,10 @@ def scene_topics(work: Work) -> list[Topic]:
     topics = work.tx.topics.within(work.project_id)
     own = (topic for topic in topics if topic.scene_heat and topic.project == work.project_id)
     return sorted(own, key=lambda topic: -(topic.scene_heat or 0))
+
+
+def read_scenes(work: Work) -> list[Scene]:
+    return [read_scene(work, topic) for topic in scene_topics(work)]
 
 
 def read_scene(work: Work, topic: Topic) -> Scene:

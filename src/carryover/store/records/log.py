@@ -1,8 +1,10 @@
 """The workspace's log: every change, numbered in the order of commits."""
 
+from datetime import datetime
+
 from carryover.domain.records import Change, Cursor
 from carryover.store.records.access import Records
-from carryover.store.records.columns import NO_LIMIT, from_micros
+from carryover.store.records.columns import NO_LIMIT, from_micros, to_micros
 
 
 class Log(Records):
@@ -21,3 +23,12 @@ class Log(Records):
             (self._workspace, number, limit),
         )
         return [Change(number, from_micros(at), *rest) for number, at, *rest in rows]
+
+    def revised_after(self, time: datetime) -> list[str]:
+        """The ids of the entries that have been changed since a time, not just created."""
+        rows = self._rows(
+            "SELECT DISTINCT subject_id FROM log"
+            " WHERE workspace = ? AND subject = 'entry' AND action <> 'created' AND at > ?",
+            (self._workspace, to_micros(time)),
+        )
+        return [entry_id for (entry_id,) in rows]

@@ -1,0 +1,205 @@
+"""`carryover tmem`."""
+
+import json
+import sys
+from datetime import datetime
+
+import click
+
+from carryover.arguments.recall import RecallArguments
+from carryover.arguments.types import moment
+from carryover.cli.piping import standard_input
+from carryover.compat.tmem import reading, searching, writing
+from carryover.compat.tmem.shapes import counts
+from carryover.domain.quoting import printable
+from carryover.memory import Memory, context_of
+from carryover.operations.consolidation import steps
+from carryover.operations.context import Context
+from carryover.operations.replies import Reply
+
+_MOST = 5_000
+
+_words = click.argument("words", nargs=-1, required=True)
+_since = click.option("--since", metavar="TIME", help="The atoms updated after this time.")
+_everywhere = click.option("--all", "everywhere", is_flag=True, help="In every project.")
+_dry_run = click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
+_scope = click.option(
+    "--scope",
+    type=click.Choice(list(reading.CHARTERS)),
+    default="global",
+    help="global (the default) is the persona; project is this project's doctrine.",
+)
+# A query may hold a word that starts with a dash.
+_FREE_TEXT = {"ignore_unknown_options": True}
+
+
+@click.group("tmem")
+def command() -> None:
+    """Run tmem's consolidation commands on Carryover's store."""
+
+
+@command.command("consolidate-context")
+@click.option("--limit", type=click.IntRange(1, _MOST), default=500, help="Atoms. Default 500.")
+@click.option("--last", type=click.IntRange(0, _MOST), default=30, help="Changes. Default 30.")
+@_since
+def consolidate_context(limit: int, last: int, since: str | None) -> None:
+    """Start a run: print all that it needs as JSON, and lock the project."""
+    context = _context()
+    _print(reading.consolidate_context(context, limit, last, _time(context, since)))
+
+
+@command.command("atoms")
+@click.argument("scope", type=click.Choice(["global", "project", "all"]), default="all")
+@_since
+@click.option("--since-last", is_flag=True, help="The atoms that no run has read.")
+def atoms(scope: str, since: str | None, since_last: bool) -> None:
+    """Print atoms as JSON."""
+    if since and since_last:
+        raise click.UsageError("Give --since or --since-last, not both.")
+    with _context().read() as work:
+        _print(reading.atoms(work, scope, _time(work.context, since), since_last))
+
+
+@command.command("search", context_settings=_FREE_TEXT)
+@_words
+@_everywhere
+@click.option("--project", help="In this project: its id, name, path or tmem slug.")
+def search(words: tuple[str, ...], everywhere: bool, project: str | None) -> None:
+    """List the atoms that match some words."""
+    _print(searching.search(_context(), _query(words), everywhere, project))
+
+
+@command.command("recall", context_settings=_FREE_TEXT)
+@_words
+def recall(words: tuple[str, ...]) -> None:
+    """Show the rules, scenes, bullets and atoms that fit a prompt."""
+    _print(searching.recall(_context(), _query(words)))
+
+
+@command.command("dedup")
+@click.option("--atoms", is_flag=True, expose_value=False, help="The default.")
+@_everywhere
+@_dry_run
+@click.option("--apply", is_flag=True, help="Carry out the plan.")
+def dedup(everywhere: bool, dry_run: bool, apply: bool) -> None:
+    """Fold atoms with the same text into the newest. A dry run without --apply."""
+    _print(writing.dedup_atoms(_context(), everywhere, apply and not dry_run))
+
+
+@command.command("write-scenes")
+def write_scenes() -> None:
+    """Write a JSON array of {name, summary, heat, body} from standard input, all or none."""
+    _print(writing.write_scenes(_context(), writing.objects_in(_piped("a JSON array of scenes"))))
+
+
+@command.command("write-scene")
+@click.option("--name", required=True, help="A name in use overwrites that scene.")
+@click.option("--summary", required=True, help="At most 80 characters.")
+@click.option("--heat", type=int, default=1, help="From 1 (the default) to 5.")
+def write_scene(name: str, summary: str, heat: int) -> None:
+    """Write one scene, with its body from standard input."""
+    scene = {"name": name, "summary": summary, "heat": heat, "body": _piped()}
+    _print(writing.write_scenes(_context(), [scene]))
+
+
+@command.command("write-persona")
+@_scope
+@click.option("--force", is_flag=True, help="Accept rules that are over their budgets.")
+def write_persona(scope: str, force: bool) -> None:
+    """Replace the persona or the doctrine with Markdown from standard input."""
+    _print(writing.write_persona(_context(), scope, _piped("the Markdown"), force))
+
+
+@command.command("write-l1")
+@click.option("--session", help="The conversation that they come from.")
+def write_l1(session: str | None) -> None:
+    """Save a JSON array of {content, type, priority, scene_name} from standard input."""
+    given = writing.objects_in(_piped("a JSON array of atoms"))
+    _print(writing.write_atoms(_context(), given, session))
+
+
+@command.command("mark-done")
+def mark_done() -> None:
+    """End a run: credit the atoms that it was handed, and unlock the project."""
+    _print(writing.mark_done(_context()))
+
+
+@command.command("unlock")
+def unlock() -> None:
+    """End whichever run holds the project. Its atoms wait for the next."""
+    _print("Lock released." if steps.unlock(_context()) else "No lock was held.")
+
+
+@command.command("scenes")
+@click.argument("action", type=click.Choice(["list", "dedup"]), default="list")
+@_dry_run
+def scenes(action: str, dry_run: bool) -> None:
+    """List the scenes, or merge those that are about the same thing."""
+    if action == "dedup":
+        return _print(writing.dedup_scenes(_context(), not dry_run))
+    with _context().read() as work:
+        return _print(reading.scene_list(work))
+
+
+@command.command("scene")
+@click.argument("name", nargs=-1, required=True)
+def scene(name: tuple[str, ...]) -> None:
+    """Print one scene."""
+    with _context().read() as work:
+        _print(reading.scene_text(work, " ".join(name)))
+
+
+@command.command("persona")
+@_scope
+@click.option("--sections", is_flag=True, help="List its sections.")
+@click.option("--section", metavar="NAME", help="Print this section.")
+@click.argument("rest", nargs=-1, metavar="")
+def persona(scope: str, sections: bool, section: str | None, rest: tuple[str, ...]) -> None:
+    """Print the persona or the doctrine."""
+    if rest and not section:
+        raise click.UsageError("Name a section with --section.")
+    with _context().read() as work:
+        _print(reading.persona_text(work, scope, section and " ".join([section, *rest]), sections))
+
+
+@command.command("changelog")
+@click.option("--last", type=click.IntRange(1, _MOST), default=20, help="Lines. Default 20.")
+def changelog(last: int) -> None:
+    """List the latest writes."""
+    with _context().read() as work:
+        _print(reading.changelog_text(work, last))
+
+
+@command.command("status")
+@click.option("--json", "as_json", is_flag=True, help="Print the counts of atoms as JSON.")
+def status(as_json: bool) -> None:
+    """Count atoms, scenes and rules, and say whether a run holds the project."""
+    with _context().read() as work:
+        _print(counts(work) if as_json else reading.status_text(work))
+
+
+def _context() -> Context:
+    return context_of(click.get_current_context().with_resource(Memory()))
+
+
+def _time(context: Context, since: str | None) -> datetime | None:
+    return moment("--since", since, context.clock())
+
+
+def _query(words: tuple[str, ...]) -> str:
+    return RecallArguments.read({"query": " ".join(words)}).query
+
+
+def _piped(required: str | None = None) -> str:
+    text = "" if sys.stdin and sys.stdin.isatty() else standard_input()
+    if required and not text:
+        raise click.UsageError(f"Pipe {required} to standard input.")
+    return text
+
+
+def _print(output: Reply | str) -> None:
+    # JSON's own escapes don't cover every character that a terminal obeys.
+    if not isinstance(output, str):
+        readable = json.dumps(output, indent=1, ensure_ascii=False)
+        output = readable if printable(readable) == readable else json.dumps(output, indent=1)
+    click.echo(printable(output))

@@ -1,0 +1,1 @@
+"""Other memory systems' tools, translated to Carryover's operations and back."""

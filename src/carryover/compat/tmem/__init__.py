@@ -1,0 +1,1 @@
+"""The commands of tmem that its consolidation skill uses, with the output that it expects."""

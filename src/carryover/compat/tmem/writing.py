@@ -1,0 +1,132 @@
+"""What tmem's commands write, and what they say afterwards."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from carryover.arguments.consolidate import SceneArguments
+from carryover.arguments.learn import LearnArguments
+from carryover.compat.tmem.reading import CHARTERS, scene_named
+from carryover.compat.tmem.shapes import KIND_OF_TYPE, PRIORITY_STEP
+from carryover.domain.errors import InvalidArgument, InvalidInput
+from carryover.domain.limits import ENTRY_CHARS
+from carryover.domain.quoting import preview
+from carryover.operations.consolidation import steps, tidying
+from carryover.operations.consolidation.commit import blaming
+from carryover.operations.consolidation.scenes import read_scenes
+from carryover.operations.context import Context
+from carryover.operations.drafting import draft_of
+from carryover.operations.replies import Reply
+from carryover.operations.saving import save
+
+_PLAN_LINES = 50
+_LISTED_ONLY = ("filename", "filepath", "created", "updated")
+
+
+def objects_in(text: str) -> list[dict[str, Any]]:
+    """A JSON array of objects, or one object."""
+    try:
+        given = json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"Standard input is not valid JSON: {error}.") from None
+    items = given if isinstance(given, list) else [given]
+    if not items or not all(isinstance(item, dict) for item in items):
+        raise InvalidInput("Standard input must be a JSON array of one or more objects.")
+    return items
+
+
+def write_scenes(context: Context, given: list[dict[str, Any]]) -> str:
+    with context.read() as work:
+        known = read_scenes(work)
+    scenes = []
+    for index, fields in enumerate(given):
+        with blaming(f"scenes[{index}]"):
+            # An agent may hand back a row of the context, with its file name and dates.
+            scene = SceneArguments.read({k: v for k, v in fields.items() if k not in _LISTED_ONLY})
+        same = scene_named(known, scene.name)
+        name = same.topic.name if same else scene.name
+        defaults = {"name": name, "heat": scene.heat or 1, "body": scene.body or scene.summary}
+        scenes.append(scene.model_copy(update=defaults))
+    reply = steps.write_scenes(context, scenes)
+    lines = [f"Wrote scene: {row['name']} ({row['action']})" for row in reply["scenes"]]
+    refused = sum(row.get("refused", 0) for row in reply["scenes"])
+    return "\n".join([*lines, *_notes(reply, refused)])
+
+
+def write_persona(context: Context, scope: str, markdown: str, force: bool) -> str:
+    charter = CHARTERS[scope]
+    with blaming(charter):
+        if len(markdown) > ENTRY_CHARS:
+            raise InvalidInput(f"is over the limit of {ENTRY_CHARS:,} characters. Shorten it.")
+        reply = steps.write_rules(context, charter, markdown, force=force)
+    return "\n".join([f"{charter.title()} updated.", *_notes(reply, reply["rules"].get("refused"))])
+
+
+def write_atoms(context: Context, given: list[dict[str, Any]], session: str | None) -> str:
+    atoms = []
+    for index, fields in enumerate(given):
+        with blaming(f"atoms[{index}]"):
+            atoms.append(LearnArguments.read({**_as_learned(fields), "session": session}))
+    with context.write() as work:
+        for atom in atoms:
+            save(work, draft_of(work, atom), search=False)
+    context.catch_up()
+    return f"Wrote {len(atoms)} L1 atoms"
+
+
+def dedup_atoms(context: Context, everywhere: bool, apply: bool) -> str:
+    groups = tidying.dedup_atoms(context, everywhere=everywhere, apply=apply)
+    if not groups:
+        return "No duplicate atoms."
+    lines = [f"  {len(group)} copies: {preview(group[0].content, 100)}" for group in groups]
+    count = f"{sum(len(group) - 1 for group in groups)} duplicate atoms in {len(groups)} groups"
+    outcome = f"Removed {count}." if apply else f"Dry run: --apply would remove {count}."
+    return "\n".join([outcome, *lines[:_PLAN_LINES]])
+
+
+def dedup_scenes(context: Context, apply: bool) -> str:
+    lines = [
+        f"{'Merged' if apply else 'Would merge'} {other.topic.name} into {keeper.topic.name}."
+        for keeper, *others in tidying.dedup_scenes(context, apply=apply)
+        for other in others
+    ]
+    return "\n".join(lines) or "No duplicate scenes."
+
+
+def mark_done(context: Context) -> str:
+    done = steps.mark_done(context)
+    if done is None:
+        return "Nothing was credited: `tmem consolidate-context` has no window open here."
+    return (
+        f"Consolidation complete, and the lock released: {done[0]} atoms read, {done[1]} waiting."
+    )
+
+
+def _as_learned(atom: dict[str, Any]) -> dict[str, Any]:
+    name, priority = atom.get("type", "episodic"), atom.get("priority", 50)
+    if not isinstance(name, str) or name not in KIND_OF_TYPE:
+        raise InvalidArgument(f"type must be one of {', '.join(KIND_OF_TYPE)}.")
+    if not isinstance(priority, int | float) or not -1 <= priority <= 100:
+        raise InvalidArgument("priority must be a number from 0 to 100, or -1.")
+    # tmem gives -1 to an instruction that must always be followed.
+    importance = 5 if priority < 0 else max(int(priority / PRIORITY_STEP + 0.5), 1)
+    return {
+        "content": atom.get("content"),
+        "kind": KIND_OF_TYPE[name],
+        "scope": "global" if name in ("persona", "instruction") else "project",
+        "importance": importance,
+        "topic": atom.get("scene_name"),
+        "metadata": atom.get("metadata"),
+        "dedup": False,
+    }
+
+
+def _notes(reply: Reply, refused: int | None) -> Iterator[str]:
+    if refused:
+        yield f"Left out {refused} that the user has retracted or forgotten."
+    if "redacted" in reply:
+        yield f"Redacted: {', '.join(reply['redacted'])}."
+    if "needs_approval" in reply:
+        yield reply["hint"]
+        for held in reply["needs_approval"]:
+            yield f"  {held['rule']} {' '.join(held.get('entries', ()))}".rstrip()
