@@ -11,6 +11,7 @@ from carryover.domain.ids import id_prefix, short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry
 from carryover.domain.sameness import fingerprint
+from carryover.operations.consolidation.forgetting import with_folded
 from carryover.operations.context import Context, Work
 from carryover.operations.erasing import Doomed, erase, with_derivatives
 from carryover.operations.locating import locate
@@ -29,7 +30,7 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         )
     with context.write(even_if_off=True) as work:
         work, doomed = _selected(work, given)
-        entries = with_derivatives(work.tx, _entries(work, given, doomed))
+        entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, doomed)))
         token = _token(work, doomed, entries)
         if not given.entries and not given.confirm:
             return _dry_run(entries, token, with_sample=not given.project)
