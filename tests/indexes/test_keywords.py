@@ -57,6 +57,13 @@ def test_a_term_is_never_query_syntax(large, term):
     assert len(search(large, f"{term} rare")) == 2
 
 
+def test_the_terms_that_a_text_holds_are_whole_terms(shelf):
+    first, second, third = shelf.add(["cat sat mat", "concat mats", "mat"])
+    with shelf.read() as tx:
+        held = tx.keywords.held(["cat", "mat", "dog"], [first, second])
+    assert (held[first], held.get(second, set()), third in held) == ({"cat", "mat"}, set(), False)
+
+
 def test_another_workspace_is_not_searched(shelf):
     shelf.add(["secret"], workspace="other")
     with shelf.read() as tx:

@@ -40,6 +40,9 @@ class KeywordIndex(Protocol):
 
     def frequencies(self, terms: Sequence[str]) -> Frequencies: ...
 
+    def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
+        """Which of the terms each text holds. A text that holds none may be left out."""
+
     def is_damaged(self) -> bool:
         """Whether the index is unreadable or lacks a text. It needs a transaction that writes."""
 

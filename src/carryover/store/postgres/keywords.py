@@ -78,6 +78,17 @@ class PostgresKeywords(Records):
         counts = self._counts(terms)
         return Frequencies({t: counts.get(self._lexeme(t), 0) for t in terms}, self._totals()[0])
 
+    def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
+        by_lexeme = {self._lexeme(term): term for term in terms}
+        held: dict[int, set[str]] = {}
+        for text, lexemes in self._rows(
+            "SELECT text, tsvector_to_array(ts_filter(setweight(terms, 'A', ?::text[]), '{a}'))"
+            " FROM keywords WHERE workspace = ? AND text = ANY(?::bigint[])",
+            (list(by_lexeme), self._workspace, list(texts)),
+        ):
+            held.setdefault(text, set()).update(map(by_lexeme.__getitem__, lexemes))
+        return held
+
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
         """The rare terms choose the texts to score. Of those with only common ones, the newest."""
         counts = self._counts(terms)

@@ -61,6 +61,17 @@ class SqliteKeywords(Records):
         total = self._count(None)
         return Frequencies({term: min(self._count(term), total) for term in terms}, total)
 
+    def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
+        spaced = {term: f" {term} " for term in terms}
+        return {
+            text: {term for term, whole in spaced.items() if whole in row}
+            for batch in batches(texts)
+            for text, row in self._rows(
+                f"SELECT id, ' ' || c0 || ' ' FROM keywords_content WHERE id IN ({marks(batch)})",
+                batch,
+            )
+        }
+
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
         if not terms:
             return []
