@@ -29,6 +29,8 @@ class Section(NamedTuple):
 class Briefing(NamedTuple):
     text: str
     shown: list[Entry]
+    # Whether it has no item at all, of an entry or otherwise.
+    is_empty: bool
 
 
 def lay_out(preamble: str, sections: Sequence[Section], budget: int) -> Briefing:
@@ -44,7 +46,7 @@ def lay_out(preamble: str, sections: Sequence[Section], budget: int) -> Briefing
         shown += [item.entry for item, line in picked if item.entry and line == item.line]
         complete &= len(picked) == len(section.items)
     lines += [_CLOSING] if complete else [_LEFT_OUT, _CLOSING]
-    return Briefing("\n".join(lines), shown)
+    return Briefing("\n".join(lines), shown, not any(chosen))
 
 
 def _choose(sections: Sequence[Section], room: int) -> list[list[tuple[Item, str]]]:

@@ -12,6 +12,8 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from carryover.hooks.joining import conversation_of
+from carryover.hooks.listening import answering_hooks
 from carryover.memory import Memory, context_of, memory_over
 from carryover.operations.context import Context
 from carryover.server.app import Request, build_server
@@ -22,18 +24,20 @@ from carryover.tools import Tool, ToolSet
 
 def serve(context: Context, tool_sets: Sequence[ToolSet]) -> None:
     server = build_server(tool_sets, _Connection(context).caller)
-    with upkeep(context):
+    with upkeep(context), answering_hooks(context):
         anyio.run(_run, server)
 
 
 class _Connection:
-    """Remembers from call to call the project that `wake` bound."""
+    """Remembers from call to call the project that `wake` bound, and the client's session."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
     @contextmanager
     def caller(self, request: Request, tool: Tool) -> Iterator[Memory]:
+        if joined := conversation_of(self._context.config.home, request.meta or {}):
+            self._context = self._context._replace(conversation=joined)
         client = request.session.client_params
         context = self._context._replace(client=client.client_info.name if client else None)
         memory = memory_over(context)

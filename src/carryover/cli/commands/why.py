@@ -1,0 +1,51 @@
+"""`carryover why`."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.memory import Memory, context_of
+from carryover.operations.injecting.record import KEPT_DAYS
+from carryover.operations.injecting.why import why
+from carryover.operations.replies import Reply
+
+_OCCASIONS = {
+    "start": "at the start of a session",
+    "subagent": "for a subagent",
+    "prompt": "with a prompt",
+    "failure": "after a failed command",
+}
+
+
+@click.command("why")
+@click.argument("entry", metavar="[ID]", required=False)
+@click.option("--limit", type=click.IntRange(1), default=5, help="How many injections. Default: 5.")
+@json_option
+def command(entry: str | None, limit: int, as_json: bool) -> None:
+    """Show what hooks lately gave your agents here, and why.
+
+    With an entry's ID, show when that entry was injected, in any project.
+    """
+    with Memory() as memory:
+        reply = why(context_of(memory), entry, limit)
+    if as_json:
+        show(reply, as_json)
+    elif reply["injections"]:
+        show("\n\n".join("\n".join(_lines(each)) for each in reply["injections"]), as_json)
+    elif entry:
+        click.echo(f"No hook has injected this entry in the last {KEPT_DAYS} days.")
+    else:
+        click.echo("No hook has injected anything here lately. `carryover doctor` checks them.")
+
+
+def _lines(injection: Reply) -> Iterator[str]:
+    at = datetime.fromisoformat(injection["at"]).astimezone()
+    yield f"{at:%Y-%m-%d %H:%M}  {injection['client']}, {_OCCASIONS[injection['occasion']]}"
+    for row in injection["entries"]:
+        status = f"({row['status']})" if "status" in row else ""
+        yield f"  [{row['entry_id']}] {' '.join(filter(None, [status, row.get('content')]))}"
+        for label, field in (("Why", "why"), ("From", "source"), ("Retract", "retract")):
+            if field in row:
+                yield f"      {label + ':':<9}{row[field]}"

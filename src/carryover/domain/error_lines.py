@@ -1,0 +1,36 @@
+"""Picking out of a command's output the lines that say what went wrong."""
+
+import re
+
+_COLOURS = r"\x1b\[[0-9;?]{0,20}[A-Za-z]"
+_CUES = (
+    "error", "err!", "err_", "exception", "fatal", "fail", "panic", "denied", "refused", "cannot",
+    "can't", "could not", "couldn't", "unable to", "not found", "no such", "not recognized",
+    "timed out", "fault", "abort", "killed", "invalid", "unknown", "undefined", "missing",
+    "already in use", "out of memory", "rejected", "deadlock",
+)  # fmt: skip
+# Counts, frames of a stack, and what the client adds.
+_NOISE = r"(?:exit code|traceback \(|file \"|at \S|raise |except |[=_-]{3})|.*\b0 (?:error|fail)"
+_LINE_CHARS = 300
+_FIRST, _LAST = 2, 3
+
+
+def reports_error(output: str) -> bool:
+    return any(map(_has_cue, _lines(output)))
+
+
+def error_lines(output: str) -> list[str]:
+    """The likeliest first. A traceback ends with its cause, and a compiler starts with it."""
+    lines = _lines(output)
+    telling = list(filter(_has_cue, lines)) or lines
+    return list(dict.fromkeys([*reversed(telling[-_LAST:]), *telling[:_FIRST]]))
+
+
+def _lines(output: str) -> list[str]:
+    lines = (line.strip()[:_LINE_CHARS] for line in re.sub(_COLOURS, "", output).splitlines())
+    return [line for line in dict.fromkeys(lines) if line and not re.match(_NOISE, line.lower())]
+
+
+def _has_cue(line: str) -> bool:
+    lowered = line.lower().replace("default", "")
+    return any(cue in lowered for cue in _CUES)
