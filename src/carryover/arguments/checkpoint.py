@@ -11,7 +11,7 @@ from carryover.arguments.types import Many, Name, Object, Reference, Several, Te
 from carryover.domain.limits import CHECKPOINT_MEMORIES
 
 
-def _as_object(memory: object) -> object:
+def as_object(memory: object) -> object:
     """Bare text stands for a memory with that content."""
     memory = from_json(memory)
     return {"content": memory} if isinstance(memory, str) else memory
@@ -23,7 +23,7 @@ _OUTLINE = {
     "properties": {name: {"type": "string"} for name in ("content", "kind", "topic")},
     "required": ["content"],
 }
-_Memory = Annotated[LearnArguments, BeforeValidator(_as_object), WithJsonSchema(_OUTLINE)]
+_Memory = Annotated[LearnArguments, BeforeValidator(as_object), WithJsonSchema(_OUTLINE)]
 
 
 class CheckpointArguments(Arguments):

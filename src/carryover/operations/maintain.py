@@ -33,8 +33,8 @@ class _Survey(NamedTuple):
 def maintain(context: Context, *, dry_run: bool = False, limit: int = 50) -> Reply:
     """It retires and erases no memory of its own accord: it lists those for the user to judge."""
     with context.read_everywhere() as work:
-        survey, credentials = _survey(work), list(_credentials(work))
-        dead = len(_dead_links(work))
+        survey, credentials = _survey(work), list(credentials_held(work))
+        dead = len(dead_links(work))
         forgotten = Doomed([tombstone.entry for tombstone in work.tx.erasure.tombstones()])
     unpurged = []
     if not dry_run:
@@ -92,7 +92,7 @@ def _row(entry: Entry) -> Reply:
     return {"entry_id": short_id(entry.id), "content": preview(content, _PREVIEW_CHARS)}
 
 
-def _credentials(work: Work) -> Iterator[Reply]:
+def credentials_held(work: Work) -> Iterator[Reply]:
     """What today's rules would have redacted, in any version of anything. Never the text itself."""
     for entry in work.tx.entries.stream(EVERY_ENTRY):
         if kinds := _kinds(*work.tx.versions.history(entry.id)):
@@ -115,7 +115,7 @@ def _kinds(*records: Version | Topic | Session | Link) -> list[str]:
     return scrubber.kinds
 
 
-def _dead_links(work: Work) -> list[Link]:
+def dead_links(work: Work) -> list[Link]:
     return [
         link for link in work.tx.links.all() if current_strength(link, work.now) < DEAD_STRENGTH
     ]
@@ -123,7 +123,7 @@ def _dead_links(work: Work) -> list[Link]:
 
 def _tidy(context: Context, merged: dict[str, list[Entry]]) -> None:
     with context.write_everywhere() as work:
-        for link in _dead_links(work):
+        for link in dead_links(work):
             work.tx.links.delete(link)
         for project, entries in merged.items():
             settle(_inside(work, project), entries)

@@ -6,14 +6,16 @@ from carryover.domain.errors import InvalidArgument
 from carryover.tools import ToolSet
 
 # Imported only when asked for, since a client gives the server little time to start.
-_SETS = {
+SETS = {
     "native": ("carryover.tools", "NATIVE"),
     "consolidation": ("carryover.tools", "CONSOLIDATION"),
+    "exovault": ("carryover.compat.exovault", "TOOLS"),
+    "crystal": ("carryover.compat.crystal", "TOOLS"),
 }
 
 
 def load_tool_sets(names: str) -> list[ToolSet]:
     wanted = list(dict.fromkeys(filter(None, (name.strip().lower() for name in names.split(",")))))
-    if not wanted or not set(wanted) <= set(_SETS):
-        raise InvalidArgument(f"--tools takes one or more of {', '.join(_SETS)}, not {names!r}.")
-    return [getattr(import_module(module), name) for module, name in map(_SETS.__getitem__, wanted)]
+    if not wanted or not set(wanted) <= set(SETS):
+        raise InvalidArgument(f"--tools takes one or more of {', '.join(SETS)}, not {names!r}.")
+    return [getattr(import_module(module), name) for module, name in map(SETS.__getitem__, wanted)]

@@ -1,0 +1,78 @@
+"""Entries as ExoVault's memories."""
+
+from typing import Literal
+from uuid import UUID
+
+from carryover.compat.exovault.vaults import vault_id
+from carryover.compat.looking import own_fields, stale_note
+from carryover.domain.records import Entry, Kind
+from carryover.operations.context import Work
+from carryover.operations.replies import Reply, clipped, compact, instant, size_of
+
+SYSTEM = "exovault"
+
+MemoryType = Literal["fact", "skill", "preference", "constraint", "task", "episodic", "correction"]
+
+# A memory is saved as the first kind of its type.
+KINDS: dict[MemoryType, tuple[Kind, ...]] = {
+    "fact": ("fact", "decision", "map", "debt"),
+    "skill": ("pattern",),
+    "preference": ("preference",),
+    "constraint": ("constraint",),
+    "task": ("goal",),
+    "episodic": ("episode",),
+    "correction": ("error",),
+}
+TYPES = {kind: memory_type for memory_type, kinds in KINDS.items() for kind in kinds}
+
+# The fields that Carryover has no place for but an entry's metadata.
+KEPT_FIELDS = (
+    "agentType", "modelId", "agentRunId", "sourceMessageId", "relatedMemoryIds", "sourceNoteIds",
+    "supersededById", "expiresAt",
+)  # fmt: skip
+_FIELD_CHARS = 4_000
+
+
+def memory_id(entry_id: str) -> str:
+    return str(UUID(entry_id))
+
+
+def brief(work: Work, entry: Entry, room: int) -> Reply:
+    """`contentChars` is there when the content is only the start."""
+    content = clipped(entry.content, room)
+    return compact(
+        memoryId=memory_id(entry.id),
+        memoryType=TYPES[entry.kind],
+        summary=entry.title,
+        content=content,
+        contentChars=len(entry.content) if content != entry.content else None,
+        importance=entry.importance,
+        createdAt=instant(entry.at),
+        agentId=entry.by,
+        origin=entry.origin if entry.origin != "own" else None,
+        isArchived=entry.status != "active",
+        possiblyStale=stale_note(work, entry),
+    )
+
+
+def whole(work: Work, entry: Entry, room: int) -> Reply:
+    project = work.tx.projects.get(entry.project) if entry.project else None
+    kept = own_fields(entry, SYSTEM)
+    details = compact(
+        confidence=entry.confidence,
+        entities=list(entry.entities),
+        writeReason=entry.rationale,
+        vaultId=project and vault_id(project),
+        externalWriteId=entry.external_id,
+        metadata={name: value for name, value in entry.metadata.items() if name != SYSTEM},
+        **{name: kept.get(name) for name in KEPT_FIELDS},
+    )
+    too_long = [name for name, value in details.items() if size_of(value) > _FIELD_CHARS]
+    shown = {name: value for name, value in details.items() if name not in too_long}
+    return brief(work, entry, room) | shown | compact(leftOut=too_long)
+
+
+def has_expired(work: Work, entry: Entry) -> bool:
+    expires = own_fields(entry, SYSTEM).get("expiresAt")
+    # Both are in UTC and written alike, so they compare as text.
+    return isinstance(expires, str) and expires <= work.now.isoformat()

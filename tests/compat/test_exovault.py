@@ -1,0 +1,185 @@
+from uuid import UUID, uuid4
+
+import pytest
+
+from tests.support.server import ToolFailed
+
+EXAMPLE = {
+    "sessionSummary": "Refactored the authentication module to support OAuth2. Decided to use PKCE "
+    "flow for public clients. Next step: implement token refresh logic.",
+    "memories": [
+        {
+            "content": "Authentication module now supports OAuth2 with PKCE flow for public "
+            "clients.",
+            "memoryType": "fact",
+            "importance": 4,
+            "entities": ["auth-module", "OAuth2", "PKCE"],
+        }
+    ],
+    "dedup": True,
+}
+
+
+def checkpoint(agent, *memories, summary="Worked on the shop.", **options):
+    return agent("context_checkpoint", sessionSummary=summary, memories=memories, **options)
+
+
+def found(agent, query=None, **options):
+    return agent("search_memories", query=query, **options)["memories"]
+
+
+def test_context_checkpoint_declares_the_published_arguments(agent):
+    required = {"sessionSummary", "memories"}
+    optional = {"vaultId", "agentId", "modelId", "agentRunId", "dedup"}
+    assert agent.arguments_of("context_checkpoint") == (required | optional, required)
+    memory = agent.tools["context_checkpoint"].input_schema["properties"]["memories"]["items"]
+    assert set(memory["properties"]) == {
+        "content", "memoryType", "summary", "importance", "confidence", "entities", "writeReason",
+        "relatedMemoryIds", "sourceNoteIds", "supersededById",
+    }  # fmt: skip
+
+
+def test_the_published_example_is_saved_for_the_next_session(agent, connect):
+    reply = agent("context_checkpoint", **EXAMPLE)
+    counts = [reply[name] for name in ("total", "saved", "created", "skipped", "failed")]
+    assert (counts, "1 of 1" in reply["message"]) == ([1, 1, 1, 0, 0], True)
+
+    later = connect()("session_start")["sessionContext"]
+    [episode], [fact] = later["recentSessions"], later["importantFacts"]
+    assert (episode["memoryType"], episode["content"]) == ("episodic", EXAMPLE["sessionSummary"])
+    assert UUID(episode["memoryId"]) == UUID(reply["episodicMemoryId"])
+    assert (fact["memoryId"], fact["importance"]) == (reply["results"][0]["memoryId"], 4)
+
+
+def test_every_field_of_a_memory_can_be_read_again(agent):
+    old = agent("write_memory", content="Refunds take a week.")["memoryId"]
+    other = agent("write_memory", content="Payments go through Adyen.")["memoryId"]
+    memory = {
+        "content": "Refunds settle overnight.",
+        "memoryType": "correction",
+        "summary": "Refund timing",
+        "importance": 5,
+        "confidence": 2,
+        "entities": ["refunds", "Adyen"],
+        "writeReason": "The finance team corrected it.",
+        "relatedMemoryIds": [{"memoryId": other, "relationType": "refines"}],
+        "sourceNoteIds": [str(uuid4())],
+        "supersededById": old,
+    }
+    author = {"agentId": "coder", "modelId": "m-1", "agentRunId": "run-1"}
+    [result] = checkpoint(agent, memory, **author)["results"]
+
+    [read] = found(agent, "refunds")
+    assert read.items() >= (memory | author | {"memoryId": result["memoryId"]}).items()
+    assert result["supersededMemoryId"] == old
+    archived = [row for row in found(agent, "refunds", includeArchived=True) if "isArchived" in row]
+    assert [row["memoryId"] for row in archived] == [old]
+    assert agent("inspect", view="graph", entries=[other])["links"][0]["type"] == "refines"
+    [episode] = found(agent, "shop", memoryType="episodic")
+    assert episode.items() >= author.items()
+
+
+@pytest.mark.parametrize(
+    "memory_type", ["fact", "skill", "preference", "constraint", "task", "episodic", "correction"]
+)
+def test_each_type_comes_back_as_itself(agent, memory_type):
+    checkpoint(agent, {"content": "Quokkas matter.", "memoryType": memory_type})
+    assert [row["memoryType"] for row in found(agent, "quokkas")] == [memory_type]
+
+
+def test_a_run_is_saved_once_from_any_connection(agent, connect):
+    first = checkpoint(agent, "The cache is Redis.", agentRunId="run-1")
+    again = checkpoint(connect(), summary="Something else.", agentRunId="run-1")
+    assert again | {"durationMs": 0} == first | {"durationMs": 0}
+    assert agent("inspect", view="status")["entries"] == 2
+    assert checkpoint(agent, agentRunId="run-2")["episodicMemoryId"] != first["episodicMemoryId"]
+
+
+def test_dedup_skips_a_repeat_but_never_a_changed_number(agent):
+    first = checkpoint(agent, "The pool size is 20.")
+    reply = checkpoint(agent, "The pool size is 20.", "The pool size is 200.")
+    repeat, changed = reply["results"]
+    assert (reply["created"], reply["skipped"]) == (1, 1)
+    assert (repeat["dedupAction"], repeat["memoryId"]) == ("skip", first["results"][0]["memoryId"])
+    assert changed["similarMemoryIds"] == [repeat["memoryId"]]
+    assert checkpoint(agent, "The pool size is 20.", dedup=False)["created"] == 1
+
+
+def test_vaults_keep_memories_apart_and_one_can_be_the_default(agent, connect):
+    work, hobby = str(uuid4()), str(uuid4())
+    liking = {"content": "Likes green tea.", "memoryType": "preference"}
+    assert checkpoint(agent, liking, vaultId=work.upper())["vaultId"] == work
+    assert checkpoint(connect(default_vault=hobby), "Grows tea plants.")["vaultId"] == hobby
+
+    assert [row["vaultId"] for row in found(agent, "tea", vaultId=work)] == [work]
+    assert [row["vaultId"] for row in found(connect(default_vault=hobby), "tea")] == [hobby]
+    assert len(found(agent, "tea")) == 2
+    own = checkpoint(agent)["vaultId"]
+    assert {vault["vaultId"] for vault in agent("session_start")["vaults"]} == {own, work, hobby}
+    assert len(found(agent, "shop", vaultId=own)) == 1
+
+
+def test_fifty_memories_fit_in_one_checkpoint(agent):
+    memories = [f"The limit of the queue is {number} jobs." for number in range(50)]
+    assert checkpoint(agent, *memories)["created"] == 50
+    assert len(found(agent, "queue limit", topK=50, compact=True)) == 50
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"sessionSummary": None}, "sessionSummary is required"),
+        ({"memories": None}, "memories is required"),
+        ({"memories": ["x"] * 51}, "memories is over the limit of 50"),
+        ({"memories": ["Fine.", {"content": "x", "importance": 6}]}, r"memories\[1\].importance"),
+        ({"memories": [{"content": "x", "memoryType": "rumour"}]}, "memoryType"),
+        ({"vaultId": "no-such-vault"}, "vaultId"),
+    ],
+)
+def test_a_bad_checkpoint_names_its_cause_and_stores_nothing(agent, change, cause):
+    with pytest.raises(ToolFailed, match=cause):
+        agent("context_checkpoint", **EXAMPLE | change)
+    assert agent("inspect", view="status")["entries"] == 0
+
+
+def test_an_id_from_before_the_move_does_not_cost_the_memory(agent):
+    lost = str(uuid4())
+    reply = agent("write_memory", content="Tax is 21%.", relatedMemoryIds=[lost])
+    assert (reply["created"], reply["unknownMemoryIds"]) == (True, [lost])
+
+
+def test_write_memory_updates_by_key_and_expires(agent, clock):
+    keyed = {"externalWriteId": "k", "expiresAt": clock().replace(year=clock().year + 2, day=1)}
+    keyed["expiresAt"] = keyed["expiresAt"].isoformat()
+    first = agent("write_memory", content="The sale is on.", **keyed)
+    again = agent("write_memory", content="The sale is huge.", metadata={"a": 1}, **keyed)
+    assert (first["idempotent"], again["idempotent"], again["created"]) == (False, True, False)
+    [row] = found(agent, "sale")
+    assert (row["memoryId"], row["metadata"]) == (first["memoryId"], {"a": 1})
+    clock.advance(days=800)
+    assert not found(agent, "sale")
+    assert found(agent, "sale", includeArchived=True)
+
+
+def test_search_goes_by_entity_and_threshold(agent):
+    agent("write_memory", content="Invoices go out on Mondays.", entities=["Billing"])
+    agent("write_memory", content="Billing is slow.")
+    assert [row["entities"] for row in found(agent, "slow", entity="billing")] == [["Billing"]]
+    assert found(agent, "invoices for zebras in winter")
+    assert not found(agent, "invoices for zebras in winter", threshold=0.99)
+
+
+def test_session_start_follows_its_mode_and_size(agent):
+    assert agent("session_start")["isFirstConnection"]
+    tasks = [{"content": f"Task {n}. {'More. ' * 300}", "memoryType": "task"} for n in range(12)]
+    checkpoint(agent, *tasks, {"content": "Trivia.", "importance": 1}, agentId="coder")
+
+    def tasks_in(**options):
+        return len(agent("session_start", **options)["sessionContext"]["activeTasks"])
+
+    assert [tasks_in(mode=mode) for mode in ("default", "full", "minimal", "none")] == [5, 10, 3, 0]
+    assert tasks_in(maxTasks=7) == 7
+    reply = agent("session_start", query="trivia")
+    assert (reply["sessionContext"]["importantFacts"], len(reply["queryResults"])) == ([], 1)
+    assert reply["recentAgents"][0]["agentId"] == "coder"
+    assert len(agent.text("session_start", summaryOnly=False, maxResponseChars=3000)) <= 3000
