@@ -18,4 +18,12 @@ Errand = Callable[["Context", Event, float], str | None]
 def errands_for(event: Event) -> list[Errand]:
     """They run in this order, before anything is injected. Any errand opens the store."""
     errands: list[Errand] = []
+    if event.moment in ("stop", "end"):
+        errands.append(_start_consolidation)
     return errands
+
+
+def _start_consolidation(context: "Context", event: Event, seconds: float) -> None:
+    from carryover.operations.consolidation.background import start_if_due
+
+    start_if_due(context)
