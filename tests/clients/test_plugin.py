@@ -9,7 +9,7 @@ PLUGIN = Path(__file__).parents[2] / "plugin"
 
 
 def test_the_plugin_holds_what_setup_would_write():
-    files = [".mcp.json", "hooks/hooks.json"]
+    files = [".mcp.json", "hooks/hooks.json", "skills/carryover-consolidate/SKILL.md"]
     for name, target in zip(files, CLIENTS["claude"]().targets, strict=True):
         expected = target.connected(None, Launcher(("carryover",)))
         assert (PLUGIN / name).read_text(encoding="utf-8") == expected

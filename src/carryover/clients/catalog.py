@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from carryover.clients.extras import skill_file, tmem_files
 from carryover.clients.json_document import JsonDocument
 from carryover.clients.parts import Default, Event, Hooks, Server
 from carryover.clients.targets import Settings, Target
@@ -55,6 +56,7 @@ def _claude() -> Client:
     targets = (
         Settings((moved or Path.home()) / ".claude.json", (server,)),
         Settings(folder / "settings.json", (Hooks("claude", events),)),
+        skill_file(folder),
     )
     return Client("claude", "Claude Code", folder, "claude", targets, "projects/*/*.jsonl")
 
@@ -76,6 +78,7 @@ def _codex() -> Client:
     targets = (
         Settings(folder / "config.toml", (Server("mcp_servers"), wait), TomlDocument),
         Settings(folder / "hooks.json", (Hooks("codex", events),)),
+        skill_file(folder),
     )
     trust = "Start Codex, type /hooks and trust Carryover's hooks: it skips them until you do."
     return Client("codex", "Codex", folder, "codex", targets, "sessions/*/*/*/*.jsonl", trust)
@@ -101,7 +104,7 @@ def _gemini() -> Client:
         Event("AfterTool", "run_shell_command|write_file|replace"),
     )
     parts = (Server("mcpServers"), Hooks("gemini", events, units_per_second=1000))
-    targets = (Settings(folder / "settings.json", parts, _COMMENTED_JSON),)
+    targets = (Settings(folder / "settings.json", parts, _COMMENTED_JSON), skill_file(folder))
     restart = "Restart it. It starts servers only in folders that you trust."
     return Client("gemini", "Gemini CLI", folder, "gemini", targets, "tmp/*/chats/*", restart)
 
@@ -141,6 +144,11 @@ CLIENTS: dict[str, Callable[[], Client]] = {
 
 def all_clients() -> list[Client]:
     return [describe() for describe in CLIENTS.values()]
+
+
+def tmem_launcher() -> Client:
+    """No client, but its files are put in and taken out as a client's are."""
+    return Client("tmem", "the tmem command", Path.home() / ".local" / "bin", "tmem", tmem_files())
 
 
 def _application_settings() -> Path:

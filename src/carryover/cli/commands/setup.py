@@ -3,12 +3,14 @@
 import json
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
-from carryover.clients.catalog import CLIENTS, Client, all_clients
+from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
 from carryover.clients.connecting import BACKUPS, Change, Connector, uses_plugin
+from carryover.clients.extras import has_other_tmem
 from carryover.clients.files import shown
 from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
@@ -60,13 +62,14 @@ class _Setup:
         if not clients:
             self._show_entry()
         connected = self._change(clients, remove=False)
+        self._offer_tmem()
         if self._dry_run:
             return
         self._try_server()
         self._advise(connected)
 
     def remove(self, clients: list[Client], purge: bool) -> None:
-        self._change(clients, remove=True)
+        self._change([*clients, *self._unneeded_tmem(clients)], remove=True)
         if purge and not self.failed and (data := own_data(self._config)):
             _list("To erase for good, every memory included:", [shown(path) for path in data])
             if self._agree("Erase all of this?", default=False):
@@ -76,6 +79,24 @@ class _Setup:
                 )
         if not self._dry_run:
             _list("What remains:", list(leftovers(self._config, self._launcher, all_clients())))
+
+    def _offer_tmem(self) -> None:
+        tmem = tmem_launcher()
+        if has_other_tmem() or not self._connector.plan(tmem):
+            return
+        if self._show_plan(tmem, remove=False) and self._agree("Add it?", default=True):
+            self._apply(tmem, remove=False)
+            if not shutil.which("tmem"):
+                _say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
+
+    def _unneeded_tmem(self, leaving: list[Client]) -> list[Client]:
+        """It goes with the last client."""
+        names = {client.name for client in leaving}
+        staying = (client for client in all_clients() if client.name not in names)
+        with suppress(InvalidInput):
+            if not any(self._connector.plan(client, remove=True) for client in staying):
+                return [tmem_launcher()]
+        return []
 
     def _keep_settings(self) -> None:
         if settings := unsaved_settings(self._config):

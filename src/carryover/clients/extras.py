@@ -1,0 +1,61 @@
+"""What `setup` adds for consolidation: our skill, and a `tmem` command for tmem's own skill."""
+
+import os
+import shlex
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from carryover.clients.launcher import Launcher
+from carryover.clients.targets import OwnFile
+from carryover.operations.consolidation.instructions import SKILL_NAME, skill
+
+_SIGNATURE = "Written by `carryover setup`"
+
+
+def skill_file(folder: Path) -> OwnFile:
+    """For a client that reads skills from this folder of its own."""
+    path = folder / "skills" / SKILL_NAME / "SKILL.md"
+    return OwnFile(path, "the consolidation skill", _SIGNATURE, _skill)
+
+
+def tmem_files() -> tuple[OwnFile, ...]:
+    """On Windows too there is a script for `sh`, as agents there often run Git Bash."""
+    folder, summary = (
+        Path.home() / ".local" / "bin",
+        "`carryover tmem`, for skills written for tmem",
+    )
+    files = [OwnFile(folder / "tmem", summary, _SIGNATURE, _for_sh, 0o755)]
+    if os.name == "nt":
+        files.append(OwnFile(folder / "tmem.cmd", summary, _SIGNATURE, _for_cmd))
+    return tuple(file for file in files if not os.path.lexists(file.path) or _is_ours(file.path))
+
+
+def has_other_tmem() -> bool:
+    found = shutil.which("tmem")
+    return found is not None and not _is_ours(Path(found))
+
+
+def _is_ours(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return _SIGNATURE.encode() in file.read(200)
+    return False
+
+
+def _skill(launcher: Launcher) -> str:
+    return f"{skill()}\n<!-- {_SIGNATURE}. Delete this line to keep your own changes. -->\n"
+
+
+def _for_sh(launcher: Launcher) -> str:
+    lines = ["#!/bin/sh", f"# {_SIGNATURE}."]
+    if launcher.home:
+        home = shlex.quote(str(launcher.home))
+        lines.append(f'[ -n "$CARRYOVER_HOME" ] || export CARRYOVER_HOME={home}')
+    return "\n".join([*lines, f'exec {shlex.join(launcher.words)} tmem "$@"', ""])
+
+
+def _for_cmd(launcher: Launcher) -> str:
+    lines = ["@echo off", f"rem {_SIGNATURE}.", "setlocal"]
+    if launcher.home:
+        lines.append(f'if not defined CARRYOVER_HOME set "CARRYOVER_HOME={launcher.home}"')
+    return "\n".join([*lines, f"{launcher.command_line([*launcher.words, 'tmem'])} %*", ""])
