@@ -15,7 +15,7 @@ _Points = NDArray[np.float64]
 _CELL = np.array([132.0, 66.0])
 _STEPS = 120
 _SPRING = 0.25
-_GRAVITY = np.array([0.05, 0.16])
+_GRAVITY = np.array([0.07, 0.2])
 _REPULSION = 1_600.0
 _LONGEST_STEP = 40.0
 
@@ -68,12 +68,14 @@ def _relaxed(pull: _Points) -> _Points:
     spiral = 60 * np.sqrt(order + 1) * np.exp(2.4j * order)
     points = np.column_stack([spiral.real, spiral.imag])
     pull = pull / np.sqrt(np.maximum(np.outer(pull.sum(0), pull.sum(0)), 1)) ** 0.5
+    # Nothing else holds an unlinked topic near the rest.
+    gravity = _GRAVITY * np.where(pull.any(axis=1), 1, 2)[:, None]
     for step in range(_STEPS):
         gaps = points[:, None] - points[None]
         squares = (gaps**2).sum(axis=2) + 1
         force = (gaps * (_REPULSION / squares - _SPRING * pull)[..., None]).sum(axis=1)
         longest = _LONGEST_STEP * (1 - step / _STEPS)
-        points = points + np.clip(force - _GRAVITY * points, -longest, longest)
+        points = points + np.clip(force - gravity * points, -longest, longest)
     return points
 
 

@@ -61,11 +61,12 @@ def topic_details(work: Work, topic: Topic, offset: int = 0) -> TopicDetails:
         for tie in _ties(work, [topic.id])[:PAGE]
     }
     others = work.tx.topics.by_id(ties)
+    listed, has_more = card_page(work, work.tx.entries.find(filed, "newest", PAGE + 1, offset))
     return TopicDetails(
         _topic_cards(work, [topic])[0],
         work.tx.entries.first(filed._replace(kinds=["map"])),
         [(others[other], tie) for other, tie in ties.items() if other in others],
-        card_page(work, work.tx.entries.find(filed, "newest", PAGE + 1, offset)),
+        Page([card for card in listed if card.entry.kind != "map"], has_more),
     )
 
 

@@ -1,0 +1,106 @@
+"""The page's server, asked directly."""
+
+import re
+import signal
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+GETS = ["/", "/search", "/topics", "/sessions", "/review", "/static/base.css", "/nothing"]
+POSTS = ["/revise", "/promote", "/decline", "/undo", "/forget"]
+
+
+def ticket_of(response):
+    return parse_qs(urlsplit(response.headers["Location"]).query)["undo"][0]
+
+
+def test_every_route_wants_the_token_and_refuses_other_sites(memory, ui):
+    entry_id = memory.learn("The wombat is the code name.")["entry_id"]
+    form = {"action": "retract", "entries": entry_id}
+    own = {"Cookie": f"carryover-{ui.port}={ui.token}"}
+    refused = [
+        (401, {}),
+        (401, {"Cookie": f"carryover-{ui.port}=é"}),
+        (403, own | {"Host": f"rebound.test:{ui.port}"}),
+        (403, own | {"Origin": "http://127.0.0.1:1"}),
+        (403, own | {"Origin": "null"}),
+        (403, own | {"Sec-Fetch-Site": "same-site"}),
+    ]
+    routes = [(path, None) for path in (*GETS, f"/entries/{entry_id}")]
+    for path, sent in routes + [(path, form) for path in POSTS]:
+        for status, headers in refused:
+            response = ui.send(path, sent, headers)
+            assert response.status == status, (path, headers)
+            assert "wombat" not in response.text
+            assert ui.token not in response.text + str(response.headers)
+    assert memory.inspect("status")["entries"] == 1
+
+    allowed = ui.send("/", headers=own | {"Origin": ui.origin})
+    assert "wombat" in allowed.text
+    assert "default-src 'none'" in allowed.headers["Content-Security-Policy"]
+    assert "unsafe" not in allowed.headers["Content-Security-Policy"]
+
+
+def test_a_bad_request_is_explained_and_keeps_what_was_typed(memory, ui):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    memory.revise("retract", entries=entry_id)
+    response = ui.send("/revise", {"action": "supersede", "entries": entry_id, "content": "Mine."})
+    assert (response.status, "Restore it first" in response.text) == (400, True)
+    assert "Mine.</textarea>" in response.text
+
+    for path, status in [
+        ("/entries/zzz", 404),
+        ("/topics/zzz", 404),
+        ("/sessions/zzz", 404),
+        ("/?project=zzz", 404),
+        ("/review?tab=zzz", 404),
+        ("/sessions?offset=-1", 400),
+        (f"/entries/{entry_id}?as_of=zzz", 400),
+    ]:
+        assert ui.send(path).status == status, path
+    for path in POSTS:
+        assert ui.send(path, {"entries": "zzz", "ticket": "1.2"}).status in (400, 404), path
+
+
+def test_a_form_never_leads_to_another_site(memory, ui):
+    form = {"action": "verify", "entries": memory.learn("A fact.")["entry_id"]}
+    for back in ("//evil.test/?", "https://evil.test/?", "/\\evil.test?", "/?a\r\nX: 1"):
+        assert ui.send("/revise", form | {"back": back}).headers["Location"].startswith("/?project")
+
+
+def test_undo_leaves_alone_an_entry_that_has_changed_since(memory, ui):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    ticket = ticket_of(ui.send("/revise", {"action": "pin", "entries": entry_id}))
+    memory.revise("edit", entries=entry_id, content="Deploys go out on Mondays.")
+    assert "nothing was undone" in ui.send("/undo", {"ticket": ticket}).text
+    assert "Mondays" in memory.wake()
+
+
+def test_an_isolated_project_shows_only_when_it_is_chosen(memory, cli, ui, tmp_path, open_memory):
+    (tmp_path / "secret").mkdir()
+    cli("project", "isolated", tmp_path / "secret")
+    hidden = open_memory(folder=tmp_path / "secret")
+    entry_id = hidden.learn("The wombat is the code name.", topic="wombat")["entry_id"]
+    hidden.checkpoint("Named it wombat.")
+    memory.learn("Another code name.")
+    key = hidden.inspect("status")["project"]["project_id"]
+    for path in ("/?", "/search?q=code&", "/topics?", "/sessions?", f"/entries/{entry_id}?"):
+        assert "wombat" not in ui.send(path).text + ui.send(f"{path}project=all").text
+        assert "wombat" in ui.send(f"{path}project={key}").text
+
+
+def test_the_latest_entries_are_paged_in_order_across_kinds_and_scopes(memory, clock, ui):
+    for number in range(45):
+        kind = ("fact", "preference", "decision")[number % 3]
+        memory.learn(f"Note {number} stands.", kind=kind, dedup=False)
+    pages = (ui.send(f"/search?offset={offset}").text for offset in (0, 20, 40))
+    listed = [int(n) for text in pages for n in re.findall(r"Note (\d+) stands", text)]
+    assert listed == list(reversed(range(45)))
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
+def test_a_taken_port_is_named_and_an_interrupt_ends_it_cleanly(cli, ui):
+    done = cli("ui", "--no-browser", "--port", ui.port, check=False)
+    assert (done.returncode, f"port {ui.port}" in done.stderr) == (1, True)
+    ui.process.send_signal(signal.SIGINT)
+    assert ui.process.wait() == 0
