@@ -7,6 +7,7 @@ something returns a few words on how much. One that fails is recorded, and stops
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from carryover.hooks.capturing import capture_errands
 from carryover.hooks.events import Event
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ Errand = Callable[["Context", Event, float], str | None]
 
 def errands_for(event: Event) -> list[Errand]:
     """They run in this order, before anything is injected. Any errand opens the store."""
-    errands: list[Errand] = []
+    errands = capture_errands(event)
     if event.moment in ("stop", "end"):
         errands.append(_start_consolidation)
     return errands

@@ -1,0 +1,44 @@
+"""Taking out of a conversation's text what must never be stored."""
+
+import re
+
+from carryover.domain.scrubbing import Scrubber
+
+TURN_CHARS = 20_000
+
+# What the user marked private, what Carryover injected, and what clients add in the user's name.
+_HIDDEN = re.compile(
+    r"<(/?)\s?(private|carryover[\w-]{0,40}|system[-_]reminder|command-[a-z]{1,12}"
+    r"|local-command-[a-z]{1,12}|bash-(?:input|stdout|stderr)|ide_[a-z_]{1,20}|task-notification"
+    r"|user-prompt-submit-hook|hook_(?:context|prompt)|environment_context|user_instructions"
+    r"|user_shell_command|turn_aborted|subagent_notification|teammate-message)"
+    r"(?:\s[^<>]{0,200})?>",
+    re.IGNORECASE,
+)
+
+
+def cleaned(text: str) -> str:
+    """Redacted while it is whole: a cut could leave half a credential unrecognised."""
+    return clipped(Scrubber().text(_without_hidden(text)).strip(), TURN_CHARS)
+
+
+def clipped(text: str, length: int) -> str:
+    """The start and the end, where a request and a conclusion usually are."""
+    if len(text) <= length:
+        return text
+    half = length // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+
+def _without_hidden(text: str) -> str:
+    """A span that is never closed runs to the end."""
+    kept, start, depth, name = [], 0, 0, ""
+    for tag in _HIDDEN.finditer(text):
+        closes, this = bool(tag[1]), tag[2].lower()
+        if depth == 0:
+            kept.append(text[start : tag.start()])
+            depth, name = int(not closes), this
+        elif this == name:
+            depth += -1 if closes else 1
+        start = tag.end()
+    return "".join([*kept, "" if depth else text[start:]])

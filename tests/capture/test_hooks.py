@@ -1,0 +1,53 @@
+import json
+
+import pytest
+
+from tests.support.transcripts import ClaudeTranscript, CodexTranscript
+
+TASK = "Add a coupon field"
+
+
+@pytest.mark.parametrize("event", ["PreCompact", "StopFailure", "SessionEnd"])
+def test_a_hook_saves_by_itself_and_never_holds_the_client_up(event, claude, cli, texts):
+    done = cli("hook", input=claude.user("no, use pnpm here").payload(event, trigger="auto"))
+    assert done.stdout == ""
+    assert texts() == ["use pnpm here"]
+
+
+def test_a_new_session_picks_up_one_that_fired_no_last_hook(cli, user_home, project):
+    codex = CodexTranscript(user_home, project)
+    cli("hook", "--client", "codex", input=codex.payload("SessionStart"))
+    codex.user(TASK)
+    assert (
+        TASK
+        in cli("hook", input=ClaudeTranscript(user_home, project).payload("SessionStart")).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("client", "events"),
+    [
+        (
+            "gemini",
+            [
+                ("BeforeAgent", {"prompt": TASK}),
+                ("AfterTool", {"tool_name": "replace", "tool_input": {"file_path": "form.tsx"}}),
+                ("AfterAgent", {"prompt": TASK, "prompt_response": "Added."}),
+            ],
+        ),
+        (
+            "cursor",
+            [
+                ("beforeSubmitPrompt", {"prompt": TASK}),
+                ("afterFileEdit", {"file_path": "form.tsx"}),
+                ("afterAgentResponse", {"text": "Added."}),
+            ],
+        ),
+    ],
+)
+def test_other_clients_are_captured_from_their_payloads(client, events, cli, project, texts):
+    for name, fields in events:
+        payload = {"hook_event_name": name, "session_id": "1", "cwd": str(project), **fields}
+        cli("hook", "--client", client, input=json.dumps(payload))
+    assert texts("turn") == [TASK, "Added."]
+    assert texts("episode") == [f"Request: {TASK}\nFiles touched: form.tsx\nLast answer: Added."]

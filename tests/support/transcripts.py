@@ -1,0 +1,113 @@
+"""Transcripts as Claude Code and Codex write them, cut down to the fields that matter."""
+
+import json
+from datetime import UTC, datetime, timedelta
+from uuid import uuid4
+
+
+class Transcript:
+    client = ""
+
+    def __init__(self, home, folder, at=None):
+        self.session, self.folder = str(uuid4()), folder
+        # Without a time of its own, it is written now.
+        self.at = at
+        self.path = self.place_in(home)
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.begin()
+
+    def begin(self):
+        self.path.touch()
+
+    def write(self, **record):
+        self.at = self.at and self.at + timedelta(seconds=1)
+        stamp = (self.at or datetime.now(UTC)).isoformat().replace("+00:00", "Z")
+        return self.append(json.dumps({"timestamp": stamp, **record}).encode() + b"\n")
+
+    def append(self, data):
+        with self.path.open("ab") as file:
+            file.write(data)
+        return self
+
+    def payload(self, event="Stop", **fields):
+        known = {"session_id": self.session, "transcript_path": str(self.path)}
+        return json.dumps({"hook_event_name": event, "cwd": str(self.folder), **known, **fields})
+
+
+class ClaudeTranscript(Transcript):
+    client = "claude"
+
+    def place_in(self, home):
+        return home / ".claude" / "projects" / self.folder.name / f"{self.session}.jsonl"
+
+    def message(self, role, content, **fields):
+        known = {"sessionId": self.session, "cwd": str(self.folder), "isSidechain": False}
+        return self.write(type=role, message={"role": role, "content": content}, **known | fields)
+
+    def user(self, text, **fields):
+        return self.message("user", text, **fields)
+
+    def answer(self, text, **fields):
+        return self.message("assistant", [{"type": "text", "text": text}], **fields)
+
+    def tool(self, name, given, output="", failed=False):
+        call = str(uuid4())
+        self.message("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
+        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
+        return self.message("user", [result])
+
+    def run(self, command, output="", code=0):
+        output = f"Exit code {code}\n{output}" if code else output
+        return self.tool("Bash", {"command": command}, output, bool(code))
+
+    def edit(self, path):
+        return self.tool("Edit", {"file_path": str(self.folder / path)})
+
+    def checkpoint(self):
+        return self.tool("mcp__carryover__checkpoint", {"summary": "Done."})
+
+    def injected(self, text):
+        attachment = {"type": "hook_additional_context", "content": [text]}
+        return self.write(type="attachment", attachment=attachment)
+
+
+class CodexTranscript(Transcript):
+    client = "codex"
+
+    def place_in(self, home):
+        return home / ".codex/sessions/2026/01/05" / f"rollout-2026-01-05T10-{self.session}.jsonl"
+
+    def begin(self):
+        meta = {"id": self.session, "cwd": str(self.folder), "source": "cli"}
+        self.write(type="session_meta", payload=meta)
+
+    def item(self, **item):
+        return self.write(type="event_msg", payload={"type": "item_completed", "item": item})
+
+    def message(self, role, text):
+        content = [{"type": "input_text", "text": text}]
+        payload = {"type": "message", "role": role, "content": content}
+        return self.write(type="response_item", payload=payload)
+
+    def user(self, text):
+        self.message("user", text)
+        return self.item(type="UserMessage", content=[{"type": "text", "text": text}])
+
+    def answer(self, text):
+        self.item(type="AgentMessage", content=[{"type": "Text", "text": text}])
+        return self.message("assistant", text)
+
+    def run(self, command, output="", code=0):
+        words = ["/bin/bash", "-lc", command]
+        return self.item(
+            type="CommandExecution", command=words, aggregated_output=output, exit_code=code
+        )
+
+    def edit(self, path):
+        return self.item(type="FileChange", changes={str(self.folder / path): {}})
+
+    def checkpoint(self):
+        return self.item(type="McpToolCall", server="carryover", tool="checkpoint")
+
+    def injected(self, text):
+        return self.message("developer", text)
