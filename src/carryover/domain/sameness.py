@@ -5,10 +5,10 @@ an embedding. So a restatement must have the same words, in the same order, once
 standard wording.
 """
 
-import hashlib
 import unicodedata
 from itertools import chain
 
+from carryover.domain.digests import short_digest
 from carryover.domain.wording import CONJUNCTIONS, PREPOSITIONS, same_word, sentences, stem
 
 _END_PUNCTUATION = " .!?,;:…。！？"
@@ -19,7 +19,7 @@ def fingerprint(text: str) -> str:
     """A short hash, equal for texts that differ only in case, spacing and end punctuation."""
     folded = " ".join(unicodedata.normalize("NFC", text).casefold().split())
     plain = folded.rstrip(_END_PUNCTUATION) or folded
-    return hashlib.blake2b(plain.encode(errors="replace"), digest_size=12).hexdigest()
+    return short_digest(plain.encode(errors="replace"))
 
 
 def restates(first: str, second: str) -> bool:

@@ -3,10 +3,10 @@
 Line endings, blank lines, trailing space and the width of indentation don't count as changes.
 """
 
-import hashlib
 import zlib
 from typing import Any, NamedTuple
 
+from carryover.domain.digests import short_digest
 from carryover.domain.records import Metadata
 
 
@@ -20,13 +20,13 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
     """The fingerprint of some lines of a file, or of all of it. None if those lines are empty."""
     lines = _lines(data)
     if span is None:
-        return {"file": digest(data), "text": _passage_digest(lines)}
+        return {"file": short_digest(data), "text": _passage_digest(lines)}
     cited = [at for at, line in enumerate(lines) if span[0] <= line.number <= span[1]]
     if not cited:
         return None
     start, count = cited[0], len(cited)
     mark: dict[str, Any] = {
-        "file": digest(data),
+        "file": short_digest(data),
         "text": _passage_digest(lines[start : start + count]),
         "lines": count,
         "ends": _ends(lines, start, count),
@@ -37,7 +37,7 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
 
 def holds(data: bytes, mark: Metadata) -> bool:
     """Whether a file's bytes still hold the passage."""
-    if digest(data) == mark.get("file"):
+    if short_digest(data) == mark.get("file"):
         return True
     lines = _lines(data)
     if "lines" not in mark:
@@ -56,10 +56,6 @@ def is_well_formed(mark: Metadata) -> bool:
     return isinstance(mark.get("text"), str) and (has_span or "lines" not in mark)
 
 
-def digest(data: bytes) -> str:
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
-
-
 def _lines(data: bytes) -> list[_Line]:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data.decode("utf-16", errors="replace").encode()
@@ -73,7 +69,7 @@ def _lines(data: bytes) -> list[_Line]:
 
 def _passage_digest(lines: list[_Line]) -> str:
     depth = {indent: rank for rank, indent in enumerate(sorted({line.indent for line in lines}))}
-    return digest(b"\n".join(b"%d %s" % (depth[line.indent], line.text) for line in lines))
+    return short_digest(b"\n".join(b"%d %s" % (depth[line.indent], line.text) for line in lines))
 
 
 def _starts(lines: list[_Line], mark: Metadata) -> list[int]:

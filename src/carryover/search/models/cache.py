@@ -1,12 +1,12 @@
 """The per-user cache of models that are ready to run: a folder each, complete or absent."""
 
-import hashlib
 import json
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from carryover.config import Config
+from carryover.domain.digests import sha256_of
 from carryover.search.models.catalog import ModelSpec
 
 GRAPH = "model.onnx"
@@ -40,7 +40,7 @@ def cached_folder(root: Path, spec: ModelSpec) -> Path:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps([_FORMAT, *parts]).encode()).hexdigest()[:12]
+    return sha256_of(json.dumps([_FORMAT, *parts]).encode())[:12]
 
 
 def write_manifest(folder: Path, max_tokens: int, pooling: str) -> None:

@@ -1,8 +1,8 @@
 """Deleting entries for good, and the tombstones that keep them from coming back."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
+from carryover.domain.digests import sha256_of
 from carryover.domain.records import Tombstone
 from carryover.domain.sameness import fingerprint
 from carryover.store.indexes import KeywordIndex, VectorIndex
@@ -117,4 +117,4 @@ class Erasure(Records):
 
 
 def _digest(salt: str, content: str) -> str:
-    return sha256(f"{salt}:{fingerprint(content)}".encode()).hexdigest()[:32]
+    return sha256_of(f"{salt}:{fingerprint(content)}".encode())[:32]
