@@ -27,6 +27,7 @@ class Tool(NamedTuple):
     # Takes the arguments as the client sent them. A bare reply is sent as structured content.
     run: Callable[[Memory, Mapping[str, Any]], Answer | Reply | str]
     output_schema: Mapping[str, Any] | None = None
+    title: str | None = None
 
 
 class Prompt(NamedTuple):

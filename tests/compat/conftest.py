@@ -7,9 +7,13 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 
 from carryover.domain.limits import REPLY_CHARS
+from carryover.memory import context_of
+from carryover.operations.saving import Draft, new_entry, save
 from carryover.server.app import build_server
-from carryover.server.tool_sets import SETS, load_tool_sets
+from carryover.server.tool_sets import load_tool_sets
 from tests.support.server import ToolFailed
+
+EVERY_SET = "native,crbro,exovault,crystal"
 
 
 class Agent:
@@ -48,7 +52,7 @@ def connect(open_memory):
 
         def agent(**options):
             memory = open_memory(**options)
-            server = build_server(load_tool_sets(",".join(SETS)), lambda *_: nullcontext(memory))
+            server = build_server(load_tool_sets(EVERY_SET), lambda *_: nullcontext(memory))
             client = portal.wrap_async_context_manager(mcp.Client(server))
             return Agent(portal, opened.enter_context(client))
 
@@ -58,3 +62,14 @@ def connect(open_memory):
 @pytest.fixture
 def agent(connect):
     return connect()
+
+
+@pytest.fixture
+def store_entry(memory):
+    """Saves an entry with fields that no tool lets a caller set, as sync and capture do."""
+
+    def store(content, topic, kind="fact", **fields):
+        with context_of(memory).write() as work:
+            return save(work, Draft(new_entry(work, content, kind)._replace(**fields), topic)).entry
+
+    return store

@@ -22,6 +22,7 @@ STRING: Schema = {"type": "string"}
 INTEGER: Schema = {"type": "integer"}
 DECIMAL: Schema = {"type": "number"}
 BOOLEAN: Schema = {"type": "boolean"}
+OBJECT: Schema = {"type": "object"}
 
 
 class CamelArguments(Arguments):
@@ -35,11 +36,12 @@ def tool(
     arguments: type[_Given],
     run: Callable[[Context, _Given], Answer | Reply],
     output_schema: Schema | None = None,
+    title: str | None = None,
 ) -> Tool:
     def read_and_run(memory: Memory, given: Mapping[str, Any]) -> Answer | Reply:
         return run(context_of(memory), arguments.read(given))
 
-    return Tool(name, arguments, read_and_run, output_schema)
+    return Tool(name, arguments, read_and_run, output_schema, title)
 
 
 def object_of(required: Schema, /, **optional: Schema) -> Schema:

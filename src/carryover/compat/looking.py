@@ -38,7 +38,7 @@ def best_matches(work: Work, query: str, where: EntryFilter, keep: Keep, limit: 
 
 def listed(work: Work, where: EntryFilter, order: Order, keep: Keep, limit: int) -> list[Entry]:
     keep = _unless_replaced(work, where, keep)
-    return list(islice(filter(keep, _in_order(work, where, order)), limit))
+    return list(islice(filter(keep, in_order(work, where, order)), limit))
 
 
 def shared_terms(query: str, entry: Entry, topic_name: str = "") -> int:
@@ -59,7 +59,7 @@ def _unless_replaced(work: Work, where: EntryFilter, keep: Keep) -> Keep:
     return lambda entry: keep(entry) and (where.statuses is None or not trust.is_replaced(entry))
 
 
-def _in_order(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:
+def in_order(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:
     for offset in count(0, _PAGE):
         page = work.tx.entries.find(where, order, _PAGE, offset)
         yield from page

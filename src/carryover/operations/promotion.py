@@ -1,14 +1,14 @@
 """Lessons that the user has learned in several projects, and that might belong to all of them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from carryover.arguments.revise import ReviseArguments
 from carryover.domain.conflicts import disagree
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
+from carryover.domain.records import Entry, Kind
 from carryover.domain.sameness import content_words, fingerprint, overlap, restates
 from carryover.operations.context import Context, Work
 from carryover.operations.entry_edits import moved, require_active
@@ -18,7 +18,7 @@ from carryover.operations.replies import Reply, compact
 from carryover.operations.retiring import supersede
 from carryover.search.text import query_terms
 
-_LESSONS = EntryFilter(kinds=["fact", "pattern", "error"], origins=["own"], scope="project")
+_LESSONS: tuple[Kind, ...] = ("fact", "pattern", "error")
 _SEEDS = 300
 _SEEDS_SEARCHED = 50
 _CANDIDATES = 5
@@ -32,21 +32,37 @@ _DEFAULT_TARGET = "cross-project lessons"
 def promotion_candidates(work: Work, topics: Sequence[str]) -> list[list[Entry]]:
     """Each a lesson of these topics with its copies, the best wording first. Moves nothing."""
     has_others = any(project.id != work.project_id for project in work.tx.projects.all())
-    if not (has_others and topics) or work.place.mode == "isolated":
+    if not (has_others and topics):
         return []
-    seeds = work.tx.entries.find(_LESSONS._replace(topics=topics), "changed", _SEEDS)
+    seeds = EntryFilter(topics=topics, origins=["own"], scope="project")
+    return repeated_lessons(work, seeds, _project_of, lambda entry: entry.origin == "own")
+
+
+def repeated_lessons(
+    work: Work,
+    seeds: EntryFilter,
+    home_of: Callable[[Entry], str | None],
+    is_own: Callable[[Entry], bool],
+) -> list[list[Entry]]:
+    """The lessons that have copies in several homes. A copy with no home is promoted already."""
+    if work.place.mode == "isolated":
+        return []
+
+    def homes(copies: Iterable[Entry]) -> int:
+        return len(set(map(home_of, copies)))
+
+    lessons = work.tx.entries.find(seeds._replace(kinds=_LESSONS), "changed", _SEEDS)
     candidates, seen = [], set[str]()
-    for place, seed in enumerate(seeds):
+    for place, seed in enumerate(filter(is_own, lessons)):
         if seed.id in seen or len(seed.content) > _LESSON_CHARS:
             continue
         alike = list(_alike(work, seed, search=place < _SEEDS_SEARCHED))
-        copies = {entry.id: entry for entry in (seed, *alike) if entry.origin == "own"}
+        copies = {entry.id: entry for entry in (seed, *alike) if is_own(entry)}
         seen.update(copies)
-        is_promoted = any(entry.scope == "global" for entry in alike)
-        if _projects(list(copies.values())) > 1 and not is_promoted:
+        if homes(copies.values()) > 1 and all(map(home_of, alike)):
             by_merit = sorted(copies.values(), key=lambda e: (-e.confirmations, -len(e.content)))
             candidates.append(by_merit)
-    candidates.sort(key=lambda copies: (-_projects(copies), -sum(e.confirmations for e in copies)))
+    candidates.sort(key=lambda copies: (-homes(copies), -sum(e.confirmations for e in copies)))
     return candidates[:_CANDIDATES]
 
 
@@ -95,7 +111,7 @@ def suggested_topic(work: Work, copies: Sequence[Entry]) -> str:
 
 
 def _alike(work: Work, seed: Entry, *, search: bool) -> Iterator[Entry]:
-    anywhere = EntryFilter(kinds=_LESSONS.kinds)
+    anywhere = EntryFilter(kinds=_LESSONS)
     equal = anywhere._replace(fingerprint=fingerprint(seed.content))
     yield from work.tx.entries.find(equal, "written", _COPIES)
     if search:
@@ -113,5 +129,5 @@ def _same_lesson(ours: str, theirs: str) -> bool:
     return restates(ours, theirs) or (is_close and not disagree(ours, theirs))
 
 
-def _projects(copies: Sequence[Entry]) -> int:
-    return len({entry.project for entry in copies})
+def _project_of(entry: Entry) -> str | None:
+    return entry.project if entry.scope == "project" else None

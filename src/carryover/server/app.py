@@ -93,10 +93,11 @@ class _Handlers:
 def _listed(tool: Tool) -> types.Tool:
     effects = tool.arguments.effects
     hints = {"read_only_hint": effects.read_only, "open_world_hint": effects.open_world}
-    if not effects.read_only:
+    if effects.idempotent or not effects.read_only:
         hints |= {"destructive_hint": effects.destructive, "idempotent_hint": effects.idempotent}
     return types.Tool(
         name=tool.name,
+        title=tool.title,
         description=description_of(tool.arguments),
         input_schema=schema_of(tool.arguments),
         output_schema=dict(tool.output_schema) if tool.output_schema else None,

@@ -9,6 +9,7 @@ from carryover.tools import ToolSet
 SETS = {
     "native": ("carryover.tools", "NATIVE"),
     "consolidation": ("carryover.tools", "CONSOLIDATION"),
+    "crbro": ("carryover.compat.crbro", "TOOLS"),
     "exovault": ("carryover.compat.exovault", "TOOLS"),
     "crystal": ("carryover.compat.crystal", "TOOLS"),
 }

@@ -1,0 +1,59 @@
+"""Which neurons are a project's: those that `crbro_boot` bound to it, or else its own topics."""
+
+from collections.abc import Sequence
+
+from carryover.arguments.base import shown
+from carryover.compat.crbro.neurons import Brain, Neuron, mark
+from carryover.domain.errors import InvalidInput
+from carryover.operations.context import Work
+from carryover.operations.locating import locate
+
+
+def projects_of(neuron: Neuron) -> list[str]:
+    projects = neuron.field("projects")
+    return list(map(str, projects)) if isinstance(projects, list) else []
+
+
+def is_common(neuron: Neuron) -> bool:
+    """Whether its lessons hold in every project."""
+    return neuron.type in ("tech", "process") and not projects_of(neuron)
+
+
+def bound(work: Work, brain: Brain) -> list[Neuron]:
+    """Empty without a binding. The project's topics from other tools count as bound."""
+    explicit = [neuron for neuron in brain.live if work.project_id in projects_of(neuron)]
+    others = (n for n in own(work, brain) if not n.field("id") and not projects_of(n))
+    return [*explicit, *others] if explicit else []
+
+
+def own(work: Work, brain: Brain) -> list[Neuron]:
+    here = work.project_id
+    return [n for n in brain.live if here and any(topic.project == here for topic in n.topics)]
+
+
+def bind(work: Work, brain: Brain, references: Sequence[str]) -> list[str]:
+    """Replace the project's binding. Returns the references that name no neuron."""
+    found = {reference: brain.get(reference) for reference in references}
+    wanted = {neuron.id for neuron in found.values() if neuron}
+    for neuron in brain.known:
+        before = projects_of(neuron)
+        if (neuron.id in wanted) != (work.project_id in before):
+            mark(work, neuron, projects=sorted(set(before) ^ {work.project_id or ""}))
+    return [reference for reference, neuron in found.items() if neuron is None]
+
+
+def add_aliases(work: Work, references: Sequence[str]) -> None:
+    project = work.place.project
+    if project is None:
+        return
+    aliases = list(project.aliases)
+    for reference in references:
+        place = locate(work.tx, None, reference)
+        if place.stored and place.stored.id != project.id:
+            raise InvalidInput(
+                f"project_aliases: {shown(reference)} is another project. "
+                "If they are one, join them with `carryover project merge`."
+            )
+        aliases += place.project.aliases if place.project else ()
+    if (united := tuple(dict.fromkeys(aliases))) != project.aliases:
+        work.tx.projects.save(project._replace(aliases=united))
