@@ -80,7 +80,11 @@ def part_of(entry: Entry) -> Part:
 
 
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
-    return sorted(entries, key=lambda entry: _layout(entry).get("position", 0))
+    return sorted(entries, key=position_of)
+
+
+def position_of(entry: Entry) -> int:
+    return int(_layout(entry).get("position", 0))
 
 
 def _layout(entry: Entry) -> Metadata:

@@ -10,13 +10,13 @@ from carryover.store.records.columns import NO_LIMIT, batches
 
 CONSOLIDATED = "consolidated"
 
-_KINDS: list[Kind] = [kind for kind in get_args(Kind) if kind != "turn"]
+ATOM_KINDS: list[Kind] = [kind for kind in get_args(Kind) if kind != "turn"]
 _RAW_ORIGINS = ("own", "captured", "import", "team")
 
 
 def pool(work: Work) -> EntryFilter:
     """Every atom that applies here, and what earlier runs merged atoms into."""
-    return work.applying._replace(kinds=_KINDS, roles=[None])
+    return work.applying._replace(kinds=ATOM_KINDS, roles=[None])
 
 
 def raw(work: Work) -> EntryFilter:

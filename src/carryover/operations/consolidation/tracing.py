@@ -40,15 +40,11 @@ class Tracer:
 
     def sources(self, part: Part, earlier: Sequence[Entry] = ()) -> list[Entry]:
         """`earlier` are the parts that this one may be a rewording of."""
-        text = "\n".join([part.text, *self._telling_headings(part)])
+        text = part.text
         cited = [self._cited(reference) for reference in part.cites]
         candidates = [*filter(is_atom, self._read), *self._found(text), *earlier]
         traced = self._explain(self._terms(text), cited, candidates) or self._by_meaning(text)
         return self._with_survivors(self._atoms_behind(traced))
-
-    def _telling_headings(self, part: Part) -> list[str]:
-        """A heading is stored with the parts under it, so it must go when its source does."""
-        return [title for title in part.titles if any(map(is_code, self._terms(title)))]
 
     def _cited(self, reference: str) -> Entry:
         entry = find_entry(self._work, reference, "cited id")
@@ -117,8 +113,4 @@ def terms_in(text: str) -> frozenset[str]:
 
 def is_telling(term: str) -> bool:
     """Whether two texts are unlikely to share this word by chance."""
-    return len(term) >= _TELLING_LETTERS or is_code(term)
-
-
-def is_code(term: str) -> bool:
-    return len(term) >= _TELLING_CODE and not term.isalpha()
+    return len(term) >= (_TELLING_LETTERS if term.isalpha() else _TELLING_CODE)
