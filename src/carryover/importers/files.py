@@ -2,13 +2,16 @@
 
 import codecs
 import json
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from carryover.domain.errors import InvalidInput
 from carryover.domain.limits import NESTING, REQUEST_BYTES
+from carryover.importers.items import Skipped
 
 # The UTF-32 marks come first, since one of them starts like a UTF-16 mark.
 _MARKS = (
@@ -21,6 +24,7 @@ _SAMPLE_BYTES = 4096
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # Western text has an accent here and there. Whole words of such bytes are another script.
 _OTHER_SCRIPT = re.compile("[\udc80-\udcff]{5}")
+_NO_OBJECT = 'It is not a JSON object, such as {"content": "..."}.'
 _OVER_THE_LIMIT = f"is over the limit of {REQUEST_BYTES // 2**20} MB"
 
 
@@ -65,8 +69,90 @@ def object_in(line: str) -> dict[str, Any]:
     except ValueError:
         raise InvalidInput("It has too long a number. Put the number in quotes.") from None
     if not isinstance(value, dict):
-        raise InvalidInput('It is not a JSON object. Write it as {"content": "..."}.')
+        raise InvalidInput(_NO_OBJECT)
     return value
+
+
+def opening_of(path: Path) -> str:
+    """The start of a file's text, however long its first line."""
+    with path.open(encoding=_encoding_of(path), errors="replace") as file:
+        return file.read(_SAMPLE_BYTES).lstrip("\ufeff").lstrip()
+
+
+def objects_of(
+    path: Path, lists: tuple[str, ...] = ()
+) -> Iterator[tuple[str, dict[str, Any]] | Skipped]:
+    """The objects of JSON Lines or of one JSON document, and where each is.
+
+    An object that has any of these `lists` stands for the objects in them.
+    """
+    for where, value in _document(path) if _is_document(path) else _line_values(path):
+        if isinstance(value, Skipped):
+            yield value
+            continue
+        inside = [name for name in lists if isinstance(mapping_in(value).get(name), list)]
+        listed = ((f"{name}[{n}]", item) for name in inside for n, item in enumerate(value[name]))
+        for place, item in listed if inside else [(where, value)]:
+            yield (place, item) if isinstance(item, dict) else Skipped(place, _NO_OBJECT)
+
+
+def first_object(path: Path) -> Mapping[str, Any]:
+    """Empty if there is none near the start."""
+    try:
+        found = (each for each in islice(objects_of(path), 5) if not isinstance(each, Skipped))
+        return next(found, ("", {}))[1]
+    except InvalidInput:
+        return {}
+
+
+def text_in(value: object) -> str:
+    """This and the next three read a value that another program should have given a type."""
+    return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def number_in(value: object) -> float | None:
+    try:
+        number = float(text_in(value))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def list_in(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def mapping_in(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _is_document(path: Path) -> bool:
+    """An array, an object over several lines, or a .json file that is all one line."""
+    first, _, rest = opening_of(path).partition("\n")
+    if first.strip() in ("{", "[") or re.match(r"\[\s*[{\]]", first):
+        return True
+    if path.suffix.lower() != ".json" or first.rstrip().endswith("}"):
+        return False
+    if rest:
+        return not rest.startswith("{")
+    return sum(1 for _, line in lines_of(path, path.stat().st_size) if line.strip()) == 1
+
+
+def _document(path: Path) -> Iterator[tuple[str, Any]]:
+    value = json_of(path)
+    if isinstance(value, list):
+        return ((f"item {number}", item) for number, item in enumerate(value, 1))
+    return iter([("the file", value)])
+
+
+def _line_values(path: Path) -> Iterator[tuple[str, Any]]:
+    for number, line in lines_of(path):
+        if line.strip():
+            where = f"line {number}"
+            try:
+                yield where, object_in(line)
+            except InvalidInput as error:
+                yield where, Skipped(where, str(error))
 
 
 def _encoding_of(path: Path) -> str:

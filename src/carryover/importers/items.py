@@ -40,6 +40,11 @@ class Item(NamedTuple):
     # For an entry that is no longer active: since when, and the `external_id` of its successor.
     retired: datetime | None = None
     successor: str | None = None
+    note: str | None = None
+    # Whether the reader made its `external_id` up, so that an equal text is the same memory too.
+    loose_key: bool = False
+    # The short id of the entry that it was written from, in a Markdown export.
+    rendering_of: str | None = None
 
 
 class TopicItem(NamedTuple):
@@ -47,6 +52,28 @@ class TopicItem(NamedTuple):
 
     topic: Topic
     project: str | None = None
+
+
+class ProjectItem(NamedTuple):
+    """Other names, paths and remotes that the source knows a project by."""
+
+    project: str
+    aliases: Sequence[str]
+    where: str
+
+
+class Distilled(NamedTuple):
+    """A scene or a set of rules, in Markdown."""
+
+    role: Literal["scene", "persona", "doctrine"]
+    body: str
+    where: str
+    project: str | None
+    name: str = ""
+    summary: str = ""
+    heat: int = 1
+    created: datetime | None = None
+    updated: datetime | None = None
 
 
 class End(NamedTuple):
@@ -76,6 +103,13 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Notice(NamedTuple):
+    """Something to tell the user about an item that is imported all the same."""
+
+    where: str
+    reason: str
+
+
 class FolderMode(NamedTuple):
     """The setting of `carryover project` on a folder."""
 
@@ -100,4 +134,4 @@ class Copy(NamedTuple):
     where: str
 
 
-AnyItem = Item | TopicItem | LinkItem | Copy | Skipped
+AnyItem = Item | TopicItem | LinkItem | ProjectItem | Distilled | Copy | Notice | Skipped

@@ -6,7 +6,6 @@ Nothing in it depends on when or where it was made, so equal stores give equal f
 import json
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from carryover.domain.errors import InvalidInput
 from carryover.domain.records import Link, Project, Session, Tombstone, Topic, Version
 from carryover.importers.files import lines_of, object_in
 from carryover.importers.items import Copy, FolderMode, History, Record
+from carryover.importers.times import Dates
 
 NAME = "carryover"
 VERSION = 1
@@ -44,7 +44,7 @@ def lines(records: Iterable[Record]) -> Iterator[str]:
     yield _line({"end": {"records": count}})
 
 
-def read(path: Path, now: datetime) -> Iterator[Copy]:
+def read(path: Path, dates: Dates) -> Iterator[Copy]:
     """An entry's versions come together, as one item."""
     versions: list[Version] = []
     start = ""

@@ -1,5 +1,7 @@
 """Which project each item goes to, looked up once a transaction rather than once an item."""
 
+from collections.abc import Sequence
+
 from carryover.domain.errors import InvalidInput, ProjectOff
 from carryover.importers.items import NO_PROJECT
 from carryover.operations.context import Work
@@ -24,6 +26,16 @@ class Places:
         if reference not in self._entered:
             self._entered[reference] = self._enter(reference)
         return self._entered[reference]
+
+    def add_aliases(self, reference: str, others: Sequence[str]) -> None:
+        """Let a project answer to these too, except those that another one answers to."""
+        work = self.enter(reference)
+        project = work.place.project
+        unknown = [locate(work.tx, None, other) for other in others]
+        new = [a for p in unknown if p.project and not p.stored for a in p.project.aliases]
+        if self._writing and project and new:
+            work.tx.projects.save(project._replace(aliases=(*project.aliases, *dict.fromkeys(new))))
+            self._entered.clear()
 
     def _enter(self, reference: str | None) -> Work:
         if reference == NO_PROJECT:

@@ -9,8 +9,9 @@ from carryover.arguments.learn import LearnArguments
 from carryover.arguments.types import moment
 from carryover.domain.errors import InvalidInput
 from carryover.domain.records import Entry, Source
-from carryover.importers.files import lines_of, object_in
+from carryover.importers.files import objects_of
 from carryover.importers.items import Item, Skipped
+from carryover.importers.times import Dates
 
 _AS_GIVEN = (
     "title", "rationale", "domain", "channel", "importance", "confidence", "external_id",
@@ -18,16 +19,25 @@ _AS_GIVEN = (
 )  # fmt: skip
 
 
-def read(path: Path, now: datetime) -> Iterator[Item | Skipped]:
-    for number, line in lines_of(path):
-        if not line.strip():
+def read(path: Path, dates: Dates) -> Iterator[Item | Skipped]:
+    for found in objects_of(path):
+        if isinstance(found, Skipped):
+            yield found
             continue
-        where = f"line {number}"
+        where, given = found
+        fields = {name.strip().lower(): value for name, value in given.items()}
         try:
-            fields = {name.strip().lower(): value for name, value in object_in(line).items()}
-            yield item_of(fields, where, now)
+            times = {n: _time(n, fields[n], where, dates) for n in ("at", "due") if fields.get(n)}
+            yield item_of(fields | times, where, dates.now)
         except InvalidInput as error:
             yield Skipped(where, str(error))
+
+
+def _time(name: str, value: Any, where: str, dates: Dates) -> datetime:
+    try:
+        return dates.read(value, where)
+    except InvalidInput as error:
+        raise InvalidInput(f"{name}: {error}") from None
 
 
 def item_of(fields: Mapping[str, Any], where: str, now: datetime) -> Item:

@@ -44,12 +44,16 @@ class Recogniser:
     def recognise(self, work: Work, item: Item) -> Recognised:
         """The item's entry must be redacted, and have its project and scope."""
         entry = item.entry
+        if item.rendering_of and (originals := work.tx.entries.with_prefix(item.rendering_of)):
+            return Recognised("same", originals[0].id)
         entry_id = keyed_id(work, entry.external_id) if entry.external_id else self._id(work, item)
         if work.tx.erasure.is_forgotten(entry_id, entry.content):
             return Recognised("forgotten", entry_id)
         held = work.tx.entries.get(entry_id)
         if entry.external_id or (entry.kind == "map" and not held):
             held = held or _in_its_place(work, item)
+            if not held and item.loose_key and (twin := _twin(work, entry)):
+                return Recognised("same", entry_id, twin)
             standing = _compare(work, item, work.tx.versions.history(held.id)) if held else "new"
             return Recognised(standing, entry_id, held)
         held = held or (_twin(work, entry) if _folds(item) else None)

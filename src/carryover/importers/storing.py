@@ -4,8 +4,21 @@ from collections.abc import Iterable, Iterator
 
 from carryover.domain.errors import InvalidInput
 from carryover.domain.ids import new_id
+from carryover.domain.limits import NAME_CHARS
 from carryover.domain.records import Entry, Link, Session, Topic
-from carryover.importers.items import AnyItem, Copy, End, Item, LinkItem, Skipped, TopicItem
+from carryover.importers.distilled import take_distilled
+from carryover.importers.items import (
+    AnyItem,
+    Copy,
+    Distilled,
+    End,
+    Item,
+    LinkItem,
+    Notice,
+    ProjectItem,
+    Skipped,
+    TopicItem,
+)
 from carryover.importers.places import Places
 from carryover.importers.recognising import Recognised, Recogniser, keyed_id, with_key
 from carryover.importers.report import Report
@@ -37,20 +50,26 @@ class Storing:
         yield from list(self._put_off.values())
 
     def take(self, places: Places, item: AnyItem) -> None:
-        if isinstance(item, Skipped):
-            self._report.skip(item)
-            return
         try:
-            if isinstance(item, Item):
-                self._take_entry(places.enter(item.project), item)
-            elif isinstance(item, TopicItem):
-                self._take_topic(places.enter(item.project), item.topic)
-            elif isinstance(item, Copy):
-                self._restoring.take(places.everywhere, item.record)
-            else:
-                self._take_link(places, item)
+            match item:
+                case Skipped():
+                    self._report.skip(item)
+                case Notice():
+                    self._report.warn(item)
+                case Item():
+                    self._take_entry(places.enter(item.project), item)
+                case TopicItem():
+                    self._take_topic(places.enter(item.project), item.topic)
+                case LinkItem():
+                    self._take_link(places, item)
+                case ProjectItem():
+                    places.add_aliases(item.project, item.aliases)
+                case Distilled():
+                    take_distilled(places.enter(item.project), item, self._run, self._report)
+                case Copy():
+                    self._restoring.take(places.everywhere, item.record)
         except InvalidInput as error:
-            where = f"topic {item.topic.name}" if isinstance(item, TopicItem) else item.where
+            where = f"topic {item.topic.name[:80]}" if isinstance(item, TopicItem) else item.where
             self._report.skip(Skipped(where, str(error)))
 
     def _take_entry(self, work: Work, item: Item) -> None:
@@ -98,9 +117,15 @@ class Storing:
     def _draft(self, work: Work, item: Item, found: Recognised) -> Draft:
         replaced = [find_entry(work, other, "supersedes").id for other in item.supersedes]
         related = [find_entry(work, other, "related").id for other in item.related]
+        held = found.held
+        # Only a new text that the source holds to be true puts a retired entry back in force.
+        renewed = held is None or (
+            item.entry.status == "active" and held.content != item.entry.content
+        )
         entry = item.entry._replace(
             id=found.id,
-            status="active",
+            status=held.status if held and not renewed else "active",
+            superseded_by=held.superseded_by if held and not renewed else None,
             supersedes=tuple(dict.fromkeys(replaced)),
             session=self._session(work, item),
             import_run=self._run.id,
@@ -133,11 +158,13 @@ class Storing:
             return False
         successor = keyed_id(work, item.successor) if item.successor else None
         retired = held._replace(status=status, superseded_by=successor)
-        work.tx.versions.revise(retired, status, since=item.retired or held.at)
+        work.tx.versions.revise(retired, status, item.note, since=item.retired or held.at)
         self._run.revised(work.tx, held)
         return True
 
     def _take_topic(self, work: Work, topic: Topic) -> None:
+        if len(topic.name) > NAME_CHARS:
+            raise InvalidInput(f"Its name is over the limit of {NAME_CHARS} characters.")
         held = work.tx.topics.named_in(work.project_id, topic.name)
         if held is None:
             self._add_topic(work, topic._replace(id=new_id(), project=work.project_id))
@@ -181,6 +208,7 @@ class Rehearsal(Storing):
     def __init__(self, run: Run, report: Report) -> None:
         super().__init__(run, report)
         self._contents: dict[str, int] = {}
+        self._topics: set[tuple[str | None, str]] = set()
         self._links: set[frozenset[str]] = set()
 
     def _store(self, work: Work, item: Item, found: Recognised) -> str:
@@ -193,7 +221,9 @@ class Rehearsal(Storing):
         return "updated" if item.entry.external_id and before != content else "duplicates"
 
     def _add_topic(self, work: Work, topic: Topic) -> None:
-        pass
+        name = (topic.project, topic.name.casefold())
+        self._report.counts["topics"] -= name in self._topics
+        self._topics.add(name)
 
     def _fill_in(self, work: Work, topic: Topic, fields: list[str]) -> None:
         pass

@@ -1,10 +1,7 @@
 """`export`: everything in the store, or in one project, as one consistent snapshot."""
 
-import os
-import tempfile
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -12,13 +9,16 @@ from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.quoting import preview
 from carryover.importers import lossless
+from carryover.importers.destinations import new_file, write_notes
 from carryover.importers.items import FolderMode, History, Record
+from carryover.importers.markdown_export import Pages
+from carryover.importers.notes import SUFFIXES
 from carryover.operations.context import Context, Work
 from carryover.operations.locating import locate
 from carryover.operations.replies import Reply
 from carryover.store.transaction import Transaction
 
-FORMATS = ("jsonl",)
+FORMATS = ("jsonl", "markdown")
 
 
 def export(
@@ -27,12 +27,35 @@ def export(
     format_name = format_name.strip().lower()
     if format_name not in FORMATS:
         raise InvalidArgument(f"format: there is no {format_name!r}. Use: {', '.join(FORMATS)}.")
-    counts = Counter(entries=0)
+    if isinstance(output, Path):
+        if context.folder is None:
+            raise InvalidInput("A server writes no files. Run `carryover export` on its machine.")
+        output = context.folder / output.expanduser()
+    write = _write_jsonl if format_name == "jsonl" else _write_markdown
     with context.read_everywhere() as work:
-        records = _counting(_records(work.tx, _project_id(work, project)), counts)
-        with _opened(context, output) as file:
-            file.writelines(lossless.lines(records))
-    return {"format": format_name, **counts}
+        try:
+            entries = write(work.tx, _project_id(work, project), output)
+        except OSError as error:
+            if not isinstance(output, Path):
+                raise
+            raise InvalidInput(f"Can't write {output}: {error.strerror}.") from error
+    return {"format": format_name, "entries": entries}
+
+
+def _write_jsonl(tx: Transaction, project: str | None, output: Path | TextIO) -> int:
+    with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
+        file.writelines(lossless.lines(_records(tx, project)))
+    return tx.entries.count(EVERY_ENTRY._replace(project=project))
+
+
+def _write_markdown(tx: Transaction, project: str | None, output: Path | TextIO) -> int:
+    pages = Pages(tx, project)
+    if isinstance(output, Path) and output.suffix.lower() not in SUFFIXES:
+        write_notes(output, pages.paths, pages.notes())
+    else:
+        with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
+            file.writelines(pages.document())
+    return pages.entries
 
 
 def _project_id(work: Work, reference: str | None) -> str | None:
@@ -63,38 +86,3 @@ def _records(tx: Transaction, project: str | None) -> Iterator[Record]:
     yield from (link for link in tx.links.all() if not project or included.issuperset(link[:2]))
     if project is None:
         yield from tx.erasure.tombstones()
-
-
-def _counting(records: Iterable[Record], counts: Counter[str]) -> Iterator[Record]:
-    for record in records:
-        counts["entries"] += isinstance(record, History)
-        yield record
-
-
-@contextmanager
-def _opened(context: Context, output: Path | TextIO) -> Iterator[TextIO]:
-    """A file appears whole or not at all, and only its owner can read it."""
-    if not isinstance(output, Path):
-        yield output
-        return
-    if context.folder is None:
-        raise InvalidInput("A server doesn't write files. Run `carryover export` on its machine.")
-    path = context.folder / output.expanduser()
-    try:
-        if path.exists() and not path.is_file():
-            with path.open("w", encoding="utf-8", newline="\n") as pipe:
-                yield pipe
-            return
-        path = path.resolve()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-        try:
-            with open(descriptor, "w", encoding="utf-8", newline="\n") as file:
-                yield file
-                file.flush()
-                os.fsync(descriptor)
-            os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
-    except OSError as error:
-        raise InvalidInput(f"Can't write {path}: {error.strerror}.") from error

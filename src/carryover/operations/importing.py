@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
+from typing import cast, get_args
 
 from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.importers import lossless
@@ -14,6 +15,7 @@ from carryover.importers.pipeline import import_items, in_batches
 from carryover.importers.places import Places
 from carryover.importers.report import Progress, unwatched
 from carryover.importers.runs import undo
+from carryover.importers.times import DateOrder, Dates
 from carryover.operations.context import Context
 from carryover.operations.references import find_entry
 from carryover.operations.replies import Reply, compact
@@ -27,22 +29,26 @@ def import_file(
     *,
     dry_run: bool = False,
     project: str | None = None,
+    date_order: str | None = None,
     progress: Progress = unwatched,
 ) -> Reply:
     if context.folder is None:
         raise InvalidInput("A server doesn't open files. Run `carryover import` on its machine.")
+    if date_order not in (None, *get_args(DateOrder)):
+        raise InvalidArgument(f"date_order: there is no {date_order!r}. Use: dmy, mdy.")
+    dates = Dates(context.clock(), cast(DateOrder | None, date_order))
     path = context.folder / path.expanduser()
     with _readable_twice(path) as source:
-        found, now = format_of(source, format_name), context.clock()
+        found = format_of(source, format_name)
         if project and found.name == lossless.NAME:
             raise InvalidArgument(
                 "project: an export keeps its own projects. "
                 "Import it as it is, and then see `carryover project merge`."
             )
-        total = _check(context, found.read(source, now), found.strict, project, progress)
+        total = _check(context, found.read(source, dates), found.strict, project, progress)
         report = import_items(
             context,
-            found.read(source, now),
+            found.read(source, dates),
             found.name,
             project=project,
             dry_run=dry_run,

@@ -15,9 +15,14 @@ from carryover.operations.exporting import FORMATS
     "format_name",
     type=click.Choice(FORMATS, case_sensitive=False),
     default="jsonl",
-    help="jsonl, the default, loses nothing and can be imported.",
+    help="jsonl, the default, loses nothing and can be imported. markdown is for reading.",
 )
-@click.option("--output", "-o", metavar="PATH", help="Default: standard output.")
+@click.option(
+    "--output",
+    "-o",
+    metavar="PATH",
+    help="A file, or a folder for Markdown notes. Default: standard output.",
+)
 @click.option("--project", help="Only this project. Default: the whole store.")
 @json_option
 def command(format_name: str, output: str | None, project: str | None, as_json: bool) -> None:

@@ -30,6 +30,11 @@ _COUNTS = {
     "--format", "format_name", metavar="NAME", help=f"{', '.join(FORMATS)}. Default: detected."
 )
 @click.option("--project", help="The project for memories that name none. Default: this one.")
+@click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+    help="How to read 03/04/2026, where the file doesn't show it.",
+)
 @click.option("--dry-run", is_flag=True, help="Say what would be imported, and write nothing.")
 @click.option("--undo", metavar="RUN", help="Take back the import with this id.")
 @json_option
@@ -37,6 +42,7 @@ def command(
     path: str | None,
     format_name: str | None,
     project: str | None,
+    date_order: str | None,
     dry_run: bool,
     undo: str | None,
     as_json: bool,
@@ -58,6 +64,7 @@ def command(
             format_name,
             dry_run=dry_run,
             project=project,
+            date_order=date_order,
             progress=progress,
         )
     show(reply if as_json else "\n".join(_summary(reply)), as_json)
@@ -68,10 +75,14 @@ def _summary(reply: Reply) -> Iterator[str]:
     others = "".join(f"; {name}: {reply[name]:,}" for name in ("topics", "links") if name in reply)
     opening = "Dry run of" if reply.get("dry_run") else "Imported"
     yield f"{opening} {reply['format']}: {counts}{others}."
-    skips = reply.get("skips", [])
-    yield from (f"  Skipped {skip['where']}: {skip['reason']}" for skip in skips)
-    if reply["skipped"] > len(skips):
-        yield f"  And {reply['skipped'] - len(skips):,} more."
+    for label, listed, counted in (
+        ("Skipped", "skips", "skipped"),
+        ("Check", "warnings", "warned"),
+    ):
+        rows = reply.get(listed, [])
+        yield from (f"  {label} {row['where']}: {row['reason']}" for row in rows)
+        if reply.get(counted, 0) > len(rows):
+            yield f"  And {reply[counted] - len(rows):,} more."
     if "redacted" in reply:
         yield f"Credentials taken out: {', '.join(reply['redacted'])}."
     if "keyword_only" in reply:
