@@ -1,8 +1,10 @@
 import pytest
 
+from benchmarks.truth import PAIR_SETS, count_pairs, read_pairs
 from carryover.domain.conflicts import disagree
 from carryover.domain.sameness import fingerprint, restates
-from tests.truth.pairs import DIFFERENT, RESTATEMENTS
+
+PAIRS = [pair for name in PAIR_SETS for pair in read_pairs(name)]
 
 
 def test_a_fingerprint_ignores_case_spacing_and_end_punctuation_and_nothing_else():
@@ -11,15 +13,27 @@ def test_a_fingerprint_ignores_case_spacing_and_end_punctuation_and_nothing_else
     assert fingerprint("?") != fingerprint("!")
 
 
-@pytest.mark.parametrize(("first", "second"), DIFFERENT)
-def test_a_different_statement_is_never_a_restatement(first, second):
-    assert not restates(first, second)
-    assert not restates(second, first)
+@pytest.mark.parametrize("text", ["Run git branch -D.", "Format it as %Y-%M.", "The cap is 10 Mb."])
+def test_case_counts_where_it_is_meaning(text):
+    assert fingerprint(text) != fingerprint(text.lower())
+    assert not restates(text, text.lower())
 
 
-def test_most_restatements_are_recognised_and_none_is_a_conflict():
-    assert sum(restates(*pair) for pair in RESTATEMENTS) >= 15
-    assert [pair for pair in RESTATEMENTS if disagree(*pair)] == []
+def test_a_different_statement_is_no_restatement_either_way_round():
+    different = [(first, second) for first, second, same in PAIRS if not same]
+    assert [pair for pair in different if restates(*pair) or restates(*pair[::-1])] == []
+
+
+def test_a_restatement_is_never_a_conflict():
+    assert [first for first, second, same in PAIRS if same and disagree(first, second)] == []
+
+
+@pytest.mark.parametrize("name", PAIR_SETS)
+def test_learn_folds_or_reports_restatements_and_folds_nothing_else(real_models, memory, name):
+    counts = count_pairs(memory, read_pairs(name))
+    assert counts["different_folded"] == 0
+    assert counts["folded"] >= 15
+    assert counts["folded_or_reported"] >= 27
 
 
 @pytest.mark.parametrize(

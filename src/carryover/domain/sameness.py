@@ -5,11 +5,17 @@ an embedding. So a restatement must have the same words, in the same order, once
 standard wording.
 """
 
-import unicodedata
 from itertools import chain
 
 from carryover.domain.digests import short_digest
-from carryover.domain.wording import CONJUNCTIONS, PREPOSITIONS, same_word, sentences, stem
+from carryover.domain.wording import (
+    CONJUNCTIONS,
+    PREPOSITIONS,
+    fold_case,
+    same_word,
+    sentences,
+    stem,
+)
 
 _END_PUNCTUATION = " .!?,;:…。！？"
 _GRAMMAR = PREPOSITIONS | CONJUNCTIONS | {"is", "was", "be", "has", "and", "or", "we", "it", "that"}
@@ -17,7 +23,7 @@ _GRAMMAR = PREPOSITIONS | CONJUNCTIONS | {"is", "was", "be", "has", "and", "or",
 
 def fingerprint(text: str) -> str:
     """A short hash, equal for texts that differ only in case, spacing and end punctuation."""
-    folded = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    folded = " ".join(fold_case(text).split())
     plain = folded.rstrip(_END_PUNCTUATION) or folded
     return short_digest(plain.encode(errors="replace"))
 

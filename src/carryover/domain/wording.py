@@ -30,6 +30,11 @@ CONJUNCTIONS = word_set("because but if so though unless when whenever where whi
 _EQUIVALENTS = """
 |a|an|the|please|note that|remember that|keep in mind that|fyi|basically|actually|simply|really
 |a period of|a total of|currently
+a few
+a little
+per minute|a minute
+per hour|an hour
+per day|a day
 is|are|am
 was|were
 has|have
@@ -102,12 +107,22 @@ _PLAIN = str.maketrans(
     {"‘": "'", "’": "'", "“": '"', "”": '"', "`": "", "—": " - ", "–": "-", "。": ". ", "、": ", "}
 )
 _BREAKS = PREPOSITIONS - {"of", "every"} | CONJUNCTIONS
+_LEAD_IN = r"\A\s*+(?:note|nb|remember|reminder|important|tip):\s"
+# Short flags, format codes, escapes and bits: -V is not -v, %M not %m, \D not \d, and Mb not MB.
+_CASE_MATTERS = r"((?<![\w-])-[A-Za-z]{1,3}\b|[%\\][A-Za-z](?![A-Za-z])|(?<![A-Za-z])[KMGT]b\b)"
+
+
+def fold_case(text: str) -> str:
+    """Lower case, except where case is meaning. In a text that is all capitals, it never is."""
+    text = unicodedata.normalize("NFC", text)
+    pieces = [text] if text.isupper() else re.split(_CASE_MATTERS, text)
+    return "".join(piece if at % 2 else piece.casefold() for at, piece in enumerate(pieces))
 
 
 @lru_cache(maxsize=256)
 def sentences(text: str) -> tuple[Words, ...]:
     """Each sentence of the text, in standard wording."""
-    plain = unicodedata.normalize("NFC", text).casefold().translate(_PLAIN)
+    plain = re.sub(_LEAD_IN, "", fold_case(text).translate(_PLAIN))
     for short, full in _CONTRACTIONS.items():
         plain = plain.replace(short, full)
     # Among operators, brackets group; among words they only set aside.

@@ -23,7 +23,8 @@ _COMPARED: tuple[Kind, ...] = (*CLAIMS, "error", "debt", "goal")
 _NEIGHBOURS = 6
 _SHOWN = 3
 _COMPARED_CHARS = 2_000
-_CLOSE_MEANING = 0.6
+# Cosines. A paraphrase is nearly always the closest neighbour, which so gets the lower bar.
+_CLOSEST_MEANING, _CLOSE_MEANING = 0.5, 0.6
 _CLOSE_WORDING = 0.5
 
 
@@ -62,12 +63,13 @@ def restated_twin(work: Work, entry: Entry, near: Sequence[Neighbour]) -> Entry 
 def look_alikes(entry: Entry, near: Sequence[Neighbour]) -> list[LookAlike]:
     """The neighbours that the author should see, those that disagree first."""
     found = []
-    for other, similarity in near:
+    for place, (other, similarity) in enumerate(near):
         if other.id in entry.supersedes:
             continue
         conflict = in_conflict(entry, other)
         texts = (entry.content[:_COMPARED_CHARS], other.content[:_COMPARED_CHARS])
-        if conflict or (similarity or 0) >= _CLOSE_MEANING or overlap(*texts) >= _CLOSE_WORDING:
+        is_close = (similarity or 0) >= (_CLOSE_MEANING if place else _CLOSEST_MEANING)
+        if conflict or is_close or overlap(*texts) >= _CLOSE_WORDING:
             found.append(LookAlike(other.id, conflict))
     return sorted(found, key=lambda alike: not alike.conflict)[:_SHOWN]
 
