@@ -19,7 +19,7 @@ def test_the_verbs_take_their_arguments_as_options(cli):
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
-        (["recal", "x"], 2, "recal"),
+        (["recal", "x"], 2, "Did you mean recall?"),
         (["recall"], 2, "QUERY"),
         (["recall", "x", "--limit", "many"], 2, "limit"),
         (["serve", "--tools", "nope"], 2, "native"),

@@ -4,12 +4,14 @@ import io
 import os
 import pkgutil
 import sys
+from difflib import get_close_matches
 from importlib import import_module
 
 import click
 
 from carryover import __version__
 from carryover.cli import commands
+from carryover.cli.guide import SECTIONS, epilog
 from carryover.domain.errors import CarryoverError, InvalidArgument
 from carryover.domain.quoting import printable
 
@@ -24,18 +26,42 @@ class _LazyGroup(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if module := _modules().get(cmd_name):
-            command: click.Command = import_module(module).command
-            return command
+            command: click.Command | None = import_module(module).command
+        else:
+            from carryover.cli.verbs import verb_command
 
-        from carryover.cli.verbs import verb_command
+            command = verb_command(cmd_name)
+        if command:
+            command.epilog = epilog(cmd_name)
+        return command
 
-        return verb_command(cmd_name)
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and args[0] not in _modules():
+            names = self.list_commands(ctx)
+            if args[0] not in names and (nearest := get_close_matches(args[0], names, n=1)):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {nearest[0]}?")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in SECTIONS.items():
+            rows = [
+                (name.ljust(11), command.get_short_help_str(200))
+                for name in names
+                if (command := self.get_command(ctx, name))
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="carryover")
 def group() -> None:
-    """The memory that your AI agents share."""
+    """The memory that your AI agents share.
+
+    Start with `carryover setup`. For a command's options and examples, add --help.
+    """
 
 
 def run(arguments: list[str]) -> int:

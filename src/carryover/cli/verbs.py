@@ -1,5 +1,6 @@
 """The verbs as commands, with options made from their declarations."""
 
+import sys
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ from carryover.arguments.base import from_json
 from carryover.arguments.schema import schema_of
 from carryover.cli.piping import standard_input
 from carryover.cli.rendering import show
+from carryover.cli.replies import say_reply
 from carryover.memory import Memory
 from carryover.operations.verbs import VERBS
 
@@ -17,49 +19,112 @@ _SINGULAR = {
     "entities": "entity",
     "memories": "memory",
     "queries": "query",
+    "scenes": "scene",
     "sources": "source",
     "tags": "tag",
     "topics": "topic",
+    "verdicts": "verdict",
 }
+# What a verb's further words are, as its usage line shows them.
+_FURTHER = {
+    "recall": "",
+    "revise": "[ID]...",
+    "forget": "[ID]...",
+    "inspect": "[ID]...",
+    "link": "[SOURCE TARGET]",
+}
+_LONG_TEXTS = ("content", "query", "summary", "persona", "doctrine", "memories", "scenes")
 
 
 def verb_command(verb: str) -> click.Command | None:
     if verb not in VERBS:
         return None
-    declaration = VERBS[verb].arguments
-    fields = schema_of(declaration, with_rare=True)["properties"]
+    positional = VERBS[verb].arguments.positional
+    fields = schema_of(VERBS[verb].arguments, with_rare=True)["properties"]
 
-    def run(as_json: bool, **options: Any) -> None:
-        arguments = {name: _value(value, fields[name]) for name, value in options.items()}
-        if declaration.positional and arguments[declaration.positional] == "-":
-            arguments[declaration.positional] = standard_input()
+    def run(as_json: bool, further: tuple[str, ...] = (), **options: Any) -> None:
+        arguments = {name: _value(name, value, fields[name]) for name, value in options.items()}
+        if positional and arguments[positional] is None:
+            arguments[positional] = _piped(positional)
+        if further:
+            arguments |= _further(verb, further, arguments)
         with Memory() as memory:
-            show(memory.call(verb, arguments), as_json)
+            reply = memory.call(verb, arguments)
+        if as_json or isinstance(reply, str):
+            show(reply, as_json)
+        else:
+            say_reply(verb, reply)
 
     parameters: list[click.Parameter] = [
-        click.Argument([name]) if name == declaration.positional else _option(name, fields)
+        _argument(name, fields[name]) if name == positional else _option(name, fields)
         for name in fields
     ]
+    if verb in _FURTHER:
+        parameters.append(click.Argument(["further"], nargs=-1, metavar=_FURTHER[verb]))
     as_json = click.Option(["--json", "as_json"], is_flag=True, help="Print the tool's reply.")
     summary = (getattr(Memory, verb).__doc__ or "").strip()
+    if "enum" in fields.get(positional or "", {}):
+        summary += f"\n\n{positional}: {', '.join(fields[positional]['enum'])}.".capitalize()
     return click.Command(verb, params=[*parameters, as_json], callback=run, help=summary)
+
+
+def _argument(name: str, field: dict[str, Any]) -> click.Argument:
+    return click.Argument(
+        [name], required="enum" in field, metavar=name.upper(), shell_complete=_completer(field)
+    )
 
 
 def _option(name: str, fields: dict[str, Any]) -> click.Option:
     field, flag = fields[name], name.replace("_", "-")
-    help_text = field.get("description")
+    help_text = field.get("description", "")
     if field["type"] == "boolean":
         return click.Option([f"--{flag}/--no-{flag}", name], default=None, help=help_text)
     flags = [f"--{flag}"]
     if name in _SINGULAR and _SINGULAR[name] not in fields.keys() - {"query"}:
         flags.insert(0, f"--{_SINGULAR[name]}")
     item = field.get("items", field)
-    metavar = "|".join(item["enum"]) if "enum" in item else item["type"].upper()
-    return click.Option([*flags, name], multiple="items" in field, metavar=metavar, help=help_text)
+    if "enum" in item:
+        help_text = f"{help_text} One of: {', '.join(item['enum'])}.".strip()
+    return click.Option(
+        [*flags, name],
+        multiple="items" in field,
+        metavar={"string": "TEXT", "object": "JSON"}.get(item["type"], item["type"].upper()),
+        help=help_text,
+        shell_complete=_completer(item),
+    )
 
 
-def _value(given: Any, field: dict[str, Any]) -> Any:
+def _completer(field: dict[str, Any]) -> Any:
+    """Choices are checked with the other arguments, leniently, and not by click."""
+    return lambda _context, _parameter, start: [
+        choice for choice in field.get("enum", []) if choice.startswith(start)
+    ]
+
+
+def _value(name: str, given: Any, field: dict[str, Any]) -> Any:
     """One use of a list's option may hold the whole list, as it may for the tool."""
-    if "items" not in field:
-        return given
-    return from_json(given[0]) if len(given) == 1 else list(given) or None
+    if "items" in field and len(given) != 1:
+        return list(given) or None
+    value = given[0] if "items" in field else given
+    if value == "-" and name in _LONG_TEXTS:
+        value = standard_input()
+    return from_json(value) if "items" in field else value
+
+
+def _piped(name: str) -> str:
+    text = "" if sys.stdin is None or sys.stdin.isatty() else standard_input()
+    if not text:
+        raise click.UsageError(f"Missing argument '{name.upper()}'. Give it, or pipe it in.")
+    return text
+
+
+def _further(verb: str, words: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+    if verb == "recall":
+        return {"query": " ".join([arguments["query"], *words])}
+    if verb == "link":
+        if len(words) != 2 or arguments["source"] or arguments["target"]:
+            raise click.UsageError("Give SOURCE and TARGET, or else --source and --target.")
+        return {"source": words[0], "target": words[1]}
+    if arguments["entries"]:
+        raise click.UsageError("Give the ids as words or with --entry, not both ways.")
+    return {"entries": list(words)}

@@ -4,12 +4,13 @@ import re
 
 # Control characters, and the marks that reorder text on a screen.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_LINE_BREAK = re.compile("\r\n|[\r\v\f]")
 _TAG_OPENING = re.compile(r"<(?=\s?[/|!?]|[A-Za-z])")
 
 
 def printable(text: str) -> str:
     """Text that can't move a terminal's cursor or change its state."""
-    return _INVISIBLE.sub("\ufffd", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _INVISIBLE.sub("\ufffd", _LINE_BREAK.sub("\n", text))
 
 
 def quoted(text: str) -> str:

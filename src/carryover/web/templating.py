@@ -9,6 +9,7 @@ from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview, printable
 from carryover.domain.records import Kind, Status
 from carryover.operations.browsing.topics import MOST_COUNTED
+from carryover.operations.injecting.record import KEPT_DAYS
 
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
 
@@ -65,9 +66,10 @@ TEMPLATES.filters |= {
     "counted": _counted,
     "date": _date,
     "moment": _moment,
+    "parsed": datetime.fromisoformat,
     "preview": preview,
     "printable": printable,
     "short": short_id,
     "size": _size,
 }
-TEMPLATES.globals |= {"KINDS": get_args(Kind), "STATUSES": get_args(Status)}
+TEMPLATES.globals |= {"KINDS": get_args(Kind), "STATUSES": get_args(Status), "KEPT_DAYS": KEPT_DAYS}

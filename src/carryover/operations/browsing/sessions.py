@@ -10,6 +10,9 @@ from carryover.operations.browsing.cards import PAGE, Card, Page, cards, page_of
 from carryover.operations.browsing.topics import MOST_COUNTED
 from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
+from carryover.operations.injecting.record import history_of
+from carryover.operations.injecting.why import injected_in
+from carryover.operations.replies import Reply
 
 _TOPICS_SHOWN = 8
 
@@ -21,10 +24,13 @@ class SessionCard(NamedTuple):
     summary: Entry | None
     topics: list[Topic]
     saved: int
+    # The ids of the entries that hooks gave it.
+    injected: set[str]
 
 
 class SessionDetails(NamedTuple):
     card: SessionCard
+    injections: list[Reply]
     saved: list[Card]
     turns: Page[Entry]
 
@@ -43,16 +49,20 @@ def session_details(work: Work, reference: str, offset: int = 0) -> SessionDetai
     own = EVERY_ENTRY._replace(session=session.id)
     saved = work.tx.entries.find(own._replace(kinds=KNOWLEDGE), "written", MOST_COUNTED)
     turns = work.tx.entries.find(own._replace(kinds=["turn"]), "written", PAGE + 1, offset)
-    return SessionDetails(_card(work, session), cards(work, saved), page_of(turns))
+    injections = injected_in(work, session.aliases)
+    return SessionDetails(_card(work, session), injections, cards(work, saved), page_of(turns))
 
 
 def _card(work: Work, session: Session) -> SessionCard:
     own = EVERY_ENTRY._replace(session=session.id)
     elsewhere = session.project != work.project_id and session.project
+    home = work.context.config.home
+    history = (injection for alias in session.aliases for injection in history_of(home, alias))
     return SessionCard(
         session,
         work.tx.projects.get(elsewhere) if elsewhere else None,
         work.tx.entries.first(own._replace(kinds=["episode"], statuses=["active"])),
         list(work.tx.topics.by_id(session.topics[:_TOPICS_SHOWN]).values()),
         work.tx.entries.count_up_to(own._replace(kinds=KNOWLEDGE), MOST_COUNTED),
+        {reason.entry for injection in history for reason in injection.reasons},
     )

@@ -1,0 +1,150 @@
+"""The verbs' replies, as a person would want them said."""
+
+from collections.abc import Callable, Iterator
+
+from carryover.cli.rendering import fields, records, rows
+from carryover.cli.terminal import advise, say
+from carryover.operations.replies import Reply
+
+_LEARNED = {"created": "Saved", "duplicate": "Already known as", "updated": "Updated"}
+# The columns of each list that `inspect` gives.
+_COLUMNS = {
+    "entries": ("entry_id", "added", "kind", "topic", "content", "warning"),
+    "topics": ("topic_id", "name", "scope", "size", "heat", "touched", "summary"),
+    "sessions": ("session_id", "started", "client", "branch", "summary"),
+    "versions": ("entry_id", "recorded", "action", "actor", "content", "note"),
+    "links": ("source", "target", "type", "strength", "note"),
+}
+_PAGING = ("total", "has_more", "next_offset")
+
+
+def say_reply(verb: str, reply: Reply) -> None:
+    _SAYERS.get(verb, fields)(reply)
+
+
+def _recall(reply: Reply) -> None:
+    found = sorted([*reply["results"], *reply.get("possibly_stale", [])], key=lambda r: r["rank"])
+    if reply.get("no_answer"):
+        say("Nothing matches well. The nearest:" if found else "Nothing found.", "warning")
+    for row in found:
+        _found(row, f"{row['rank']}.")
+    for name, heading in (("historical_matches", "In the past"), ("sessions_matched", "Sessions")):
+        if name in reply:
+            say(f"{heading}:", "strong")
+        for row in reply.get(name, []):
+            _found(row, "-")
+    if skipped := reply.get("undated_skipped"):
+        say(f"Left out for having no date: {skipped}.", "warning")
+    if reply.get("mode") == "keyword":
+        advise("Searched by keyword alone. `carryover doctor` says why.")
+    if reply.get("has_more") and not reply.get("no_answer"):
+        advise("For more, raise --limit.")
+
+
+def _found(row: Reply, label: str) -> None:
+    about = ("entry_id", "kind", "topic", "project", "added", "origin")
+    facts = [row[name] for name in about if name in row]
+    facts += [f"{name} {row[name]}" for name in ("by", "due") if name in row]
+    text = row.get("content") or row["last_known"]
+    say(f"{text}…" if "content_chars" in row else text, indent=4, label=label)
+    say(" · ".join([*facts, f"{row['match']} match"]), "faint", 4)
+    for warning in _warnings(row):
+        say(warning, "warning", 4)
+    for other in row.get("also_matched", []):
+        say(f"{other['preview']} [{other['entry_id']}]", "faint", 6, "    +")
+
+
+def _warnings(row: Reply) -> Iterator[str]:
+    if "next_step" in row:
+        yield f"Possibly stale. {row['next_step']}"
+    if "conflicts_with" in row:
+        yield f"Conflicts with {', '.join(row['conflicts_with'])}. {row.get('caution', '')}".strip()
+    if "unmerged" in row:
+        yield f"Learned on the branch {row['branch']}, which isn't merged here."
+
+
+def _learn(reply: Reply) -> None:
+    where = f" in {reply['topic']}" if "topic" in reply else ""
+    say(f"{_LEARNED.get(reply['action'], reply['action'])} {reply['entry_id']}{where}.")
+    if "superseded" in reply:
+        say(f"It supersedes {', '.join(reply['superseded'])}.")
+    _redacted(reply)
+    for source in reply.get("sources_unchecked", []):
+        say(f"Can't read {source}, so a change to it will go unnoticed.", "warning")
+    for other in reply.get("similar", []):
+        if other["conflict"]:
+            say(f"It may conflict with {other['entry_id']}: {other['content']}", "warning")
+            replace = f"carryover revise supersede {other['entry_id']} --to {reply['entry_id']}"
+            advise(f"Both are kept. To retire the older: {replace}")
+        else:
+            say(f"Similar to {other['entry_id']}: {other['content']}", "faint")
+
+
+def _checkpoint(reply: Reply) -> None:
+    say(f"Saved session {reply['session_id']}, with its summary as {reply['episode_id']}.")
+    for result in reply.get("results", []):
+        _learn(result)
+    said = ("session_id", "episode_id", "saved", "duplicates", "results", "consolidation_due")
+    fields({name: value for name, value in reply.items() if name not in said})
+    if "consolidation_due" in reply:
+        advise("Consolidation is due. Ask an agent to consolidate the memory.")
+
+
+def _revise(reply: Reply) -> None:
+    if "entry_id" in reply:
+        say(f"Superseded by {reply['entry_id']}:")
+    if reply.get("changed"):
+        rows(reply["changed"], ("entry_id", "status", "pinned", "topic", "content"))
+    _redacted(reply)
+    said = ("action", "entry_id", "changed", "redacted")
+    fields({name: value for name, value in reply.items() if name not in said})
+
+
+def _forget(reply: Reply) -> None:
+    if reply.get("dry_run"):
+        say(f"This would erase {_entries(reply['would_remove'])} for good.", "warning")
+        for text in reply.get("sample", []):
+            say(text, indent=4, label="  -")
+        say(f"Nothing was erased yet. To go ahead, add --confirm {reply['confirm']}")
+        return
+    say(f"Erased {_entries(reply['removed'])}. Copies that may remain:")
+    for copy in reply["copies"]:
+        say(copy, indent=4, label="  -")
+    if "still_in" in reply:
+        say(f"These entries say the same: {', '.join(reply['still_in'])}.", "warning")
+
+
+def _inspect(reply: Reply) -> None:
+    lists = {name: reply[name] for name in _COLUMNS if isinstance(reply.get(name), list)}
+    fields({name: value for name, value in reply.items() if name not in (*lists, *_PAGING)})
+    for number, (name, listed) in enumerate(lists.items()):
+        if number or "topic_id" in reply:
+            say()
+        if not listed:
+            say(f"No {name}.")
+        elif name == "entries" and "importance" in listed[0]:
+            # Those that were asked for by id come whole.
+            records(listed)
+        else:
+            rows(listed, _COLUMNS[name])
+    if "next_offset" in reply:
+        advise(f"{reply['total']:,} in all. For the next, add --offset {reply['next_offset']}")
+
+
+def _redacted(reply: Reply) -> None:
+    if "redacted" in reply:
+        say(f"Credentials were taken out: {', '.join(reply['redacted'])}.", "warning")
+
+
+def _entries(number: int) -> str:
+    return "1 entry" if number == 1 else f"{number:,} entries"
+
+
+_SAYERS: dict[str, Callable[[Reply], None]] = {
+    "recall": _recall,
+    "learn": _learn,
+    "checkpoint": _checkpoint,
+    "revise": _revise,
+    "forget": _forget,
+    "inspect": _inspect,
+}

@@ -1,0 +1,70 @@
+"""Writing for a person at a terminal, or plainly for a pipe. No text can control the terminal."""
+
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import click
+
+from carryover.domain.quoting import printable
+
+Tone = Literal["plain", "strong", "faint", "warning"]
+
+_STYLES: dict[Tone, dict[str, Any]] = {
+    "strong": {"bold": True},
+    "faint": {"dim": True},
+    "warning": {"fg": "yellow"},
+}
+_WIDEST = 110
+
+
+def say(text: str = "", tone: Tone = "plain", indent: int = 0, label: str = "") -> None:
+    """`label` stands in the indent of the first line. Only a terminal's lines are wrapped."""
+    lines = printable(text).split("\n")
+    if indent and sys.stdout.isatty():
+        width = max(min(shutil.get_terminal_size().columns, _WIDEST) - indent, 20)
+        lines = [part for line in lines for part in _wrapped(line, width)]
+    for number, line in enumerate(lines):
+        line = (printable(label) if number == 0 else "").ljust(indent) + line
+        click.echo(click.style(line, **_STYLES[tone]) if tone != "plain" and _colours() else line)
+
+
+def advise(text: str) -> None:
+    """A hint for a person, which a pipe doesn't get."""
+    if sys.stdout.isatty():
+        say(text, "faint")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """In a pipe, a line for each row with tabs between its cells."""
+    cells = [[" ".join(printable(str(cell)).split()) for cell in row] for row in rows]
+    if not sys.stdout.isatty():
+        click.echo("\n".join("\t".join(line) for line in (header, *cells)))
+        return
+
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="dim")
+    for place, name in enumerate(header):
+        is_number = all(isinstance(row[place], int | float) for row in rows)
+        # An id that is cut or broken in two can't be copied.
+        is_short = all(len(line[place]) <= 20 for line in cells)
+        justify: Literal["left", "right"] = "right" if is_number else "left"
+        grid.add_column(name.upper(), justify=justify, no_wrap=is_short, overflow="fold")
+    for line in cells:
+        grid.add_row(*map(Text, line))
+    Console(color_system="auto" if _colours() else None).print(grid)
+
+
+def _wrapped(line: str, width: int) -> list[str]:
+    return textwrap.wrap(line, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def _colours() -> bool:
+    is_refused = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return sys.stdout.isatty() and not is_refused
