@@ -1,0 +1,56 @@
+"""Syncing on the side of something else. With no space, each costs one read and no import."""
+
+import os
+import sys
+from contextlib import suppress
+
+from carryover.domain.errors import CarryoverError
+from carryover.operations.context import Context
+from carryover.operations.replies import Reply
+from carryover.team.membership import spaces_of
+
+_BACKGROUND_SECONDS = 60
+
+
+def sync_briefly(context: Context) -> list[Reply]:
+    """For a caller who is waiting, and whose own work is saved whatever happens here."""
+    if not _has_spaces(context):
+        return []
+    from carryover.team.sync import sync_spaces
+
+    return sync_spaces(context, seconds=context.config.get("checkpoint_sync_seconds", 5))
+
+
+def sync_soon(context: Context) -> None:
+    """Start a process that syncs and then ends. The next sync reports whatever went wrong."""
+    if not _has_spaces(context):
+        return
+    import subprocess
+
+    settings = {
+        "CARRYOVER_HOME": str(context.config.home),
+        "CARRYOVER_WORKSPACE": context.workspace,
+        "CARRYOVER_MODELS": "off",
+    }
+    command = ["-P", "-m", "carryover", "space", "sync", f"--seconds={_BACKGROUND_SECONDS}"]
+    with suppress(OSError):
+        # A client waits until a hook's pipes are closed, so the child must not inherit them.
+        subprocess.Popen(
+            [sys.executable, *command],
+            cwd=context.config.home,
+            env=os.environ | settings,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+def _has_spaces(context: Context) -> bool:
+    # A remote server runs no git for a caller.
+    if context.folder is None:
+        return False
+    with suppress(CarryoverError), context.read_everywhere() as work:
+        return bool(spaces_of(work.tx))
+    return False
