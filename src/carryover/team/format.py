@@ -1,4 +1,4 @@
-"""What a space's repository holds, as docs/spaces.md describes it. All of it is read as untrusted."""
+"""What a space's repository holds, as docs/spaces.md describes it. It is read as untrusted."""
 
 import json
 import re

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from carryover.operations.context import Context
+from carryover.domain.filters import EntryFilter
+from carryover.operations.context import Context, Work
+from carryover.operations.topic_edits import keep_newest_map
 from carryover.store.transaction import Transaction
 from carryover.team import merging
 from carryover.team.clone import Clone, File
@@ -21,7 +23,7 @@ from carryover.team.format import (
 )
 from carryover.team.git import Deadline
 from carryover.team.ledger import Ledger, Progress, rank
-from carryover.team.membership import Space
+from carryover.team.membership import Space, find_space
 from carryover.team.places import restrictions
 from carryover.team.receiving import Arrival, Receiver, Tally
 
@@ -127,11 +129,21 @@ class Reader:
             receiver = Receiver(work.tx, self._space, self.tally, set())
             for entry_id, file in inbox.forgotten.items():
                 receiver.forget(entry_id, file)
+            self._settle_maps(work)
             ledger = Ledger(work.tx, self._space)
             if altered:
                 _resend_lost(ledger, inbox, altered)
             # Lines that went with a tombstone are still in the clone's older commits.
             ledger.advance(progress._replace(unpurged=progress.unpurged or bool(altered)))
+
+    def _settle_maps(self, work: Work) -> None:
+        """Two devices may each have given a topic its first map. Rival edits of one both stay."""
+        shared = find_space(work.tx, self._space.name).shared
+        for topic in self.tally.topics:
+            maps = work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))
+            is_theirs_too = self._space.personal or topic in shared
+            if len(maps) > 1 and is_theirs_too and not any(one.conflicts_with for one in maps):
+                keep_newest_map(work, topic)
 
     @contextmanager
     def _writing(self) -> Iterator[Transaction]:
