@@ -24,6 +24,7 @@ from carryover.operations.references import matching_topics
 from carryover.operations.replies import ROWS_CHARS, Reply, compact, size_of
 from carryover.operations.saving import Draft, Saved, new_entry, save
 from carryover.operations.settling import settle_merged
+from carryover.team.background import sync_briefly
 
 _RECEIPTS = "checkpoints"
 _TOPICS_LINKED = 6
@@ -41,8 +42,9 @@ def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
             work.tx.state.put(_RECEIPTS, key, receipt)
         reply = _reply(work, given, receipt)
     settle_merged(context, given.project)
+    spaces = sync_briefly(context)
     context.catch_up()
-    return reply
+    return reply | compact(spaces=spaces)
 
 
 def _replay_key(work: Work, given: CheckpointArguments) -> str:

@@ -6,6 +6,7 @@ from carryover.domain.ids import id_prefix, new_id
 from carryover.domain.records import Entry, Topic
 from carryover.operations.context import Work
 from carryover.search.text import query_terms
+from carryover.team.membership import shared_topics
 
 GENERAL = "general"
 
@@ -43,12 +44,15 @@ def _closest(work: Work, entry: Entry, owner: str | None, near: Sequence[Entry])
         return None
     terms = set(query_terms(entry.content[:2_000]))
     topics = work.tx.topics.within(owner, _TOPICS_CONSIDERED)
+    # A guess must not send an entry to a team.
+    shared = shared_topics(work.tx)
+    topics = [topic for topic in topics if topic.id not in shared]
     own = {topic.id: topic for topic in topics if topic.project == owner and topic.name != GENERAL}
     for topic in own.values():
         if (name_terms := query_terms(topic.name)) and terms.issuperset(name_terms):
             return topic
     for other in near:
-        shared = terms.intersection(query_terms(other.content[:2_000]))
-        if other.topic in own and len(shared) >= _SHARED_TERMS:
+        common = terms.intersection(query_terms(other.content[:2_000]))
+        if other.topic in own and len(common) >= _SHARED_TERMS:
             return own[other.topic]
     return None

@@ -17,6 +17,8 @@ from carryover.operations.erasing import Doomed, erase, with_derivatives
 from carryover.operations.locating import locate
 from carryover.operations.references import find_entry, matching_topics, unknown_topic
 from carryover.operations.replies import Reply, compact
+from carryover.team.forgetting import clear_clones, spaces_holding
+from carryover.team.membership import Space
 
 _SELECTORS = ("entries", "topic", "session", "project")
 _SAMPLED = 5
@@ -32,8 +34,9 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         work, doomed = _selected(work, given)
         entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, doomed)))
         token = _token(work, doomed, entries)
+        spaces = spaces_holding(work.tx, [entry.id for entry in entries])
         if not given.entries and not given.confirm:
-            return _dry_run(entries, token, with_sample=not given.project)
+            return _dry_run(entries, token, with_sample=not given.project) | _reach(spaces)
         if not given.entries and given.confirm != token:
             raise InvalidInput(
                 "confirm doesn't fit what would be erased now, so nothing was. "
@@ -43,7 +46,8 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         doomed = doomed._replace(entries=erase(work.tx, doomed))
         repeats = _repeats(work, entries[:_LISTED])
     left = context.store.purge(context.workspace, context.clock, lambda tx: erase(tx, doomed))
-    return {"removed": len(entries), "copies": list(_copies(entries, left))} | compact(
+    copies = [*_copies(entries, left, spaces), *clear_clones(context, spaces)]
+    return {"removed": len(entries), "copies": copies} | compact(
         entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],
         still_in=repeats,
         hint=repeats and "The entries in still_in say the same. Forget them too if it must go.",
@@ -120,6 +124,15 @@ def _dry_run(entries: Sequence[Entry], token: str, *, with_sample: bool) -> Repl
     )
 
 
+def _reach(spaces: Sequence[Space]) -> Reply:
+    return compact(
+        spaces=[space.name for space in spaces],
+        warning=spaces
+        and "This also erases them for everyone in these spaces. To erase only "
+        "your copy, leave the space first.",
+    )
+
+
 def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:
     """The entries that remain with the same text, or that an erased one was taken from."""
     found = []
@@ -131,7 +144,9 @@ def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(short_id(entry.id) for entry in found))[:_LISTED]
 
 
-def _copies(erased: Sequence[Entry], unpurged: Sequence[str]) -> Iterator[str]:
+def _copies(
+    erased: Sequence[Entry], unpurged: Sequence[str], joined: Sequence[Space]
+) -> Iterator[str]:
     for place in unpurged:
         yield f"{place} could not be cleared. Run `carryover maintain` to try again."
     yield "The clients' own transcripts of conversations in which it came up."
@@ -140,5 +155,5 @@ def _copies(erased: Sequence[Entry], unpurged: Sequence[str]) -> Iterator[str]:
     for family, _, name in (origin.partition(":") for origin in origins):
         if family == "import":
             yield f"The {name} files that it was imported from."
-        elif family == "team":
+        elif family == "team" and all(space.name != name for space in joined):
             yield f"The git history of the space {name}, and teammates' copies."

@@ -13,6 +13,7 @@ from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.folding import fold
 from carryover.operations.retiring import supersede
+from carryover.team.membership import shared_topics
 
 Action = Literal["created", "duplicate", "updated"]
 
@@ -23,6 +24,8 @@ _CIRCUMSTANCES = (
     "at", "session", "branch", "commit", "verified", "status", "superseded_by", "conflicts_with",
     "sources",
 )  # fmt: skip
+# What folding would add to a twin, in the author's own words.
+_TELLING = ("title", "rationale", "tags", "entities", "sources")
 
 
 class Draft(NamedTuple):
@@ -85,10 +88,14 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         topic = topic_for(work, entry, draft.topic) if draft.topic else None
         return *_update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic)), []
     folds = draft.dedup and comparing.can_fold(entry)
-    if folds and (twin := comparing.equal_twin(work, entry)):
+    if folds and (twin := comparing.equal_twin(work, entry)) and _may_fold(work, twin, draft):
         return fold(work, twin, entry), "duplicate", []
     near = comparing.neighbours(work, entry) if search else []
-    if folds and (twin := comparing.restated_twin(work, entry, near)):
+    if (
+        folds
+        and (twin := comparing.restated_twin(work, entry, near))
+        and _may_fold(work, twin, draft)
+    ):
         return fold(work, twin, entry), "duplicate", []
     topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
     entry = entry._replace(topic=topic.id if topic else None)
@@ -99,6 +106,19 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
     stored = work.tx.versions.create(entry._replace(conflicts_with=rivals))
     comparing.record_conflicts(work, stored)
     return stored, "created", similar
+
+
+def _may_fold(work: Work, twin: Entry, draft: Draft) -> bool:
+    """Not if a team would get what a private repeat adds, or the user's rule would be theirs."""
+    entry, is_theirs = draft.entry, twin.origin.startswith("team:")
+    if is_theirs and entry.kind == "constraint":
+        return False
+    if not any(getattr(entry, name) for name in _TELLING):
+        return True
+    if twin.topic not in shared_topics(work.tx):
+        return not is_theirs
+    named = work.tx.topics.named(draft.topic) if draft.topic else []
+    return twin.topic in (draft.topic, *(topic.id for topic in named))
 
 
 def _with_same_key(work: Work, entry: Entry) -> Entry | None:

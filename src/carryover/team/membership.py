@@ -45,6 +45,10 @@ def sharing_spaces(tx: Transaction, topic_id: str | None) -> list[str]:
     return [space.name for space in spaces_of(tx) if topic_id in space.shared]
 
 
+def shared_topics(tx: Transaction) -> set[str]:
+    return {topic for space in spaces_of(tx) for topic in space.shared}
+
+
 def find_space(tx: Transaction, name: str) -> Space:
     if fields := tx.state.get(_SECTION, name.strip().casefold()):
         return unpack(Space, fields)
