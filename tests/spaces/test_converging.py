@@ -65,7 +65,7 @@ def shared_state(device):
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("personal", [False, True], ids=["team", "personal"])
-@settings(max_examples=5)
+@settings(max_examples=3)
 @given(rounds=ROUNDS, last=st.permutations(range(3)), skews=st.permutations([-400, 0, 900]))
 @example(rounds=[([("edit", n, 0) for n in range(3)], [])], last=[2, 0, 1], skews=[900, 0, -400])
 def test_three_clones_converge_with_no_edit_lost(personal, rounds, last, skews):

@@ -19,9 +19,17 @@ Errand = Callable[["Context", Event, float], str | None]
 def errands_for(event: Event) -> list[Errand]:
     """They run in this order, before anything is injected. Any errand opens the store."""
     errands = capture_errands(event)
+    if event.moment in ("start", "stop"):
+        errands.append(_sync_spaces)
     if event.moment in ("stop", "end"):
         errands.append(_start_consolidation)
     return errands
+
+
+def _sync_spaces(context: "Context", event: Event, seconds: float) -> None:
+    from carryover.team.background import sync_soon
+
+    sync_soon(context)
 
 
 def _start_consolidation(context: "Context", event: Event, seconds: float) -> None:

@@ -12,6 +12,7 @@ from carryover.operations.comparing import look_alikes, neighbours
 from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.trust import Trust
+from carryover.team.membership import author_in
 
 DETAILS = (
     "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
@@ -33,6 +34,7 @@ def edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
     # Whoever rewrites an entry vouches for it as it now stands.
     sources = _sources_now(work, given, entry)
     entry = entry._replace(content=given.content, verified=work.now, sources=sources)
+    entry = entry._replace(by=author_in(work.tx, entry.origin) or entry.by)
     rivals = [
         alike.entry_id for alike in look_alikes(entry, neighbours(work, entry)) if alike.conflict
     ]

@@ -9,6 +9,7 @@ from carryover.operations.consolidation.forgetting import mend
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
+from carryover.team.membership import shared_topics
 
 
 class Doomed(NamedTuple):
@@ -57,7 +58,8 @@ def erase(tx: Transaction, doomed: Doomed) -> list[str]:
         _remove_project(tx, doomed.project)
     if doomed.session:
         tx.sessions.delete(doomed.session)
-    for topic in filter(None, topics | {doomed.topic}):
+    # A team knows a shared topic's name anyway, and it must stay shared.
+    for topic in filter(None, (topics - shared_topics(tx)) | {doomed.topic}):
         _remove_if_empty(tx, topic)
     return erased
 

@@ -49,6 +49,11 @@ def shared_topics(tx: Transaction) -> set[str]:
     return {topic for space in spaces_of(tx) for topic in space.shared}
 
 
+def author_in(tx: Transaction, origin: str) -> str | None:
+    """The user's name in the space that an entry came from, if it came from one."""
+    return next((space.author for space in spaces_of(tx) if space.origin == origin), None)
+
+
 def find_space(tx: Transaction, name: str) -> Space:
     if fields := tx.state.get(_SECTION, name.strip().casefold()):
         return unpack(Space, fields)

@@ -119,6 +119,9 @@ class Receiver:
             elif mine and not is_changed:
                 self._tx.erasure.erase([last.id], tombstones=False)
                 self._tally.counts["pulled"] += 1
+        elif not (known.depth or self._space.personal) and isinstance(last, EntryOp):
+            # It came another way, or before the space was left: only its topic is news.
+            self._places.find(last.project, last.topic)
         if is_changed:
             self._ledger.wait([Key("entry", last.id)])
         self._keep_overtaken(ops, known, history)
