@@ -20,7 +20,7 @@ class Carryover:
     name = "Carryover"
 
     def __init__(self, folder: Path, models: str = "default") -> None:
-        self.client = Client([*_COMMAND, "serve"], _environment(folder, models), folder)
+        self.client = Client([*_COMMAND, "serve"], environment(folder, models), folder)
         self._keywords_only = models == "off"
 
     def save(self, text: str) -> str:
@@ -45,7 +45,7 @@ def import_rows(folder: Path, rows: Iterable[Mapping[str, Any]], models: str = "
     started = time.perf_counter()
     subprocess.run(
         [*_COMMAND, "import", str(source)],
-        env=_environment(folder, models),
+        env=environment(folder, models),
         cwd=folder,
         stdout=subprocess.DEVNULL,
         check=True,
@@ -53,7 +53,7 @@ def import_rows(folder: Path, rows: Iterable[Mapping[str, Any]], models: str = "
     return time.perf_counter() - started
 
 
-def _environment(folder: Path, models: str) -> dict[str, str]:
+def environment(folder: Path, models: str) -> dict[str, str]:
     """None of the user's own settings, which might name their real store, but for the models'."""
     inherited = {
         name: value

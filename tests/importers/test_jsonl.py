@@ -103,5 +103,5 @@ def test_undo_removes_what_was_added_and_restores_what_was_changed(memory, jsonl
 def test_the_command_imports_from_standard_input_and_undoes(cli):
     reply = json.loads(cli("import", "-", "--json", input='{"content": "Piped in."}').stdout)
     assert "Piped in." in cli("recall", "piped").stdout
-    assert "Removed: 1" in cli("import", "--undo", reply["run"]).stdout
+    assert cli("import", "--undo", reply["run"]).stdout.split()[:2] == ["Removed:", "1"]
     assert cli("import", "--undo", reply["run"], check=False).returncode == 1
