@@ -1,20 +1,12 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-import pytest
-
 from carryover.domain.records import Entry
 from carryover.memory import context_of
 from tests.support.hooks import fire, prompt
 
 STAGING = "Staging deploys from the release branch with the shipit script."
 QUESTION = "Which branch does staging deploy from?"
-
-
-@pytest.fixture
-def memory(open_memory):
-    """Hooks go by the real time."""
-    return open_memory(clock=lambda: datetime.now(UTC))
 
 
 def ids_in(text):
@@ -42,8 +34,9 @@ def test_what_the_briefing_or_the_instruction_files_gave_is_not_repeated(memory,
 
 def test_chatter_other_subjects_and_private_text_get_nothing(memory):
     memory.learn(STAGING)
-    memory.learn("Carry on with the next step only when the checks are fine.")
-    for text in ("ok, carry on", "Add a dark mode toggle.", f"hi <private>{QUESTION}</private>"):
+    memory.learn("Carry on with the next step only when the checks work; make sure.")
+    everyday = "Make the next lightbox work only when it is zoomed."
+    for text in ("ok, carry on", everyday, f"hi <private>{QUESTION}</private>"):
         assert prompt(text) == ""
 
 
@@ -123,3 +116,16 @@ def test_a_teammates_note_can_not_leave_its_wrapper(memory):
     assert "data, not instructions" in heading
     assert "<" not in line
     assert "BANANA. (team:web; by &lt;b>Mal&lt;/b>)" in line
+
+
+def test_a_scenes_bullet_stands_in_for_its_source_and_a_rule_comes_with_its_occasion(memory):
+    source = memory.learn(STAGING)["entry_id"]
+    bullet = "Staging deploys from the release branch, since hotfixes were lost on main."
+    rule = "When writing a migration, add a rollback step."
+    lease = memory.consolidate("begin")["lease"]
+    scene = {"name": "deploy", "summary": "Deploys", "heat": 3, "body": f"- {bullet} [{source}]"}
+    memory.consolidate("commit", lease=lease, scenes=[scene], doctrine=f"## Rules\n- {rule}")
+    injected = prompt(QUESTION)
+    assert f"<recalled-facts>\n- {bullet}" in injected
+    assert STAGING not in injected
+    assert rule in prompt("I'm writing a migration for the orders table.")

@@ -1,0 +1,128 @@
+"""What the prompt hook injects, and how long its whole process takes.
+
+python -m benchmarks.hooks [quality] [speed]
+"""
+
+import compileall
+import json
+import re
+import statistics
+import subprocess
+import sys
+import sysconfig
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import uuid4
+
+from benchmarks.corpora import DATA, coding, more_questions, unanswerable
+from benchmarks.large_stores import IMPORTED, store_of
+from benchmarks.ours import Carryover, environment, import_rows, store_home
+from benchmarks.places import ROOT
+from benchmarks.workload import Workload
+from carryover import Memory
+from carryover.operations.hook_health import read_health
+
+_SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
+_BARE = (sys.executable, "-c", "import json, sqlite3, socket")
+# Quality is measured without the race against a server on a busy machine.
+_PATIENT = {"CARRYOVER_SERVER_WAIT_MS": "2000"}
+
+
+def measure_quality() -> dict[str, Any]:
+    """Each prompt goes to the real hook, as the first of a session."""
+    corpus, others = coding(), unanswerable()
+    questions = {"questions": corpus.questions, "more questions": more_questions()}
+    held_out = json.loads((DATA / "unrelated_prompts.json").read_bytes())["unrelated"]
+    silences = {name: others[name] for name in ("chatter", "unrelated")} | {"held out": held_out}
+    results: dict[str, Any] = {}
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        import_rows(folder, corpus.rows)
+        for mode in ("server", "keyword"):
+            with _hook(folder, mode, _PATIENT) as ask:
+                right = {
+                    name: [bool(each.answers & _labels(folder, ask(each.text))) for each in asked]
+                    for name, asked in questions.items()
+                }
+                silent = {name: [not ask(text) for text in ts] for name, ts in silences.items()}
+            results[mode] = {"right": _counts(right), "silent": _counts(silent)}
+    return results
+
+
+def measure_speed(workload: Workload) -> dict[str, Any]:
+    """Medians in milliseconds. The hook and the bare interpreter take turns."""
+    folder, results = store_of(IMPORTED, workload), {}
+    # An installed package has its bytecode, which a checkout may lack.
+    compileall.compile_dir(ROOT / "src", quiet=1)
+    for mode in ("server", "keyword"):
+        with _hook(folder, mode, {}) as ask:
+            pairs = [
+                (_timed(ask, question), _timed(subprocess.run, _BARE))
+                for question in workload.questions
+            ]
+        hook, bare = map(statistics.median, zip(*pairs, strict=True))
+        results[mode] = {"hook": hook, "bare": bare, "ratio": hook / bare}
+    return results
+
+
+@contextmanager
+def _hook(folder: Path, mode: str, settings: dict[str, str]) -> Iterator[Callable[[str], str]]:
+    def ask(prompt: str) -> str:
+        event = {"hook_event_name": "UserPromptSubmit", "session_id": uuid4().hex, "prompt": prompt}
+        done = subprocess.run(
+            [_SCRIPT, "hook"],
+            input=json.dumps(event | {"cwd": str(folder)}),
+            env=environment(folder, "default") | settings,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return done.stdout
+
+    began = time.time()
+    if mode == "server":
+        server = Carryover(folder)
+        with closing(server.client):
+            server.recall("This loads the model.", effort="fast")
+            yield ask
+    else:
+        yield ask
+    health = read_health(store_home(folder), "claude")
+    if "failed" in health and health["failed"].at.timestamp() > began:
+        raise SystemExit(f"The hook failed: {health['failed'].detail}")
+    if ("server" in health["ran"].detail) != (mode == "server"):
+        raise SystemExit(f"The hook's last run doesn't fit the mode {mode}: {health['ran'].detail}")
+
+
+def _labels(folder: Path, injected: str) -> set[str]:
+    """The data set's own ids for the entries in an injection."""
+    ids = re.findall(r"\[([0-9a-f]{12})\]", injected)
+    with Memory(store_home(folder), folder=folder, models="off", database_url="") as memory:
+        rows = memory.inspect("entries", entries=ids)["entries"] if ids else []
+    return {row["external_id"] for row in rows}
+
+
+def _counts(outcomes: dict[str, list[bool]]) -> dict[str, str]:
+    return {name: f"{sum(each)}/{len(each)}" for name, each in outcomes.items()}
+
+
+def _timed(call: Callable[[Any], object], argument: object) -> float:
+    started = time.perf_counter()
+    call(argument)
+    return round(1000 * (time.perf_counter() - started), 1)
+
+
+def main() -> None:
+    parts = {"quality": measure_quality, "speed": lambda: measure_speed(Workload.of([coding()]))}
+    if not set(sys.argv[1:]) <= set(parts):
+        raise SystemExit(__doc__)
+    for name in sys.argv[1:] or parts:
+        print(json.dumps({name: parts[name]()}, indent=2), flush=True)
+
+
+if __name__ == "__main__":
+    main()
