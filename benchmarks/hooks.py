@@ -11,7 +11,7 @@ import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +19,6 @@ from typing import Any
 from uuid import uuid4
 
 from benchmarks.corpora import DATA, coding, more_questions, unanswerable
-from benchmarks.large_stores import IMPORTED, store_of
 from benchmarks.ours import Carryover, environment, import_rows, store_home
 from benchmarks.places import ROOT
 from benchmarks.workload import Workload
@@ -27,6 +26,7 @@ from carryover import Memory
 from carryover.operations.hook_health import read_health
 
 _SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
+_ENTRIES = 10_000
 _BARE = (sys.executable, "-c", "import json, sqlite3, socket")
 # Quality is measured without the race against a server on a busy machine.
 _PATIENT = {"CARRYOVER_SERVER_WAIT_MS": "2000"}
@@ -53,16 +53,15 @@ def measure_quality() -> dict[str, Any]:
     return results
 
 
-def measure_speed(workload: Workload) -> dict[str, Any]:
+def measure_speed(folder: Path, questions: Sequence[str]) -> dict[str, Any]:
     """Medians in milliseconds. The hook and the bare interpreter take turns."""
-    folder, results = store_of(IMPORTED, workload), {}
+    results = {}
     # An installed package has its bytecode, which a checkout may lack.
     compileall.compile_dir(ROOT / "src", quiet=1)
     for mode in ("server", "keyword"):
         with _hook(folder, mode, {}) as ask:
             pairs = [
-                (_timed(ask, question), _timed(subprocess.run, _BARE))
-                for question in workload.questions
+                (_timed(ask, question), _timed(subprocess.run, _BARE)) for question in questions
             ]
         hook, bare = map(statistics.median, zip(*pairs, strict=True))
         results[mode] = {"hook": hook, "bare": bare, "ratio": hook / bare}
@@ -116,8 +115,15 @@ def _timed(call: Callable[[Any], object], argument: object) -> float:
     return round(1000 * (time.perf_counter() - started), 1)
 
 
+def _speed_in_a_new_store() -> dict[str, Any]:
+    workload = Workload.of([coding()])
+    with TemporaryDirectory() as scratch:
+        import_rows(Path(scratch), workload.facts(_ENTRIES))
+        return measure_speed(Path(scratch), workload.questions)
+
+
 def main() -> None:
-    parts = {"quality": measure_quality, "speed": lambda: measure_speed(Workload.of([coding()]))}
+    parts = {"quality": measure_quality, "speed": _speed_in_a_new_store}
     if not set(sys.argv[1:]) <= set(parts):
         raise SystemExit(__doc__)
     for name in sys.argv[1:] or parts:
