@@ -33,8 +33,9 @@ def until(condition):
 def test_the_commands_from_creating_to_leaving(cli, remote, device):
     cli("learn", "Staging deploys from the release branch.", "--topic", "deploy")
     cli("space", "create", "web", "../remote.git", "--author", "Ana")
-    shown = cli("space", "share", "web", "--topic", "deploy").stdout
-    assert all(words in shown for words in ("release branch", "can't be erased", "--yes"))
+    shown = cli("space", "share", "web", "--topic", "deploy")
+    assert all(words in shown.stdout for words in ("release branch", "can't be erased"))
+    assert "Add --yes" in shown.stderr
     assert "release" not in every_object(remote)
 
     shared = json.loads(cli("space", "share", "web", "--topic", "deploy", "--yes", "--json").stdout)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import click
 
-from carryover.cli.rendering import json_option, show
+from carryover.cli.rendering import json_option, records, show
 from carryover.memory import Memory, context_of
 from carryover.operations.context import Context
 from carryover.operations.replies import Reply
@@ -62,10 +62,10 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
             raise refusal(plan["blocked"])
         token = plan.pop("confirm")
         if not yes:
-            if as_json or not sys.stdin.isatty():
-                show(plan | {"hint": "Nothing was shared. Add --yes to share this."}, as_json)
-                return
             show(plan, as_json)
+            if as_json or not sys.stdin.isatty():
+                click.echo("Nothing was shared. Add --yes to share this.", err=True)
+                return
             click.confirm("Share this?", abort=True)
         show(share_topic(context, name, topic, token), as_json)
 
@@ -74,7 +74,7 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
 @click.argument("name")
 @_topic_option
 @_project_option
-@click.option("--yes", is_flag=True, help="Accepted for symmetry: unsharing never asks.")
+@click.option("--yes", is_flag=True, help="Changes nothing: unsharing never asks.")
 @json_option
 def unshare(name: str, topic: str, project: str | None, yes: bool, as_json: bool) -> None:
     """Stop syncing a topic. What was sent stays with the team."""
@@ -115,7 +115,9 @@ def list_(as_json: bool) -> None:
 
 
 def _show_spaces(rows: list[Reply], as_json: bool) -> None:
-    if rows or as_json:
+    if as_json:
         show({"spaces": rows}, as_json)
+    elif rows:
+        records(rows)
     else:
         click.echo("No spaces yet. Start one with `carryover space create NAME REMOTE`.")

@@ -14,6 +14,7 @@ from carryover.compat.crbro import (
     recall,
     recall_arguments,
     revise,
+    spaces,
 )
 from carryover.compat.declaring import tool
 from carryover.tools import Tool, ToolSet
@@ -47,5 +48,7 @@ TOOLS = ToolSet(
         ),
         tool("crbro_maintenance", maintenance.MaintenanceArguments, maintenance.maintenance),
         tool("crbro_audit", audit.AuditArguments, audit.audit, audit.OUTPUT_SCHEMA),
+        tool("crbro_space", spaces.SpaceArguments, spaces.space),
+        tool("crbro_share", spaces.ShareArguments, spaces.share),
     ],
 )
