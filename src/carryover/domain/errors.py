@@ -31,5 +31,9 @@ class StoreError(CarryoverError):
     """The store is locked, damaged, full, or belongs to a newer version."""
 
 
+class StoreDamaged(StoreError):
+    """The store's file can't be read as a database. It is left as it is."""
+
+
 class ModelUnavailable(CarryoverError):
     """A model can't be fetched or loaded. Keyword search works without it."""

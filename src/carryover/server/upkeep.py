@@ -1,4 +1,4 @@
-"""What a server does between calls: fill in missing vectors, and let go of idle models."""
+"""What a server does between calls: fill in vectors, let go of idle models, and back up."""
 
 import logging
 import threading
@@ -6,11 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from carryover.domain.errors import CarryoverError
+from carryover.operations.backups import back_up_daily
 from carryover.operations.context import Context
 
 # Long enough for the handshake and the tool list to have the processor to themselves.
 _FIRST_PAUSE_SECONDS = 2
 _PAUSE_SECONDS = 15
+# Not at once, as a session's start is its busiest time, and not so often that a failure nags.
+_FIRST_BACKUP_SECONDS = 30
+_BACKUP_SECONDS = 3600
 
 _log = logging.getLogger(__name__)
 
@@ -19,7 +23,8 @@ _log = logging.getLogger(__name__)
 def upkeep(context: Context) -> Iterator[None]:
     """The thread dies with the process, which loses nothing: every batch is its own commit."""
     stopping = threading.Event()
-    threading.Thread(target=_keep_up, args=(context, stopping), daemon=True).start()
+    for job in (_keep_up, _back_up):
+        threading.Thread(target=job, args=(context, stopping), daemon=True).start()
     try:
         yield
     finally:
@@ -35,3 +40,13 @@ def _keep_up(context: Context, stopping: threading.Event) -> None:
         except CarryoverError as error:
             _log.warning("Vectors are waiting: %s", error)
         context.searcher.models.unload_idle()
+
+
+def _back_up(context: Context, stopping: threading.Event) -> None:
+    pause = _FIRST_BACKUP_SECONDS
+    while not stopping.wait(pause):
+        pause = _BACKUP_SECONDS
+        try:
+            back_up_daily(context)
+        except (CarryoverError, OSError) as error:
+            _log.warning("Today's backup was not made: %s", error)

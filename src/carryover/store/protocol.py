@@ -7,6 +7,7 @@ its connections, its locking, its schema and its two search indexes (`indexes.py
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from carryover.domain.records import Entry
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Gives the keywords of an entry, from the entry and its topic's name.
 Analyzer = Callable[[Entry, str | None], list[str]]
+# Takes from the present store to a restored one whatever a restore must not undo.
+Carry = Callable[["Transaction", "Transaction"], None]
 Row = tuple[Any, ...]
 
 
@@ -46,6 +49,17 @@ class Store(Protocol):
         """After a committed erasure: repeat it in each backup, and clear the deleted bytes.
 
         Returns the places that may still hold them.
+        """
+
+    def backup(self, target: Path) -> None:
+        """A consistent copy of every workspace, made while others read and write."""
+
+    def restore(
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
+    ) -> Path | None:
+        """Replace everything with a backup, in a new epoch, or else change nothing.
+
+        Returns where the store as it was is kept: `keep_at`, or beside it if it was damaged.
         """
 
     def check(self) -> list[str]:

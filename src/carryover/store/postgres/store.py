@@ -4,17 +4,19 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 
 import psycopg
 from psycopg_pool import ConnectionPool
 
+from carryover.domain.errors import StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import migrate, refuse_if_newer, stored_version
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer, Row
+from carryover.store.protocol import Analyzer, Carry, Row
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
 
@@ -57,6 +59,18 @@ class PostgresStore:
             f"{self._location}: its write-ahead log, replicas and backups, "
             "and its files' free space until VACUUM FULL"
         ]
+
+    def backup(self, target: Path) -> None:
+        raise StoreError(
+            "PostgreSQL is backed up by its own tools. Use pg_dump, or `carryover export`."
+        )
+
+    def restore(
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
+    ) -> Path | None:
+        raise StoreError(
+            "PostgreSQL is restored by its own tools. Use pg_restore, or `carryover import`."
+        )
 
     def check(self) -> list[str]:
         [(failures,)] = self._ask(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from carryover.domain.errors import StoreError
+from carryover.domain.errors import StoreDamaged, StoreError
 from carryover.store.protocol import Row
 
 # For RETURNING.
@@ -78,7 +78,8 @@ def translated_errors(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         advice = _ADVICE.get(_code(error), f"failed ({error}). Run `carryover doctor`")
-        raise StoreError(f"The store at {path} {advice}. Nothing was changed.") from error
+        family = StoreDamaged if advice == _DAMAGED else StoreError
+        raise family(f"The store at {path} {advice}. Nothing was changed.") from error
 
 
 def _code(error: sqlite3.Error) -> int:

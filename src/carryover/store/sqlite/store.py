@@ -2,14 +2,14 @@
 
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from carryover.domain.errors import StoreError
+from carryover.domain.errors import StoreDamaged, StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import migrate, refuse_if_newer, stored_version
-from carryover.store.protocol import Analyzer
+from carryover.store.protocol import Analyzer, Carry
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
@@ -25,7 +25,8 @@ class SqliteStore:
         self.path = home / "memory.db"
         self._analyze = analyze
         self._wait_ms = wait_ms
-        self._idle: list[SqliteConnection] = []
+        # Each with the identity of the file that it opened.
+        self._idle: list[tuple[int, SqliteConnection]] = []
         self._vectors = LoadedVectors()
 
     @property
@@ -51,21 +52,49 @@ class SqliteStore:
     def purge(
         self, workspace: str, clock: Callable[[], datetime], erase: Callable[[Transaction], object]
     ) -> list[str]:
+        from carryover.store.sqlite.copies import discard_unfinished
+
         def erase_in(backup: SqliteConnection) -> None:
             migrate(backup, MIGRATIONS)
             if key := find_workspace(backup, workspace):
                 erase(self._transaction(backup, key, Stamp(clock(), None)))
 
-        backups = sorted((self.path.parent / "backups").glob("*.db"))
+        folder = self.path.parent / "backups"
+        discard_unfinished(folder)
+        backups = sorted(folder.glob("*.db"))
         left = [str(path) for path in backups if not purge_backup(path, self._wait_ms, erase_in)]
+        left += map(str, sorted(folder.glob("*.damaged")))
         with self._connection() as connection:
             return left if rewrite(connection) else [self.location, *left]
 
-    def check(self) -> list[str]:
+    def backup(self, target: Path) -> None:
+        from carryover.store.sqlite.copies import write_backup
+
         with self._connection() as connection:
-            findings = [finding for (finding,) in connection.rows("PRAGMA integrity_check(20)")]
-        # Newer versions of SQLite check the keyword index as well, which can be rebuilt.
-        return [line for line in findings if line != "ok" and "fts5" not in line.lower()]
+            write_backup(connection.raw, target)
+
+    def restore(
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
+    ) -> Path | None:
+        from carryover.store.sqlite import copies
+
+        with copies.scratch_beside(keep_at) as scratch:
+            copies.read_backup(source, scratch)
+            # Opening it as a store brings an older format up to date.
+            with closing(SqliteStore(scratch.parent, self._analyze, self._wait_ms)) as restored:
+                with restored._connection() as copy, copy.transaction(write=True):
+                    refuse_if_newer(stored_version(copy), MIGRATIONS)
+                    copies.start_new_epoch(copy)
+                kept = self._make_way(restored, keep_at, Stamp(clock(), None), carry)
+                with restored._connection() as copy, self._connection() as live:
+                    copies.overwrite(live, copy, self._wait_ms)
+        return kept
+
+    def check(self) -> list[str]:
+        from carryover.store.sqlite.copies import damage_in
+
+        with self._connection() as connection:
+            return damage_in(connection.raw, thorough=True)
 
     def warnings(self) -> list[str]:
         if not on_network_drive(self.path.parent):
@@ -78,7 +107,41 @@ class SqliteStore:
     def close(self) -> None:
         self._vectors = LoadedVectors()
         while self._idle:
-            self._idle.pop().raw.close()
+            self._idle.pop()[1].raw.close()
+
+    def _make_way(
+        self, restored: "SqliteStore", keep_at: Path, stamp: Stamp, carry: Carry
+    ) -> Path | None:
+        """Keep the present store. If it is damaged, that is done by moving it, byte for byte."""
+        from carryover.store.sqlite.copies import set_aside
+
+        if not self.path.exists():
+            return None
+        # As much as can still be read.
+        with suppress(StoreDamaged):
+            self._carry_to(restored, stamp, carry)
+        with suppress(StoreDamaged):
+            if not self.check():
+                self.backup(keep_at)
+                return keep_at
+        self.close()
+        set_aside(self.path, keep_at.with_suffix(".damaged"))
+        return keep_at.with_suffix(".damaged")
+
+    def _carry_to(self, restored: "SqliteStore", stamp: Stamp, carry: Carry) -> None:
+        from carryover.store.sqlite.copies import copy_keys
+
+        with restored._connection() as copy, self._connection() as live:
+            for key, name in live.rows("SELECT key, name FROM workspaces"):
+                there = restored._workspace(copy, name)
+                with live.transaction(write=False), copy.transaction(write=True):
+                    carry(
+                        self._transaction(live, key, None),
+                        restored._transaction(copy, there, stamp),
+                    )
+            with copy.transaction(write=True):
+                copy_keys(live, copy)
+            rewrite(copy)
 
     def _transaction(
         self, connection: SqliteConnection, workspace: int, stamp: Stamp | None
@@ -96,17 +159,25 @@ class SqliteStore:
     @contextmanager
     def _connection(self) -> Iterator[SqliteConnection]:
         with translated_errors(self.path):
-            try:
-                connection = self._idle.pop()
-            except IndexError:
-                connection = self._connect()
+            file, connection = self._take_idle() or self._connect_anew()
             try:
                 yield connection
             finally:
-                self._idle.append(connection)
+                self._idle.append((file, connection))
+
+    def _take_idle(self) -> tuple[int, SqliteConnection] | None:
+        """Never one whose file has been moved away, where its writes would be lost."""
+        with suppress(IndexError):
+            while (idle := self._idle.pop())[0] != _identity(self.path):
+                idle[1].raw.close()
+            return idle
+        return None
+
+    def _connect_anew(self) -> tuple[int, SqliteConnection]:
+        self._create_privately(self.path)
+        return _identity(self.path), self._connect()
 
     def _connect(self) -> SqliteConnection:
-        self._create_privately(self.path)
         connection = SqliteConnection(self.path, self._wait_ms)
         try:
             if _version(connection) < MIGRATIONS[-1].version:
@@ -127,12 +198,11 @@ class SqliteStore:
             migrate(connection, MIGRATIONS)
 
     def _copy_to(self, target: Path) -> None:
-        self._create_privately(target)
-        with (
-            closing(sqlite3.connect(self.path)) as source,
-            closing(sqlite3.connect(target)) as copy,
-        ):
-            source.backup(copy)
+        from carryover.store.sqlite.copies import write_backup
+
+        # The connection that holds the write lock can't be copied from.
+        with closing(sqlite3.connect(self.path)) as source:
+            write_backup(source, target)
 
     @staticmethod
     def _create_privately(path: Path) -> None:
@@ -151,3 +221,10 @@ class SqliteStore:
 def _version(connection: SqliteConnection) -> int:
     has_ledger = connection.rows("SELECT 1 FROM sqlite_master WHERE name = 'migrations'")
     return stored_version(connection) if has_ledger else 0
+
+
+def _identity(path: Path) -> int:
+    try:
+        return path.stat().st_ino
+    except OSError:
+        return -1

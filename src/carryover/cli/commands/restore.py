@@ -1,0 +1,33 @@
+"""`carryover restore`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from carryover.cli.rendering import json_option, show
+from carryover.domain.errors import InvalidInput
+from carryover.memory import Memory, context_of
+from carryover.operations.backups import restore
+
+
+@click.command("restore")
+@click.argument("path", type=click.Path(path_type=Path))
+@click.option("--yes", "-y", is_flag=True, help="Don't ask.")
+@json_option
+def command(path: Path, yes: bool, as_json: bool) -> None:
+    """Replace the whole store with a backup. Safe while clients are running.
+
+    The store as it is now is kept, and what has been forgotten stays forgotten.
+    """
+    path = path.expanduser().absolute()
+    if not yes and path.is_file():
+        if not (sys.stdin and sys.stdin.isatty()):
+            raise InvalidInput("Not restored, as there is no terminal to ask in. Add --yes.")
+        click.confirm(f"Replace every memory with those in {path}?", abort=True, err=True)
+    with Memory() as memory:
+        reply = restore(context_of(memory), path)
+    lines = [f"Restored {reply['entries']:,} active entries from {reply['restored']}"]
+    if "previous" in reply:
+        lines.append(f"The store as it was is kept at {reply['previous']}")
+    show(reply if as_json else "\n".join(lines), as_json)

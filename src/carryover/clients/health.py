@@ -1,0 +1,131 @@
+"""Whether each client is connected, and whether its hooks really run."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from carryover.clients.catalog import Client
+from carryover.clients.connecting import Connector, refusing, uses_plugin
+from carryover.clients.files import shown
+from carryover.clients.parts import Hooks
+from carryover.clients.receipts import Receipts
+from carryover.clients.targets import Settings
+from carryover.domain.errors import InvalidInput
+from carryover.operations.doctor import Finding
+from carryover.operations.hook_health import Run, read_health
+
+# A client may go on writing its transcript through one long turn, in which no hook is due.
+_LONGEST_TURN = timedelta(hours=12)
+
+
+def examine_client(client: Client, home: Path, connector: Connector) -> list[Finding]:
+    try:
+        programs = _programs(client)
+        if not programs:
+            idle = Finding(client.title, "warning", "not connected", _run_setup(client))
+            return [idle] if client.is_installed else []
+        return [_connection(client, programs, connector), *_hooks(client, home)]
+    except InvalidInput as error:
+        return [Finding(client.title, "failure", str(error))]
+
+
+def _programs(client: Client) -> set[str]:
+    programs = {"carryover"} if uses_plugin(client) else set()
+    for settings in client.settings:
+        with refusing(settings.path):
+            document = settings.read()
+            programs.update(name for part in settings.parts for name in part.programs(document))
+    return programs
+
+
+def _connection(client: Client, programs: set[str], connector: Connector) -> Finding:
+    plugin = uses_plugin(client)
+    if missing := sorted(program for program in programs if not shutil.which(program)):
+        remedy = "Put `carryover` on your PATH." if plugin else _run_setup(client)
+        return Finding(client.title, "failure", f"runs {missing[0]}, which isn't there", remedy)
+    if changes := connector.plan(client):
+        files = " and ".join(shown(change.target.path) for change in changes)
+        message = "connected twice" if plugin else "not connected as this installation would do it"
+        return Finding(client.title, "warning", f"{message}: see {files}", _run_setup(client))
+    return Finding(client.title, "ok", "connected by the plugin" if plugin else "connected")
+
+
+def _hooks(client: Client, home: Path) -> Iterator[Finding]:
+    settings = next((file for file in client.settings if _has_hooks(file)), None)
+    if settings is None:
+        return
+    subject = f"{client.title} hooks"
+    health = read_health(home, client.name)
+    for outcome in ("injected", "captured"):
+        if run := health.get(outcome):
+            yield Finding(subject, "ok", f"last {outcome} {_when(run)}")
+    last = health.get("ran")
+    if run := health.get("failed"):
+        failing = last is None or run.at >= last.at
+        message = f"last failed {_when(run)}: {run.detail}"
+        yield Finding(subject, "failure" if failing else "ok", message)
+    receipt = Receipts(home).get(settings.path)
+    yield _firing(subject, client, last, receipt.changed_at if receipt else None)
+
+
+def _firing(subject: str, client: Client, last: Run | None, connected: datetime | None) -> Finding:
+    ran = f"last ran {_when(last)}" if last else "have never run"
+    current = last is not None and (connected is None or last.at >= connected)
+    if _switched_off(client):
+        remedy = f"Turn hooks on in {shown(client.settings[-1].path)}."
+        return Finding(subject, "failure", f"{ran}, and all hooks are switched off", remedy)
+    if not current and _awaits_trust(client):
+        return Finding(subject, "failure", f"{ran}, and aren't trusted", client.next_step)
+    due = last.at + _LONGEST_TURN if last and current else connected
+    if due and _used_since(client, due):
+        message = f"{ran}, though {client.title} has been used since"
+        return Finding(subject, "failure", message, client.next_step)
+    if last is None:
+        return Finding(subject, "warning", "haven't run yet", "Start a session, and look again.")
+    return Finding(subject, "ok", ran)
+
+
+def _has_hooks(settings: Settings) -> bool:
+    return any(isinstance(part, Hooks) for part in settings.parts)
+
+
+def _switched_off(client: Client) -> bool:
+    with refusing(client.settings[-1].path):
+        document = client.settings[-1].read()
+        return document.get(("disableAllHooks",)) is True or (
+            document.get(("hooksConfig", "enabled")) is False
+        )
+
+
+def _awaits_trust(client: Client) -> bool:
+    """Codex notes its trust in each hook under the file, the event and the hook's position."""
+    if client.name != "codex":
+        return False
+    config, hooks_file = client.settings
+    with refusing(config.path):
+        trusted = {key.replace("_", "").lower() for key in config.read().table(("hooks", "state"))}
+    document = hooks_file.read()
+    [hooks] = (part for part in hooks_file.parts if isinstance(part, Hooks))
+    return not all(
+        any(key.endswith(f"hooks.json:{event.name.lower()}:{at[2]}:{at[-1]}") for key in trusted)
+        for event in hooks.events
+        for at in hooks.find(document, event.name)
+    )
+
+
+def _used_since(client: Client, moment: datetime) -> bool:
+    for path in client.folder.glob(client.sessions) if client.sessions else ():
+        with suppress(OSError):
+            if datetime.fromtimestamp(path.stat().st_mtime, UTC) > moment:
+                return True
+    return False
+
+
+def _when(run: Run) -> str:
+    return f"{run.at.astimezone():%Y-%m-%d %H:%M} ({run.event}, {run.milliseconds:,} ms)"
+
+
+def _run_setup(client: Client) -> str:
+    return f"Run `carryover setup --client {client.name}`."

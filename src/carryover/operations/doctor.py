@@ -1,0 +1,122 @@
+"""`doctor`: whether the store and the models are sound, and rebuilding what is derived."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from carryover.domain.errors import ModelUnavailable, StoreDamaged, StoreError
+from carryover.domain.filters import EntryFilter
+from carryover.operations.backups import newest_backups
+from carryover.operations.consolidation.background import describe_runs
+from carryover.operations.context import Context
+from carryover.search.backlog import fill_vectors, waiting_vectors
+from carryover.store.transaction import Transaction
+
+_FIX = "Run `carryover doctor --fix`."
+
+
+class Finding(NamedTuple):
+    subject: str
+    # Only a failure makes `doctor` fail.
+    level: Literal["ok", "warning", "failure"]
+    message: str
+    remedy: str | None = None
+
+
+def examine(context: Context) -> list[Finding]:
+    return [*_store(context), _models(context)]
+
+
+def repair(context: Context, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
+    """Says what it did. It changes no entry, and doesn't write to a damaged store at all."""
+    models = context.searcher.models
+    if models.enabled and _models(context).level != "ok":
+        try:
+            models.fetch(progress=progress is not None)
+            yield "Fetched the models."
+        except ModelUnavailable:
+            # The examination that follows gives the reason.
+            pass
+    if _records(context).level == "failure":
+        return
+    with context.write_everywhere() as work:
+        keywords, vectors = _damaged_indexes(work.tx, models.identity)
+        if keywords:
+            work.tx.texts.reindex_all()
+        if vectors:
+            work.tx.vectors.clear()
+        waiting = waiting_vectors(work.tx, models)
+    if keywords:
+        yield "Rebuilt the keyword index."
+    if waiting and models.embedder():
+        fill_vectors(
+            context.store, context.workspace, models, context.clock, wait=True, progress=progress
+        )
+        yield f"Embedded {waiting:,} texts."
+
+
+def _store(context: Context) -> Iterator[Finding]:
+    records = _records(context)
+    yield records
+    yield from (Finding("Store", "warning", warning) for warning in context.store.warnings())
+    if records.level == "failure":
+        return
+    if backups := newest_backups(context):
+        yield Finding("Backups", "ok", f"{len(backups)}, the newest {backups[0]}")
+    try:
+        yield from _indexes(context)
+        for is_well, line in describe_runs(context):
+            yield Finding("Consolidation", "ok" if is_well else "warning", line)
+    except StoreError as error:
+        yield Finding("Store", "failure", str(error))
+
+
+def _records(context: Context) -> Finding:
+    try:
+        damage = context.store.check()
+        if not damage:
+            with context.read_everywhere() as work:
+                count = work.tx.entries.count(EntryFilter())
+            return Finding("Store", "ok", f"{count:,} active entries in {context.store.location}")
+    except StoreDamaged as error:
+        damage = [str(error.__cause__)]
+    except StoreError as error:
+        return Finding("Store", "failure", str(error))
+    message = f"{context.store.location} is damaged, and was left as it is: {damage[0]}"
+    return Finding("Store", "failure", message, _restore(context))
+
+
+def _restore(context: Context) -> str:
+    if backups := newest_backups(context):
+        return f"Run `carryover restore {backups[0]}`, which is the newest backup."
+    return "Run `carryover restore PATH` with a backup, or move the file aside to start afresh."
+
+
+def _indexes(context: Context) -> Iterator[Finding]:
+    models = context.searcher.models
+    # A write, which also shows that the store isn't locked or read-only.
+    with context.write_everywhere() as work:
+        keywords, vectors = _damaged_indexes(work.tx, models.identity)
+        waiting = waiting_vectors(work.tx, models)
+    if keywords:
+        yield Finding("Keywords", "failure", "The index is damaged. The entries are whole.", _FIX)
+    if vectors:
+        yield Finding("Vectors", "failure", "Some are damaged. The entries are whole.", _FIX)
+    elif waiting:
+        message = f"{waiting:,} texts can so far be found only by keyword."
+        yield Finding("Vectors", "warning", message, _FIX)
+
+
+def _damaged_indexes(tx: Transaction, model: str | None) -> tuple[bool, bool]:
+    return tx.keywords.is_damaged(), bool(model and tx.vectors.is_damaged(model))
+
+
+def _models(context: Context) -> Finding:
+    models = context.searcher.models
+    if not models.enabled:
+        return Finding("Models", "ok", "off, so search is by keyword")
+    # Loading is what checks their files.
+    models.embedder()
+    models.reranker()
+    if models.problem:
+        return Finding("Models", "failure", models.problem)
+    return Finding("Models", "ok", " and ".join(spec.name for spec in models.choice if spec))

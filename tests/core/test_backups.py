@@ -1,0 +1,130 @@
+import json
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from carryover import CarryoverError
+from carryover.memory import context_of
+from carryover.operations.backups import back_up_daily, backup, restore
+from carryover.operations.projects import set_mode
+
+pytestmark = pytest.mark.sqlite
+
+
+def contents(memory):
+    return sorted(row["content"] for row in memory.recall("note", limit=50)["results"])
+
+
+def epoch(memory):
+    with context_of(memory).read() as work:
+        return work.tx.log.cursor().epoch
+
+
+def test_a_restore_reaches_a_running_process_and_can_itself_be_undone(cli, memory, tmp_path):
+    memory.learn("note one")
+    cli("backup", path := tmp_path / "a #1?.db")
+    memory.learn("note two")
+    before, saved = epoch(memory), path.read_bytes()
+    assert "--yes" in cli("restore", path, check=False).stderr
+
+    previous = json.loads(cli("restore", path, "--yes", "--json").stdout)["previous"]
+    memory.learn("note three")
+    assert contents(memory) == ["note one", "note three"]
+    assert epoch(memory) != before
+    assert path.read_bytes() == saved
+    cli("restore", previous, "--yes")
+    assert contents(memory) == ["note one", "note two"]
+
+
+def test_a_backup_made_during_writes_holds_all_that_was_acknowledged(open_memory, tmp_path):
+    writer, memory = open_memory(), open_memory()
+    with ThreadPoolExecutor(1) as pool:
+        saves = [pool.submit(writer.learn, f"note {number}") for number in range(40)]
+        saves[9].result()
+        backup(context_of(memory), tmp_path / "copy.db")
+    elsewhere = open_memory(home=tmp_path / "new machine")
+    assert "previous" not in restore(context_of(elsewhere), tmp_path / "copy.db")
+    assert {f"note {number}" for number in range(10)} <= set(contents(elsewhere))
+
+
+def test_a_restore_brings_back_nothing_forgotten_revoked_or_turned_off(cli, memory, home, tmp_path):
+    secret = memory.learn("note zorbflux")["entry_id"]
+    cli("key", "create", "laptop")
+    backup(context_of(memory), tmp_path / "copy.db")
+    memory.forget(secret)
+    cli("key", "revoke", "laptop")
+    set_mode(context_of(memory), None, "off")
+
+    assert restore(context_of(memory), tmp_path / "copy.db")["entries"] == 0
+    assert "laptop" not in cli("key", "list").stdout
+    assert "Memory is off" in cli("learn", "note", check=False).stderr
+    memory.close()
+    assert not [p for p in home.rglob("*") if p.is_file() and b"zorbflux" in p.read_bytes()]
+
+
+@pytest.mark.parametrize("offset", [0, 4096 * 3])
+def test_a_damaged_store_is_kept_byte_for_byte_and_not_backed_up(offset, cli, memory, home):
+    memory.learn("note one")
+    path = backup(context_of(memory))["path"]
+    memory.close()
+    with (home / "memory.db").open("r+b") as file:
+        file.seek(offset)
+        file.write(b"\x07" * 8192)
+    damaged = (home / "memory.db").read_bytes()
+
+    assert "damaged" in cli("backup", check=False).stderr
+    cli("restore", path, "--yes")
+    assert [kept.read_bytes() for kept in (home / "backups").glob("*.damaged")] == [damaged]
+    assert contents(memory) == ["note one"]
+
+
+def test_a_running_process_follows_a_store_that_was_moved_aside(memory, open_memory, home):
+    memory.learn("note one")
+    for path in list(home.glob("memory.db*")):
+        path.rename(home / f"old-{path.name}")
+    open_memory().learn("note two")
+    memory.learn("note three")
+    assert contents(open_memory()) == ["note three", "note two"]
+
+
+@pytest.mark.parametrize("fault", ["text", "empty", "cut short", "another program's", "newer"])
+def test_a_bad_backup_is_refused_and_changes_nothing(fault, memory, tmp_path):
+    memory.learn("note one")
+    backup(context_of(memory), path := tmp_path / "copy.db")
+    memory.learn("note two")
+    spoilt = {"text": b"notes" * 999, "empty": b"", "cut short": path.read_bytes()[:30_000]}
+    if fault in spoilt:
+        path.write_bytes(spoilt[fault])
+    else:
+        newer = "INSERT INTO migrations VALUES (999, 'later')"
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(newer if fault == "newer" else "DROP TABLE workspaces")
+    with pytest.raises(CarryoverError, match=r"not a sound|format 999"):
+        restore(context_of(memory), path)
+    assert contents(memory) == ["note one", "note two"]
+
+
+def test_a_backup_overwrites_nothing_unless_told_and_never_the_store(memory, home, tmp_path):
+    context, path = context_of(memory), tmp_path / "notes.txt"
+    memory.learn("note one")
+    path.write_text("mine")
+    for target, overwrite in ((path, False), (home / "memory.db", True)):
+        with pytest.raises(CarryoverError, match="already exists"):
+            backup(context, target, overwrite=overwrite)
+    assert backup(context, path, overwrite=True)["bytes"] > len("mine")
+    assert backup(context, tmp_path)["path"] != backup(context, tmp_path)["path"]
+
+
+def test_daily_backups_rotate_and_leave_the_others_alone(open_memory, clock, home):
+    memory = open_memory(keep_backups=2)
+    back_up_daily(context_of(memory))
+    assert not list(home.glob("backups/*.db"))
+    memory.learn("note one")
+    own, days = backup(context_of(memory))["path"], []
+    for _ in range(3):
+        clock.advance(days=1)
+        days.append(str(home / "backups" / f"daily-{clock():%Y-%m-%d}.db"))
+        back_up_daily(context_of(memory))
+    assert sorted(map(str, home.glob("backups/*.db"))) == [own, *days[1:]]
