@@ -4,7 +4,7 @@ from carryover import CarryoverError
 from carryover.memory import context_of
 from carryover.operations.saving import Draft, new_entry, save
 from tests.consolidation.batches import learn
-from tests.support.hooks import prompt
+from tests.support.hooks import fire, prompt
 
 ALWAYS = "Run the linter on every change."
 AT_TIMES = "When editing migrations, take a database snapshot first."
@@ -17,6 +17,16 @@ def test_the_persona_is_in_every_briefing_and_the_doctrine_in_its_projects(
     here, elsewhere = memory.wake(), open_memory(project="other").wake()
     assert ["short answers" in here, "short answers" in elsewhere] == [True, True]
     assert [ALWAYS in here, ALWAYS in elsewhere, AT_TIMES in here] == [True, False, False]
+
+
+def test_a_session_starts_with_every_rule_of_a_full_persona(memory, run):
+    rules = [f"Rule {n}: " + "keep every reply short " * 6 + "please." for n in range(30)]
+    for n in range(30):
+        learn(memory, f"Choice c{n}x: " + "we weighed it up at length " * 6, kind="decision")
+    run(persona="\n".join(f"- {rule}" for rule in rules))
+    briefing = fire("SessionStart")
+    assert [rule for rule in rules if rule not in briefing] == []
+    assert "Choice c29x" in briefing
 
 
 def test_a_conditional_rule_comes_with_the_prompt_that_it_fits(run):

@@ -11,6 +11,7 @@ from carryover.domain.records import Entry
 Charter = Literal["persona", "doctrine"]
 Tier = Literal["always", "conditional", "reference"]
 
+CHARTERS: tuple[Charter, ...] = ("persona", "doctrine")
 ALWAYS_CHARS = 4_800
 ALWAYS_RULE_CHARS = 160
 # What the conditional rules may take of one prompt, and so the most that one of them may be.

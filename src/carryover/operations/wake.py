@@ -11,6 +11,7 @@ from carryover.domain.heat import heat
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import quoted
 from carryover.domain.records import Entry, Topic
+from carryover.domain.rules import CHARTERS, RULES
 from carryover.domain.scenes import heat_label
 from carryover.operations.consolidation.progress import due_notice
 from carryover.operations.consolidation.rules import rules_of, said_by_rules
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 RECENT = timedelta(days=7)
 
+_BESIDE_RULES = 2_000
 _CANDIDATES = 40
 _GIT_SECONDS = 0.25
 _HOT_TOPICS = 8
@@ -57,9 +59,13 @@ def briefing(
     rules = own._replace(kinds=["constraint", "preference"], roles=[None])
     decisions = here._replace(kinds=["decision"], roles=[None], since=work.now - RECENT)
     gather.pass_over(said_by_rules(work))
+    persona, doctrine = (gather.items(rules_of(work, each, "always")) for each in CHARTERS)
+    # A rule that is left out is broken, so all go in first if they leave room for the rest.
+    all_fit = sum(len(item.line) + 1 for item in persona + doctrine) <= budget - _BESIDE_RULES
+    share = RULES if all_fit else 4
     sections = [
-        Section("About the user", gather.items(rules_of(work, "persona", "always")), 4),
-        Section("Project doctrine", gather.items(rules_of(work, "doctrine", "always")), 4),
+        Section("About the user", persona, share, priority=int(not all_fit)),
+        Section("Project doctrine", doctrine, share, priority=int(not all_fit)),
         Section("Pinned", pinned, 4, priority=0),
         Section("Rules and preferences", gather(rules, "important"), 4),
         Section("Last session", gather.items(_last_session(work, here)), priority=0),
@@ -146,7 +152,9 @@ def _hot_topics(work: Work) -> list[Item]:
     degrees = Counter(end for link in links for end in (link.source, link.target))
     topics.sort(key=lambda topic: -heat(topic, degrees[topic.id], work.now))
     in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id]), "written"))
-    return [_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False)]
+    items = (_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False))
+    # A project's topic and a global one may share a name.
+    return list(dict.fromkeys(items))
 
 
 def _topic_item(topic: Topic) -> Item:

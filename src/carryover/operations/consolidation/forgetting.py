@@ -10,13 +10,13 @@ from functools import cache, cached_property
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import short_id
 from carryover.domain.outlines import layout_of, part_of, position_of
-from carryover.domain.records import Entry, Role, Topic
+from carryover.domain.records import Entry, Topic
+from carryover.domain.rules import CHARTERS
 from carryover.operations.consolidation.atoms import ATOM_KINDS, is_folded
 from carryover.operations.consolidation.scenes import SCENE_ROLES, is_summary, refresh_summary
 from carryover.operations.consolidation.tracing import is_telling, terms_in
 from carryover.store.transaction import Transaction
 
-_CHARTERS: Sequence[Role] = ("persona", "doctrine")
 _USES_CHECKED = 200
 
 
@@ -44,8 +44,8 @@ def mend(tx: Transaction, erased: Sequence[Entry]) -> None:
     for topic in tx.topics.all():
         if topic.id in touched or (topic.scene_heat and topic.project in projects):
             _clear_scene(tx, topic, lost, [part for part in parts if part.topic == topic.id])
-    if any(entry.role in _CHARTERS for entry in erased):
-        _clear_headings(tx, tx.entries.find(EVERY_ENTRY._replace(roles=_CHARTERS)), lost)
+    if any(entry.role in CHARTERS for entry in erased):
+        _clear_headings(tx, tx.entries.find(EVERY_ENTRY._replace(roles=CHARTERS)), lost)
 
 
 class _LostWords:
@@ -68,7 +68,7 @@ class _LostWords:
 
     def _look_up(self, term: str) -> bool:
         # Turns don't count: a word that is left only in a transcript must not stay in a briefing.
-        where = EVERY_ENTRY._replace(kinds=ATOM_KINDS, roles=[None, "bullet", *_CHARTERS])
+        where = EVERY_ENTRY._replace(kinds=ATOM_KINDS, roles=[None, "bullet", *CHARTERS])
         matches = self._tx.keywords.search([term], where, _USES_CHECKED)
         users = self._tx.entries.by_text([match.text for match in matches], where).values()
         return not any(term in terms_in(entry.content) for entry in users)

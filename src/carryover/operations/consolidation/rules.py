@@ -2,12 +2,13 @@
 
 from carryover.domain.outlines import in_order, part_of
 from carryover.domain.records import Entry
-from carryover.domain.rules import CONDITIONAL_CHARS, Charter, Tier, condition_of, tier_of
+from carryover.domain.rules import CHARTERS, CONDITIONAL_CHARS, Charter, Tier, condition_of, tier_of
 from carryover.operations.context import Work
 from carryover.search.text import index_terms, query_terms
 
 # A teammate's rule is never one here.
 _OWN_ORIGINS = ("own", "consolidated", "import")
+_LINE_CHARS = 20
 _CONDITION_MET = 0.5
 _RULE_MENTIONED = 0.4
 _ATOM_COVERED = 0.7
@@ -17,6 +18,12 @@ def rules_of(work: Work, charter: Charter, tier: Tier | None = None) -> list[Ent
     where = work.applying._replace(roles=[charter], origins=_OWN_ORIGINS)
     rules = in_order(work.tx.entries.find(where, "written"))
     return [rule for rule in rules if tier in (None, tier_of(part_of(rule)))]
+
+
+def standing_chars(work: Work) -> int:
+    """About what the always-on rules take of a briefing."""
+    rules = (rule for charter in CHARTERS for rule in rules_of(work, charter, "always"))
+    return sum(len(rule.content) + _LINE_CHARS for rule in rules)
 
 
 def rules_for_prompt(work: Work, prompt: str) -> list[Entry]:

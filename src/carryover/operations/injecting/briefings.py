@@ -2,6 +2,7 @@
 
 from carryover.domain.limits import BRIEFING_CHARS
 from carryover.domain.records import Entry
+from carryover.operations.consolidation.rules import standing_chars
 from carryover.operations.context import Work
 from carryover.operations.injecting.instructions import Instructions
 from carryover.operations.injecting.occasions import Occasion, Offer, Reason
@@ -22,7 +23,7 @@ def offer(work: Work, occasion: Occasion) -> Offer:
         is_beside_the_point = is_subagent and entry.kind in _SESSIONS_OWN and not entry.pinned
         return is_beside_the_point or instructions.say(entry.content)
 
-    budget = _SUBAGENT_CHARS if is_subagent else BRIEFING_CHARS
+    budget = _SUBAGENT_CHARS if is_subagent else _session_budget(work)
     made = briefing(work, budget, skip=skip)
     while len(made.text.encode()) > _MOST_BYTES:
         budget = budget * 3 // 4
@@ -30,3 +31,8 @@ def offer(work: Work, occasion: Occasion) -> Offer:
     if made.is_empty or (is_subagent and not made.shown):
         return Offer()
     return Offer(made.text, [Reason(entry.id, "briefing") for entry in made.shown])
+
+
+def _session_budget(work: Work) -> int:
+    """The persona and the doctrine have budgets of their own, beyond the usual briefing's."""
+    return min(BRIEFING_CHARS + standing_chars(work), _MOST_BYTES - 100)
