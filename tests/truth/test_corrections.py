@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from carryover.domain.errors import InvalidInput
@@ -151,6 +153,25 @@ def test_a_goal_falls_due_and_is_done(memory, clock):
     assert "overdue" in memory.wake()
     assert memory.revise("done", entries=[goal])["changed"][0]["status"] == "done"
     assert "importer" not in memory.wake()
+
+
+@pytest.mark.parametrize(("due", "days"), [("7d", 7), ("in 3 days", 3), ("next week", 7)])
+def test_a_span_in_due_counts_forward(memory, clock, due, days):
+    goal = memory.learn("Ship the importer.", kind="goal", due=due)["entry_id"]
+    [row] = memory.inspect("entries", entries=[goal])["entries"]
+    assert row["due"] == (clock.now + timedelta(days=days)).date().isoformat()
+
+
+def test_asking_as_of_a_future_day_ages_nothing(memory):
+    memory.learn("Redis listens on 6380.")
+    assert memory.recall("redis", as_of="2999-01-01")["results"]
+
+
+@pytest.mark.parametrize("text", ["Redis listens on 6380.", "Our React version is 18."])
+def test_a_port_or_version_ages_quickly_however_it_is_put(memory, clock, text):
+    memory.learn(text)
+    clock.advance(days=100)
+    assert memory.recall(text)["possibly_stale"][0]["shelf_life"] == "volatile"
 
 
 def test_revised_text_is_redacted(memory):

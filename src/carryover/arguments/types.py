@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, StringConstraints
 
 from carryover.arguments.base import from_json
-from carryover.domain.dates import parse_time
+from carryover.domain.dates import parse_time, time_ahead
 from carryover.domain.errors import InvalidInput
 from carryover.domain.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, QUERY_CHARS
 
@@ -94,3 +94,8 @@ def moment(
         return parse_time(when, now, end_of_day=end_of_day) if when else None
     except InvalidInput as error:
         raise InvalidInput(f"{name}: {error}") from None
+
+
+def deadline(when: str | None, now: datetime) -> datetime | None:
+    """The time that `due` names. Here `7d` is a week from now, not a week ago."""
+    return time_ahead(when or "", now) or moment("due", when, now)

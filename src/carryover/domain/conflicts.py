@@ -48,7 +48,10 @@ _PLACES = word_set("on in at use from through with")
 _SINGULAR = frozenset(
     map(
         stem,
-        word_set("default primary current name owner lead manager provider host database region"),
+        word_set(
+            "default primary current name owner lead manager provider host database region url "
+            "address endpoint path bucket timezone"
+        ),
     )
 )
 _OWNING = frozenset(map(stem, word_set("owns leads maintains manages approves")))

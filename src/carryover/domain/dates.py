@@ -17,10 +17,12 @@ MONTHS = {
 
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNITS = {"h": "hour", "d": "day", "w": "week", "m": "month", "mo": "month", "y": "year"}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _LONGEST = 100
 
 # Left as strings, for `re` to compile on first use: hooks import this module.
 _SPAN_BACK = r"(?:last |past |-)?(\d{1,5}) ?(h|d|w|mo?|y|hour|day|week|month|year)s?(?: ago)?"
+_SPAN_AHEAD = r"(?:in |\+)?(\d{1,3}|an?|next) ?(h|d|w|mo?|y|hour|day|week|month|year)s?"
 _CLOCK = r"\b(\d{1,2}):(\d\d)(?::(\d\d))? ?([ap]m)?(?: ?(z|utc|gmt|[+-]\d\d:?\d\d))?"
 _FILLER = r"\b(?:on|at|of|the|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?)\b"
 
@@ -41,6 +43,19 @@ def parse_time(text: str, now: datetime, *, end_of_day: bool = False) -> datetim
             "(2026-05-08T13:56:00Z), today, yesterday, or a span back (7d, 2w, 3m)."
         ) from error
     return datetime.combine(moment, time.max if end_of_day else time.min, UTC)
+
+
+def time_ahead(text: str, now: datetime) -> datetime | None:
+    """The time that a span (`7d`, `in 2 weeks`) or a weekday names, if it looks to the future."""
+    text, now = " ".join(text.lower().split()), now.astimezone(UTC)
+    if span := re.fullmatch(_SPAN_AHEAD, text):
+        count = int(span[1]) if span[1].isdecimal() else 1
+        moment = _back(now, -count, _UNITS.get(span[2], span[2]))
+    elif text in _WEEKDAYS:
+        moment = now.date() + timedelta(days=(_WEEKDAYS.index(text) - now.weekday()) % 7)
+    else:
+        return None
+    return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min, UTC)
 
 
 def add_months(day: date, months: int) -> date:

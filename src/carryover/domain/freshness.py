@@ -57,7 +57,7 @@ _VOLATILE = (
     _Cue(
         "version",
         r"(?<![\w./])(?:v\d{1,4}\b|\d{1,4}\.\d{1,4}\.(?:\d{1,4}|x)\b(?!\.\d))"
-        r"|(?i:\bversi[oó]n|pinned (?:to|at)) \d|[=~>]=\d{1,4}\.\d"
+        r"|(?i:\bversi[oó]n(?: is| es|:)?|pinned (?:to|at)) \d|[=~>]=\d{1,4}\.\d"
         r"|\b[A-Z][A-Za-z.+#]{1,20}+ \d{1,3}\.\d{1,3}\b(?![.%]\d)"
         r"|(?i:\b(?:python|node(?:\.js)?|java|php|ruby|go|react|vue|angular|django|rails|redis"
         r"|postgres(?:ql)?|mysql|ubuntu|debian|ios|android|typescript|kubernetes) \d{1,2}\b)",
@@ -70,7 +70,8 @@ _VOLATILE = (
     ),
     _Cue(
         "port",
-        r"(?i)\b(?:ports?|puerto)(?: is| es|:|=)? ?\d{2,5}\b|[a-z]:\d{4,5}\b",
+        r"(?i)\b(?:ports?|puerto)(?: is| es|:|=)? ?\d{2,5}\b|[a-z]:\d{4,5}\b"
+        r"|\b(?:listens?|listening|binds?|bound|escucha) (?:on|to|en) \d{2,5}\b",
         "the port in the service's configuration",
     ),
     _Cue("url", r"\b[a-z]{2,10}://\S", "that the address is still the one in use"),

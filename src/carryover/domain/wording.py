@@ -69,7 +69,7 @@ contain|contains|include|includes
 allow|allows|permit|permits
 show|shows|display|displays
 ensure|ensures|make sure|makes sure|make sure that|ensure that
-is stored|are stored|is kept|are kept|is saved|are saved
+is stored|are stored|is kept|are kept|is saved|are saved|is retained|are retained
 is in|are in|is located in|are located in|lives in|live in|resides in|reside in
 enabled|turned on|switched on
 disabled|turned off|switched off

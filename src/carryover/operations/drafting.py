@@ -1,7 +1,7 @@
 """From the arguments of `learn` to a draft that is ready to save."""
 
 from carryover.arguments.learn import LearnArguments
-from carryover.arguments.types import moment
+from carryover.arguments.types import deadline, moment
 from carryover.domain.records import NO_METADATA
 from carryover.operations.citing import cite_all
 from carryover.operations.context import Work
@@ -21,7 +21,7 @@ def draft_of(work: Work, given: LearnArguments) -> Draft:
         channel=given.channel or None,
         importance=given.importance or 3,
         confidence=given.confidence or 3,
-        due=moment("due", given.due, work.now),
+        due=deadline(given.due, work.now),
         external_id=given.external_id or None,
         metadata=given.metadata or NO_METADATA,
         at=at,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from carryover.arguments.revise import ReviseArguments
-from carryover.arguments.types import moment
+from carryover.arguments.types import deadline
 from carryover.domain.errors import InvalidInput
 from carryover.domain.ids import short_id
 from carryover.domain.records import Entry, Source
@@ -90,7 +90,7 @@ def details(work: Work, given: ReviseArguments) -> dict[str, Any]:
     if given.tags is not None:
         values["tags"] = tuple(dict.fromkeys(given.tags))
     if given.due is not None:
-        values["due"] = moment("due", given.due, work.now)
+        values["due"] = deadline(given.due, work.now)
     if given.sources is not None:
         values["sources"] = cite_all(work, given.sources)
     return values

@@ -34,7 +34,7 @@ class Trust:
         self, work: Work, as_of: datetime | None = None, git_seconds: float = _GIT_SECONDS
     ) -> None:
         self._work, self._as_of = work, as_of
-        self.now = as_of or work.now
+        self.now = min(as_of or work.now, work.now)
         root, checkout = work.place.root, work.place.checkout
         git = Git(root, git_seconds) if root else None
         # Today's files say nothing of what held at an earlier time.

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
-from carryover.arguments.types import Choice, Name, Note, Reference, Several, When, moment
+from carryover.arguments.types import Choice, Name, Note, Reference, Several, When, deadline
 from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.days import log_id
 from carryover.compat.crbro.entries import origin_of
@@ -123,7 +123,7 @@ def _change(work: Work, given: ContextArguments, goals: EntryFilter) -> Reply:
         goal = new_entry(
             work, given.add_pending, "goal", "global" if given.scope == "all" else None
         )
-        goal = goal._replace(due=moment("due", given.due, work.now), session=session.id)
+        goal = goal._replace(due=deadline(given.due, work.now), session=session.id)
         saved = save(work, Draft(with_fields(goal, done_when=given.done_when), GENERAL))
         reply |= compact(added=_item(saved.entry), redacted=saved.redacted)
     return reply
