@@ -13,7 +13,7 @@ PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxpr
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
 
-.PHONY: start test test-postgres check check-install format bench clients postgres browser dev
+.PHONY: start test test-postgres check check-install format docs bench clients postgres browser dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 # With the PostgreSQL driver: make start EXTRAS=postgres
@@ -45,6 +45,9 @@ check-install: dev
 format: dev
 	.venv/bin/ruff check --fix --exit-zero
 	.venv/bin/ruff format
+
+docs: dev
+	.venv/bin/python -m scripts.reference
 
 bench: dev
 	.venv/bin/python -m benchmarks $(ARGS)
