@@ -2,7 +2,10 @@ import subprocess
 
 import pytest
 
+from carryover.memory import context_of
 from carryover.operations.hook_health import read_health
+from carryover.operations.injecting.occasions import Occasion
+from carryover.operations.injecting.offering import offer_for
 from tests.support.hooks import fire, prompt
 
 RULE = "Use pnpm, never npm, in the admin folder."
@@ -52,6 +55,9 @@ def test_a_subagent_gets_the_rules_briefly_and_not_the_sessions_task(memory):
             False,
         ),
         ("codex", {"AGENTS.md": f"\ufeff{RULE}\r\n"}, True),
+        ("claude", {"AGENTS.md": RULE}, True),
+        ("claude", {"AGENTS.md": RULE, "CLAUDE.md": "Be brief."}, False),
+        ("claude", {".claude/rules/tools.md": RULE}, True),
         ("codex", {"CLAUDE.md": RULE}, False),
         ("codex", {"AGENTS.md": RULE, "AGENTS.override.md": "Be brief."}, False),
     ],
@@ -62,9 +68,9 @@ def test_what_the_clients_own_instructions_say_is_left_out(
     memory.learn(RULE, kind="constraint")
     memory.learn(OTHER_RULE, kind="constraint")
     for name, text in files.items():
-        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    briefing = fire("SessionStart", client)
+    briefing = offer_for(context_of(memory)._replace(client=client), Occasion("start")).text
     assert OTHER_RULE in briefing
     assert (RULE not in briefing) == is_left_out
 

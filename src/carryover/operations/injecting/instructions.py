@@ -82,9 +82,25 @@ class Instructions:
         paths = [os.path.join(settings, own)] if own else []
         paths += [os.path.join(folder, name) for folder in reversed(folders) for name in names]
         if self._client == "codex":
-            overrides = (path.removesuffix(".md") + ".override.md" for path in paths)
-            paths = [o if os.path.isfile(o) else p for o, p in zip(overrides, paths, strict=True)]
+            paths = list(map(_overridden, paths))
+        elif self._client == "claude":
+            # It falls back on AGENTS.md in a project that has no file for it.
+            if not any(os.path.isfile(path) for path in paths if not path.startswith(settings)):
+                paths += [os.path.join(folder, "AGENTS.md") for folder in folders]
+            paths += _rule_files([settings, *(os.path.join(f, ".claude") for f in folders)])
         return [Path(path) for path in dict.fromkeys(paths) if os.path.isfile(path)]
+
+
+def _overridden(path: str) -> str:
+    override = f"{path.removesuffix('.md')}.override.md"
+    return override if os.path.isfile(override) else path
+
+
+def _rule_files(settings_folders: list[str]) -> list[str]:
+    """Not those with front matter, which may apply to some paths only."""
+    folders = filter(os.path.isdir, (os.path.join(each, "rules") for each in settings_folders))
+    files = (file for folder in folders for file in sorted(Path(folder).rglob("*.md")))
+    return [str(file) for file in files if file.is_file() and b"---" not in _read(file, 6)]
 
 
 def _read(path: Path, most: int) -> bytes:
