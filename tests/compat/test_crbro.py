@@ -6,6 +6,7 @@ import pytest
 
 from carryover.compat.crbro.naming import slug
 from tests.support.server import ToolFailed
+from tests.support.spaces import new_remote
 
 
 @pytest.fixture
@@ -298,3 +299,24 @@ def test_audit_finds_a_credential_that_older_rules_let_through(agent, learn, mon
     [finding] = reply["findings"]
     assert (finding["name"], finding["kinds"], finding["facts"]) == ("Blog", ["GitHub token"], 1)
     assert (reply["sessions_affected"], token in str(reply)) == (1, False)
+
+
+def test_a_shared_neuron_warns_of_a_change_and_refuses_a_bulk_one(agent, learn, cli, tmp_path):
+    learn("Shop", "Sells hats.")
+    learn("Diary", "Feeling tired.")
+    cli("space", "create", "web", new_remote(tmp_path / "remote.git"))
+    cli("space", "share", "web", "--topic", "Shop", "--yes")
+    assert agent("crbro_boot")["shared_spaces"] == [{"space": "web"}]
+
+    dry = agent("crbro_forget", neuron="Shop", entire=True)
+    assert dry["shared_in"] == "web"
+    for tool, arguments in (
+        ("crbro_forget", {"neuron": "Shop", "entire": True, "confirm_token": dry["confirm_token"]}),
+        ("crbro_forget", {"neuron": "Diary", "merge_into": "Shop"}),
+        ("crbro_revise", {"neuron": "Diary", "facts": ["Feeling tired."], "move_to": "Shop"}),
+    ):
+        with pytest.raises(ToolFailed, match="shared in web"):
+            agent(tool, **arguments)
+    assert "web" in agent("crbro_revise", neuron="Shop", facts=["Sells hats."])["shared_warning"]
+    [synced] = agent("crbro_consolidate", summary="Closed the shop.")["shared_spaces"]
+    assert (synced["space"], synced["state"], bool(synced["pushed"])) == ("web", "ok", True)

@@ -1,5 +1,6 @@
 """The tool sets in one server, on one store."""
 
+import json
 import sys
 
 import pytest
@@ -66,3 +67,30 @@ def test_no_set_sees_into_an_isolated_project_or_writes_to_one_that_is_off(conne
     for tool, arguments in looks:
         assert "okapi" in str(inside(tool, **arguments)).lower(), tool
         assert "okapi" not in str([outside(tool, **arguments), off(tool, **arguments)]).lower()
+
+
+def test_the_setting_chooses_the_sets_unless_the_option_does(serve, cli, home):
+    home.mkdir()
+    (home / "config.toml").write_text('tools = ["crystal"]')
+    assert all(tool["name"].startswith("crystal_") for tool in serve().tools())
+    refused = cli("serve", "--tools", "mem0", check=False)
+    assert (refused.returncode, "crbro, exovault, crystal" in refused.stderr) == (2, True)
+
+
+def test_the_tools_find_what_was_imported_from_crbro(agent, memory, tmp_path):
+    brain = tmp_path / "brain"
+    (brain / "cortex").mkdir(parents=True)
+    (brain / "manifest.json").write_text("{}")
+    for name, type_ in (("Blog", "project"), ("Wiki", "project"), ("Hetzner", "tech")):
+        neuron = {"id": f"{type_}_{name.lower()}", "name": name, "type": type_, "domain": "web"}
+        neuron |= {"facts": [{"text": f"{name} has backups."}], "errors": [f"{name} lost backups."]}
+        (brain / "cortex" / f"{neuron['id']}.json").write_text(json.dumps(neuron))
+    blog = {"id": "project_12ab", "aliases": ["example.com/me/blog"], "neurons": ["project_blog"]}
+    (brain / "projects.json").write_text(json.dumps({"projects": {blog["id"]: blog}}))
+    memory.import_file(brain)
+
+    agent("crbro_boot", project="git@example.com:me/blog.git")
+    rows = agent("crbro_recall", query="backups", scope="project", domain="web")["results"]
+    found = {row["neuron_id"]: ("also_matched" in row, "origin" in row) for row in rows}
+    assert found == {"project_blog": (True, False), "tech_hetzner": (False, False)}
+    assert agent("crbro_recall", query="backups", project="project_12ab")["matched_neurons"] == 3

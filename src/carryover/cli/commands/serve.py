@@ -10,20 +10,21 @@ _HOST, _PORT = "127.0.0.1", 8765
 @click.command("serve")
 @click.option(
     "--tools",
-    default="native",
-    help="Any of native (the default), crbro, exovault and crystal, with commas between.",
+    help="Any of native, crbro, exovault and crystal, with commas between. "
+    "Default: the setting tools, or native.",
 )
 @click.option("--http", is_flag=True, help="Serve /mcp over HTTP, to callers who have a key.")
 @click.option("--host", help=f"With --http, the address to listen on. Default: {_HOST}.")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http. Default: {_PORT}.")
-def command(tools: str, http: bool, host: str | None, port: int | None) -> None:
+def command(tools: str | None, http: bool, host: str | None, port: int | None) -> None:
     """Run the MCP server, on standard input and output or over HTTP."""
     from carryover.server.tool_sets import load_tool_sets
 
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port go with --http.")
-    tool_sets = load_tool_sets(tools)
     with Memory() as memory:
+        usual = ",".join(context_of(memory).config.words("tools")) or "native"
+        tool_sets = load_tool_sets(usual if tools is None else tools)
         if http:
             from carryover.server.http.run import serve_http
 

@@ -27,8 +27,13 @@ def bound(work: Work, brain: Brain) -> list[Neuron]:
 
 
 def own(work: Work, brain: Brain) -> list[Neuron]:
-    here = work.project_id
-    return [n for n in brain.live if here and any(topic.project == here for topic in n.topics)]
+    """Each with this project's topic alone, since other projects may have one of its name."""
+    return [
+        neuron._replace(topics=(topic,))
+        for neuron in (brain.live if work.project_id else ())
+        for topic in neuron.topics
+        if topic.project == work.project_id
+    ]
 
 
 def bind(work: Work, brain: Brain, references: Sequence[str]) -> list[str]:

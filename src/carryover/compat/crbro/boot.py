@@ -20,6 +20,7 @@ from carryover.memory import Memory, context_of
 from carryover.operations.context import Work
 from carryover.operations.replies import Reply, clipped, compact, instant
 from carryover.operations.wake import briefing
+from carryover.team.membership import spaces_of
 
 _HOT_TOPICS = 10
 _PROJECT_NEURONS = 5
@@ -105,7 +106,11 @@ def _overview(work: Work, brain: Brain) -> Reply:
         "recently_closed": closed_items(work, goals, _CLOSED_ITEMS),
         "active_protocols": [{"id": neuron.id, "name": neuron.name} for neuron in protocols],
         "briefing": rest.text,
-    } | compact(protocol_enforcement=_protocols(work, protocols), **_project(work, brain))
+    } | compact(
+        shared_spaces=[{"space": space.name} for space in spaces_of(work.tx)],
+        protocol_enforcement=_protocols(work, protocols),
+        **_project(work, brain),
+    )
 
 
 def _hot(brain: Brain, neuron: Neuron) -> Reply:

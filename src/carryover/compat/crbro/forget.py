@@ -10,6 +10,7 @@ from carryover.arguments.types import Name
 from carryover.compat.crbro.days import find_log
 from carryover.compat.crbro.entries import Lines, counts, is_forgotten, move, to_change
 from carryover.compat.crbro.neurons import SYSTEM, Brain, Neuron, mark, with_fields
+from carryover.compat.crbro.shared import refuse_if_shared, shared_in, shared_warning
 from carryover.compat.looking import own_fields
 from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.domain.ids import short_id
@@ -62,7 +63,8 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         if given.entire:
             return _entire(work, brain, neuron, given.confirm_token)
         entries, unmatched = to_change(work, neuron, given.facts)
-        return {"neuron_id": neuron.id} | _hide(work, entries) | compact(unmatched=unmatched)
+        notes = compact(unmatched=unmatched) | shared_warning(work, neuron)
+        return {"neuron_id": neuron.id} | _hide(work, entries) | notes
 
 
 def _hide(work: Work, entries: list[Entry]) -> Reply:
@@ -90,9 +92,11 @@ def _entire(work: Work, brain: Brain, neuron: Neuron, confirm: str | None) -> Re
             "neuron_id": neuron.id,
             "dry_run": True,
             "counts": counts(entry.kind for entry in entries),
+            "shared_in": next(iter(shared_in(work, neuron)), None),
             "confirm_token": token,
             "message": "Nothing was changed. If the user agrees, repeat with this confirm_token.",
         }
+    refuse_if_shared(work, "entire", neuron)
     if confirm != token:
         raise InvalidInput("confirm_token doesn't fit the neuron as it is now. Ask for a new one.")
     synapses = sum(neuron.id in (a.id, b.id) for (a, b), *_ in brain.synapses)
@@ -104,6 +108,7 @@ def _entire(work: Work, brain: Brain, neuron: Neuron, confirm: str | None) -> Re
 def _merge(work: Work, brain: Brain, source: Neuron, target: Neuron) -> Reply:
     if source.id == target.id:
         raise InvalidInput("merge_into is the neuron itself. Name another.")
+    refuse_if_shared(work, "merge_into", source, target)
     entries = [entry for entry in _held(work, source) if not is_forgotten(entry)]
     move(work, [with_fields(entry, merged_from=source.id) for entry in entries], target)
     mark(work, source, forgotten=True, merged_into=target.id)

@@ -9,6 +9,7 @@ from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Note, Reference, Several
 from carryover.compat.crbro.entries import Lines, move, to_change
 from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, changeable, with_fields
+from carryover.compat.crbro.shared import refuse_if_shared, shared_warning
 from carryover.domain.errors import InvalidArgument, InvalidInput
 from carryover.domain.ids import short_id
 from carryover.domain.records import Entry
@@ -70,9 +71,9 @@ def revise(context: Context, given: ReviseArguments) -> Reply:
         else:
             outcome = _judge(work, entries, given)
         changed = _edit(work, neuron, edits)
-        redacted = list(work.tx.redacted)
+        notes = compact(unmatched=unmatched, redacted=work.tx.redacted)
+        notes |= shared_warning(work, neuron) if entries else {}
     context.catch_up()
-    notes = compact(unmatched=unmatched, redacted=redacted)
     return {"neuron_id": neuron.id, **outcome, "changed": changed, **notes}
 
 
@@ -125,6 +126,7 @@ def _move(
     target = brain.get(name) or Neuron.called(name)
     if target.id == neuron.id:
         raise InvalidInput("move_to is the neuron that they are in. Name another.")
+    refuse_if_shared(work, "move_to", neuron, target)
     move(work, entries, target, given.note or None)
     if entries:
         ends = (neuron.topic_ids[0], Brain(work).find(target.id, "move_to").topic_ids[0])

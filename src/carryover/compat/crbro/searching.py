@@ -41,7 +41,9 @@ class Search:
             return self._within(allowed, self._kinds, "all")._replace(scope=allowed)
         bound = [] if given.scope == "all" else binding.bound(self._work, brain)
         if not bound:
-            return self._within(None, self._kinds, given.scope)
+            found = self._within(None, self._kinds, given.scope)
+            is_kept = self._is_in_project if given.scope == "project" else None
+            return found._replace(hits=list(filter(is_kept, found.hits)))
         if given.scope == "auto":
             found = self._within(None, self._kinds, "all")
         else:
@@ -61,14 +63,26 @@ class Search:
         hits = (group.best for group in find(self._work, asked).groups)
         return [hit for hit in hits if hit.strong or self._shares_words(hit)]
 
+    def _is_in_project(self, hit: Hit) -> bool:
+        """Of what is global, crbro's project scope takes in only preferences and lessons."""
+        entry, neuron = hit.entry, self._brain.of(hit.entry.topic)
+        if entry.scope == "project" or entry.kind in PREFERENCES:
+            return True
+        return entry.kind in LESSONS and (binding.is_common(neuron) or not neuron.field("id"))
+
     def _with_common(self, bound: list[Neuron]) -> Matches:
         """The bound neurons, everyone's preferences, and the lessons that no project owns."""
-        ids = {neuron.id for neuron in bound}
-        others = [neuron for neuron in self._brain.live if neuron.id not in ids]
+        ours = {topic for neuron in bound for topic in neuron.topic_ids}
+        rest = (
+            neuron._replace(topics=tuple(t for t in neuron.topics if t.id not in ours))
+            for neuron in self._brain.live
+        )
+        others = [neuron for neuron in rest if neuron.topics]
         common = list(filter(binding.is_common, others))
         parts = [
-            self._within(neurons, [kind for kind in self._kinds if kind in kinds], "all")
-            for neurons, kinds in ((bound, KNOWLEDGE), (others, PREFERENCES), (common, LESSONS))
+            self._within(bound, self._kinds, "all"),
+            self._within(others, [kind for kind in self._kinds if kind in PREFERENCES], "project"),
+            self._within(common, [kind for kind in self._kinds if kind in LESSONS], "project"),
         ]
         hits = sorted((hit for part in parts for hit in part.hits), key=lambda hit: not hit.strong)
         return Matches(hits, sum(part.undated for part in parts))
