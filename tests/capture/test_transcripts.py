@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from carryover.capture.digest import Digest
-from carryover.capture.handoff import Handoff
+from carryover.capture.live import capture_events
 from carryover.capture.transcripts import batches
 from carryover.domain.limits import REQUEST_BYTES
+from carryover.memory import context_of
 from tests.support.transcripts import ClaudeTranscript
 
 
@@ -131,8 +131,8 @@ _values = st.recursive(
 
 @settings(max_examples=100)
 @given(st.lists(_values.map(lambda value: json.dumps(value).encode()) | st.binary(), max_size=4))
-def test_any_file_is_read_to_its_end(lines):
+def test_any_file_is_read_to_its_end(memory, lines):
     data, end = b"".join(line + b"\n" for line in lines), 0
     for events, end, _ in batches(io.BytesIO(data)):  # noqa: B007
-        Digest(events, Handoff(), None, lambda text: False)
+        capture_events(context_of(memory), events)
     assert end == len(data)

@@ -1,6 +1,6 @@
 """What a run of events amounts to: turns, lasting statements, fixes and a handoff."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from carryover.capture.events import Checkpointed, Edited, Event, Ran, Said
 from carryover.capture.fixes import Fixes
 from carryover.capture.handoff import Handoff, is_small_talk
 from carryover.capture.statements import Statement, statements
+from carryover.store.records.erasure import Erasure
 
 
 class Turn(NamedTuple):
@@ -25,14 +26,14 @@ class Digest:
         events: Iterable[Event],
         handoff: Handoff,
         root: Path | None,
-        is_forgotten: Callable[[str], bool],
+        erasure: Erasure,
     ) -> None:
         self.turns: list[Turn] = []
         self.fixes = Fixes(list(handoff.failing))
         self.handoff = handoff
         self.checkpointed = False
         self.prompted: datetime | None = None
-        self._root, self._is_forgotten = root, is_forgotten
+        self._root, self._erasure = root, erasure
         for event in events:
             self._take(event)
         self.handoff = self.handoff._replace(failing=tuple(self.fixes.failing))
@@ -50,7 +51,7 @@ class Digest:
                 self.handoff, self.checkpointed = Handoff(), True
 
     def _said(self, said: Said) -> None:
-        if not said.text or self._is_forgotten(said.text):
+        if not said.text or self._erasure.is_forgotten(content=said.text):
             return
         if said.by == "assistant":
             self.turns.append(Turn(said, []))
@@ -60,7 +61,7 @@ class Digest:
         text, rest, kept = said.text, said.text, []
         for statement in statements(text):
             rest = rest.replace(statement.text, "")
-            if self._is_forgotten(statement.text):
+            if self._erasure.is_forgotten(content=statement.text):
                 text = text.replace(statement.text, "[forgotten]")
             else:
                 kept.append(statement)

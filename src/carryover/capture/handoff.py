@@ -49,6 +49,9 @@ class Handoff(NamedTuple):
         if not self.requests:
             return self._replace(requests=(preview(request, _REQUEST_CHARS),), unanswered=True)
         later = [*self.requests[1:], preview(request, _LATER_CHARS)][-_LATER_REQUESTS:]
+        if preview(request, _REQUEST_CHARS) == self.requests[0]:
+            # The user has started over, or an imported session is being read from its start.
+            later = []
         return self._replace(requests=(self.requests[0], *later), unanswered=True)
 
     def answered(self, answer: str) -> "Handoff":

@@ -59,7 +59,7 @@ class Keeper:
             self._hand_off(handoff, held, at)
 
     def _digest(self, events: Sequence[Event], handoff: Handoff) -> Digest:
-        return Digest(events, handoff, self._work.place.root, self._is_forgotten)
+        return Digest(events, handoff, self._work.place.root, self._tx.erasure)
 
     def _keep(self, digest: Digest) -> None:
         for turn in digest.turns:

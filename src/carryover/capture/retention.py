@@ -8,7 +8,7 @@ from carryover.operations.context import Work
 from carryover.store.records.access import EVERYWHERE
 
 # The format that past conversations are imported as.
-HISTORY = "history"
+HISTORY = "client-history"
 
 # For each day of capture, how far the log had got.
 _DAYS = "capture-days"

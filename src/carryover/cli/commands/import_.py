@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from carryover.cli.rendering import json_option, show
+from carryover.cli.terminal import progress_bar
 from carryover.importers.formats import FORMATS
-from carryover.importers.report import Progress
 from carryover.memory import Memory, context_of
 from carryover.operations.importing import import_file
 from carryover.operations.replies import Reply
@@ -57,7 +57,7 @@ def command(
         return
     if undo or not path:
         raise click.UsageError("Give either a PATH to import, or --undo RUN alone.")
-    with Memory() as memory, _source(path) as source, _progress_bar() as progress:
+    with Memory() as memory, _source(path) as source, progress_bar() as progress:
         reply = import_file(
             context_of(memory),
             source,
@@ -101,15 +101,3 @@ def _source(path: str) -> Iterator[Path]:
         with copy.open("wb") as file:
             copyfileobj(sys.stdin.buffer, file)
         yield copy
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    from rich.console import Console
-    from rich.progress import Progress as Bar
-
-    with Bar(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        task = bar.add_task("Reading", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )

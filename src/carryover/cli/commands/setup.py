@@ -4,10 +4,12 @@ import json
 import shutil
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import click
 
+from carryover.cli.past import offer_past
 from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
 from carryover.clients.connecting import BACKUPS, Change, Connector, uses_plugin
 from carryover.clients.extras import has_other_tmem
@@ -34,8 +36,11 @@ from carryover.search.models import Models
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Disconnect the clients. Memories are kept.")
 @click.option("--purge", is_flag=True, help="With --remove: also erase all memories, for good.")
-def command(names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purge: bool) -> int:
-    """Fetch the models and connect your clients, after showing what will change."""
+@click.option("--no-import", is_flag=True, help="Don't offer to import the clients' past sessions.")
+def command(
+    names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purge: bool, no_import: bool
+) -> int:
+    """Fetch the models, connect your clients and import their past, after showing each change."""
     if purge and (names or not remove):
         raise click.UsageError("--purge goes with --remove, and without --client.")
     clients = [CLIENTS[name]() for name in dict.fromkeys(names)]
@@ -43,7 +48,8 @@ def command(names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purg
     if remove:
         setup.remove(clients or all_clients(), purge)
     else:
-        setup.install(clients or [client for client in all_clients() if client.is_installed])
+        clients = clients or [client for client in all_clients() if client.is_installed]
+        setup.install(clients, with_past=not no_import)
     return 1 if setup.failed else 0
 
 
@@ -54,7 +60,7 @@ class _Setup:
         self._connector = Connector(config.home, self._launcher, system_clock)
         self.failed = False
 
-    def install(self, clients: list[Client]) -> None:
+    def install(self, clients: list[Client], with_past: bool) -> None:
         models = Models(self._config)
         self._keep_settings()
         if not self._dry_run:
@@ -63,6 +69,8 @@ class _Setup:
             self._show_entry()
         connected = self._change(clients, remove=False)
         self._offer_tmem()
+        if with_past:
+            offer_past(self._config, clients, self._dry_run, partial(self._agree, default=True))
         if self._dry_run:
             return
         self._try_server()
