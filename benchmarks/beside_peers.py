@@ -9,18 +9,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.corpora import Corpus
+from benchmarks.corpora import Corpus, coding
 from benchmarks.ours import Carryover, import_rows
+from benchmarks.part import Inputs
 from benchmarks.peer_rankings import DEPTH, peer_rankings
 from benchmarks.peers import PEERS
 from benchmarks.timing import in_turns
-from benchmarks.workload import Workload
 
 _ENTRIES = 260
+# Each takes the peers minutes, the first time.
+_CONVERSATIONS = 2
 _EFFORTS = ("fast", "best")
 
 
-def measure_costs(workload: Workload) -> dict[str, Any]:
+def measure_costs(given: Inputs) -> dict[str, Any]:
+    workload, [facts, *_] = given.workload, given.tracks.get("facts", [coding()])
     with TemporaryDirectory() as scratch, ExitStack() as running:
         servers = {}
         for system in (Carryover, *PEERS):
@@ -44,10 +47,11 @@ def measure_costs(workload: Workload) -> dict[str, Any]:
             "resident_mb": resident,
             "resident_after_best_mb": ours.client.resident_mb(),
             "tool_list_chars": {name: _chars(s.client.tools) for name, s in servers.items()},
+            "reply_chars": _reply_size(facts),
         }
 
 
-def measure_reply_size(corpus: Corpus) -> dict[str, float]:
+def _reply_size(corpus: Corpus) -> dict[str, float]:
     with TemporaryDirectory() as folder:
         import_rows(Path(folder), corpus.rows)
         with closing((ours := Carryover(Path(folder))).client):
@@ -55,7 +59,12 @@ def measure_reply_size(corpus: Corpus) -> dict[str, float]:
     return {"median": statistics.median(sizes), "most": max(sizes)}
 
 
-def measure_quality(corpora: Sequence[Corpus]) -> dict[str, dict[str, float]]:
+def measure_quality(given: Inputs) -> dict[str, Any]:
+    sets = {track: every[:_CONVERSATIONS] for track, every in given.tracks.items()}
+    return {track: _scores(corpora) for track, corpora in (sets | {"coding": [coding()]}).items()}
+
+
+def _scores(corpora: Sequence[Corpus]) -> dict[str, dict[str, float]]:
     """Each system's mean scores over the questions of these corpora, in each of its modes."""
     answers: dict[str, list[tuple[Corpus, Any, list[str]]]] = {}
     for corpus in corpora:

@@ -60,7 +60,7 @@ class Peer:
         if not (environment / "installed").exists():
             packages = [f"{cls.package}=={cls.version}", "tokenizers<1", *cls.also_install]
             for step in (
-                ["venv", "--clear", "--no-project", "--python", _peer_python(), environment],
+                ["venv", "--clear", "--relocatable", "--python", _peer_python(), environment],
                 ["pip", "install", "--compile-bytecode", "--python", environment, *packages],
             ):
                 subprocess.run(["uv", "--quiet", "--no-config", *step], check=True)

@@ -15,19 +15,25 @@ from typing import Any
 from benchmarks import one_tool_server
 from benchmarks.large_stores import IMPORTED, database, store_of
 from benchmarks.ours import Carryover, import_rows
+from benchmarks.part import Inputs
+from benchmarks.places import CACHE
 from benchmarks.stdio import Client
 from benchmarks.timing import in_turns
-from benchmarks.workload import Workload
+from carryover.config import load_config
 from carryover.search.models import Models
 from carryover.search.text import index_terms, query_terms
 
 SIZES = (10_000, 100_000, 1_000_000)
 _LEARNED = 61
+_REPEATS = 11
+_VIEWS = ("status", "recent", "topics", "sessions")
+_OTHER_CALLS = ("wake", "checkpoint", *(f"inspect {view}" for view in _VIEWS))
 _STARTS = 7
 _IMPORT_SIZES = (2_000, 8_000)
 
 
-def measure_growth(workload: Workload, sizes: Sequence[int] = SIZES) -> dict[str, Any]:
+def measure_growth(given: Inputs, sizes: Sequence[int] = SIZES) -> dict[str, Any]:
+    workload = given.workload
     folders = {str(size): store_of(size, workload) for size in sizes}
     with ExitStack() as running:
         servers, first = {}, {}
@@ -41,16 +47,27 @@ def measure_growth(workload: Workload, sizes: Sequence[int] = SIZES) -> dict[str
         recalls = {size: partial(server.recall, effort="fast") for size, server in servers.items()}
         # The stores are kept, so each run learns texts that no earlier one did.
         news = [row["content"] for row in workload.facts(_LEARNED, f"t{int(time.time())}x")]
-        return {
+        calls = {
             "recall": in_turns(recalls, workload.questions),
             "learn": in_turns({size: server.save for size, server in servers.items()}, news),
+        }
+        for name in _OTHER_CALLS:
+            each = {size: partial(_call, server.client, name) for size, server in servers.items()}
+            calls[name] = in_turns(each, news[:_REPEATS])
+        return {
+            "calls": calls,
             "first_recall_seconds": first,
             "resident_mb": {size: server.client.resident_mb() for size, server in servers.items()},
         }
 
 
-def measure_keywords(workload: Workload) -> dict[str, Any]:
-    folder = store_of(IMPORTED, workload)
+def _call(client: Client, name: str, text: str) -> None:
+    tool, _, view = name.partition(" ")
+    client.call(tool, **{"inspect": {"view": view}, "checkpoint": {"summary": text}}.get(tool, {}))
+
+
+def measure_keywords(given: Inputs) -> dict[str, Any]:
+    folder = store_of(IMPORTED, given.workload)
     ours = Carryover(folder, models="off")
     with closing(ours.client), closing(sqlite3.connect(database(folder))) as db:
 
@@ -64,12 +81,12 @@ def measure_keywords(workload: Workload) -> dict[str, Any]:
             "bare": partial(bare, index_terms),
             "bare without stop words": partial(bare, query_terms),
         }
-        return in_turns(calls, workload.questions)
+        return in_turns(calls, given.workload.questions)
 
 
-def measure_start(workload: Workload, size: int = SIZES[-1]) -> dict[str, float]:
+def measure_start(given: Inputs, size: int = SIZES[-1]) -> dict[str, float]:
     """Median seconds from starting a server to having its tool list."""
-    large = store_of(size, workload)
+    large = store_of(size, given.workload)
     with TemporaryDirectory() as scratch:
         empty = Path(scratch)
         starts = {
@@ -87,11 +104,11 @@ def measure_start(workload: Workload, size: int = SIZES[-1]) -> dict[str, float]
     return {name: statistics.median(taken) for name, taken in seconds.items()}
 
 
-def measure_import(workload: Workload, models: Models) -> dict[str, dict[str, float]]:
+def measure_import(given: Inputs) -> dict[str, dict[str, float]]:
     """Entries a second, by `carryover import` and by the model alone on the same texts."""
-    embedder, rates = models.embedder(), {}
+    embedder, rates = Models(load_config(CACHE, models="default")).embedder(), {}
     for size in _IMPORT_SIZES:
-        rows = list(workload.facts(size, f"s{size}x"))
+        rows = list(given.workload.facts(size, f"s{size}x"))
         with TemporaryDirectory() as folder:
             importing = import_rows(Path(folder), rows)
         started = time.perf_counter()

@@ -1,0 +1,14 @@
+"""The parts of `make bench`, in the order in which they run."""
+
+from benchmarks import beside_peers, quality, scale, tables
+from benchmarks.part import Part
+
+PARTS = {
+    "quality": Part(lambda given: quality.measure(given.locomo), quality.tables),
+    "peers": Part(beside_peers.measure_quality, tables.peer_quality),
+    "costs": Part(beside_peers.measure_costs, tables.costs),
+    "keywords": Part(scale.measure_keywords, tables.keywords),
+    "growth": Part(scale.measure_growth, tables.growth),
+    "start": Part(scale.measure_start, tables.start),
+    "import": Part(scale.measure_import, tables.importing),
+}

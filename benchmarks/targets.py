@@ -1,0 +1,126 @@
+"""The targets for speed and size, each beside the figure that it is judged by."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from benchmarks.ours import Carryover
+from benchmarks.part import Figures, table
+from benchmarks.peers import PEERS, MemPalace
+
+_US = Carryover.name
+
+
+class _Target(NamedTuple):
+    label: str
+    part: str
+    figure: Callable[[Figures], float]
+    at_least: float = 0
+    at_most: float = float("inf")
+
+    def row(self, figures: Figures | None) -> list[str]:
+        bound = f"at least {self.at_least:,g}" if self.at_least else f"at most {self.at_most:,g}"
+        if figures is None:
+            return [self.label, "not yet", bound, ""]
+        value = self.figure(figures)
+        met = "yes" if self.at_least <= value <= self.at_most else "**no**"
+        return [self.label, format(value, ".2f" if value < 50 else ",.0f"), bound, met]
+
+
+def _ratio(timings: Figures, one: str, other: str) -> float:
+    return timings[one]["median"] / timings[other]["median"]
+
+
+def _lead(timings: Figures, ours: str) -> float:
+    return min(_ratio(timings, peer.name, ours) for peer in PEERS)
+
+
+def _import_slowing(rates: Figures) -> float:
+    few, many = rates.values()
+    return few["import"] / many["import"]
+
+
+_TARGETS = (
+    _Target(
+        "`fast` recall, times as fast as the faster peer",
+        "costs",
+        lambda f: _lead(f["search"], f"{_US} fast"),
+        at_least=4,
+    ),
+    _Target(
+        "`learn`, times as fast as the faster peer",
+        "costs",
+        lambda f: _lead(f["save"], _US),
+        at_least=2.5,
+    ),
+    _Target(
+        "`best` recall, times as fast as MemPalace",
+        "costs",
+        lambda f: _ratio(f["search"], MemPalace.name, f"{_US} best"),
+        at_least=1,
+    ),
+    _Target(
+        "Resident memory after `fast` recall, as a share of the smaller peer's",
+        "costs",
+        lambda f: f["resident_mb"][_US] / min(f["resident_mb"][peer.name] for peer in PEERS),
+        at_most=1,
+    ),
+    _Target(
+        "Characters in a 5-row reply, median",
+        "costs",
+        lambda f: f["reply_chars"]["median"],
+        at_most=1500,
+    ),
+    _Target(
+        "Keyword-mode recall, times as long as a bare FTS5 query",
+        "keywords",
+        lambda f: _ratio(f, "recall", "bare"),
+        at_most=2,
+    ),
+    _Target(
+        "`fast` recall with 100,000 entries, times as long as with 10,000",
+        "growth",
+        lambda f: _ratio(f["calls"]["recall"], "100000", "10000"),
+        at_most=3,
+    ),
+    _Target(
+        "`learn`, the same",
+        "growth",
+        lambda f: _ratio(f["calls"]["learn"], "100000", "10000"),
+        at_most=3,
+    ),
+    _Target(
+        "`fast` recall with 1,000,000 entries, times as long as with 10,000",
+        "growth",
+        lambda f: _ratio(f["calls"]["recall"], "1000000", "10000"),
+        at_most=15,
+    ),
+    _Target(
+        "Resident MB with 1,000,000 entries",
+        "growth",
+        lambda f: f["resident_mb"]["1000000"],
+        at_most=1000,
+    ),
+    _Target(
+        "Import's rate, as a share of the model's own",
+        "import",
+        lambda f: [rates["import"] / rates["bare"] for rates in f.values()][-1],
+        at_least=0.7,
+    ),
+    _Target(
+        "Import of four times the entries, times as long for each",
+        "import",
+        _import_slowing,
+        at_most=1.1,
+    ),
+    _Target(
+        "Start to the tool list, times as long as a one-tool server",
+        "start",
+        lambda f: max(f["empty"], f["largest"]) / f["one tool"],
+        at_most=1.2,
+    ),
+)
+
+
+def targets(figures: Mapping[str, Figures]) -> str:
+    rows = [target.row(figures.get(target.part)) for target in _TARGETS]
+    return table(["", "Measured", "Target", "Met"], rows)
