@@ -104,6 +104,18 @@ def test_an_import_of_several_commits_arrives_and_can_be_undone(
     assert len(desktop.texts()) == 25
 
 
+def test_a_derivative_of_a_retracted_entry_arrives_withheld(laptop, desktop):
+    derivative, source = laptop.learn("In short: Oslo."), laptop.learn("The cluster is in Oslo.")
+    entries = laptop.entries()
+    with laptop.context.write() as work:
+        derived = entries[derivative]._replace(derived_from=(entries[source].id,))
+        work.tx.versions.revise(derived, "edited")
+    laptop.memory.revise("retract", entries=[source])
+    laptop.sync(), desktop.sync()
+    assert len(desktop.entries()) == 2
+    assert not desktop.memory.recall("Oslo")["results"]
+
+
 def test_a_topic_ends_up_with_one_map(laptop, desktop):
     laptop.learn("The laptop's map.", kind="map"), desktop.learn("The desktop's map.", kind="map")
     laptop.sync(), desktop.sync(), laptop.sync()

@@ -95,7 +95,7 @@ def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], 
         discard(folder)
         if isinstance(error, Unsynced | GitFailed):
             reason = error.reason if isinstance(error, GitFailed) else error
-            raise InvalidInput(f"Can't use {remote}. {reason} Nothing was set up.") from None
+            raise InvalidInput(f"Can't use {remote}, so nothing was set up. {reason}") from None
         raise
     [outcome] = sync_spaces(context, name)
     context.catch_up(limit=None)
@@ -159,8 +159,9 @@ def _require_new(tx: Transaction, space: Space) -> None:
 
 def _enrol(context: Context, space: Space) -> None:
     home = None
-    with suppress(ProjectOff), context.write() as work:
-        home = work.project_id if work.place.mode == "on" else None
+    if not space.personal:
+        with suppress(ProjectOff), context.write() as work:
+            home = work.project_id if work.place.mode == "on" else None
     with context.write_everywhere() as work:
         _require_new(work.tx, space)
         save_space(work.tx, space)

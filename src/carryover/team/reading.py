@@ -104,8 +104,7 @@ class Reader:
 
     def _take_entries(self, inbox: Inbox) -> None:
         groups = [group for name, group in inbox.entries.items() if name not in inbox.forgotten]
-        # A conflict's rival is judged by what became of the entry that it was split from.
-        groups.sort(key=lambda group: len(getattr(group[0].op, "split_from", ())))
+        groups.sort(key=_precedence)
         arriving = {*inbox.entries, *inbox.forgotten}
         for start in range(0, len(groups), _RECORDS_A_TRANSACTION):
             with self._writing() as tx:
@@ -151,6 +150,14 @@ class Reader:
         with self._context.write_everywhere() as work:
             yield work.tx
             self.tally.redacted += work.tx.redacted
+
+
+def _precedence(group: list[Arrival]) -> tuple[int, bool]:
+    """A conflict's rival comes after its original, and a derivative after its retired source."""
+    last = max((arrival.op for arrival in group), key=rank)
+    if not isinstance(last, EntryOp):
+        return 0, False
+    return len(last.split_from), last.entry.status == "active"
 
 
 def _resend_lost(ledger: Ledger, inbox: Inbox, altered: set[str]) -> None:

@@ -1,5 +1,6 @@
 """Working out from the store what a space hasn't been told."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ class Outgoing(NamedTuple):
     # How many of the lines are about entries.
     entries: int
     forgotten: set[str]
+    # The topics that are described afresh, by their ids in the space.
+    topics: set[str]
     # The records that can't go as they are, each with the reason.
     blocked: dict[Key, str]
     # Once the lines are pushed, these wait no longer and the log is sent up to the cursor.
@@ -43,7 +46,7 @@ def outgoing(tx: Transaction, space: Space) -> Outgoing:
     keys = dict.fromkeys(
         [*waiting, *(Key(change.subject, change.subject_id) for change in changes)]
     )
-    lines, forgotten, blocked, entries = [], set(), {}, 0
+    lines, blocked, entries, ids = [], {}, 0, defaultdict[str, set[str]](set)
     for key, fields in _news(tx, space, list(keys)):
         try:
             lines.append(checked_line(fields))
@@ -51,11 +54,10 @@ def outgoing(tx: Transaction, space: Space) -> Outgoing:
             blocked[key] = str(error)
             continue
         entries += key.subject == "entry"
-        if fields["op"] == "forget":
-            forgotten.add(key.id)
+        ids[fields["op"]].add(fields["id"])
     has_more = len(changes) == _CHANGES_A_ROUND
     cursor = Cursor(end.epoch, changes[-1].number) if has_more else end
-    return Outgoing(lines, entries, forgotten, blocked, waiting, cursor, has_more)
+    return Outgoing(lines, entries, ids["forget"], ids["topic"], blocked, waiting, cursor, has_more)
 
 
 class Blocked(Exception):

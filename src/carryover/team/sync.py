@@ -139,14 +139,15 @@ class _Sync:
         return is_pushed
 
     def _doomed(self, news: Outgoing) -> set[str]:
-        """The forgotten entries, and the topics that went with them: a name says what it held."""
+        """The forgotten entries, and the topics whose name or old summary may give them away."""
         if not news.forgotten:
             return set()
         with self._context.read_everywhere() as work:
             ledger = Ledger(work.tx, self._space)
             topics = ledger.topics()
             gone = set(topics) - set(work.tx.topics.by_id(topics))
-            return news.forgotten | {ledger.topic_in_space(topic) or topic for topic in gone}
+            removed = {ledger.topic_in_space(topic) or topic for topic in gone}
+        return news.forgotten | news.topics | removed
 
     def _note_sent(self, news: Outgoing) -> None:
         self._blocked |= news.blocked
