@@ -105,6 +105,8 @@ def _forget(reply: Reply) -> None:
         say(f"This would erase {_entries(reply['would_remove'])} for good.", "warning")
         for text in reply.get("sample", []):
             say(text, indent=4, label="  -")
+        if "warning" in reply:
+            say(reply["warning"], "warning")
         say(f"Nothing was erased yet. To go ahead, add --confirm {reply['confirm']}")
         return
     say(f"Erased {_entries(reply['removed'])}. Copies that may remain:")

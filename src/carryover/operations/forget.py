@@ -125,12 +125,9 @@ def _dry_run(entries: Sequence[Entry], token: str, *, with_sample: bool) -> Repl
 
 
 def _reach(spaces: Sequence[Space]) -> Reply:
-    return compact(
-        spaces=[space.name for space in spaces],
-        warning=spaces
-        and "This also erases them for everyone in these spaces. To erase only "
-        "your copy, leave the space first.",
-    )
+    names = [space.name for space in spaces]
+    warning = f"Everyone in {', '.join(names)} loses them too. To erase only yours, leave first."
+    return compact(spaces=names, warning=names and warning)
 
 
 def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:

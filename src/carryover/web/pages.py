@@ -19,6 +19,7 @@ from carryover.operations.browsing.topics import (
 )
 from carryover.operations.erasing import with_derivatives
 from carryover.operations.references import find_entry, find_topic
+from carryover.team.forgetting import spaces_holding
 from carryover.web.graph import lay_out
 from carryover.web.visit import Visit
 
@@ -75,7 +76,9 @@ def entry(visit: Visit) -> Response:
 def confirm_forget(visit: Visit) -> Response:
     with visit.context.read() as work:
         found = find_entry(work, visit.request.path_params["id"], "entry")
-        return visit.render("forget", doomed=cards(work, with_derivatives(work.tx, [found])))
+        doomed = with_derivatives(work.tx, [found])
+        spaces = [space.name for space in spaces_holding(work.tx, [entry.id for entry in doomed])]
+        return visit.render("forget", doomed=cards(work, doomed), spaces=spaces)
 
 
 def sessions(visit: Visit) -> Response:
