@@ -103,14 +103,18 @@ def _fields(atom: Mapping[str, Any]) -> dict[str, Any]:
         "kind": _KINDS.get(sort, "fact"),
         "temporal": "historical" if sort == "episodic" else None,
         "topic": atom.get("scene_name"),
-        # -1 marks an instruction that must always be followed.
-        "importance": priority and (5 if priority < 0 else rating_of(priority / 100)),
+        "importance": None if priority is None else _importance(priority),
         "at": atom.get("created_time") or atom.get("createdAt") or atom.get("timestamp_start"),
         "session": atom.get("session_id") or atom.get("sessionId"),
         "external_id": key and f"tmem:{key}",
         "metadata": atom.get("metadata_json") or atom.get("metadata"),
         "others": {"tmem": own},
     }
+
+
+def _importance(priority: float) -> int:
+    """-1 marks an instruction that must always be followed."""
+    return 5 if priority < 0 else min(max(int(priority / 20 + 0.5), 1), 5)
 
 
 def _distilled(file: Path, project: str | None, where: str, dates: Dates) -> Distilled:
