@@ -80,12 +80,18 @@ class Memory:
         format: str | None = None,
         dry_run: bool = False,
         project: StrPath | None = None,
+        date_order: str | None = None,
     ) -> Reply:
-        """Bring in a file or folder of memories. They are searchable when this returns."""
+        """Bring in a file or folder of memories. They are searchable when this returns.
+
+        `date_order`, "dmy" or "mdy", says how to read 03/04/2026 where the file doesn't show it.
+        """
         from carryover.operations.importing import import_file
 
         named = os.fspath(project) if project else None
-        return import_file(self._context, Path(path), format, dry_run=dry_run, project=named)
+        return import_file(
+            self._context, Path(path), format, dry_run=dry_run, project=named, date_order=date_order
+        )
 
     def undo_import(self, run: str) -> Reply:
         """Take back an import, by the `run` of its reply."""

@@ -27,6 +27,8 @@ SAVED_AS = {
     "blank lines": ("\n" + CLEAN.replace("active\n", "active\n\n,,,\n") + "\n").encode(),
     "semicolons": SEMICOLONS.encode(),
     "a separator line": f"sep=;\n{SEMICOLONS}".encode(),
+    "a fence": f"```csv\n{CLEAN}```\n".encode(),
+    "a total": f"{CLEAN}Total,,,,,,4,\n".encode(),
     "tabs": SEMICOLONS.replace(";", "\t").encode(),
     "a title": f"Notes, May 2026\nNotes\n\n{CLEAN}".encode(),
     "other case": CLEAN.replace("content,kind,topic,date", "Text, TYPE ,Subject,Created At")
@@ -55,7 +57,7 @@ def table(tmp_path):
 @pytest.mark.parametrize("saved", [CLEAN.encode(), *SAVED_AS.values()], ids=["clean", *SAVED_AS])
 def test_a_table_reads_the_same_however_it_was_saved(table, memory, stored, topics, saved):
     reply, named = memory.import_file(table(saved)), topics()
-    assert reply.keys() == {"format", "run", "created", "updated", "duplicates", "skipped"}
+    assert "warnings" not in reply
     assert [(e.content, e.kind, named[e.topic].name, str(e.at.date())) for e in stored()] == [
         ("The café's port is 8080, not 80.", "decision", "api", "2026-05-08"),
         ("Two\nlines", "fact", "db", "2026-05-25"),
@@ -79,6 +81,7 @@ def test_nothing_in_a_row_is_lost_without_a_word(table, imported, stored):
     [
         ("content,date\nOne.,03/04/2026\n", "line 2.*03/04/2026.*--date-order"),
         ("content,date\nA,13/04/2026\nB,04/13/2026\nC,03/04/2026\n", "line 4.*--date-order"),
+        ("", "is empty"),
         ("a,b\n1,2\n", "no header with a column for the text"),
         ('content\nOne.\n"Two.\nThree.\n', "line 3.*quote"),
         ("content\nПривет всем\n".encode("cp1251"), "Save the file as UTF-8"),

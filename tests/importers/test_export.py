@@ -117,6 +117,19 @@ def test_a_store_in_use_keeps_one_project_and_one_topic_of_a_name(export, other)
     assert {row["content"] for row in found} == {"CI caches wheels.", "CI runs on Buildkite."}
 
 
+def test_what_both_stores_learned_is_kept_once_and_the_newer_map_wins(memory, other, tmp_path):
+    for store, port in ((other, 80), (memory, 81)):
+        store.learn("Prefers tabs.", kind="preference")
+        store.learn(f"It listens on {port}.", kind="map", topic="api")
+    for _ in range(2):
+        memory.learn("Twice on purpose.", dedup=False)
+    memory.export(tmp_path / "export.jsonl")
+    before, run = contents(other), other.import_file(tmp_path / "export.jsonl")["run"]
+    assert contents(other) == contents(memory)
+    other.undo_import(run)
+    assert contents(other) == before
+
+
 def test_an_isolated_project_stays_so_where_it_was_not(export, other):
     other.learn("Invoices go out monthly.", project="secret")
     other.import_file(export)

@@ -60,6 +60,7 @@ def test_a_key_follows_its_source_even_back_to_an_earlier_text(memory, jsonl, st
     ("line", "named"),
     [
         ("{not json", "not valid JSON"),
+        ('{"content": "x",}', "comma"),
         ("[1]", "not a JSON object"),
         ({"content": " "}, "content"),
         ({"content": "x", "kind": "note"}, "kind"),
@@ -75,6 +76,18 @@ def test_a_bad_line_is_named_and_nothing_is_written(memory, jsonl, stored, line,
     with pytest.raises(CarryoverError, match=f"line 301: .*{named}"):
         memory.import_file(jsonl(*good, line))
     assert stored() == []
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["```json", "// From the chat.", '{"content": "One.", "at": 1779667200}', "```"],
+        ["[", '  {"Content": "One.",', '   "at": "25/05/2026"}', "]"],
+    ],
+)
+def test_json_as_it_is_pasted_or_typed_is_read(memory, jsonl, stored, lines):
+    memory.import_file(jsonl(*lines))
+    assert [(e.content, str(e.at.date())) for e in stored()] == [("One.", "2026-05-25")]
 
 
 def test_a_dry_run_writes_nothing(memory, jsonl, stored):
@@ -103,5 +116,5 @@ def test_undo_removes_what_was_added_and_restores_what_was_changed(memory, jsonl
 def test_the_command_imports_from_standard_input_and_undoes(cli):
     reply = json.loads(cli("import", "-", "--json", input='{"content": "Piped in."}').stdout)
     assert "Piped in." in cli("recall", "piped").stdout
-    assert cli("import", "--undo", reply["run"]).stdout.split()[:2] == ["Removed:", "1"]
+    assert "1 removed" in cli("import", "--undo", reply["run"]).stdout
     assert cli("import", "--undo", reply["run"], check=False).returncode == 1

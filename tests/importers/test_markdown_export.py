@@ -38,7 +38,7 @@ def test_a_topic_is_a_note_with_properties_and_links_that_resolve(memory, ids, t
     assert set(notes) == {"Index", "Global/general", "shop/ci cd", "shop/db", "shop/Sessions"}
     note = notes["shop/ci cd"]
     assert yaml.safe_load(note.split("---")[1])["topic"] == "ci/cd"
-    details = f"<small>2026-05-08 · by Ana · why: Cheaper. · #build-tools</small> ^{ids['new']}"
+    details = f"— 2026-05-08 · by Ana · why: Cheaper. · #build-tools ^{ids['new']}"
     assert f"## Decisions\n\n- CI runs on Buildkite.\n  {details}\n" in note
     assert "## No longer true\n\n- ~~CI runs on Jenkins.~~" in note
     assert "- [ ] Add an index." in notes["shop/db"]

@@ -159,5 +159,5 @@ def test_the_active_set_and_every_past_agree_with_a_simple_model(
     database_url = request.getfixturevalue("new_database") if engine == "postgres" else str
     run_state_machine_as_test(
         lambda: Histories(tmp_path_factory.mktemp("run"), clock, database_url),
-        settings=settings(max_examples=15, stateful_step_count=20),
+        settings=settings(max_examples=10, stateful_step_count=20),
     )

@@ -81,8 +81,8 @@ class Neuron:
     def _entry(self, kind: str, line: Mapping[str, Any], where: str) -> Iterator[AnyItem]:
         source, confidence = text_in(line.get("source")), number_in(line.get("confidence"))
         author = source.removeprefix("team:") if source.startswith("team:") else line.get("by")
-        kept = ("source", "confidence", "reference", "verification")
-        own = {name: line[name] for name in kept if line.get(name) is not None}
+        kept = {name: line.get(name) for name in ("source", "reference", "verification")}
+        own = {k: v for k, v in (kept | {"confidence": confidence}).items() if v is not None}
         reference = mapping_in(line.get("reference"))
         cited = reference.get("value") if reference.get("kind") in ("file", "url") else None
         metadata = {"crbro": own, "unvouched": bool(author)}

@@ -4,6 +4,7 @@ Only the text has to be right. A value that can't be used is kept in the metadat
 """
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any, get_args
@@ -58,7 +59,7 @@ _FREE_TEXT = ("content", "topic", "title", "by", "external_id", "project", "sess
 
 def plain_name(name: object) -> str:
     """`created_at`, of "Created At" and of "createdAt"."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", str(name)))
     return "_".join(re.findall(r"[^\W_]+", parted.casefold()))
 
 

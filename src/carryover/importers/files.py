@@ -24,6 +24,8 @@ _SAMPLE_BYTES = 4096
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
 # Western text has an accent here and there. Whole words of such bytes are another script.
 _OTHER_SCRIPT = re.compile("[\udc80-\udcff]{5}")
+# A comment, or the fence of JSON that was pasted from a chat.
+_AROUND_JSON = re.compile(r"\s*(?://|#|```)")
 _NO_OBJECT = 'It is not a JSON object, such as {"content": "..."}.'
 _OVER_THE_LIMIT = f"is over the limit of {REQUEST_BYTES // 2**20} MB"
 
@@ -39,7 +41,7 @@ def lines_of(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, st
             if _NOT_UTF8.search(line):
                 line = _from_windows(line, f"Line {number} of {path.name}")
             # Files that were joined end to end have a mark at the start of each part.
-            yield number, line.lstrip("\ufeff")
+            yield number, line.lstrip("\ufeff").replace("\0", "")
 
 
 def text_of(path: Path) -> str:
@@ -47,12 +49,12 @@ def text_of(path: Path) -> str:
 
 
 def json_of(path: Path) -> Any:
-    text = text_of(path)
+    text = "".join(line for _, line in _json_lines(path, path.stat().st_size))
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
-        raise InvalidInput(f"{path.name} is not valid JSON ({place}: {error.msg}).") from None
+        raise InvalidInput(f"{path.name} is not valid JSON ({place}: {_cause(error)}).") from None
     except (RecursionError, ValueError):
         raise InvalidInput(f"{path.name} is nested too deep, or has too long a number.") from None
 
@@ -62,7 +64,7 @@ def object_in(line: str) -> dict[str, Any]:
     try:
         value = json.loads(line.strip(), strict=False)
     except json.JSONDecodeError as error:
-        problem = f"It is not valid JSON (column {error.colno}: {error.msg})."
+        problem = f"It is not valid JSON (column {error.colno}: {_cause(error)})."
         raise InvalidInput(f"{problem} Write one JSON object on each line.") from None
     except RecursionError:
         raise InvalidInput(f"It is nested over the limit of {NESTING} levels deep.") from None
@@ -126,9 +128,21 @@ def mapping_in(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
+def _json_lines(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, str]]:
+    for number, line in lines_of(path, longest):
+        yield number, "\n" if _AROUND_JSON.match(line) else line
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos : error.pos + 1]
+    dangling = before.endswith(",") and after in ("}", "]")
+    return "a comma comes before a closing bracket" if dangling else error.msg
+
+
 def _is_document(path: Path) -> bool:
     """An array, an object over several lines, or a .json file that is all one line."""
-    first, _, rest = opening_of(path).partition("\n")
+    lines = (line for line in opening_of(path).split("\n") if not _AROUND_JSON.match(line))
+    first, _, rest = "\n".join(lines).lstrip().partition("\n")
     if first.strip() in ("{", "[") or re.match(r"\[\s*[{\]]", first):
         return True
     if path.suffix.lower() != ".json" or first.rstrip().endswith("}"):
@@ -146,7 +160,7 @@ def _document(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _line_values(path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in lines_of(path):
+    for number, line in _json_lines(path):
         if line.strip():
             where = f"line {number}"
             try:

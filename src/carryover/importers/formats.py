@@ -48,6 +48,8 @@ _OTHER_NAMES = {"json": "jsonl", "md": "markdown", "obsidian": "markdown", "tsv"
 
 
 def format_of(path: Path, given: str | None) -> Format:
+    if not path.is_dir() and path.stat().st_size == 0:
+        raise InvalidInput(f"There is nothing to import: {path.name} is empty.")
     name = (given or "").strip().lower() or (_of_folder(path) if path.is_dir() else _of_file(path))
     found = FORMATS.get(_OTHER_NAMES.get(name, name))
     if found is None:

@@ -13,7 +13,7 @@ from carryover.importers.times import Dates
 
 def is_graph(first: Mapping[str, Any]) -> bool:
     is_reply = isinstance(first.get("entities"), list) and "relations" in first
-    return is_reply or first.get("type") in ("entity", "relation")
+    return is_reply or not first.keys().isdisjoint(("observations", "entityType", "relationType"))
 
 
 def read(path: Path, dates: Dates) -> Iterator[AnyItem]:

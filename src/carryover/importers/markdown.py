@@ -3,6 +3,7 @@
 A short note with front matter is one memory. Any other gives a memory for each of its passages.
 """
 
+import os
 import re
 from collections.abc import Iterator
 from hashlib import sha256
@@ -77,7 +78,12 @@ class _NoteReader:
             yield Skipped(self._note.name, "It has no text.")
         else:
             for passage in self._passages:
-                if not self._only_points_elsewhere(passage):
+                if passage.text.startswith("@") and all(
+                    map(_INCLUDE.fullmatch, passage.text.split())
+                ):
+                    where = f"{self._note.name}, line {passage.line}"
+                    yield Skipped(where, "It includes another file. Import that by itself.")
+                elif not self._is_in_an_index(passage):
                     yield from self._part(passage, self._fields | {"external_id": None})
 
     def _is_one_memory(self) -> bool:
@@ -104,7 +110,7 @@ class _NoteReader:
             body = self._note.body
         description = self._fields["others"].get("description")
         fields = self._fields | {
-            "content": "\n".join(body).strip() or description,
+            "content": "\n".join(map(str.rstrip, body)).strip() or description,
             "topic": self._subject(),
             "title": description or self._fields.get("title") or self._heading,
         }
@@ -147,12 +153,12 @@ class _NoteReader:
                 bare = passage._replace(text=text, headings=passage.headings[-1:])
                 yield from self._part(bare, {"topic": topic, "at": day}, rendering_of=entry_id)
 
-    def _only_points_elsewhere(self, passage: Passage) -> bool:
-        """An include, or a line of an index whose note is imported beside it."""
+    def _is_in_an_index(self, passage: Passage) -> bool:
+        """Whether it only lists a note that is imported beside it."""
         listed = _INDEX_LINE.match(passage.text)
         if listed and self._in_folder and self._note.path.stem.casefold() in ("memory", "index"):
-            return (self._note.path.parent / unquote(listed[1])).is_file()
-        return all(map(_INCLUDE.fullmatch, passage.text.split()))
+            return os.path.isfile(self._note.path.parent / unquote(listed[1]))
+        return False
 
 
 def _implied_by(headings: tuple[str, ...]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import printable
 from carryover.domain.records import Entry, Link, Topic
@@ -22,7 +22,7 @@ _SECTIONS = {
     "preference": "Preferences", "fact": "Facts", "pattern": "Patterns", "error": "Errors",
     "debt": "Debts", "episode": "Sessions", "turn": "Conversation", "retired": "No longer true",
 }  # fmt: skip
-_DETAILS = re.compile(r"<small>(\d{4}-\d\d-\d\d)?.*</small> \^([0-9a-f]{12})")
+_DETAILS = re.compile(r"— (\d{4}-\d\d-\d\d)?.* \^([0-9a-f]{12})")
 _GLOBAL = "Global"
 
 
@@ -115,7 +115,7 @@ class Pages:
         yield f"{level} {one_line(subject.title)}\n"
         if subject.topic and subject.topic.summary:
             yield f"> {one_line(subject.topic.summary)}\n"
-        entries = self._entries_of(subject)
+        entries = list(map(self._as_it_stands, self._entries_of(subject)))
         ties = _by_end(self._tx.links.touching([entry.id for entry in entries]))
         for section, title in _SECTIONS.items():
             if listed := [entry for entry in entries if _section(entry) == section]:
@@ -132,6 +132,12 @@ class Pages:
                 self._entries._replace(topics=[subject.topic.id]), "oldest"
             )
         return list(filter(None, map(self._tx.entries.get, self._others[subject])))
+
+    def _as_it_stands(self, entry: Entry) -> Entry:
+        """What was made from a retired entry is withheld, and so no longer true either."""
+        in_doubt = entry.derived_from and entry.status == "active"
+        withheld = in_doubt and not self._tx.entries.first(EntryFilter(ids=[entry.id]))
+        return entry._replace(status="superseded") if withheld else entry
 
     def _related(self, subject: _Subject, linked: bool) -> Iterator[str]:
         own = subject.topic.id if subject.topic else ""
@@ -154,7 +160,7 @@ class Pages:
             if other and (reference := self._reference(other, linked))
         ]
         details = " · ".join([*_details(entry), *references])
-        lines = f"{text}\n<small>{details}</small> ^{short_id(entry.id)}"
+        lines = f"{text}\n— {details} ^{short_id(entry.id)}"
         return f"- {indent(lines, '  ')[2:]}"
 
     def _reference(self, entry_id: str, linked: bool) -> str | None:

@@ -7,9 +7,11 @@ that continue its history here.
 from typing import TypeVar
 
 from carryover.domain.errors import InvalidInput
+from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.projects import PATH, has_remote
 from carryover.domain.records import Entry, Link, Project, Session, Tombstone, Topic, Version
+from carryover.domain.sameness import fingerprint
 from carryover.importers.items import FolderMode, History, Record
 from carryover.importers.report import Report
 from carryover.importers.runs import Run
@@ -21,7 +23,7 @@ _Id = TypeVar("_Id", str, str | None)
 class Restoring:
     def __init__(self, run: Run, report: Report, *, writing: bool) -> None:
         self._run, self._report, self._writing = run, report, writing
-        # The projects, topics and sessions that this store knows under other ids.
+        # The projects, topics and entries that this store knows under other ids.
         self._ids: dict[str, str] = {}
         self._off: set[str] = set()
         self._to_isolate: dict[str, Project] = {}
@@ -107,7 +109,13 @@ class Restoring:
 
     def _version(self, version: Version) -> Version:
         entry = version.entry
-        entry = entry._replace(project=self._here(entry.project), topic=self._here(entry.topic))
+        entry = entry._replace(
+            project=self._here(entry.project),
+            topic=self._here(entry.topic),
+            supersedes=tuple(map(self._here, entry.supersedes)),
+            conflicts_with=tuple(map(self._here, entry.conflicts_with)),
+            derived_from=tuple(map(self._here, entry.derived_from)),
+        )
         return self._report.scrubber.record(version._replace(entry=entry))
 
     def _history(self, tx: Transaction, versions: list[Version]) -> None:
@@ -115,6 +123,8 @@ class Restoring:
         held = tx.versions.history(entry.id)
         known = {version.id for version in held}
         news = [version for version in versions if version.id not in known]
+        if not held and (twin := self._twin(tx, versions)):
+            self._ids[entry.id], news = twin.id, []
         if not news:
             self._report.counts["duplicates"] += 1
             return
@@ -136,6 +146,30 @@ class Restoring:
             self._run.revised(tx, held[-1].entry, len(news))
         else:
             self._run.copied(entry)
+        if entry.kind == "map" and entry.status == "active" and entry.topic:
+            self._keep_one_map(tx, entry.topic)
+
+    def _twin(self, tx: Transaction, versions: list[Version]) -> Entry | None:
+        """The same statement, saved here separately. One with a history of its own has no twin."""
+        entry = versions[0].entry
+        if len(versions) > 1 or entry.supersedes or entry.kind in ("turn", "episode", "map"):
+            return None
+        same = EVERY_ENTRY._replace(
+            fingerprint=fingerprint(entry.content), changed_through=self._run.after
+        )
+        twins = tx.entries.find(same, "written", limit=50)
+        return next((twin for twin in twins if _place_of(twin) == _place_of(entry)), None)
+
+    def _keep_one_map(self, tx: Transaction, topic: str) -> None:
+        maps = EntryFilter(kinds=["map"], topics=[topic], with_withheld=True)
+        if not tx.entries.first(maps._replace(changed_through=self._run.after)):
+            return
+        newest, *older = tx.entries.find(maps)
+        for old in older:
+            tx.versions.revise(
+                old._replace(status="superseded", superseded_by=newest.id), "superseded"
+            )
+            self._run.revised(tx, old)
 
     def _refusal(
         self, tx: Transaction, entry: Entry, news: list[Version], held: list[Version]
@@ -170,6 +204,11 @@ class Restoring:
         if not tx.erasure.has_tombstone(tombstone) and self._counted("tombstones"):
             tx.erasure.add_tombstone(tombstone)
             self._run.added(tx, "tombstone", f"{tombstone.entry}:{tombstone.digest}")
+
+
+def _place_of(entry: Entry) -> tuple[object, ...]:
+    owner = entry.project if entry.scope == "project" else None
+    return owner, entry.kind, entry.role, entry.external_id
 
 
 def _holders(versions: list[Version]) -> set[str | None]:

@@ -25,11 +25,13 @@ _Copied = Literal["project", "folder", "session", "tombstone"]
 
 
 class Run:
-    def __init__(self, run_id: str, source: str = "") -> None:
+    def __init__(self, run_id: str, source: str = "", after: int = 0) -> None:
         self.id = run_id
         self._source = source
         self._changes = f"import:{run_id}"
         self._copied: list[str] = []
+        # The log's number when it began.
+        self.after = after
 
     @classmethod
     def of(cls, tx: Transaction, source: str | None) -> "Run":
@@ -37,11 +39,14 @@ class Run:
         digest = sha256(source.encode(errors="replace")).hexdigest()[:16] if source else ""
         for run_id, record in tx.state.latest(_RUNS, _RUNS_SEARCHED).items():
             if digest and record["source"] == digest and not record["finished"]:
-                return cls(run_id, digest)
-        return cls(short_id(new_id()), digest)
+                return cls(run_id, digest, record["after"])
+        return cls(short_id(new_id()), digest, tx.log.cursor().number)
 
     def record(self, tx: Transaction, *, finished: bool = False) -> None:
-        record = tx.state.get(_RUNS, self.id) or {"started": tx.now.isoformat()}
+        record = tx.state.get(_RUNS, self.id) or {
+            "started": tx.now.isoformat(),
+            "after": self.after,
+        }
         progress = {"source": self._source, "through": tx.log.cursor().number, "finished": finished}
         tx.state.put(_RUNS, self.id, record | progress)
         if self._copied:

@@ -40,6 +40,8 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
         if any(cell.strip() for cell in row[len(header.names) :]):
             advice = f"Put text that holds {header.delimiter!r} in double quotes."
             yield Skipped(where, f"It has more cells than the header. {advice}")
+        elif _is_footer(row):
+            yield Skipped(where, "It is a footer, not a memory.")
         else:
             cells = dict(zip(header.names, map(str.strip, row), strict=False))
             yield from memory_of(renamed(cells, header.meaning), where, dates)
@@ -59,6 +61,11 @@ def header_of(path: Path) -> Header | None:
             if "content" in meaning.values():
                 found.append(Header(number, delimiter, names, meaning))
     return max(found, key=lambda header: (len(header.meaning), len(header.names) > 1), default=None)
+
+
+def _is_footer(row: list[str]) -> bool:
+    first = next(filter(None, map(str.strip, row)))
+    return first.casefold().rstrip(":") in ("total", "totals", "grand total", "```")
 
 
 def _distinct(cells: list[str]) -> list[str]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from carryover.domain.dialects import rating_of
 from carryover.domain.errors import InvalidInput
 from carryover.importers.fields import memory_of, time_of
 from carryover.importers.files import number_in, objects_of, text_in, text_of

@@ -53,7 +53,9 @@ def command(
     """
     if undo and not (path or format_name or project or dry_run):
         with Memory() as memory:
-            show(memory.undo_import(undo), as_json)
+            reply = memory.undo_import(undo)
+        counts = "{removed:,} removed, {restored:,} restored, {kept:,} kept as edited or pinned"
+        show(reply if as_json else f"Import undone: {counts.format_map(reply)}.", as_json)
         return
     if undo or not path:
         raise click.UsageError("Give either a PATH to import, or --undo RUN alone.")
