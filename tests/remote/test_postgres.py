@@ -1,5 +1,6 @@
 import json
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -126,3 +127,16 @@ def test_a_bad_url_is_explained_without_its_password(open_memory):
     with pytest.raises(InvalidInput, match="postgresql://") as foreign:
         open_memory(database_url="mysql://app:hunter2@127.0.0.1/memory")
     assert "hunter2" not in json.dumps([str(e.value) for e in (unreachable, malformed, foreign)])
+
+
+def test_a_call_that_waits_through_a_long_outage_is_served(cluster, open_memory, caplog):
+    with Cluster() as own, ThreadPoolExecutor() as pool:
+        memory = open_memory(database_url=own.url("postgres"), lock_wait_ms=90_000)
+        memory.learn("Saved before the crash.")
+        own.crash()
+        waiting = pool.submit(memory.recall, "crash")
+        # One for the connection that was lost, and one for the one that the call asked for.
+        while caplog.text.count("reconnection attempt") < 2 and not waiting.done():
+            time.sleep(0.1)
+        own.start()
+        assert waiting.result()["results"]

@@ -127,6 +127,8 @@ class PostgresStore:
                     timeout=max(self._wait_ms / 1000, 1),
                     # Past this the pool starts afresh, rather than waiting ever longer to retry.
                     reconnect_timeout=4,
+                    # Only a new call would start it again, and every caller may be waiting already.
+                    reconnect_failed=ConnectionPool.check,
                     open=True,
                 )
             return self._pool
