@@ -121,6 +121,15 @@ def test_front_matter_is_kept_and_an_edited_note_updates_its_memory(
     ]
 
 
+def test_a_long_finished_note_stays_true_and_is_warned_of_once(folder, memory, stored):
+    bullets = "".join(f"- Point {n} of the long meeting.\n" for n in range(80))
+    reply = memory.import_file(
+        folder({"m.md": f"---\nstatus: done\ntype: minutes\n---\n{bullets}"})
+    )
+    assert (reply["created"], reply["warned"]) == (80, 1)
+    assert {entry.status for entry in stored()} == {"active"}
+
+
 def test_a_folder_that_was_moved_adds_nothing(folder, memory):
     memory.import_file(folder({"no_mocks.md": MEMORY_FILE}))
     assert memory.import_file(folder({"no_mocks.md": MEMORY_FILE}, "moved"))["created"] == 0

@@ -38,8 +38,10 @@ def write_notes(folder: Path, paths: list[str], pages: Iterable[Page]) -> None:
     """The notes of topics that are gone go too, or they would keep what was forgotten."""
     listing = folder / _LISTING
     before = set(listing.read_text("utf-8").splitlines()) if listing.exists() else set()
+    # Some file systems take a renamed topic's note for the one that it had.
+    ours = set(map(str.casefold, before))
     for path in paths:
-        if path not in before and (folder / f"{path}.md").exists():
+        if path.casefold() not in ours and (folder / f"{path}.md").exists():
             raise InvalidInput(f"{folder / path}.md is not from an export. Choose another folder.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     _list(listing, before.union(paths))

@@ -45,7 +45,7 @@ KINDS: dict[str, Kind] = {
     **dict.fromkeys(("user", "feedback"), "preference"),
     **dict.fromkeys(("note", "project", "reference"), "fact"),
 }
-_STATUSES: dict[str, Status] = {
+STATUSES: dict[str, Status] = {
     **{status: status for status in get_args(Status)},
     **dict.fromkeys(("open", "current", "accepted", "todo", "pending", "in_progress"), "active"),
     **dict.fromkeys(("closed", "complete", "completed", "resolved"), "done"),
@@ -134,7 +134,7 @@ def _read(name: str, value: Any, where: str, dates: Dates) -> Any:
     if name == "kind":
         return _one_of(KINDS, name, value, "fact")
     if name == "status":
-        return _one_of(_STATUSES, name, value, "active")
+        return _one_of(STATUSES, name, value, "active")
     if name in ("importance", "confidence"):
         return _rating(name, value)
     if name in ("tags", "entities") and isinstance(value, str) and not value.startswith('["'):

@@ -12,8 +12,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from carryover.importers import markdown_export
-from carryover.importers.fields import KINDS, meanings, memory_of, plain_name, renamed
-from carryover.importers.items import AnyItem, End, Item, LinkItem, Skipped
+from carryover.importers.fields import KINDS, STATUSES, meanings, memory_of, plain_name, renamed
+from carryover.importers.items import AnyItem, End, Item, LinkItem, Notice, Skipped
 from carryover.importers.notes import Note, notes_in
 from carryover.importers.passages import Passage, title_and_passages
 from carryover.importers.times import Dates
@@ -42,7 +42,7 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
             yield note
             continue
         topic = None
-        for item in _NoteReader(note, dates, in_folder=path.is_dir()).items():
+        for item in _warning_once(_NoteReader(note, dates, in_folder=path.is_dir()).items()):
             topic = topic or (item.topic if isinstance(item, Item) else None)
             yield item
         if topic:
@@ -62,7 +62,7 @@ class _NoteReader:
         if isinstance(front.get("metadata"), dict):
             front = front.pop("metadata") | front
         self._is_ours = front.pop("generator", None) == markdown_export.GENERATOR
-        self._fields = renamed(front, meanings(list(front), _NOT_FROM_FRONT_MATTER))
+        self._fields = _fields_of(front)
         if day := _DAY.match(note.path.stem):
             self._fields.setdefault("at", day[0])
         is_global = note.path.parent in (Path.home() / name for name in _GLOBAL_FOLDERS)
@@ -159,6 +159,26 @@ class _NoteReader:
         if listed and self._in_folder and self._note.path.stem.casefold() in ("memory", "index"):
             return os.path.isfile(self._note.path.parent / unquote(listed[1]))
         return False
+
+
+def _warning_once(items: Iterator[AnyItem]) -> Iterator[AnyItem]:
+    """Every passage of a note has the same front matter, and so the same faults."""
+    said = set()
+    for item in items:
+        if not isinstance(item, Notice):
+            yield item
+        elif item.reason not in said:
+            said.add(item.reason)
+            yield item
+
+
+def _fields_of(front: dict[str, Any]) -> dict[str, Any]:
+    fields = renamed(front, meanings(list(front), _NOT_FROM_FRONT_MATTER))
+    is_done = STATUSES.get(plain_name(fields.get("status"))) == "done"
+    if is_done and KINDS.get(plain_name(fields.get("kind"))) not in ("goal", "debt", "error"):
+        # What a finished note says is still true.
+        fields["others"]["status"] = fields.pop("status")
+    return fields
 
 
 def _implied_by(headings: tuple[str, ...]) -> dict[str, Any]:

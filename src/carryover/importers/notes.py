@@ -15,6 +15,7 @@ from carryover.importers.items import Skipped
 
 SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
 
+_FRONT_MATTER_LINES = 1_000
 _NOT_NOTES = ("node_modules", "__pycache__", "site-packages")
 _PROPERTY = re.compile(r"\s*([\w -]{1,60}):(?:\s+(.*))?")
 
@@ -70,7 +71,11 @@ def note_at(path: Path, name: str) -> Note:
     start = next(filled, 0)
     if lines[start].strip() == "---":
         end = next((n for n in filled if lines[n].rstrip() in ("---", "...")), None)
-        if end and (front := _front_matter(lines[start + 1 : end])) is not None:
+        if (
+            end
+            and end - start < _FRONT_MATTER_LINES
+            and (front := _front_matter(lines[start + 1 : end])) is not None
+        ):
             return Note(path, name, front, lines[end + 1 :], end + 2)
     return Note(path, name, {}, lines, 1)
 
