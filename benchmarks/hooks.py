@@ -1,7 +1,4 @@
-"""What the prompt hook injects, and how long its whole process takes.
-
-python -m benchmarks.hooks [quality] [speed]
-"""
+"""What the prompt hook injects, and how long its whole process takes."""
 
 import compileall
 import json
@@ -19,30 +16,59 @@ from typing import Any
 from uuid import uuid4
 
 from benchmarks.corpora import DATA, coding, more_questions, unanswerable
+from benchmarks.large_stores import IMPORTED, store_of
 from benchmarks.ours import Carryover, environment, import_rows, store_home
+from benchmarks.part import Figures, Inputs, table
 from benchmarks.places import ROOT
-from benchmarks.workload import Workload
 from carryover import Memory
 from carryover.operations.hook_health import read_health
 
 _SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
-_ENTRIES = 10_000
+_MODES = {"server": "With a server", "keyword": "Without"}
 _BARE = (sys.executable, "-c", "import json, sqlite3, socket")
 # Quality is measured without the race against a server on a busy machine.
 _PATIENT = {"CARRYOVER_SERVER_WAIT_MS": "2000"}
 
 
+def measure(given: Inputs) -> Figures:
+    speed = measure_speed(store_of(IMPORTED, given.workload), given.workload.questions)
+    return {"quality": measure_quality(), "speed": speed}
+
+
+def tables(figures: Figures) -> dict[str, str]:
+    quality, speed = figures["quality"], figures["speed"]
+    outcomes = [
+        [f"{label} {name}", *(quality[mode][outcome][name] for mode in _MODES)]
+        for outcome, label in (("right", "A right entry for the"), ("silent", "Silent on the"))
+        for name in quality["server"][outcome]
+    ]
+    times = [
+        [label, *(format(speed[mode][name], style) for mode in _MODES)]
+        for name, label, style in (
+            ("hook", "The hook's process, ms", ".0f"),
+            ("bare", "The bare interpreter, ms", ".0f"),
+            ("ratio", "Times as long (target: at most 3)", ".2f"),
+        )
+    ]
+    header = ["", *_MODES.values()]
+    return {"quality": table(header, outcomes), "speed": table(header, times)}
+
+
 def measure_quality() -> dict[str, Any]:
     """Each prompt goes to the real hook, as the first of a session."""
     corpus, others = coding(), unanswerable()
-    questions = {"questions": corpus.questions, "more questions": more_questions()}
+    questions = {"coding set's questions": corpus.questions, "further ones": more_questions()}
     held_out = json.loads((DATA / "unrelated_prompts.json").read_bytes())["unrelated"]
-    silences = {name: others[name] for name in ("chatter", "unrelated")} | {"held out": held_out}
+    silences = {
+        "chatter": others["chatter"],
+        "unrelated prompts": others["unrelated"],
+        "held-out ones": held_out,
+    }
     results: dict[str, Any] = {}
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         import_rows(folder, corpus.rows)
-        for mode in ("server", "keyword"):
+        for mode in _MODES:
             with _hook(folder, mode, _PATIENT) as ask:
                 right = {
                     name: [bool(each.answers & _labels(folder, ask(each.text))) for each in asked]
@@ -58,7 +84,7 @@ def measure_speed(folder: Path, questions: Sequence[str]) -> dict[str, Any]:
     results = {}
     # An installed package has its bytecode, which a checkout may lack.
     compileall.compile_dir(ROOT / "src", quiet=1)
-    for mode in ("server", "keyword"):
+    for mode in _MODES:
         with _hook(folder, mode, {}) as ask:
             pairs = [
                 (_timed(ask, question), _timed(subprocess.run, _BARE)) for question in questions
@@ -113,22 +139,3 @@ def _timed(call: Callable[[Any], object], argument: object) -> float:
     started = time.perf_counter()
     call(argument)
     return round(1000 * (time.perf_counter() - started), 1)
-
-
-def _speed_in_a_new_store() -> dict[str, Any]:
-    workload = Workload.of([coding()])
-    with TemporaryDirectory() as scratch:
-        import_rows(Path(scratch), workload.facts(_ENTRIES))
-        return measure_speed(Path(scratch), workload.questions)
-
-
-def main() -> None:
-    parts = {"quality": measure_quality, "speed": _speed_in_a_new_store}
-    if not set(sys.argv[1:]) <= set(parts):
-        raise SystemExit(__doc__)
-    for name in sys.argv[1:] or parts:
-        print(json.dumps({name: parts[name]()}, indent=2), flush=True)
-
-
-if __name__ == "__main__":
-    main()

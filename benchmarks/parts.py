@@ -1,6 +1,6 @@
 """The parts of `make bench`, in the order in which they run."""
 
-from benchmarks import beside_peers, quality, scale, tables
+from benchmarks import beside_peers, hooks, quality, scale, tables
 from benchmarks.part import Part
 
 PARTS = {
@@ -11,4 +11,5 @@ PARTS = {
     "growth": Part(scale.measure_growth, tables.growth),
     "start": Part(scale.measure_start, tables.start),
     "import": Part(scale.measure_import, tables.importing),
+    "hooks": Part(hooks.measure, hooks.tables),
 }

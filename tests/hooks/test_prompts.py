@@ -87,6 +87,16 @@ def test_a_retraction_is_corrected_once_even_after_compaction(memory):
     fire("SessionStart", source="compact")
     assert f"[{entry}] was retracted." in prompt("thanks")
     assert prompt("thanks") == ""
+    memory.revise("restore", entries=[entry])
+    assert STAGING in prompt(QUESTION)
+
+
+def test_an_edit_is_corrected_once(memory):
+    entry = memory.learn(STAGING)["entry_id"]
+    assert prompt(QUESTION)
+    memory.revise("edit", entries=[entry], content="Staging deploys from the main branch.")
+    assert f"[{entry}] was edited. Now: Staging deploys from the main branch." in prompt("thanks")
+    assert prompt(QUESTION) == ""
 
 
 def test_a_correction_brings_the_replacement_and_no_forgotten_text(memory):

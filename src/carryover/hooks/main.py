@@ -25,6 +25,9 @@ _INPUT_BYTES = 32 * 1024 * 1024
 
 def main(argv: list[str]) -> int:
     """Takes the arguments after `hook`. Past the deadline, it ends the whole process."""
+    if sys.stdin and sys.stdin.isatty():
+        print("Clients run this, with an event as JSON on standard input.", file=sys.stderr)
+        return 0
     options = _options(argv)
     client = options.get("--client", "claude").lower()
     watch = _Watch(options.get("--home"), client if client in CLIENTS else "claude")
@@ -48,7 +51,8 @@ def _run(watch: "_Watch", client: str) -> None:
     raw = sys.stdin.buffer.read(_INPUT_BYTES)
     config = load_config(watch.home)
     if config.get("off", False):
-        watch.outcomes["ran"] = "switched off by CARRYOVER_OFF"
+        # `doctor` should know that hooks fire, but that is no reason to make a home.
+        watch.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
         return
     if client not in CLIENTS:
         raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
@@ -99,10 +103,10 @@ class _Watch:
             os._exit(0)
 
     def _record(self) -> None:
-        milliseconds = round(1000 * (time.monotonic() - self._started))
+        now, milliseconds = datetime.now(UTC), round(1000 * (time.monotonic() - self._started))
         with suppress(Exception):
             for outcome, detail in list(self.outcomes.items()):
-                run = Run(datetime.now(UTC), self._event, milliseconds, detail)
+                run = Run(now, self._event, milliseconds, detail)
                 record_health(home_folder(self.home), self._client, outcome, run)
 
 

@@ -5,7 +5,7 @@ from carryover.domain.records import Entry
 from carryover.operations.consolidation.rules import standing_chars
 from carryover.operations.context import Work
 from carryover.operations.injecting.instructions import Instructions
-from carryover.operations.injecting.occasions import Occasion, Offer, Reason
+from carryover.operations.injecting.occasions import Occasion, Offer, Reason, mark_of
 from carryover.operations.wake import briefing
 
 _SUBAGENT_CHARS = 1_200
@@ -30,7 +30,9 @@ def offer(work: Work, occasion: Occasion) -> Offer:
         made = briefing(work, budget, skip=skip)
     if made.is_empty or (is_subagent and not made.shown):
         return Offer()
-    return Offer(made.text, [Reason(entry.id, "briefing") for entry in made.shown])
+    return Offer(
+        made.text, [Reason(entry.id, "briefing", mark_of(entry.content)) for entry in made.shown]
+    )
 
 
 def _session_budget(work: Work) -> int:

@@ -1,4 +1,4 @@
-"""Taking back what a session was given, once it has been retracted, replaced or forgotten."""
+"""Taking back what a session was given, once it has been retracted, changed or forgotten."""
 
 from collections.abc import Sequence
 
@@ -8,52 +8,56 @@ from carryover.domain.quoting import preview, quoted
 from carryover.domain.records import Entry
 from carryover.operations.context import Work
 from carryover.operations.injecting.lines import block, stated
-from carryover.operations.injecting.occasions import Offer, Reason
+from carryover.operations.injecting.occasions import Offer, Reason, mark_of
 from carryover.operations.trust import Trust
 from carryover.store.records.access import EVERYWHERE
 
 _HEADING = "Correction: these saved notes were shown to you earlier, and no longer hold."
+_EDITED = "was edited"
 _CHECKED = 500
 _SPELLED_OUT = 3
 _OLD_CHARS, _NEW_CHARS = 60, 300
 _LONGEST_CHAIN = 20
 
 
-def correction(work: Work, trust: Trust, standing: Sequence[str]) -> Offer:
-    given = standing[-_CHECKED:]
-    if not given:
+def correction(work: Work, trust: Trust, standing: Sequence[tuple[str, int]]) -> Offer:
+    marks = dict(standing[-_CHECKED:])
+    if not marks:
         return Offer()
-    entries = {e.id: e for e in work.tx.entries.find(EVERY_ENTRY._replace(ids=given))}
-    offered = {e.id for e in work.tx.entries.find(EntryFilter(ids=given, statuses=None))}
+    entries = {e.id: e for e in work.tx.entries.find(EVERY_ENTRY._replace(ids=list(marks)))}
+    offered = {e.id for e in work.tx.entries.find(EntryFilter(ids=list(marks), statuses=None))}
     lines, others, reasons = list[str](), list[str](), list[Reason]()
-    for entry_id in given:
+    for entry_id, mark in marks.items():
         entry = entries.get(entry_id)
-        fate = _fate(trust, entry, entry_id in offered) if entry else _absence(work, entry_id)
+        fate = _fate(trust, entry, mark, entry_id in offered) if entry else _absence(work, entry_id)
         if not fate:
             continue
         reasons.append(Reason(entry_id, "correction"))
         if len(lines) == _SPELLED_OUT:
             others.append(short_id(entry_id))
             continue
-        old = f'"{quoted(preview(entry.content, _OLD_CHARS))}" ' if entry else ""
+        given = entry.content if entry and mark_of(entry.content) == mark else None
+        old = f'"{quoted(preview(given, _OLD_CHARS))}" ' if given else ""
         lines.append(f"- {old}[{short_id(entry_id)}] {fate}.")
-        if entry and (new := _successor(work, entry)):
+        if new := entry if fate == _EDITED else _successor(work, entry):
             lines[-1] += f" Now: {stated(trust, new, preview(new.content, _NEW_CHARS))}"
-            reasons.append(Reason(new.id, "replacement"))
+            reasons.append(Reason(new.id, "replacement", mark_of(new.content)))
     if others:
         lines.append(f"- Nor do these: {', '.join(others)}.")
     return Offer(block("correction", _HEADING, lines), reasons) if lines else Offer()
 
 
-def _fate(trust: Trust, entry: Entry, is_offered: bool) -> str | None:
-    # A session's summary gives way to a newer one without having been wrong.
-    if entry.kind == "episode" and entry.status != "retracted":
-        return None
+def _fate(trust: Trust, entry: Entry, mark: int, is_offered: bool) -> str | None:
     if entry.status == "retracted":
         return "was retracted"
+    # A session's summary gives way to a newer one without having been wrong.
+    if entry.kind == "episode":
+        return None
     if entry.status == "superseded" or trust.is_replaced(entry):
         return "was superseded"
-    return None if is_offered else "rested on a note that was withdrawn"
+    if not is_offered:
+        return "rested on a note that was withdrawn"
+    return _EDITED if mark_of(entry.content) != mark else None
 
 
 def _absence(work: Work, entry_id: str) -> str | None:
@@ -61,9 +65,9 @@ def _absence(work: Work, entry_id: str) -> str | None:
     return None if work.tx.seen_from(EVERYWHERE).entries.get(entry_id) else "was erased"
 
 
-def _successor(work: Work, entry: Entry) -> Entry | None:
+def _successor(work: Work, entry: Entry | None) -> Entry | None:
     for _ in range(_LONGEST_CHAIN):
-        newer = work.tx.entries.get(entry.superseded_by) if entry.superseded_by else None
+        newer = work.tx.entries.get(entry.superseded_by) if entry and entry.superseded_by else None
         if newer is None or newer.status == "active":
             return newer
         entry = newer

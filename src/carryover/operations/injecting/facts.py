@@ -10,7 +10,7 @@ from carryover.operations.injecting.corrections import correction
 from carryover.operations.injecting.everyday import without_everyday_words
 from carryover.operations.injecting.instructions import Instructions
 from carryover.operations.injecting.lines import GIT_SECONDS, block, reason_for, stated
-from carryover.operations.injecting.occasions import Occasion, Offer, Reason
+from carryover.operations.injecting.occasions import Occasion, Offer, Reason, mark_of
 from carryover.operations.trust import Trust
 from carryover.search.searcher import Hit
 from carryover.search.stop_words import is_empty_talk
@@ -67,7 +67,7 @@ def _candidates(work: Work, trust: Trust, occasion: Occasion) -> list[tuple[Entr
         for hit in _with_corrections(trust, _bullets_first(hits))
         if _stands_alone(hit.entry) and not _said_here(work, hit.entry, occasion.since)
     ]
-    rules = [(rule, Reason(rule.id, "rule")) for rule in _rules(work, occasion.text)]
+    rules = [(r, Reason(r.id, "rule", mark_of(r.content))) for r in _rules(work, occasion.text)]
     ranked = [*matches[:1], *rules, *matches[1:]]
     return sorted(ranked, key=lambda each: (trust.is_unmerged(each[0]), each[0].scope == "global"))
 

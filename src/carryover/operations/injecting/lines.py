@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview, quoted
 from carryover.domain.records import Entry
-from carryover.operations.injecting.occasions import Cause, Reason
+from carryover.operations.injecting.occasions import Cause, Reason, mark_of
 from carryover.operations.trust import Trust
 from carryover.search.searcher import Hit
 from carryover.search.text import index_terms
@@ -33,8 +33,8 @@ def reason_for(hit: Hit, cause: Cause, terms: set[str], by_meaning: bool) -> Rea
     words = hit.entry.content.split()
     matching = {word.lower(): p for p, word in enumerate(words) if terms & set(index_terms(word))}
     places = sorted(matching.values())[:_WORDS_RECORDED]
-    length = len(hit.entry.content)
-    return Reason(hit.entry.id, cause, round(hit.confidence, 2), by_meaning, places, length)
+    mark = mark_of(hit.entry.content)
+    return Reason(hit.entry.id, cause, mark, round(hit.confidence, 2), by_meaning, places)
 
 
 def _labels(trust: Trust, entry: Entry) -> Iterator[str]:

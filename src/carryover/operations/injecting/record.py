@@ -50,19 +50,21 @@ def drop_old_histories(home: Path) -> None:
 
 def in_context(history: Sequence[Injection], agent: str) -> tuple[list[str], float]:
     """The entries that an agent still has before it, and since when its context has lasted."""
-    seen, since = list[str](), 0.0
-    for injection in history:
-        if injection.agent == agent:
-            if injection.kind == "reset":
-                seen, since = [], injection.at.timestamp()
-            seen += [reason.entry for reason in injection.reasons if reason.cause != "correction"]
-    return seen, since
+    own = [injection for injection in history if injection.agent == agent]
+    resets = [place for place, injection in enumerate(own) if injection.kind == "reset"]
+    if not resets:
+        return list(_uncorrected(own)), 0
+    return list(_uncorrected(own[resets[-1] :])), own[resets[-1]].at.timestamp()
 
 
-def standing(history: Sequence[Injection]) -> list[str]:
+def standing(history: Sequence[Injection]) -> list[tuple[str, int]]:
     """What the session may still believe. A summary of its context can keep a fact alive."""
-    latest = {r.entry: r.cause for injection in history for r in injection.reasons}
-    return [entry for entry, cause in latest.items() if cause != "correction"]
+    return list(_uncorrected([injection for injection in history if not injection.agent]).items())
+
+
+def _uncorrected(history: Sequence[Injection]) -> dict[str, int]:
+    latest = {reason.entry: reason for injection in history for reason in injection.reasons}
+    return {entry: reason.mark for entry, reason in latest.items() if reason.cause != "correction"}
 
 
 def _file(home: Path, conversation: str) -> Path:

@@ -8,7 +8,7 @@ from carryover.domain.ids import id_prefix, short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry
 from carryover.operations.context import Context, Work
-from carryover.operations.injecting.occasions import Cause, Reason
+from carryover.operations.injecting.occasions import Cause, Reason, mark_of
 from carryover.operations.injecting.record import KEPT_DAYS, Injection, histories, history_of
 from carryover.operations.replies import Reply, compact, day, instant
 
@@ -19,7 +19,7 @@ _CAUSES: dict[Cause, str] = {
     "rule": "The prompt met this rule's condition",
     "fix": "It matched a failed command's error",
     "correction": "The session had been given it, and it no longer holds",
-    "replacement": "It replaces an entry that the session had been given",
+    "replacement": "It replaces what the session had been given",
 }
 _ORIGINS = {
     "own": "Saved",
@@ -107,7 +107,7 @@ def _explained(reason: Reason, entry: Entry | None) -> str:
     if reason.cause == "briefing" and entry:
         parts.append(f" ({'pinned' if entry.pinned else entry.role or entry.kind})")
     # After an edit the positions would point at other words.
-    words = entry.content.split() if entry and len(entry.content) == reason.length else []
+    words = entry.content.split() if entry and mark_of(entry.content) == reason.mark else []
     matched = [words[place].strip(".,;:!?()'\"`") for place in reason.places if place < len(words)]
     ways = ["meaning"] if reason.by_meaning else []
     if matched:
