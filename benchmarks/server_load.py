@@ -1,57 +1,24 @@
-"""The store and the clients that `benchmarks.servers` runs against its servers."""
+"""The clients that `benchmarks.servers` runs against its servers."""
 
 import random
-import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from http.client import HTTPException
-from itertools import count, islice
+from itertools import count
 from typing import NamedTuple
 
-import numpy as np
-
+from benchmarks.server_store import PROJECT
 from benchmarks.workload import Workload
-from carryover.operations.context import Context
-from carryover.operations.saving import Draft, new_entry, save
 from tests.support.http_server import HttpClient, HttpServer
 from tests.support.server import ToolFailed
 
 # Each tool's share of the calls.
 MIX = {"recall": 7, "learn": 2, "wake": 1}
 
-_PROJECT = "shop"
-_BATCH = 500
-_NOISE = 0.02
 _PAUSE_AFTER_ERROR = 0.2
-
-
-def fill(context: Context, workspaces: Sequence[str], entries: int, workload: Workload) -> None:
-    """Embedding them all would take hours, so copies of a text get its vector, slightly moved."""
-    models = context.searcher.models
-    if models.enabled:
-        models.fetch()
-    embedder, noise = models.embedder(), np.random.default_rng(0)
-    vectors = embedder and embedder.embed_passages([row["content"] for row in workload.rows])
-    for place, workspace in enumerate(workspaces):
-        size = len(range(place, entries, len(workspaces)))
-        facts = workload.facts(size)
-        for start in range(0, size, _BATCH):
-            with context._replace(workspace=workspace).write(_PROJECT) as work:
-                for fact in islice(facts, _BATCH):
-                    draft = Draft(new_entry(work, fact["content"], "fact"), fact["topic"], False)
-                    save(work, draft, search=False)
-                if vectors is not None:
-                    index, model = work.tx.vectors, models.identity
-                    texts = [
-                        w.text for w in work.tx.texts.after(index.filled_through(model), _BATCH)
-                    ]
-                    moved = vectors[np.arange(start, start + len(texts)) % len(vectors)]
-                    moved = moved + _NOISE * noise.standard_normal(moved.shape, np.float32)
-                    index.add(model, texts, moved / np.linalg.norm(moved, axis=1, keepdims=True))
-        print(f"Filled {place + 1} of {len(workspaces)} workspaces.", file=sys.stderr)
 
 
 class User(NamedTuple):
@@ -59,7 +26,7 @@ class User(NamedTuple):
     key: str
 
     def client(self, server: HttpServer) -> HttpClient:
-        return server.client(self.key, Carryover_Project=_PROJECT)
+        return server.client(self.key, Carryover_Project=PROJECT)
 
 
 class Call(NamedTuple):
@@ -77,9 +44,9 @@ class Load:
     """Each user calls without a pause, and leaves a server for the next if it can't be reached."""
 
     def __init__(
-        self, servers: Sequence[HttpServer], users: Sequence[User], workload: Workload, effort: str
+        self, servers: Sequence[HttpServer], users: Sequence[User], workload: Workload
     ) -> None:
-        self._servers, self._users, self._workload, self._effort = servers, users, workload, effort
+        self._servers, self._users, self._workload = servers, users, workload
         self._numbers = count()
         self.acknowledged: list[Call] = []
 
@@ -126,7 +93,7 @@ class Load:
             client.call("wake")
             return ()
         question = chance.choice(self._workload.questions)
-        reply = client.call("recall", query=question, effort=self._effort)
-        if "keyword only" in reply.get("hint", ""):
-            raise ToolFailed(reply["hint"])
+        reply = client.call("recall", query=question)
+        if "mode" in reply or not (reply["results"] or reply.get("possibly_stale")):
+            raise ToolFailed("A recall found nothing, or used no model.")
         return ()

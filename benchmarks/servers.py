@@ -1,30 +1,20 @@
-"""Two HTTP servers on one PostgreSQL under load, and then while they fail.
+"""Two HTTP servers on one PostgreSQL under load, and then while they fail. All are on loopback."""
 
-    python -m benchmarks.servers [--entries 200000] [--clients 32] [--seconds 60]
-
-It starts a database and servers of its own, on loopback, and ends them. It exits 1 if a call fails
-while all is well, if an acknowledged write is lost, or if the surviving server doesn't recover.
-"""
-
-import argparse
-import json
+import math
 import os
-import platform
 import statistics
-import sys
 import time
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import psutil
 
-from benchmarks.corpora import coding
-from benchmarks.places import RESULTS
-from benchmarks.server_load import MIX, Call, Load, User, fill
+from benchmarks.part import Figures, Inputs, table
+from benchmarks.server_load import MIX, Call, Load, User
+from benchmarks.server_store import fill
 from benchmarks.workload import Workload
 from carryover.config import load_config
 from carryover.operations.context import open_context
@@ -37,47 +27,89 @@ _WARM_UP_SECONDS = 5
 _DOWN_SECONDS = 2
 _RECOVERY_SECONDS = 60
 
+# The deployment that is sized: its users, the share at work at the peak, and each one's calls.
+_USERS, _AT_WORK, _CALLS_A_MINUTE, _ENTRIES_EACH = 10_000, 0.2, 1, 2_000
+_UTILISATION = 0.6
 
-def measure(options: argparse.Namespace, home: Path, database: Cluster) -> dict[str, Any]:
-    settings = {"home": home, "database_url": database.url("postgres"), "models": options.models}
-    variables = {f"CARRYOVER_{name.upper()}": str(value) for name, value in settings.items()}
-    environment = os.environ | variables | {"CARRYOVER_RATE_LIMIT": "0"}
-    workload = Workload.of([coding()])
-    users = _users(environment, workload, options)
-    database.sql("VACUUM ANALYZE")
-    [(size,)] = database.sql("SELECT pg_database_size(current_database())")
 
-    with HttpServer(env=environment) as doomed, HttpServer(env=environment) as survivor:
-        servers = [doomed, survivor]
-        load = Load(servers, users, workload, options.effort)
-        load.run(_WARM_UP_SECONDS)
-        pids = [server.process.pid for server in servers]
-        steady = _steady(load, pids, database, options.seconds)
-        resident = [round(psutil.Process(pid).memory_info().rss / 2**20) for pid in pids]
-        failing = _failing(load, doomed, database, options.seconds)
-        lost = sum(not _is_kept(survivor, call) for call in load.acknowledged)
-    return {
-        "machine": f"{platform.machine()}, {os.cpu_count()} cores",
-        "load_average": round(psutil.getloadavg()[0], 1),
-        **{name: value for name, value in vars(options).items() if name != "save"},
-        "database_mb": round(size / 2**20),
-        "server_resident_mb": resident,
+def measure(
+    given: Inputs, entries: int = 200_000, clients: int = 32, seconds: float = 60
+) -> dict[str, Any]:
+    """Each client has a workspace. Raises on an error in calm, a lost write or no recovery."""
+    with TemporaryDirectory() as home, Cluster(shared_buffers="512MB") as database:
+        environment = {n: v for n, v in os.environ.items() if not n.startswith("CARRYOVER_")}
+        environment |= {
+            "CARRYOVER_HOME": home,
+            "CARRYOVER_DATABASE_URL": database.url("postgres"),
+            "CARRYOVER_MODEL_CACHE": os.environ.get("CARRYOVER_MODEL_CACHE", ""),
+        }
+        users = _users(environment, database, given.workload, entries, clients)
+        [(stored, size)] = database.sql(
+            "SELECT COUNT(*), pg_database_size(current_database()) FROM entries"
+        )
+        with HttpServer(env=environment) as doomed, HttpServer(env=environment) as survivor:
+            load = Load([doomed, survivor], users, given.workload)
+            load.run(_WARM_UP_SECONDS)
+            pids = [doomed.process.pid, survivor.process.pid]
+            steady = _steady(load, pids, database, seconds)
+            resident = max(psutil.Process(pid).memory_info().rss for pid in pids)
+            failing = _failing(load, doomed, database, seconds / 2)
+            lost = sum(not _is_kept(survivor, call) for call in load.acknowledged)
+    figures = {
+        "entries": stored,
+        "clients": clients,
+        "seconds": seconds,
+        "database_mb": size / 2**20,
+        "server_resident_mb": resident / 2**20,
         "steady": steady,
         "failing": failing | {"acknowledged": len(load.acknowledged), "lost": lost},
+    }
+    if steady["errors"] or lost or failing["seconds_to_recover"] is None:
+        raise SystemExit(f"The servers failed: {figures}")
+    return figures
+
+
+def tables(figures: Figures) -> dict[str, str]:
+    steady, failing = figures["steady"], figures["failing"]
+    latencies = [
+        (f"`{tool}`, median (p95)", f"{taken['median']:,} ({taken['p95']:,}) ms")
+        for tool, taken in steady["latency_ms"].items()
+        if taken
+    ]
+    server, database = (steady[f"{name}_cpu_ms_per_call"] for name in ("server", "database"))
+    measured = [
+        ("Entries", f"{figures['entries']:,}, in {figures['database_mb']:,.0f} MB"),
+        ("Calls, and errors", f"{steady['calls']:,}, and {len(steady['errors'])}"),
+        ("Calls a second", steady["calls_per_second"]),
+        *latencies,
+        ("Processor time of a call", f"{server} ms in a server, {database} ms in the database"),
+        ("A server's memory", f"{figures['server_resident_mb']:.0f} MB"),
+        ("Calls that failed in the outages", sum(failing["failures"].values())),
+        ("From the database's return to an answer", f"{failing['seconds_to_recover']} s"),
+        ("Writes acknowledged, and lost", f"{failing['acknowledged']:,}, and {failing['lost']}"),
+    ]
+    peak = _USERS * _AT_WORK * _CALLS_A_MINUTE / 60
+    disk = figures["database_mb"] / figures["entries"] * _USERS * _ENTRIES_EACH / 1024
+    needs = [
+        ("Calls a second at the peak", f"{peak:.0f}"),
+        ("Cores for servers", math.ceil(peak * server / 1000 / _UTILISATION)),
+        ("Cores for the database", math.ceil(peak * database / 1000 / _UTILISATION)),
+        ("Disk", f"{disk:,.0f} GB"),
+    ]
+    return {
+        "table": table(["Figure", "Measured"], measured),
+        "sizing": table([f"For {_USERS:,} users", "Estimate"], needs),
     }
 
 
 def _users(
-    environment: dict[str, str], workload: Workload, options: argparse.Namespace
+    environment: dict[str, str], database: Cluster, workload: Workload, entries: int, clients: int
 ) -> list[User]:
     context = open_context(load_config(None, environment), None)
-    workspaces = [f"workspace {number}" for number in range(options.workspaces)]
+    names = [f"user {number}" for number in range(clients)]
     with closing(context.store):
-        fill(context, workspaces, options.entries, workload)
-        return [
-            User(n, create_key(context, f"user {n}", workspaces[n % len(workspaces)], False))
-            for n in range(options.clients)
-        ]
+        fill(context, database, names, entries // clients, workload)
+        return [User(n, create_key(context, name, name, False)) for n, name in enumerate(names)]
 
 
 def _steady(load: Load, servers: list[int], database: Cluster, seconds: float) -> dict[str, Any]:
@@ -148,33 +180,3 @@ def _latency(calls: Sequence[Call]) -> dict[str, int]:
         return {}
     p95 = statistics.quantiles(taken, n=20, method="inclusive")[-1]
     return {"median": round(statistics.median(taken)), "p95": round(p95)}
-
-
-def _options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--entries", type=int, default=200_000, help="In all workspaces together.")
-    parser.add_argument("--workspaces", type=int, default=32)
-    parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--seconds", type=float, default=60, help="Of each of the two phases.")
-    parser.add_argument("--effort", choices=["best", "fast"], default="best")
-    parser.add_argument("--models", choices=["default", "off"], default="default")
-    parser.add_argument("--save", action="store_true", help="Write results/servers.json.")
-    return parser.parse_args()
-
-
-def main() -> None:
-    options = _options()
-    with TemporaryDirectory() as home, Cluster(shared_buffers="512MB") as database:
-        result = measure(options, Path(home), database)
-    text = json.dumps(result, indent=2)
-    print(text)
-    if options.save:
-        RESULTS.mkdir(exist_ok=True)
-        (RESULTS / "servers.json").write_text(text + "\n")
-    failing = result["failing"]
-    if result["steady"]["errors"] or failing["lost"] or failing["seconds_to_recover"] is None:
-        sys.exit(1)
-
-
-if __name__ == "__main__":
-    main()
