@@ -1,6 +1,6 @@
 """The parts of `make bench`, in the order in which they run."""
 
-from benchmarks import beside_peers, hooks, quality, scale, tables
+from benchmarks import beside_peers, hooks, quality, scale, servers, tables
 from benchmarks.part import Part
 
 PARTS = {
@@ -12,4 +12,5 @@ PARTS = {
     "start": Part(scale.measure_start, tables.start),
     "import": Part(scale.measure_import, tables.importing),
     "hooks": Part(hooks.measure, hooks.tables),
+    "servers": Part(servers.measure, servers.tables),
 }
