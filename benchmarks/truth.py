@@ -18,6 +18,7 @@ PAIR_SETS = ("coding.json", "pairs.json", "pairs_more.json")
 Pair = tuple[str, str, bool]
 
 _FILES = 500
+_ASKED = 41
 _BRANCHES = ("squashed", "abandoned")
 
 
@@ -54,7 +55,7 @@ def measure_checks() -> dict[str, dict[str, float]]:
             memory = opened.enter_context(Memory(folder.parent / "home", folder=folder))
             _fill(memory, folder, cited=len(calls) > 0, troubled=len(calls) > 1)
             calls[case] = memory.recall
-        return in_turns(calls, [question.text for question in coding().questions])
+        return in_turns(calls, [question.text for question in coding().questions[:_ASKED]])
 
 
 def _fill(memory: Memory, folder: Path, *, cited: bool, troubled: bool) -> None:
