@@ -38,7 +38,7 @@ def configure(home):
 
 @pytest.fixture
 def agent(tmp_path, monkeypatch):
-    """Puts a shell script on the PATH as `claude`, and gives the file that lists its process ids."""
+    """Puts a shell script on the PATH as `claude`, and gives the file of its process ids."""
 
     def install(script):
         program, log = tmp_path / "bin" / "claude", tmp_path / "started"
