@@ -16,7 +16,9 @@ class Closeness(NamedTuple):
 class Candidate(NamedTuple):
     text: int
     score: float
-    bm25: float
+    # The rarity of the question's terms that it holds, and the part of its score due to them.
+    shared: float
+    keyword_score: float
     closeness: Closeness | None
     topic_name: str | None
     # Whether it is from the period, and by the author, that the question names.
@@ -34,3 +36,4 @@ class Evidence(NamedTuple):
     # The same words, counted in units of the rarest possible one.
     rare_words: float
     cosine: float | None
+    asks_a_particular: bool = False

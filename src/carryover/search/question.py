@@ -16,6 +16,9 @@ _MOST_WORDS = 200
 _MOST_TERMS = 32
 # In a store of three entries no word is common yet, so rarity is judged as if it held a few more.
 _UNSEEN_TEXTS = 10
+_ASKS_A_PARTICULAR = (
+    r"(?i)\W*(?:which|who|where|when|what\b(?! happen)|how (?:many|much|long|often|big|large))\b"
+)
 
 
 class Question(NamedTuple):
@@ -30,10 +33,16 @@ class Question(NamedTuple):
     # The words left once the period's own are taken out.
     subject: list[Word]
     asks_when: bool
+    # Whether it wants a name, number, place or time, which no merely related entry can give.
+    asks_a_particular: bool
     in_english: bool
 
     def weight(self, words: Iterable[Word]) -> float:
         return sum(self.rarity[part] for word in words for part in word.parts)
+
+    def shared_with(self, terms: Container[str]) -> float:
+        """The rarity of the terms in common. An identifier counts both whole and by its parts."""
+        return sum(self.rarity[term] for term in self.terms if term in terms)
 
     def weight_held(self, words: Iterable[Word], terms: Container[str]) -> float:
         """How much of the words' weight a text with these terms has."""
@@ -61,6 +70,7 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
         mention.period if mention else None,
         [word for word in words if not mention or word.written.lower() not in mention.words],
         asks_when(text),
+        bool(re.match(_ASKS_A_PARTICULAR, text)),
         _is_english(text),
     )
 

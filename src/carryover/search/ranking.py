@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from carryover.domain.filters import EntryFilter
 from carryover.domain.periods import Period, tells_time
 from carryover.search.evidence import Candidate, Closeness
+from carryover.search.passages import PASSAGE_CHARS
 from carryover.search.question import Question
 from carryover.search.text import query_terms
 from carryover.search.weights import Weights
@@ -20,10 +21,9 @@ from carryover.store.transaction import Transaction
 if TYPE_CHECKING:
     from carryover.search.meaning import Meaning
 
-_KEYWORD_DEPTH = 200
 _CANDIDATES = 50
 _FROM_PERIOD = 15
-_WITH_NEIGHBOURS = 12
+_WITH_REPLIES = 12
 # The best by keyword are kept whatever their vectors say, or while they have none.
 _SURE_KEYWORD_MATCHES = 3
 
@@ -32,6 +32,9 @@ _FADING_DAYS_AFTER, _FADING_DAYS_BEFORE = 7, 1
 # Length counts between these bounds. Only turns run to small talk, so others have narrow ones.
 _TURN_LENGTHS, _OTHER_LENGTHS = (30, 400), (60, 160)
 _USUAL_LENGTH = 160
+# A long text holds many words by chance. They count less by this power of its length, until
+# reading shows which of them stand together.
+_SCATTER = 0.25
 
 
 class Ranking:
@@ -48,7 +51,9 @@ class Ranking:
         self.question = question
         self._tx, self._where, self._meaning, self._weights = tx, where, meaning, weights
         self._question_weight = sum(question.rarity.values())
+        self._terms = question.terms if weights.keywords else []
         self._bm25: dict[int, float] = {}
+        self._held: dict[int, set[str]] = {}
         self._closeness: dict[int, Closeness] = {}
         self._outlines: dict[int, Outline] = {}
         self._matches: dict[int, float] = {}
@@ -58,9 +63,9 @@ class Ranking:
         self._gather(self._where, max(_CANDIDATES, at_least))
         if self.question.period and self._weights.period:
             self._gather(narrowed_to(self.question.period, self._where), _FROM_PERIOD)
-        if self._weights.neighbours or self._weights.answer:
-            best = [self._outlines[text] for text in _best(self._matches, _WITH_NEIGHBOURS)]
-            self._admit(text for outline in best for text in (*outline.before, *outline.after))
+        best = _best(self._matches, _WITH_REPLIES)
+        self._admit(reply for text in best for reply in self._outlines[text].after)
+        self._look_up(text for outline in self._outlines.values() for text in outline.before)
         best_of_occasion: dict[object, float] = defaultdict(lambda: -math.inf)
         for text, match in self._matches.items():
             occasion = _occasion(text, self._outlines[text])
@@ -70,45 +75,59 @@ class Ranking:
             for text, outline in self._outlines.items()
         ]
 
-    def keyword_score(self, bm25: float) -> float:
-        if bm25 <= 0:
+    def keyword_score(self, text: int, shared: float) -> float:
+        """What a text's words are worth, given the rarity of those that the question has too."""
+        if not shared or not self._terms:
             return 0.0
-        share = bm25 / self._question_weight
-        return self._weights.keywords * bm25 * math.pow(share, self._weights.coverage)
+        weights = self._weights
+        score = weights.keywords * shared + weights.bm25 * self._bm25.get(text, 0)
+        score *= math.pow(shared / self._question_weight, weights.coverage)
+        # Until its vector arrives, a text's words have to speak for its meaning too.
+        return score * 2 if self._meaning and text not in self._closeness else score
 
     def _gather(self, where: EntryFilter, count: int) -> None:
-        terms = self.question.terms if self._weights.keywords else []
-        found = dict(self._tx.keywords.search(terms, where, max(_KEYWORD_DEPTH, count)))
+        found = dict(self._tx.keywords.search(self._terms, where, count))
         self._bm25.update(found)
-        texts = list(found)[:count]
+        texts = list(found)
         if self._meaning:
-            self._measure([*texts, *self._meaning.nearest(where, count)])
-            measured = {text: self._match(text) for text in (*texts, *self._closeness)}
-            texts = [*_best(measured, count), *texts[:_SURE_KEYWORD_MATCHES]]
+            both = [*texts, *self._meaning.nearest(where, count)]
+            self._measure(both)
+            # BM25 stands in for the shared words, which are looked up only for those admitted.
+            rough = {text: self._match(text, found.get(text, 0)) for text in both}
+            texts = [*_best(rough, count), *texts[:_SURE_KEYWORD_MATCHES]]
         self._admit(texts)
 
     def _admit(self, texts: Iterable[int]) -> None:
-        new = [text for text in dict.fromkeys(texts) if text not in self._outlines]
-        self._measure(new)
-        outlines = self._tx.texts.outline(new, self._where) if new else {}
-        self._outlines.update(outlines)
-        self._matches.update((text, self._match(text)) for text in outlines)
+        if new := [text for text in dict.fromkeys(texts) if text not in self._outlines]:
+            self._measure(new)
+            self._look_up(new)
+            outlines = self._tx.texts.outline(new, self._where)
+            self._outlines.update(outlines)
+            self._matches.update((text, self._match(text, self._shared(text))) for text in outlines)
 
     def _measure(self, texts: Iterable[int]) -> None:
         if self._meaning and (new := sorted(set(texts).difference(self._closeness))):
             self._closeness.update(self._meaning.measure(new))
 
-    def _match(self, text: int) -> float:
+    def _look_up(self, texts: Iterable[int]) -> None:
+        if new := sorted(set(texts).difference(self._held)):
+            held = self._tx.keywords.held(self._terms, new)
+            self._held.update((text, held.get(text, set())) for text in new)
+
+    def _shared(self, text: int) -> float:
+        passages = max(self._outlines[text].length / PASSAGE_CHARS, 1)
+        return self.question.shared_with(self._held[text]) / math.pow(passages, _SCATTER)
+
+    def _match(self, text: int, shared: float) -> float:
         """How well the text itself matches, by its words and its meaning."""
-        score = self.keyword_score(self._bm25.get(text, 0))
-        if closeness := self._closeness.get(text):
-            return score + self._weights.meaning * closeness.standing
-        # Until its vector arrives, a text's words have to speak for its meaning too.
-        return score * 2 if self._meaning else score
+        closeness = self._closeness.get(text)
+        standing = closeness.standing if closeness else 0
+        return self.keyword_score(text, shared) + self._weights.meaning * standing
 
     def _candidate(self, text: int, outline: Outline, best_of_occasion: float) -> Candidate:
         question, weights, match = self.question, self._weights, self._matches[text]
-        context = self._context(outline, match)
+        shared = self._shared(text)
+        context = self._context(text, outline, shared) if outline.before else 0
         timeliness = _timeliness(question.period, outline.at)
         by_author = any(term in question.rarity for term in _name_terms(outline.by))
         topic = _name_terms(outline.topic_name)
@@ -126,7 +145,8 @@ class Ranking:
         return Candidate(
             text,
             score,
-            self._bm25.get(text, 0),
+            question.shared_with(self._held[text]),
+            self.keyword_score(text, shared),
             self._closeness.get(text),
             outline.topic_name,
             in_period=timeliness == 1,
@@ -134,13 +154,15 @@ class Ranking:
             by_context=context > max(match, 0) / 4,
         )
 
-    def _context(self, outline: Outline, match: float) -> float:
-        """What a turn gains from those around it: "Porto!" answers "Where did you move?"."""
-        around = [self._matches.get(text, 0) for text in (*outline.before, *outline.after)]
-        gain = self._weights.neighbours * max(max(around, default=match) - match, 0)
-        previous = self._outlines.get(outline.before[0]) if outline.before else None
+    def _context(self, text: int, outline: Outline, shared: float) -> float:
+        """What a turn gains from those before it: "Porto!" answers "Where did you move?"."""
+        earlier = set[str]().union(*map(self._held.__getitem__, outline.before)) - self._held[text]
+        borrowed = self._weights.earlier_turns * self.question.shared_with(earlier)
+        match = self._matches[text]
+        gain = self._match(text, shared + borrowed) - match
+        previous = self._outlines.get(outline.before[0])
         if previous and ("?" in previous.opening or "？" in previous.opening):
-            gain += self._weights.answer * max(around[0] - match, 0)
+            gain += self._weights.answer * max(self._matches[outline.before[0]] - match, 0)
         return gain
 
 

@@ -10,9 +10,6 @@ from carryover.search.ranking import Ranking
 from carryover.search.stop_words import is_empty_talk
 from carryover.search.text import Word, index_terms
 
-# The least BM25 that a passage is worth, as a share of the rarity of the words that it holds. An
-# index gives next to nothing for a word in a very long entry, or in a store of two entries.
-_LEAST_BM25 = 0.6
 _WORDS_SHOWN = 8
 
 
@@ -28,8 +25,9 @@ class Reading(NamedTuple):
 def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     question = ranking.question
     passage, terms = _best_passage(entry, candidate, question)
-    least = _LEAST_BM25 * question.weight_held(question.words, terms)
-    gain = max(ranking.keyword_score(least) - ranking.keyword_score(candidate.bm25), 0)
+    # Only the words that stand together in the passage count.
+    by_words = ranking.keyword_score(candidate.text, question.shared_with(terms))
+    score = candidate.score - candidate.keyword_score + by_words
 
     shared = [word.written for word in question.words if question.weight_held([word], terms)]
     if candidate.by_author:
@@ -37,7 +35,7 @@ def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     asked = question.subject if candidate.in_period else question.words
     evidence = _evidence(question, asked, terms, candidate)
     why = _why(shared, entry, candidate)
-    return Reading(entry, question, passage, candidate.score + gain, evidence, why)
+    return Reading(entry, question, passage, score, evidence, why)
 
 
 def _evidence(
@@ -48,7 +46,8 @@ def _evidence(
         # "What happened yesterday?" asks only for a day, and "ok, continue" for nothing.
         return Evidence(float(candidate.in_period), float(candidate.in_period), cosine)
     held = question.weight_held(asked, terms)
-    return Evidence(held / question.weight(asked), held / question.rarest, cosine)
+    coverage = held / question.weight(asked)
+    return Evidence(coverage, held / question.rarest, cosine, question.asks_a_particular)
 
 
 def _best_passage(entry: Entry, candidate: Candidate, question: Question) -> tuple[str, set[str]]:
@@ -56,7 +55,7 @@ def _best_passage(entry: Entry, candidate: Candidate, question: Question) -> tup
     labels = index_terms(" ".join((candidate.topic_name or "", *entry.tags, *entry.entities)))
     passages = passages_of(entry)
     closest = min(candidate.closeness.passage, len(passages) - 1) if candidate.closeness else 0
-    worth_reading = range(len(passages)) if candidate.bm25 else [closest]
+    worth_reading = range(len(passages)) if candidate.shared else [closest]
     terms = {place: {*index_terms(passages[place]), *labels} for place in worth_reading}
 
     def merit(place: int) -> float:
@@ -78,5 +77,5 @@ def _why(shared: list[str], entry: Entry, candidate: Candidate) -> str:
     if candidate.by_author:
         reasons.append(f"by {entry.by}")
     if candidate.by_context:
-        reasons.append("next to a turn that matches")
+        reasons.append("follows a turn that matches")
     return "; ".join(reasons)

@@ -31,7 +31,8 @@ if TYPE_CHECKING:
 Effort = Literal["best", "fast"]
 Mode = Literal["hybrid", "keyword"]
 
-_RERANKED = 20
+# Reranking more rows finds no more. Its time follows the text read, so long rows mean fewer.
+_RERANKED, _FEWEST_RERANKED, _RERANKED_CHARS = 10, 4, 2_400
 # Below this logit the reranker sees no relevance at all, and its order is noise.
 _IRRELEVANT = -8.0
 _RERANKED_QUESTION_CHARS = 400
@@ -151,9 +152,14 @@ class Searcher:
             return readings
         readings = _by_score(readings)
         places: dict[str, list[int]] = defaultdict(list)
+        room = _RERANKED_CHARS
         for place, reading in enumerate(readings[:_RERANKED]):
+            question = reading.question.text[:_RERANKED_QUESTION_CHARS]
+            room -= len(question) + len(reading.passage)
+            if room < 0 and place >= _FEWEST_RERANKED:
+                break
             if reading.question.in_english or self.models.choice.reranker != MS_MARCO:
-                places[reading.question.text[:_RERANKED_QUESTION_CHARS]].append(place)
+                places[question].append(place)
         for question, chosen in places.items():
             try:
                 logits = reranker.score(question, [readings[place].passage for place in chosen])
@@ -183,8 +189,11 @@ def _shortlist(
     candidates: list[tuple[Candidate, Ranking]], count: int
 ) -> list[tuple[Candidate, Ranking]]:
     """The best, and the best by keyword, whom reading may show to be underrated."""
-    by_keyword = sorted(candidates, key=lambda match: -match[0].bm25)[:_SURE_KEYWORD_MATCHES]
-    return [*candidates[:count], *(m for m in candidates[count:] if m[0].bm25 and m in by_keyword)]
+    by_keyword = sorted(candidates, key=lambda match: -match[0].shared)[:_SURE_KEYWORD_MATCHES]
+    return [
+        *candidates[:count],
+        *(m for m in candidates[count:] if m[0].shared and m in by_keyword),
+    ]
 
 
 def _by_score(readings: list[Reading]) -> list[Reading]:

@@ -6,21 +6,25 @@ from typing import NamedTuple
 class Weights(NamedTuple):
     """Scores are log odds, so that they add. Setting a weight to 0 takes that part out."""
 
-    # For each point of BM25, and each standard deviation by which a vector stands out.
+    # For each unit of rarity in the words that a text shares with the question, and for each point
+    # of BM25, which also minds how much of the text they are.
     keywords: float = 0.45
-    meaning: float = 1.25
-    # BM25 is scaled by the share of the question that it stands for, to this power. One chance
+    bm25: float = 0.15
+    # Both are scaled by the share of the question that they stand for, to this power. One chance
     # word of a paraphrase then can't outvote its meaning.
     coverage: float = 0.5
+    # For each standard deviation by which a vector stands out.
+    meaning: float = 1.2
     # Whether the question's vector leans to its rare words, and how far from what entries share.
     rare_words: bool = True
     common_ground: float = 0.07
 
-    # The share of the way that an entry moves to the score of: the best turn beside it, the
-    # question that it answers, and the best entry of its session and day.
-    neighbours: float = 0.2
-    answer: float = 0.3
-    occasion: float = 0.4
+    # What a word of the two turns before counts for, beside 1 for a turn's own.
+    earlier_turns: float = 0.6
+    # The share of the way that an entry moves to the score of the question that it answers, and to
+    # that of the best entry of its session and day.
+    answer: float = 0.25
+    occasion: float = 0.35
 
     # For being from the period, by the author or in the topic that the question names.
     period: float = 5.0
@@ -29,7 +33,7 @@ class Weights(NamedTuple):
     # For saying when, if the question asks when.
     time_told: float = 2.0
     # For each factor of e in length: "Thanks, Ana!" resembles many questions and answers none.
-    length: float = 1.2
+    length: float = 1.0
     # For each logit of the reranker.
     reranker: float = 0.3
 
@@ -39,4 +43,10 @@ class Weights(NamedTuple):
 
     def without_model(self) -> "Weights":
         """Keywords count for more, and in full, when they are all there is."""
-        return self._replace(keywords=self.keywords * 1.8, coverage=0, meaning=0)
+        return self._replace(
+            keywords=self.keywords * 4 / 3,
+            bm25=self.bm25 * 4 / 3,
+            coverage=0,
+            meaning=0,
+            length=self.length / 2,
+        )
