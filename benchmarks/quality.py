@@ -10,6 +10,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import count, product, repeat
 from pathlib import Path
 from statistics import fmean
@@ -36,10 +37,11 @@ WAYS = {
 PARTS = {
     "keywords": "Keywords",
     "meaning": "Vectors",
+    "bm25": "BM25 beside the shared words",
     "coverage": "Keywords scaled by coverage",
     "rare_words": "Rare words lead the vector",
     "common_ground": "What entries share is discounted",
-    "neighbours": "Neighbouring turns",
+    "earlier_turns": "Words of the turns before",
     "answer": "A turn answers the question before it",
     "occasion": "Entries of the same occasion",
     "period": "Dates in the question",
@@ -133,6 +135,9 @@ def measure(
     results: dict[str, Any] = {"ways": {way: {} for way in ways}, "without": {}}
     with scratch_databases(postgres) as urls:
         for models, name in product(dict.fromkeys(WAYS[way][0] for way in ways), sets):
+            # LoCoMo is in English, so it has nothing to add about the slowest model.
+            if models == "multilingual" and name != "coding":
+                continue
             with ExitStack() as opened:
                 stores = [opened.enter_context(stored(c, models, next(urls))) for c in sets[name]]
                 for way in (way for way in ways if WAYS[way][0] == models):
@@ -157,6 +162,10 @@ def _scores(name: str, stores: Sequence[Store], effort: str) -> dict[str, Scores
 def _without_each_part(
     name: str, stores: Sequence[Store]
 ) -> Iterator[tuple[str, dict[str, Scores]]]:
+    for store in stores:
+        # No weight changes what the model makes of a question, and that is half of the time.
+        embedder = context_of(store.memory).searcher.models.embedder()
+        embedder.embed_tokens = cache(embedder.embed_tokens)  # type: ignore
     for weight, part in PARTS.items():
         for store in stores:
             context_of(store.memory).searcher.weights = Weights()._replace(**{weight: 0})

@@ -25,7 +25,12 @@ _CONFIDENCE = (
     ("More coding questions", "more", "no_answer", ""),
     ("LoCoMo questions, on turns", "turns", "no_answer", ""),
     ("LoCoMo questions, on facts", "facts", "no_answer", ""),
-    ("The coding set's unanswerable questions", "silence", "unanswerable", "at least 50%"),
+    (
+        "The coding set's unanswerable questions, half of them near misses",
+        "silence",
+        "unanswerable",
+        "at least 50%",
+    ),
     ("More near misses, all about the code base", "silence", "near", ""),
     ("Unrelated prompts", "silence", "unrelated", "at least 92%"),
     ("Chatter", "silence", "chatter", ""),
@@ -53,10 +58,13 @@ def tables(results: Mapping[str, Any]) -> dict[str, str]:
 def _by_way(
     ways: Mapping[str, Any], heading: str, figures: Iterable[Sequence[str]], style: str
 ) -> str:
+    def cells(name: str, figure: str) -> list[str]:
+        return [format(way[name][figure], style) if name in way else "" for way in ways.values()]
+
     rows = [
-        [label, *(format(scores[name][figure], style) for scores in ways.values()), target]
+        [label, *cells(name, figure), target]
         for label, name, figure, target in figures
-        if all(name in scores for scores in ways.values())
+        if any(name in scores for scores in ways.values())
     ]
     return _markdown([heading, *(_HEADINGS[way] for way in ways), "Target"], rows)
 

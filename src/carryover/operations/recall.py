@@ -10,6 +10,7 @@ from carryover.operations.finding import Findings, Group, find
 from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
 from carryover.operations.rows import Rows
 from carryover.operations.trust import Trust
+from carryover.search.passages import PASSAGE_CHARS
 from carryover.search.searcher import Hit
 from carryover.search.text import index_terms, query_terms
 
@@ -61,7 +62,7 @@ def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> li
 
     def row(best: Hit, others: list[Hit]) -> Reply:
         entry = best.entry
-        plain = describe.brief(entry, _excerpt(entry.content, query, room)) | compact(
+        plain = describe.brief(entry, _excerpt(best, query, room)) | compact(
             match=_match(best),
             has_map=entry.topic in mapped and entry.kind != "map",
             also_matched=[_also_row(findings.trust, hit) for hit in others[:_ALSO_SHOWN]],
@@ -89,7 +90,7 @@ def _also_row(trust: Trust, hit: Hit) -> Reply:
 
 
 def _session_row(hit: Hit, query: str) -> Reply:
-    content = _excerpt(hit.entry.content, query, _SUMMARY_CHARS)
+    content = _excerpt(hit, query, _SUMMARY_CHARS)
     return compact(
         entry_id=short_id(hit.entry.id),
         session_id=hit.entry.session and short_id(hit.entry.session),
@@ -100,17 +101,17 @@ def _session_row(hit: Hit, query: str) -> Reply:
     )
 
 
-def _excerpt(content: str, query: str, room: int) -> str:
-    """The whole text if it fits, or else the stretch of it that has most of the query's words."""
+def _excerpt(hit: Hit, query: str, room: int) -> str:
+    """The whole text if it fits, or else the passage that matched, around the query's words."""
+    content = hit.entry.content
+    fits = len(clipped(content, room))
     if clipped(content, room) == content:
         return content
     terms = set(query_terms(query))
-    parts = (clipped(content[start : start + room], room) for start in _starts(content, room))
+    first = max(min(hit.start, len(content) - fits), 0)
+    starts = range(first, min(first + PASSAGE_CHARS, len(content)), max(fits // 2, 1))
+    parts = (clipped(content[start : start + room], room) for start in starts)
     return max(parts, key=lambda part: len(terms.intersection(index_terms(part))))
-
-
-def _starts(content: str, room: int) -> range:
-    return range(0, len(content), max(len(clipped(content, room)) // 2, 1))
 
 
 def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bool) -> str:

@@ -1,5 +1,8 @@
 """Cuts an entry into the passages that models read, so that a long one is found by any part."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from carryover.domain.records import Entry
 
 # About 150 tokens of English. One vector for more than that blurs the details.
@@ -11,19 +14,31 @@ _BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
 
 def passages_of(entry: Entry) -> list[str]:
     """The texts to embed for an entry, in order. Its title, if it has one, heads each."""
-    body = f"{entry.content}\n{entry.rationale}" if entry.rationale else entry.content
     heading = f"{entry.title[:_TITLE_CHARS]}: " if entry.title else ""
-    return [heading + part for part in split(body)]
+    return [heading + part for part in split(_body(entry))]
+
+
+def start_of(entry: Entry, passage: int) -> int:
+    """Where in an entry's content its nth passage begins. Its rationale comes after the end."""
+    return next(islice(_spans(_body(entry)), passage, None))[0]
 
 
 def split(text: str) -> list[str]:
     """Overlapping parts of at most `PASSAGE_CHARS`, cut where the text itself breaks."""
-    parts, start = [], 0
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def _body(entry: Entry) -> str:
+    return f"{entry.content}\n{entry.rationale}" if entry.rationale else entry.content
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
     while len(text) - start > PASSAGE_CHARS:
         end = _break_between(text, start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
-        parts.append(text[start:end])
+        yield start, end
         start = _break_between(text, end - _OVERLAP, end - _OVERLAP // 4)
-    return [*parts, text[start:]]
+    yield start, len(text)
 
 
 def _break_between(text: str, start: int, end: int) -> int:

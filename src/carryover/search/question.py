@@ -16,6 +16,8 @@ _MOST_WORDS = 200
 _MOST_TERMS = 32
 # In a store of three entries no word is common yet, so rarity is judged as if it held a few more.
 _UNSEEN_TEXTS = 10
+# To a model `retry_policy` is only "retry" and "policy", so the exact name has to speak for itself.
+_WHOLE_NAME = 2
 _ASKS_A_PARTICULAR = (
     r"(?i)\W*(?:which|who|where|when|what\b(?! happen)|how (?:many|much|long|often|big|large))\b"
 )
@@ -27,8 +29,8 @@ class Question(NamedTuple):
     # Inverse document frequency by term, and its highest value: that of a term nothing holds.
     rarity: dict[str, float]
     rarest: float
-    # The terms to look up: those that some text holds.
-    terms: list[str]
+    # The terms to look up, which some text holds, and what a text gets for holding each.
+    worth: dict[str, float]
     period: Period | None
     # The words left once the period's own are taken out.
     subject: list[Word]
@@ -37,12 +39,16 @@ class Question(NamedTuple):
     asks_a_particular: bool
     in_english: bool
 
+    @property
+    def terms(self) -> list[str]:
+        return list(self.worth)
+
     def weight(self, words: Iterable[Word]) -> float:
         return sum(self.rarity[part] for word in words for part in word.parts)
 
     def shared_with(self, terms: Container[str]) -> float:
-        """The rarity of the terms in common. An identifier counts both whole and by its parts."""
-        return sum(self.rarity[term] for term in self.terms if term in terms)
+        """The rarity of the terms in common. An identifier counts whole and by its parts."""
+        return sum(worth for term, worth in self.worth.items() if term in terms)
 
     def weight_held(self, words: Iterable[Word], terms: Container[str]) -> float:
         """How much of the words' weight a text with these terms has."""
@@ -60,13 +66,14 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
     texts_with, total = index.frequencies(terms_of(words))
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
+    names = {word.whole for word in words if word.whole not in word.parts}
     mention = find_period(text, now.date()) if now else None
     return Question(
         text,
         words,
         rarity,
         _rarity(0, total),
-        held[:_MOST_TERMS],
+        {term: rarity[term] * (_WHOLE_NAME if term in names else 1) for term in held[:_MOST_TERMS]},
         mention.period if mention else None,
         [word for word in words if not mention or word.written.lower() not in mention.words],
         asks_when(text),

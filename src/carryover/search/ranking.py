@@ -50,7 +50,7 @@ class Ranking:
     ) -> None:
         self.question = question
         self._tx, self._where, self._meaning, self._weights = tx, where, meaning, weights
-        self._question_weight = sum(question.rarity.values())
+        self._question_weight = sum((question.rarity | question.worth).values())
         self._terms = question.terms if weights.keywords else []
         self._bm25: dict[int, float] = {}
         self._held: dict[int, set[str]] = {}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from carryover.domain.records import Entry
 from carryover.search.evidence import Candidate, Evidence
-from carryover.search.passages import passages_of
+from carryover.search.passages import passages_of, start_of
 from carryover.search.question import Question
 from carryover.search.ranking import Ranking
 from carryover.search.stop_words import is_empty_talk
@@ -17,6 +17,7 @@ class Reading(NamedTuple):
     entry: Entry
     question: Question
     passage: str
+    start: int
     score: float
     evidence: Evidence
     why: str
@@ -24,7 +25,7 @@ class Reading(NamedTuple):
 
 def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     question = ranking.question
-    passage, terms = _best_passage(entry, candidate, question)
+    number, passage, terms = _best_passage(entry, candidate, question)
     # Only the words that stand together in the passage count.
     by_words = ranking.keyword_score(candidate.text, question.shared_with(terms))
     score = candidate.score - candidate.keyword_score + by_words
@@ -35,7 +36,7 @@ def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     asked = question.subject if candidate.in_period else question.words
     evidence = _evidence(question, asked, terms, candidate)
     why = _why(shared, entry, candidate)
-    return Reading(entry, question, passage, score, evidence, why)
+    return Reading(entry, question, passage, start_of(entry, number), score, evidence, why)
 
 
 def _evidence(
@@ -50,7 +51,9 @@ def _evidence(
     return Evidence(coverage, held / question.rarest, cosine, question.asks_a_particular)
 
 
-def _best_passage(entry: Entry, candidate: Candidate, question: Question) -> tuple[str, set[str]]:
+def _best_passage(
+    entry: Entry, candidate: Candidate, question: Question
+) -> tuple[int, str, set[str]]:
     """The passage closest in meaning, unless another has clearly more of the question's words."""
     labels = index_terms(" ".join((candidate.topic_name or "", *entry.tags, *entry.entities)))
     passages = passages_of(entry)
@@ -63,7 +66,7 @@ def _best_passage(entry: Entry, candidate: Candidate, question: Question) -> tup
         return head_start * question.weight_held(question.words, terms[place])
 
     best = max(terms, key=merit) if len(terms) > 1 else closest
-    return passages[best], terms[best]
+    return best, passages[best], terms[best]
 
 
 def _why(shared: list[str], entry: Entry, candidate: Candidate) -> str:

@@ -46,6 +46,8 @@ class Hit(NamedTuple):
     # From 0 to 1, and comparable between searches: how likely it is to answer the question.
     confidence: float
     why: str
+    # Where in a long entry's content the passage that matched begins.
+    start: int = 0
 
     @property
     def strong(self) -> bool:
@@ -144,7 +146,7 @@ class Searcher:
     def _hit(self, reading: Reading) -> Hit:
         calibration = self._calibration if self._understands(reading.question) else None
         sureness = confidence(reading.evidence, calibration)
-        return Hit(reading.entry, reading.score, sureness, reading.why)
+        return Hit(reading.entry, reading.score, sureness, reading.why, reading.start)
 
     def _reranked(self, readings: list[Reading]) -> list[Reading]:
         reranker = self.models.reranker()
@@ -158,7 +160,7 @@ class Searcher:
             room -= len(question) + len(reading.passage)
             if room < 0 and place >= _FEWEST_RERANKED:
                 break
-            if reading.question.in_english or self.models.choice.reranker != MS_MARCO:
+            if self._can_rerank(reading.question):
                 places[question].append(place)
         for question, chosen in places.items():
             try:
@@ -169,6 +171,11 @@ class Searcher:
                 gain = self.weights.reranker * max(logit - _IRRELEVANT, 0)
                 readings[place] = readings[place]._replace(score=readings[place].score + gain)
         return readings
+
+    def _can_rerank(self, question: Question) -> bool:
+        """A lone word or name is a look-up: the reranker would prefer prose to the exact name."""
+        readable = question.in_english or self.models.choice.reranker != MS_MARCO
+        return readable and len(question.words) > 1
 
 
 def _fused(rankings: Sequence[Ranking], at_least: int) -> list[tuple[Candidate, Ranking]]:

@@ -1,0 +1,106 @@
+from datetime import date
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from carryover.domain.periods import find_period
+from carryover.search.passages import PASSAGE_CHARS, split
+from tests.search.replies import best, contents
+
+ROUTINE = [
+    f"Step {n}: the {part} team reviews the {thing} and signs the checklist for the quarter."
+    for n, (part, thing) in enumerate(
+        (part, thing)
+        for part in ("billing", "search", "mobile", "support", "design", "data")
+        for thing in ("budget", "roadmap", "dashboard", "backlog", "hiring plan", "contracts")
+    )
+]
+
+
+def turns(session, *lines):
+    return [
+        {"kind": "turn", "content": text, "by": by, "session": session, "at": "1d"}
+        for by, text in lines
+    ]
+
+
+def test_a_reply_is_found_by_the_question_before_it(any_mode, memory, fill):
+    talk = turns("s1", ("Ben", "Which city did you move to?"), ("Ana", "Porto, last spring."))
+    other = turns("s2", *(("Ana", text) for text in [*ROUTINE[:9], "The city is loud today."]))
+    fill(memory, talk + other)
+    found = contents(memory.recall("Which city did Ana move to?", kind="turn", limit=2))
+    assert "Porto, last spring." in found
+
+
+def test_the_author_named_in_the_question_comes_first(any_mode, memory, fill):
+    said = {"Ana": "I prefer tabs in my editor.", "Ben": "I prefer spaces in my editor."}
+    fill(memory, [row for by, text in said.items() for row in turns(by, (by, text))])
+    for by, text in said.items():
+        assert best(memory.recall(f"What does {by} prefer in an editor?", kind="turn")) == text
+
+
+def test_the_period_named_in_the_question_comes_first(any_mode, memory, fill):
+    outages = {"in May 2023": "2023-05-09", "on 3 August 2023": "2023-08-03", "yesterday": "1d"}
+    victims = zip(outages, ("DNS", "mail", "chat"), strict=True)
+    texts = {when: f"An outage hit {victim}." for when, victim in victims}
+    fill(memory, [{"content": texts[when], "at": at} for when, at in outages.items()])
+    for when, text in texts.items():
+        assert best(memory.recall(f"What outage did we have {when}?")) == text
+
+
+def test_any_of_several_phrasings_finds_an_entry_and_agreement_ranks_first(memory, fill):
+    both, one, other = "The automobile is a red car.", "The car is old.", "An automobile waits."
+    fill(memory, [both, one, other, *ROUTINE[:5]])
+    first, *rest = contents(memory.recall("car", queries=["automobile"]))
+    assert (first, set(rest)) == (both, {one, other})
+
+
+@pytest.mark.parametrize("place", [0, 17, len(ROUTINE)])
+def test_a_long_entry_is_found_by_the_meaning_of_any_part(real_models, memory, fill, place):
+    part = "The dog must be taken to the vet for its rabies vaccination. It bites strangers."
+    long = "\n\n".join([*ROUTINE[:place], part, *ROUTINE[place:]])
+    fill(memory, [long, "The kitchen is cleaned on Mondays.", *ROUTINE[:5]])
+    reply = memory.recall("puppy immunisation appointment")
+    assert "rabies vaccination" in best(reply)
+
+
+def test_words_that_stand_together_beat_the_same_words_scattered(any_mode, memory, fill):
+    filler = " ".join(ROUTINE[:12])
+    scattered = [f"{n}. Rotate. {filler} Signing. {filler} Keys. {filler}" for n in range(12)]
+    wanted = "Rotate the signing keys with `vault rekey`."
+    fill(memory, [wanted, *scattered])
+    assert best(memory.recall("rotate signing keys", effort="fast")) == wanted
+
+
+def test_a_question_after_a_particular_is_not_answered_by_its_subject(real_models, memory, fill):
+    fill(memory, ["Invoices are rendered to PDF by a worker and mailed on Fridays.", *ROUTINE[:9]])
+    assert "no_answer" not in memory.recall("When are invoices mailed?")
+    reply = memory.recall("Which tax number is printed in the footer of invoices?")
+    assert (reply["no_answer"], reply["results"][0]["match"]) == (True, "weak")
+    assert "queries" in reply["hint"]
+
+
+@given(st.text("ab .\n。", max_size=3 * PASSAGE_CHARS).map(lambda text: text * 40))
+def test_passages_are_short_and_reach_both_ends(text):
+    parts = split(text)
+    assert max(map(len, parts)) <= PASSAGE_CHARS
+    assert text.startswith(parts[0])
+    assert text.endswith(parts[-1])
+    assert sum(map(len, parts)) >= len(text)
+
+
+DATE_WORDS = """
+    in on last past this ago of May Feb winter 31 29 0 999 2024 1900-13 2024-02-30 years week monday
+    yesterday between and
+"""
+
+
+@given(
+    st.lists(st.sampled_from(DATE_WORDS.split()), max_size=6),
+    st.dates(date(1970, 1, 1), date(2200, 1, 1)),
+)
+def test_any_mention_of_dates_gives_a_period_or_none(words, today):
+    if mention := find_period(" ".join(words), today):
+        assert mention.period.first <= mention.period.last
+        mention.period.days_after(today)
