@@ -1,6 +1,6 @@
 """The parts of `make bench`, in the order in which they run."""
 
-from benchmarks import beside_peers, hooks, quality, scale, servers, tables
+from benchmarks import beside_peers, consolidation, hooks, quality, scale, servers, tables, truth
 from benchmarks.part import Part
 
 PARTS = {
@@ -13,4 +13,6 @@ PARTS = {
     "import": Part(scale.measure_import, tables.importing),
     "hooks": Part(hooks.measure, hooks.tables),
     "servers": Part(servers.measure, servers.tables),
+    "truth": Part(truth.measure, truth.tables),
+    "consolidation": Part(consolidation.measure, consolidation.tables),
 }

@@ -1,7 +1,4 @@
-"""Sameness on labelled pairs, and what checking sources and branches adds to a recall.
-
-python -m benchmarks.truth
-"""
+"""Sameness on labelled pairs, and what checking sources and branches adds to a recall."""
 
 import json
 import subprocess
@@ -11,12 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpora import DATA, coding
+from benchmarks.part import Figures, Inputs, milliseconds, table
 from benchmarks.timing import in_turns
 from carryover import Memory
 
 PAIR_SETS = ("coding.json", "pairs.json", "pairs_more.json")
 Pair = tuple[str, str, bool]
 
+_CASES = ("nothing cited", "all cited, intact", "changed and branched")
 _FILES = 500
 _ASKED = 41
 _BRANCHES = ("squashed", "abandoned")
@@ -39,10 +38,8 @@ def count_pairs(memory: Memory, pairs: Sequence[Pair]) -> dict[str, int]:
     return counts
 
 
-def measure_sameness(name: str, models: str) -> dict[str, int]:
-    with TemporaryDirectory() as home, Memory(home, project="pairs", models=models) as memory:
-        for row in coding().rows:
-            memory.learn(row["content"], kind=row["kind"])
+def measure_sameness(name: str) -> dict[str, int]:
+    with TemporaryDirectory() as home, Memory(home, project="pairs", models="default") as memory:
         return count_pairs(memory, read_pairs(name))
 
 
@@ -50,9 +47,11 @@ def measure_checks() -> dict[str, dict[str, float]]:
     """`best` recalls over the same entries, with nothing to check and with much."""
     with TemporaryDirectory() as scratch, ExitStack() as opened:
         calls = {}
-        for case in ("nothing cited", "all cited, intact", "changed and branched"):
+        for case in _CASES:
             folder = Path(scratch, str(len(calls)), "project")
-            memory = opened.enter_context(Memory(folder.parent / "home", folder=folder))
+            memory = opened.enter_context(
+                Memory(folder.parent / "home", folder=folder, models="default")
+            )
             _fill(memory, folder, cited=len(calls) > 0, troubled=len(calls) > 1)
             calls[case] = memory.recall
         return in_turns(calls, [question.text for question in coding().questions[:_ASKED]])
@@ -92,13 +91,22 @@ def _git(folder: Path, *arguments: str) -> None:
     subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
 
 
-def main() -> None:
-    for name in PAIR_SETS:
-        for models in ("default", "off"):
-            print(f"{name}, models {models}: {measure_sameness(name, models)}")
-    for case, times in measure_checks().items():
-        print(f"{case}: median {times['median']:.1f} ms, p95 {times['p95']:.1f} ms")
+def measure(given: Inputs) -> Figures:
+    return {
+        "pairs": {name: measure_sameness(name) for name in PAIR_SETS},
+        "checks": measure_checks(),
+    }
 
 
-if __name__ == "__main__":
-    main()
+def tables(figures: Figures) -> dict[str, str]:
+    header = ["Set", "Restatements folded", "Folded or reported", "Different ones folded"]
+    pairs = [[f"`{name}`", *counts.values()] for name, counts in figures["pairs"].items()]
+    plain = figures["checks"][_CASES[0]]["median"]
+    checks = [
+        [case, milliseconds(times), f"{times['median'] / plain - 1:+.0%}"]
+        for case, times in figures["checks"].items()
+    ]
+    return {
+        "pairs": table(header, pairs),
+        "checks": table(["Entries", "Recall, ms: median (p95)", "Added"], checks),
+    }
