@@ -50,6 +50,11 @@ def more_questions() -> list[Question]:
     return _questions(_read("coding_more.json"))
 
 
+def foreign_questions() -> list[Question]:
+    """Questions about the same English entries, in five other languages."""
+    return _questions(_read("coding_foreign.json"))
+
+
 def unanswerable() -> dict[str, list[str]]:
     """Prompts that no entry of the coding set answers, by kind."""
     first, more = _read("coding.json"), _read("coding_more.json")
@@ -57,6 +62,7 @@ def unanswerable() -> dict[str, list[str]]:
         "unanswerable": first["unanswerable"],
         "near": more["unanswerable"],
         "unrelated": more["unrelated"],
+        "foreign": _read("coding_foreign.json")["unrelated"],
         "chatter": first["chatter"],
     }
 

@@ -156,6 +156,7 @@ def _scores(name: str, stores: Sequence[Store], effort: str) -> dict[str, Scores
     return {
         "coding": hit_rates(stores[0], stores[0].corpus.questions, effort),
         "more": hit_rates(stores[0], corpora.more_questions(), effort),
+        "foreign": hit_rates(stores[0], corpora.foreign_questions(), effort),
     }
 
 

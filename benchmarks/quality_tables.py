@@ -19,10 +19,12 @@ _QUALITY = (
     ("Coding, hit@5", "coding", "at5", "0.92"),
     ("More coding questions, hit@1", "more", "at1", ""),
     ("More coding questions, hit@5", "more", "at5", ""),
+    ("Coding questions in other languages, hit@5", "foreign", "at5", ""),
 )
 _CONFIDENCE = (
     ("Coding questions", "coding", "no_answer", "at most 15%"),
     ("More coding questions", "more", "no_answer", ""),
+    ("Coding questions in other languages", "foreign", "no_answer", ""),
     ("LoCoMo questions, on turns", "turns", "no_answer", ""),
     ("LoCoMo questions, on facts", "facts", "no_answer", ""),
     (
@@ -33,6 +35,7 @@ _CONFIDENCE = (
     ),
     ("More near misses, all about the code base", "silence", "near", ""),
     ("Unrelated prompts", "silence", "unrelated", "at least 92%"),
+    ("Unrelated prompts in other languages", "silence", "foreign", ""),
     ("Chatter", "silence", "chatter", ""),
 )
 _ABLATION = (

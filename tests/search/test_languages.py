@@ -94,6 +94,7 @@ def test_multilingual_models_find_an_english_memory_in_other_languages(
         reply = memory.recall(question, effort="best")
         assert best(reply) == wanted
         assert reply == memory.recall(question, effort="fast")
+    assert "no_answer" not in memory.recall("¿Cuándo cierra la oficina?")
     assert memory.recall("¿Quién ganó el partido de fútbol?")["no_answer"]
 
 

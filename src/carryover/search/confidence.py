@@ -30,11 +30,16 @@ class Calibration(NamedTuple):
     # How much more it takes, in log odds, to give one particular than to be on the subject.
     particular: float
     english_only: bool = False
+    # How much lower the cosine may be where question and entry are in different languages.
+    translation: float = 0.0
+
+    def across_languages(self) -> "Calibration":
+        return self._replace(even_at=self.even_at - self.translation)
 
 
 _MEASURED = {
     MINILM.name: Calibration(0.355, 17.5, 3.75, english_only=True),
-    MULTILINGUAL.name: Calibration(0.46, 14.0, 2.0),
+    MULTILINGUAL.name: Calibration(0.46, 14.0, 2.0, translation=0.06),
     E5.name: Calibration(0.838, 60.0, 2.5, english_only=True),
 }
 

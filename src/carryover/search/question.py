@@ -78,7 +78,7 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
         [word for word in words if not mention or word.written.lower() not in mention.words],
         asks_when(text),
         bool(re.match(_ASKS_A_PARTICULAR, text)),
-        _is_english(text),
+        is_english(text),
     )
 
 
@@ -86,7 +86,7 @@ def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (total + _UNSEEN_TEXTS) / (holders + 0.5))
 
 
-def _is_english(text: str) -> bool:
+def is_english(text: str) -> bool:
     words = re.findall(r"[^\W\d_]+", fold(text).lower())
     foreign = sum(not word.isascii() for word in words)
     return 2 * foreign < max(len(words), 1) and language_of(words) == "en"

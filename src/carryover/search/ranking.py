@@ -35,6 +35,8 @@ _USUAL_LENGTH = 160
 # A long text holds many words by chance. They count less by this power of its length, until
 # reading shows which of them stand together.
 _SCATTER = 0.25
+# Among many entries of one pattern, any other is far below average. That must not bury its words.
+_LOWEST_STANDING = -1.0
 
 
 class Ranking:
@@ -121,7 +123,7 @@ class Ranking:
     def _match(self, text: int, shared: float) -> float:
         """How well the text itself matches, by its words and its meaning."""
         closeness = self._closeness.get(text)
-        standing = closeness.standing if closeness else 0
+        standing = max(closeness.standing, _LOWEST_STANDING) if closeness else 0
         return self.keyword_score(text, shared) + self._weights.meaning * standing
 
     def _candidate(self, text: int, outline: Outline, best_of_occasion: float) -> Candidate:

@@ -18,7 +18,7 @@ from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
-from carryover.search.question import Question, read_question
+from carryover.search.question import Question, is_english, read_question
 from carryover.search.ranking import Ranking
 from carryover.search.reading import Reading, read
 from carryover.search.weights import Weights
@@ -145,6 +145,9 @@ class Searcher:
 
     def _hit(self, reading: Reading) -> Hit:
         calibration = self._calibration if self._understands(reading.question) else None
+        in_english = reading.question.in_english
+        if calibration and calibration.translation and in_english != is_english(reading.passage):
+            calibration = calibration.across_languages()
         sureness = confidence(reading.evidence, calibration)
         return Hit(reading.entry, reading.score, sureness, reading.why, reading.start)
 
