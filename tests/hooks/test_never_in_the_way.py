@@ -73,6 +73,7 @@ def test_garbage_is_recorded_and_nothing_else(home, raw):
     assert "not a JSON object" in read_health(home, "claude")["failed"].detail
 
 
+@pytest.mark.sqlite
 def test_a_locked_store_gives_one_notice_and_never_blocks(memory, home):
     memory.learn(FACT)
     memory.close()
@@ -86,6 +87,7 @@ def test_a_locked_store_gives_one_notice_and_never_blocks(memory, home):
     assert "locked" in read_health(home, "claude")["failed"].detail
 
 
+@pytest.mark.sqlite
 def test_a_damaged_store_gives_one_notice_and_is_left_as_it_is(home):
     home.mkdir()
     (home / "memory.db").write_bytes(b"not a database" * 100)
@@ -120,6 +122,7 @@ def test_a_damaged_record_costs_only_its_bad_lines(memory, home):
     assert "failed" not in read_health(home, "claude")
 
 
+@pytest.mark.sqlite
 def test_a_prompt_imports_nothing_slow(memory):
     memory.learn(FACT)
     done = subprocess.run(

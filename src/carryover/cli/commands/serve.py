@@ -1,5 +1,11 @@
 """`carryover serve`."""
 
+import atexit
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
 import click
 
 from carryover.memory import Memory, context_of
@@ -22,7 +28,7 @@ def command(tools: str | None, http: bool, host: str | None, port: int | None) -
 
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port go with --http.")
-    with Memory() as memory:
+    with _without_teardown(), Memory() as memory:
         usual = ",".join(context_of(memory).config.words("tools")) or "native"
         tool_sets = load_tool_sets(usual if tools is None else tools)
         if http:
@@ -35,3 +41,20 @@ def command(tools: str | None, http: bool, host: str | None, port: int | None) -
             from carryover.server.stdio import serve
 
             serve(context_of(memory), tool_sets)
+
+
+@contextmanager
+def _without_teardown() -> Iterator[None]:
+    """Tearing the interpreter down under a thread that is in a model's code aborts the process."""
+    has_ended_well = False
+
+    def leave() -> None:
+        if has_ended_well:
+            with suppress(OSError, ValueError):
+                sys.stdout.flush()
+            os._exit(0)
+
+    # Registered first, so that it runs after whatever the server registers.
+    atexit.register(leave)
+    yield
+    has_ended_well = True
