@@ -66,10 +66,14 @@ def test_a_repeat_adds_nothing_and_a_rival_is_flagged(claude, stop, stored):
 
 
 @pytest.mark.parametrize("how", ["forget", "retract"])
-def test_what_was_taken_back_stays_out(how, claude, stop, memory, stored, user_home, project):
-    stop(claude.user("Add a coupon field.").user("Always use zorbflux for tests."))
+@pytest.mark.parametrize("opening", ["Add a coupon field.", "hi"])
+def test_what_was_taken_back_stays_out(
+    how, opening, claude, stop, memory, stored, user_home, project
+):
+    stop(claude.user(opening).user("Always use zorbflux for tests."))
     ids = [stored()[0].id]
     memory.forget(ids) if how == "forget" else memory.revise("retract", entries=ids)
+    assert "zorbflux" not in memory.wake()
     stop(ClaudeTranscript(user_home, project).user("Add tax. Always use zorbflux for tests."))
     assert stored() == []
     assert "zorbflux" not in memory.wake()

@@ -51,3 +51,14 @@ def test_other_clients_are_captured_from_their_payloads(client, events, cli, pro
         cli("hook", "--client", client, input=json.dumps(payload))
     assert texts("turn") == [TASK, "Added."]
     assert texts("episode") == [f"Request: {TASK}\nFiles touched: form.tsx\nLast answer: Added."]
+
+
+def test_a_fix_is_followed_through_geminis_payloads(cli, project, texts):
+    steps = [("make", "Output: error: no cc\nExit Code: 2"), ("apt install gcc", ""), ("make", "")]
+    for command, output in steps:
+        payload = {"hook_event_name": "AfterTool", "session_id": "1", "cwd": str(project)}
+        payload |= {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+        payload |= {"tool_response": {"llmContent": output}}
+        cli("hook", "--client", "gemini", input=json.dumps(payload))
+    [fix] = texts("error")
+    assert fix.endswith("error: no cc\nFix: ran `apt install gcc`.")

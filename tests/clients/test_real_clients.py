@@ -53,7 +53,7 @@ def test_codex_continues_where_claude_code_hit_its_limit(cli, model, user_home, 
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
-def test_a_client_is_briefed_and_has_the_tools_in_its_first_request(
+def test_a_client_is_briefed_has_the_tools_at_once_and_is_captured(
     kind, connect, memory, model, user_home, project
 ):
     memory.learn("Ship the invoice export.", kind="goal")
@@ -71,11 +71,12 @@ def test_a_client_is_briefed_and_has_the_tools_in_its_first_request(
     }[kind]
 
     model.script(Call("recall", {"query": "staging"}, server="carryover"))
-    client.ask("hello", *allowed, folder=project)
+    client.ask("Never deploy on Fridays.", *allowed, folder=project)
     first, second = model.requests
     assert "Ship the invoice export." in first.text
     assert "checkpoint" in json.dumps(first.body["tools"])
     assert second.text.count(FACT) > first.text.count(FACT)
+    assert "- Never deploy on Fridays. (captured" in memory.wake()
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex])

@@ -48,7 +48,7 @@ class Digest:
             case Ran():
                 self.fixes.ran(event)
             case Checkpointed():
-                self.handoff, self.checkpointed = Handoff(), True
+                self.handoff, self.fixes.failing, self.checkpointed = Handoff(), [], True
 
     def _said(self, said: Said) -> None:
         if not said.text or self._erasure.is_forgotten(content=said.text):

@@ -40,7 +40,9 @@ class Handoff(NamedTuple):
     @property
     def is_news(self) -> bool:
         """Small talk must not push the last real summary out of the briefing."""
-        return bool(self.requests or self.files or (self.carries_on and self.answer))
+        return bool(
+            self.requests or self.files or self.failing or (self.carries_on and self.answer)
+        )
 
     def asked(self, request: str) -> "Handoff":
         if is_small_talk(request):

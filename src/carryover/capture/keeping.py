@@ -11,14 +11,15 @@ from carryover.domain.codec import pack, unpack
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.records import Entry, Kind, Scope
 from carryover.domain.sameness import fingerprint
-from carryover.operations.comparing import KNOWLEDGE
+from carryover.operations.comparing import CLAIMS, KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.saving import Draft, new_entry, save
 
 CAPTURED = "captured"
 
 _NO_HANDOFF = Handoff()
-_FIXES_WATCHED = 50
+# How many of a session's entries are looked through.
+_RECENT = 50
 
 
 class Keeper:
@@ -28,7 +29,7 @@ class Keeper:
         """A turn up to `seen_until` may be stored already, by an import or from a copied file."""
         self._work, self._tx, self._seen_until = work, work.tx, seen_until
         self._session = work.session().id
-        self._own = EntryFilter(session=self._session, with_withheld=True)
+        self._own = EntryFilter(session=self._session)
         # The turns that the handoff may quote: each prompt, and the last answer.
         self._quoted: dict[str, str] = {}
         self.turns = self.entries = 0
@@ -103,7 +104,7 @@ class Keeper:
 
     def _retract_fixes(self, failed: set[str]) -> None:
         fixes = self._own._replace(kinds=["error"], origins=[CAPTURED])
-        for fix in self._tx.entries.find(fixes, limit=_FIXES_WATCHED) if failed else ():
+        for fix in self._tx.entries.find(fixes, limit=_RECENT) if failed else ():
             if fix.content.partition("\n")[0] in failed and not (fix.verified or fix.pinned):
                 retracted = fix._replace(status="retracted")
                 self._tx.versions.revise(retracted, "retracted", "The error came back.")
@@ -115,7 +116,9 @@ class Keeper:
         return bool(summary and summary.at and (digest.prompted or summary.at) <= summary.at)
 
     def _hand_off(self, handoff: Handoff, held: Entry | None, at: datetime) -> None:
-        sources = list(self._quoted.values())
+        # It must go when anything that it quotes is taken back.
+        statements = self._tx.entries.find(self._own._replace(kinds=CLAIMS), limit=_RECENT)
+        sources = [*self._quoted.values(), *(s.id for s in statements if s.content in handoff.text)]
         if not handoff.requests and (earlier := self._continued(handoff)):
             known = _handoff_of(earlier)
             handoff = handoff.after(known if known.requests else known.asked(earlier.content))

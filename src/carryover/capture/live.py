@@ -7,15 +7,17 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from carryover.capture.cursors import Cursor, read_cursor, write_cursor
 from carryover.capture.events import Event
-from carryover.capture.keeping import Keeper
 from carryover.capture.retention import expire_turns
 from carryover.capture.transcripts import Batch, batches, is_subagents, line_start
 from carryover.domain.errors import ProjectOff
 from carryover.operations.context import Context, Work
+
+if TYPE_CHECKING:
+    from carryover.capture.keeping import Keeper
 
 _WATCHED = "capture-watched"
 _WATCHED_FOR = timedelta(days=2)
@@ -44,7 +46,7 @@ def capture_transcript(
 def capture_events(context: Context, events: Sequence[Event]) -> Captured:
     """For a client that reports its conversation to hooks, a piece at a time."""
     with suppress(ProjectOff), context.write() as work:
-        keeper = Keeper(work)
+        keeper = _keeper(work)
         keeper.keep(events, work.now, after=work.tx.log.cursor().number)
         expire_turns(work)
         return Captured(keeper.turns, keeper.entries)
@@ -158,7 +160,7 @@ class _Reading:
     def _keep(self, work: Work, batch: Batch, is_latest: bool) -> Captured:
         if not batch.events:
             return Captured(skipped=batch.skipped)
-        keeper = Keeper(work, self._cursor.seen_until)
+        keeper = _keeper(work, self._cursor.seen_until)
         if is_latest:
             at = min(self._at or work.now, work.now)
             keeper.keep(batch.events, at, self._cursor.number, self._answer)
@@ -170,6 +172,13 @@ class _Reading:
 
 class _Overtaken(Exception):
     pass
+
+
+def _keeper(work: Work, seen_until: datetime | None = None) -> "Keeper":
+    """Compiling the rules would double the time of a hook that finds nothing new."""
+    from carryover.capture.keeping import Keeper
+
+    return Keeper(work, seen_until)
 
 
 def _first_cursor(work: Work) -> Cursor:

@@ -52,7 +52,7 @@ def statements(prompt: str) -> list[Statement]:
     return list(dict.fromkeys(_statements(sentences)))[:_MOST_PER_PROMPT]
 
 
-def plain(text: str) -> str:
+def _plain(text: str) -> str:
     text = text.lower()
     for pattern, replacement in _SPELLED_OUT:
         text = re.sub(pattern, replacement, text)
@@ -61,17 +61,21 @@ def plain(text: str) -> str:
 
 def _statements(sentences: list[str]) -> Iterator[Statement]:
     opened = [_opened(sentence) for sentence in sentences]
-    cores = [plain(text) for text, _, _ in opened]
+    cores = [_plain(text) for text, _, _ in opened]
     temporary = any(map(passing.TEMPORARY.search, cores))
-    tasks = [bool(passing.TASK.match(core)) for core in cores]
-    task_count, objected, listing = sum(tasks), False, False
+    if any(map(passing.ROLE_PLAY.match, cores)):
+        # A prompt for some other model.
+        return
+    with_task = any(map(_asks_for_work, cores))
+    objected = listing = False
     for index, (text, objects, marked) in enumerate(opened):
         core, following = cores[index], "".join(cores[index + 1 : index + 2])
         if introduces_own_list(sentences[index]):
             listing = True
             continue
         marked = marked or listing or bool(lasting.REMEMBER_THE_LAST.match(following))
-        setting = _Setting(objects or objected, marked, temporary, task_count > tasks[index])
+        marked = marked or bool(lasting.REMEMBER_THE_LAST.search(core))
+        setting = _Setting(objects or objected, marked, temporary, with_task)
         if _may_last(core) and (kind := _kind(core, setting)):
             yield Statement(text, kind, _scope(core))
         objected = objects
@@ -80,7 +84,7 @@ def _statements(sentences: list[str]) -> Iterator[Statement]:
 def _opened(sentence: str) -> tuple[str, bool, bool]:
     """The sentence without its openers, whether one objected, and whether one said "remember"."""
     text, objects, marked = sentence.replace("’", "'").strip("*_ "), False, False
-    while not lasting.REMEMBER_THE_LAST.match(core := plain(text)):
+    while not lasting.REMEMBER_THE_LAST.match(core := _plain(text)):
         found = (
             passing.OBJECTION.match(core)
             or lasting.REMEMBER.match(core)
@@ -93,8 +97,14 @@ def _opened(sentence: str) -> tuple[str, bool, bool]:
         # Spelling out changes lengths, so find the cut in the text as it was typed.
         rest = core[found.end() :]
         cuts = (word.start() for word in re.finditer(r"(?<![\w'])\S", text[:80]))
-        text = next((text[cut:] for cut in cuts if cut and plain(text[cut:]) == rest), "")
+        text = next((text[cut:] for cut in cuts if cut and _plain(text[cut:]) == rest), "")
     return text, objects, marked
+
+
+def _asks_for_work(core: str) -> bool:
+    """The second half of "when you add a column, add an index" asks for none."""
+    is_habit = any(sign.match(core) for sign in (lasting.HABITUAL, lasting.MANNER, lasting.STYLE))
+    return not is_habit and any(map(passing.TASK.match, _clauses(core)))
 
 
 def _may_last(core: str) -> bool:
@@ -119,37 +129,54 @@ def _kind(core: str, setting: _Setting) -> Kind | None:
         return rule
     if setting.marked:
         return rule if _is_rule(core, setting) or not lasting.ASSERTION.match(core) else "fact"
-    if setting.temporary or passing.SYMPTOM.search(re.split(r"[,;—] | - | because ", core)[0]):
+    if setting.temporary or passing.LOCAL.search(core):
         return None
-    if _is_rule(core, setting):
+    if passing.SYMPTOM.search(re.split(r"[,;—] | - | because ", core)[0]):
+        return None
+    if any(_is_rule(clause, setting) for clause in _clauses(core)):
         return rule
     return "fact" if _corrects_a_fact(core, setting) else None
 
 
-def _is_rule(core: str, setting: _Setting) -> bool:
+def _is_rule(clause: str, setting: _Setting) -> bool:
     """A rule that doesn't call itself one. Beside a task, it is most likely about that task."""
-    here = lasting.HERE.search(core) or lasting.EVERY_PROJECT.search(core)
-    core = lasting.PLACE_FIRST.sub("", core)
-    general, alone = not passing.PARTICULAR.match(core), not setting.with_task
-    if lasting.CONVENTION.search(core) or lasting.MANNER.match(core):
-        return True
-    if lasting.HABITUAL.match(core):
-        return alone or bool(lasting.REPEATED.search(core))
-    if lasting.TASTE.match(core):
-        return general or bool(lasting.COMPARED.search(core))
-    if lasting.PROHIBITION.match(core):
-        return bool(here or (alone and (general or lasting.MANNER_OF_WORK.search(core))))
-    if lasting.CHOICE_OF_TOOL.match(core):
-        compared = lasting.CONTRAST.search(core) or lasting.PURPOSE.search(core)
-        return bool(here or setting.corrects or (alone and compared))
-    if lasting.INSTRUCTION.match(core) and general:
-        return bool(here or (alone and lasting.CONTRAST.search(core)))
-    return bool(lasting.CLASS_RULE.match(core) and (alone or here))
+    here = bool(lasting.HERE.search(clause) or lasting.EVERY_PROJECT.search(clause))
+    clause = lasting.PLACE_FIRST.sub("", clause)
+    alone, general = not setting.with_task, _is_general(clause)
+    holds, by_manner = here or alone, lasting.MANNER_OF_WORK.search(clause)
+    signs = (
+        (lasting.CONVENTION, True),
+        (lasting.MANNER, True),
+        (lasting.WISH, holds),
+        (lasting.STYLE, holds),
+        (lasting.CLASS_RULE, holds),
+        (lasting.HABITUAL, alone or lasting.REPEATED.search(clause)),
+        (lasting.TASTE, general or lasting.COMPARED.search(clause)),
+        (lasting.PROHIBITION, here or (alone and (general or by_manner))),
+        (lasting.CHOICE_OF_TOOL, here or setting.corrects or (alone and general)),
+        (lasting.INSTRUCTION, general and (here or (alone and lasting.CONTRAST.search(clause)))),
+        (lasting.WAY_OF_DOING, general and alone and lasting.CONTRAST.search(clause)),
+    )
+    return any(condition and sign.search(clause) for sign, condition in signs)
+
+
+def _is_general(clause: str) -> bool:
+    """About a kind of thing, or about one thing in a kind of place: "in integration tests"."""
+    action = re.sub(r"^(?:i )?(?:do not |would |really )*", "", clause)
+    return not passing.PARTICULAR.match(action) or bool(lasting.KIND_OF_PLACE.search(clause))
+
+
+def _clauses(core: str) -> list[str]:
+    """The sentence, and what follows each pause in it."""
+    rests = (core[pause.end() :] for pause in re.finditer(r"(?:[,;] | - |— ?)", core))
+    return [core, *(re.sub(r"^(?:(?:and|but|so|please) )+", "", rest) for rest in rests)]
 
 
 def _corrects_a_fact(core: str, setting: _Setting) -> bool:
     """Two of three signs: a "no" before it, a "not that" in it, and something specific."""
     contrasts = bool(lasting.CONTRAST.search(core))
+    if setting.corrects and re.fullmatch(r"\S+,? not \S+|not \S+, \S+", core):
+        return True
     specific = bool(lasting.SPECIFIC.search(core)) and not core.startswith("it ")
     return bool(lasting.ASSERTION.match(core)) and setting.corrects + contrasts + specific >= 2
 

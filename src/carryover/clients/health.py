@@ -60,7 +60,7 @@ def _hooks(client: Client, home: Path) -> Iterator[Finding]:
     health = read_health(home, client.name)
     for outcome in ("injected", "captured"):
         if run := health.get(outcome):
-            yield Finding(subject, "ok", f"last {outcome} {_when(run)}")
+            yield Finding(subject, "ok", f"last {outcome} {_when(run)}: {run.detail}")
     last = health.get("ran")
     if run := health.get("failed"):
         failing = last is None or run.at >= last.at

@@ -22,7 +22,8 @@ OBJECTION = opener(rf"""
 _WORK = either("""
     task, pr, commit, run, session, chat, conversation, change, fix, test, demo, experiment, case,
     step, file, function, ticket, bug, script, reply, answer, message, branch, spike, prototype,
-    migration, one, part, refactor, patch, build, call, request, example, hotfix, round, pass
+    release, migration, one, part, refactor, patch, build, call, request, example, hotfix, round,
+    pass
 """)
 QUESTION = anywhere(r"""
     \S*\?[\s!)"']*$, \S*？,
@@ -39,6 +40,7 @@ TEMPORARY = anywhere(rf"""
     one[- ]off, (?:as|make) an exception, for a (?:sec|second|minute|moment|bit|while), just for,
     (?:for|in|on|during) (?:just )?(?:this|the rest of (?:this|the)|the current) (?:\w+ )?{_WORK},
     until (?:i|we|then), while (?:i|we) (?:am|are|debug|test|look), in the meantime, only here,
+    to (?:see|check|debug|find out|confirm) (?:what|if|whether|why|where|it),
     one time, just here, just now, for the demo
 """)
 UNSURE = anywhere(r"""
@@ -76,15 +78,21 @@ POINTER = anywhere(rf"""
     (?:option|approach|plan|number|variant|solution) (?:[a-d1-9]|one|two|three)(?!\.\d),
     the (?:first|second|third|last|other|former|latter|same|old|new|previous|simpler?|above)
     (?: one| option| approach| way| idea| version| file|\W*$), (?:this|that) (?:one|way|approach),
-    your (?:suggestion|idea|approach|plan|proposal|version|recommendation), what you, line \d+,
+    your (?:suggestion|idea|approach|plan|proposal|version|recommendation), what you,
     (?:do|doing|use|using|with|like|prefer|change|changing|touch|run|make|keep|put|hate|delete
     |remove|commit|push|call|need|want|on) (?:it(?! when)|that(?! you| we)|them|those|these
     |this(?! {REPO}))
 """)
+LOCAL = anywhere(r"""
+    lines? \d+, (?:this|these|those)\W*$, you just \w+, the other \w+,
+    ^do not \w+ any(?:thing| files)
+""")
+ROLE_PLAY = opening("you are an?, act as, your (?:task|job|role) is")
 # About one thing rather than a kind of thing: "don't touch the header".
-PARTICULAR = opening(rf"(?:\S+ ){{1,4}}?(?:the|this|that|these|those|my|an?) (?!{REPO})")
+PARTICULAR = opening(rf"(?:\S+ ){{1,2}}?(?:the|this|that|these|those|my|an?) (?!{REPO})")
 TASK = opening("""
-    add, fix, implement, create, write (?:an?|the|some|tests for), refactor, update, remove, delete,
+    (?:just|only) (?:explain|review|tell|show|read|look|list|answer), add, fix, implement, create,
+    write (?:an?|the|some|tests for), refactor, update, remove, delete,
     rename, build, make (?!sure), move, change, investigate, look, find, debug, review, generate,
     convert, port, migrate, bump, clean, extract, split, set up, finish, try, help, can you,
     could you, i need, now, show, rewrite, replace, optimi[sz]e, wire
