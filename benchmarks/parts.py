@@ -1,6 +1,16 @@
 """The parts of `make bench`, in the order in which they run."""
 
-from benchmarks import beside_peers, consolidation, hooks, quality, scale, servers, tables, truth
+from benchmarks import (
+    beside_peers,
+    consolidation,
+    hooks,
+    quality,
+    scale,
+    servers,
+    tables,
+    truth,
+    web_page,
+)
 from benchmarks.part import Part
 
 PARTS = {
@@ -15,4 +25,5 @@ PARTS = {
     "servers": Part(servers.measure, servers.tables),
     "truth": Part(truth.measure, truth.tables),
     "consolidation": Part(consolidation.measure, consolidation.tables),
+    "web": Part(web_page.measure, web_page.tables),
 }

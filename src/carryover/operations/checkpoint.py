@@ -27,6 +27,7 @@ from carryover.operations.settling import settle_merged
 from carryover.team.background import sync_briefly
 
 _RECEIPTS = "checkpoints"
+_RECEIPTS_READ = 100
 _TOPICS_LINKED = 6
 _TOGETHER_STRENGTH = 0.3
 _SIMILAR_CHARS = 120
@@ -45,6 +46,12 @@ def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
     spaces = sync_briefly(context)
     context.catch_up()
     return reply | compact(spaces=spaces)
+
+
+def reported_candidates(work: Work) -> list[list[str]]:
+    """The ids of each promotion candidate that the latest checkpoints gave."""
+    receipts = work.tx.state.latest(_RECEIPTS, _RECEIPTS_READ).values()
+    return [ids for receipt in receipts for ids in receipt["candidates"]]
 
 
 def _replay_key(work: Work, given: CheckpointArguments) -> str:

@@ -21,6 +21,7 @@ from carryover.search.text import query_terms
 _LESSONS: tuple[Kind, ...] = ("fact", "pattern", "error")
 _SEEDS = 300
 _SEEDS_SEARCHED = 50
+_TERMS_SEARCHED = 5
 _CANDIDATES = 5
 _COPIES = 8
 _SHARED_WORDS = 0.8
@@ -29,13 +30,18 @@ _PREVIEW_CHARS = 300
 _DEFAULT_TARGET = "cross-project lessons"
 
 
-def promotion_candidates(work: Work, topics: Sequence[str]) -> list[list[Entry]]:
-    """Each a lesson of these topics with its copies, the best wording first. Moves nothing."""
+def promotion_candidates(
+    work: Work, topics: Sequence[str], *, search: bool = True
+) -> list[list[Entry]]:
+    """Each a lesson of these topics with its copies, the best wording first. Moves nothing.
+
+    Without `search`, only equal texts are copies.
+    """
     has_others = any(project.id != work.project_id for project in work.tx.projects.all())
     if not (has_others and topics):
         return []
     seeds = EntryFilter(topics=topics, origins=["own"], scope="project")
-    return repeated_lessons(work, seeds, _project_of, lambda entry: entry.origin == "own")
+    return repeated_lessons(work, seeds, _project_of, lambda entry: entry.origin == "own", search)
 
 
 def repeated_lessons(
@@ -43,6 +49,7 @@ def repeated_lessons(
     seeds: EntryFilter,
     home_of: Callable[[Entry], str | None],
     is_own: Callable[[Entry], bool],
+    search: bool = True,
 ) -> list[list[Entry]]:
     """The lessons that have copies in several homes. A copy with no home is promoted already."""
     if work.place.mode == "isolated":
@@ -56,7 +63,7 @@ def repeated_lessons(
     for place, seed in enumerate(filter(is_own, lessons)):
         if seed.id in seen or len(seed.content) > _LESSON_CHARS:
             continue
-        alike = list(_alike(work, seed, search=place < _SEEDS_SEARCHED))
+        alike = list(_alike(work, seed, search=search and place < _SEEDS_SEARCHED))
         copies = {entry.id: entry for entry in (seed, *alike) if is_own(entry)}
         seen.update(copies)
         if homes(copies.values()) > 1 and all(map(home_of, alike)):
@@ -115,7 +122,9 @@ def _alike(work: Work, seed: Entry, *, search: bool) -> Iterator[Entry]:
     equal = anywhere._replace(fingerprint=fingerprint(seed.content))
     yield from work.tx.entries.find(equal, "written", _COPIES)
     if search:
-        matches = work.tx.keywords.search(query_terms(seed.content)[:16], anywhere, _COPIES)
+        # A copy has most of the words, so a few of the longest, which are the rarer, will find it.
+        terms = sorted(query_terms(seed.content), key=len)[-_TERMS_SEARCHED:]
+        matches = work.tx.keywords.search(terms, anywhere, _COPIES)
         found = work.tx.entries.by_text([match.text for match in matches], anywhere).values()
         yield from (other for other in found if _same_lesson(seed.content, other.content))
 

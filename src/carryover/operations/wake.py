@@ -151,7 +151,7 @@ def _hot_topics(work: Work) -> list[Item]:
     links = work.tx.links.touching([topic.id for topic in topics])
     degrees = Counter(end for link in links for end in (link.source, link.target))
     topics.sort(key=lambda topic: -heat(topic, degrees[topic.id], work.now))
-    in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id]), "written"))
+    in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id])))
     items = (_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False))
     # A project's topic and a global one may share a name.
     return list(dict.fromkeys(items))

@@ -13,7 +13,6 @@ from carryover.operations.browsing.review import promotions, review_queue
 from carryover.operations.browsing.sessions import session_details, sessions_page
 from carryover.operations.browsing.topics import (
     TOPICS_A_PAGE,
-    ties_among,
     topic_details,
     topics_page,
 )
@@ -53,8 +52,8 @@ def search(visit: Visit) -> Response:
 
 def topics(visit: Visit) -> Response:
     with visit.context.read() as work:
-        page = topics_page(work, visit.offset)
-        graph = lay_out(page.items, ties_among(work, page.items))
+        page, ties = topics_page(work, visit.offset)
+    graph = lay_out(page.items, ties)
     return visit.render("topics", page=page, graph=graph, step=TOPICS_A_PAGE)
 
 

@@ -47,12 +47,12 @@ def here(work: Work) -> EntryFilter:
 def search(work: Work, query: str, filters: Filters, limit: int = PAGE) -> Answer:
     """Active entries come in the order that an agent would get them."""
     scope: Literal["project", "all"] = "project" if work.project_id else "all"
-    asked = filters.model_dump(include={"kind", "since", "as_of"})
+    where = _where(work, filters)
+    asked = filters.model_dump(include={"since", "as_of"}) | {"kind": where.kinds}
     topics = [filters.topic] if filters.topic else []
     given = RecallArguments.read(
         asked | {"query": query, "topics": topics, "scope": scope, "limit": limit}
     )
-    where = _where(work, filters)
     if filters.status == "active":
         findings = find(work, given)
         hits: Sequence[Hit] = [group.best for group in findings.groups]

@@ -17,6 +17,7 @@ from carryover.operations.browsing.cards import (
 )
 from carryover.operations.browsing.listing import here
 from carryover.operations.browsing.topics import hot_topics
+from carryover.operations.checkpoint import reported_candidates
 from carryover.operations.context import Work
 from carryover.operations.promotion import promotion_candidates, suggested_topic
 from carryover.operations.trust import Trust
@@ -51,18 +52,30 @@ def review_queue(work: Work) -> Queue:
 
 
 def promotions(work: Work) -> list[Promotion]:
+    """What checkpoints have found, and any equal texts: a search for each lesson takes too long."""
     topics = [card.topic.id for card in hot_topics(work)]
-    return [
-        Promotion(cards(work, copies), suggested_topic(work, copies))
-        for copies in promotion_candidates(work, topics)
-        if not all(work.tx.state.get(_DECLINED, entry.id) for entry in copies)
-    ]
+    found = chain(_reported(work), promotion_candidates(work, topics, search=False))
+    offered, seen = [], set[str]()
+    for copies in found:
+        ids = {entry.id for entry in copies}
+        if seen.isdisjoint(ids) and not all(work.tx.state.get(_DECLINED, one) for one in ids):
+            offered.append(Promotion(cards(work, copies), suggested_topic(work, copies)))
+        seen |= ids
+    return offered[:PAGE]
 
 
 def decline_promotion(work: Work, copies: Sequence[Entry]) -> None:
     """It is offered again only if the lesson turns up in yet another entry."""
     for entry in copies:
         work.tx.state.put(_DECLINED, entry.id, True)
+
+
+def _reported(work: Work) -> Iterator[list[Entry]]:
+    for ids in dict.fromkeys(map(tuple, reported_candidates(work))):
+        copies = work.tx.entries.find(EntryFilter(ids=ids, scope="project"))
+        projects = {entry.project for entry in copies}
+        if len(copies) == len(ids) and work.project_id in (None, *projects):
+            yield sorted(copies, key=lambda entry: ids.index(entry.id))
 
 
 def _stale(work: Work, trust: Trust) -> Iterator[Entry]:

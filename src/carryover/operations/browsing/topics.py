@@ -36,34 +36,33 @@ class TopicDetails(NamedTuple):
     entries: Page[Card]
 
 
-def topics_page(work: Work, offset: int = 0) -> Page[TopicCard]:
-    """The last touched, and among those the hottest first."""
+def topics_page(work: Work, offset: int = 0) -> tuple[Page[TopicCard], list[Tie]]:
+    """The last touched, and among those the hottest first, with the links between them."""
     topics, limit = work.tx.topics, TOPICS_A_PAGE + 1
     project = work.project_id
     found = topics.within(project, limit, offset) if project else topics.all(limit, offset)
     shown, has_more = page_of(found, TOPICS_A_PAGE)
-    return Page(sorted(_topic_cards(work, shown), key=lambda card: -card.heat), has_more)
+    ids = {topic.id for topic in shown}
+    ties = _ties(work, list(ids))
+    by_heat = sorted(_topic_cards(work, shown, ties), key=lambda card: -card.heat)
+    return Page(by_heat, has_more), [tie for tie in ties if ids.issuperset(tie.link[:2])]
 
 
 def hot_topics(work: Work) -> list[TopicCard]:
-    return [card for card in topics_page(work).items if card.size]
-
-
-def ties_among(work: Work, topics: Sequence[TopicCard]) -> list[Tie]:
-    ids = {card.topic.id for card in topics}
-    return [tie for tie in _ties(work, list(ids)) if {tie.link.source, tie.link.target} <= ids]
+    return [card for card in topics_page(work)[0].items if card.size]
 
 
 def topic_details(work: Work, topic: Topic, offset: int = 0) -> TopicDetails:
     filed = EntryFilter(topics=[topic.id])
+    every_tie = _ties(work, [topic.id])
     ties = {
         tie.link.target if tie.link.source == topic.id else tie.link.source: tie
-        for tie in _ties(work, [topic.id])[:PAGE]
+        for tie in every_tie[:PAGE]
     }
     others = work.tx.topics.by_id(ties)
     listed, has_more = card_page(work, work.tx.entries.find(filed, "newest", PAGE + 1, offset))
     return TopicDetails(
-        _topic_cards(work, [topic])[0],
+        _topic_cards(work, [topic], every_tie)[0],
         work.tx.entries.first(filed._replace(kinds=["map"])),
         [(others[other], tie) for other, tie in ties.items() if other in others],
         Page([card for card in listed if card.entry.kind != "map"], has_more),
@@ -74,9 +73,8 @@ def _ties(work: Work, ids: Sequence[str]) -> list[Tie]:
     return [Tie(link, current_strength(link, work.now)) for link in live_links(work, ids)]
 
 
-def _topic_cards(work: Work, topics: Sequence[Topic]) -> list[TopicCard]:
-    links = live_links(work, [topic.id for topic in topics])
-    degrees = Counter(end for link in links for end in (link.source, link.target))
+def _topic_cards(work: Work, topics: Sequence[Topic], ties: Sequence[Tie]) -> list[TopicCard]:
+    degrees = Counter(end for tie in ties for end in tie.link[:2])
     return [
         TopicCard(
             topic,

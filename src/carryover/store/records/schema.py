@@ -122,6 +122,8 @@ CREATE TABLE entries (
     fingerprint {text} NOT NULL,
     importance INTEGER NOT NULL,
     pinned INTEGER NOT NULL,
+    -- "rule" or "goal" while it is an active one, which every briefing asks for.
+    standing {text},
     withheld INTEGER NOT NULL DEFAULT 0,
     due BIGINT,
     at BIGINT,
@@ -143,6 +145,7 @@ CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT N
 CREATE INDEX entries_by_external_id ON entries (external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX entries_by_role ON entries (role) WHERE role IS NOT NULL;
 CREATE INDEX entries_pinned ON entries (pinned) WHERE pinned = 1;
+CREATE INDEX entries_standing ON entries (standing, importance, at) WHERE standing IS NOT NULL;
 CREATE INDEX entries_expiring ON entries (workspace, expires) WHERE expires IS NOT NULL;
 CREATE INDEX entries_citing ON entries (citing, number) WHERE citing = 1;
 CREATE INDEX entries_disputed ON entries (disputed, number) WHERE disputed = 1;

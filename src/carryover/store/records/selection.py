@@ -17,6 +17,7 @@ _CONCERNS: dict[Concern, str] = {
     "disputed": "e.disputed = 1",
     "captured": "e.origin = 'captured' AND e.kind <> 'turn' AND e.verified = 0",
 }
+STANDING = {"constraint": "rule", "preference": "rule", "goal": "goal"}
 
 
 class Selection(NamedTuple):
@@ -63,6 +64,10 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
             yield f"e.{name} = ?", [value]
     if where.pinned is not None:
         yield f"e.pinned = {int(where.pinned)}", []
+    is_active_now = list(where.statuses or ()) == ["active"] and not where.as_of
+    standing = [*{STANDING.get(kind) for kind in where.kinds or ()}]
+    if is_active_now and len(standing) == 1 and all(standing):
+        yield "e.standing = ?", standing
     if where.concern:
         yield _CONCERNS[where.concern], []
     if not (where.with_withheld or where.as_of):

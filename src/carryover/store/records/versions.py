@@ -14,6 +14,7 @@ from carryover.domain.records import Entry, Version
 from carryover.domain.sameness import fingerprint
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import dump, from_micros, load, marks, to_micros
+from carryover.store.records.selection import STANDING
 from carryover.store.records.texts import Texts, worded_alike
 
 _VERSION_COLUMNS = (
@@ -172,6 +173,7 @@ def _filterable(entry: Entry) -> dict[str, Any]:
         "origin_family": entry.origin.partition(":")[0],
         "fingerprint": fingerprint(entry.content),
         "pinned": int(entry.pinned),
+        "standing": STANDING.get(entry.kind) if entry.status == "active" else None,
         "due": to_micros(entry.due),
         "at": to_micros(entry.at),
         "expires": to_micros(expiry(entry)),

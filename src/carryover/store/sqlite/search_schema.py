@@ -38,6 +38,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('entries', 'entries_by_external_id', '500000 1'),
     ('entries', 'entries_by_role', '1000 100'),
     ('entries', 'entries_pinned', '20 20'),
+    ('entries', 'entries_standing', '300 100 20 1'),
     ('entries', 'entries_expiring', '500000 500000 1'),
     ('entries', 'entries_citing', '500 500 1'),
     ('entries', 'entries_disputed', '500 500 1'),
