@@ -112,8 +112,11 @@ class Histories(RuleBasedStateMachine):
     def forget(self, data):
         key = self.pick(data, self.model)
         self.step()
+        self.memory.export(self.folder / "before.jsonl")
         self.memory.forget(key)
         del self.model[key]
+        assert self.recalled() == self.active()
+        self.memory.import_file(self.folder / "before.jsonl")
 
     @rule()
     def move_to_a_new_store(self):
