@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from carryover.team.clone import Clone
@@ -65,7 +65,8 @@ def shared_state(device):
 
 @pytest.mark.sqlite
 @pytest.mark.parametrize("personal", [False, True], ids=["team", "personal"])
-@settings(max_examples=3)
+# Shrinking would replay dozens of whole stories.
+@settings(max_examples=3, phases=[Phase.explicit, Phase.generate])
 @given(rounds=ROUNDS, last=st.permutations(range(3)), skews=st.permutations([-400, 0, 900]))
 @example(rounds=[([("edit", n, 0) for n in range(3)], [])], last=[2, 0, 1], skews=[900, 0, -400])
 def test_three_clones_converge_with_no_edit_lost(personal, rounds, last, skews):
@@ -96,10 +97,10 @@ def test_three_clones_converge_with_no_edit_lost(personal, rounds, last, skews):
         assert all(state[at][1] == "retracted" for at in story.retracted - story.forgotten)
         for device in devices:
             assert shared_state(device) == state
-            with device.context.read() as work:
+            with device.context.read_everywhere() as work:
                 before = work.tx.log.cursor()
             device.sync()
-            with device.context.read() as work:
+            with device.context.read_everywhere() as work:
                 assert work.tx.log.cursor() == before
             device.memory.close()
         assert git(remote, "rev-parse", "HEAD") == tip
