@@ -65,6 +65,14 @@ def agent(connect):
 
 
 @pytest.fixture
+def learn(agent):
+    def saved(topic, content, type="fact", **options):
+        return agent("crbro_learn", type=type, topic=topic, content=content, **options)
+
+    return saved
+
+
+@pytest.fixture
 def store_entry(memory):
     """Saves an entry with fields that no tool lets a caller set, as sync and capture do."""
 

@@ -10,14 +10,6 @@ from tests.support.spaces import new_remote
 
 
 @pytest.fixture
-def learn(agent):
-    def saved(topic, content, type="fact", **options):
-        return agent("crbro_learn", type=type, topic=topic, content=content, **options)
-
-    return saved
-
-
-@pytest.fixture
 def neuron(agent):
     def read(name, **options):
         return agent("crbro_inspect", view="neuron", neuron=name, **options)["neuron"]

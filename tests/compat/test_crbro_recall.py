@@ -8,14 +8,6 @@ from tests.support.server import ToolFailed
 
 
 @pytest.fixture
-def learn(agent):
-    def saved(topic, content, type="fact", **options):
-        return agent("crbro_learn", type=type, topic=topic, content=content, **options)
-
-    return saved
-
-
-@pytest.fixture
 def recall(agent):
     return lambda query, **options: agent("crbro_recall", query=query, **options)
 

@@ -13,10 +13,11 @@ NOW = datetime(2026, 5, 8, tzinfo=UTC)
 class Shelf:
     """A store whose keywords are the words as typed. Two on one home stand for two processes."""
 
-    def __init__(self, home):
+    def __init__(self, home, database_url=None):
         self.home = home
         self.now = NOW
-        self.store = open_store(load_config(home, {}), lambda entry, _: entry.content.split())
+        config = load_config(home, {}, database_url=database_url)
+        self.store = open_store(config, lambda entry, _: entry.content.split())
 
     def read(self, workspace="main"):
         return self.store.read(workspace)
@@ -35,11 +36,18 @@ class Shelf:
 
 
 @pytest.fixture(scope="session")
-def open_shelf():
-    shelves = []
+def open_shelf(request):
+    """On the engine that `--engine` names. On PostgreSQL each home stands for a database."""
+    on_postgres = request.config.getoption("engine") == "postgres"
+    cluster = request.getfixturevalue("cluster") if on_postgres else None
+    shelves, urls = [], {}
 
     def open_at(home):
-        shelves.append(Shelf(home))
+        if cluster and home not in urls:
+            name = f"shelf_{len(urls)}"
+            cluster.sql(f"CREATE DATABASE {name}")
+            urls[home] = cluster.url(name)
+        shelves.append(Shelf(home, urls.get(home)))
         return shelves[-1]
 
     yield open_at

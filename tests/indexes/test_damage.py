@@ -6,6 +6,8 @@ import pytest
 from carryover.domain.filters import EntryFilter
 from carryover.store.sqlite import mounts
 
+pytestmark = pytest.mark.sqlite
+
 
 def run_sql(shelf, sql):
     shelf.store.close()

@@ -134,6 +134,7 @@ def test_erasing_takes_the_vectors_out_of_the_store(shelf, open_shelf):
         assert not tx.vectors.is_damaged("a")
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("junk", ["randomblob(length(vectors))", "x'00'", "'text'"])
 def test_damaged_vectors_are_passed_over_reported_and_can_be_rebuilt(shelf, open_shelf, junk):
     entries, spoilt = fill(shelf, ["one", "two"])

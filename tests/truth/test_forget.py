@@ -32,7 +32,7 @@ def confirmed(memory, **selector):
     return memory.forget(**selector, confirm=memory.forget(**selector)["confirm"])
 
 
-def test_a_forgotten_word_is_in_no_file_even_with_another_server_open(memory, home, serve):
+def test_a_forgotten_word_is_in_no_file_even_with_another_server_open(memory, home, serve, engine):
     server = serve()
     for number in range(40):
         memory.learn(f"Filler {number}: " + "words to fill pages " * number)
@@ -41,9 +41,9 @@ def test_a_forgotten_word_is_in_no_file_even_with_another_server_open(memory, ho
     memory.checkpoint("Named it.", memories=[f"It was {MARKER}. " * 900])
     derive(memory, derive(memory, entry, f"Summary of {MARKER}."), f"Digest of {MARKER}.")
     memory.link(entry, save(memory, "A neighbour."), note=MARKER)
-    back_up(home)
+    holder = back_up(home).name if engine == "sqlite" else "texts"
     assert server.call("recall", query=MARKER)["results"]
-    assert "nightly.db" in files_holding(home, MARKER)
+    assert holder in files_holding(home, MARKER)
 
     reply = memory.forget([entry])
 
@@ -54,6 +54,7 @@ def test_a_forgotten_word_is_in_no_file_even_with_another_server_open(memory, ho
     assert any("transcripts" in copy for copy in reply["copies"])
 
 
+@pytest.mark.sqlite
 def test_a_purged_backup_keeps_everything_else(memory, home, open_memory, tmp_path):
     entry = save(memory, f"The code name is {MARKER}.")
     memory.learn("The logo is green.")
@@ -65,12 +66,14 @@ def test_a_purged_backup_keeps_everything_else(memory, home, open_memory, tmp_pa
     assert texts(restored.inspect("recent"), "entries") == ["The logo is green."]
 
 
+@pytest.mark.sqlite
 def test_a_backup_that_cannot_be_cleared_is_reported(memory, home):
     entry = save(memory, "A secret plan.")
     back_up(home).write_bytes(b"not a database" * 100)
     assert "nightly.db could not be cleared" in memory.forget([entry])["copies"][0]
 
 
+@pytest.mark.sqlite
 def test_a_reader_that_holds_the_log_is_reported(open_memory, home):
     memory = open_memory(lock_wait_ms=10)
     entry = save(memory, f"The code name is {MARKER}.")

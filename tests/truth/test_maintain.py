@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from carryover.domain import scrubbing
 from carryover.memory import context_of
 from carryover.operations.maintain import maintain
@@ -41,6 +43,7 @@ def test_the_audit_names_what_older_rules_let_through_without_showing_it(memory,
     assert "hunter22" not in output
 
 
+@pytest.mark.sqlite
 def test_it_finishes_a_forget_that_a_reader_held_up(open_memory, home):
     memory = open_memory(lock_wait_ms=10)
     entry = save(memory, "The code name is zyxquokka.")

@@ -46,7 +46,7 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         doomed = doomed._replace(entries=erase(work.tx, doomed))
         repeats = _repeats(work, entries[:_LISTED])
     left = context.store.purge(context.workspace, context.clock, lambda tx: erase(tx, doomed))
-    copies = [*_copies(entries, left, spaces), *clear_clones(context, spaces)]
+    copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]
     return {"removed": len(entries), "copies": copies} | compact(
         entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],
         still_in=repeats,
@@ -141,11 +141,13 @@ def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:
     return list(dict.fromkeys(short_id(entry.id) for entry in found))[:_LISTED]
 
 
-def _copies(
-    erased: Sequence[Entry], unpurged: Sequence[str], joined: Sequence[Space]
-) -> Iterator[str]:
-    for place in unpurged:
-        yield f"{place} could not be cleared. Run `carryover maintain` to try again."
+def _unpurged(context: Context, places: Sequence[str]) -> list[str]:
+    """What PostgreSQL keeps is its operator's to clear, so trying again wouldn't help."""
+    retry = " could not be cleared. Run `carryover maintain` to try again"
+    return [f"{place}{'' if context.config.database_url else retry}." for place in places]
+
+
+def _copies(erased: Sequence[Entry], joined: Sequence[Space]) -> Iterator[str]:
     yield "The clients' own transcripts of conversations in which it came up."
     yield "Any export or backup that was saved outside Carryover's home folder."
     origins = sorted({entry.origin for entry in erased})
