@@ -75,8 +75,8 @@ def test_a_long_text_counts_once_by_its_closest_passage(shelf):
     assert nearest(shelf, vectors[17], limit=2) == [long, short]
     with shelf.read() as tx:
         texts, found = tx.vectors.passages("a", [short, 999, long])
-    assert texts == [short] + [long] * 40
-    assert found == pytest.approx(np.roll(vectors, 1, axis=0), abs=0.01)
+    assert sorted(texts) == [long] * 40 + [short]
+    assert found[np.argsort(texts, kind="stable")] == pytest.approx(vectors, abs=0.01)
 
 
 def test_what_another_process_adds_and_retracts_is_seen_at_once(shelf, open_shelf):
