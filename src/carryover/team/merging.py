@@ -3,6 +3,7 @@
 from typing import Any
 
 from carryover.domain.records import Entry, Source
+from carryover.domain.scrubbing import Scrubber
 from carryover.team.format import EntryOp
 from carryover.team.membership import Space
 
@@ -63,6 +64,10 @@ def stated(space: Space, op: EntryOp, onto: Entry) -> Entry:
     """An entry with what an operation says, and the rest as it was."""
     values: dict[str, Any] = {name: getattr(op.entry, name) for name in carried(space)}
     values["sources"] = tuple(Source(s.reference, s.fingerprint) for s in op.entry.sources)
+    # The store scrubs neither, since on this machine no user writes them.
+    values |= {
+        name: Scrubber().text(values[name]) for name in ("origin", "commit") if values.get(name)
+    }
     return onto._replace(**values)
 
 
