@@ -15,6 +15,7 @@ from tests.support.http_server import HttpServer
 
 # The set for unattended runs has the native set's tool, under the same name.
 SERVED = ",".join(name for name in SETS if name != "consolidation")
+LOCAL_ONLY = {"crbro_space": {"action": "sync"}, "crbro_share": {"neuron": "mine"}}
 # What differs between two calls that are otherwise the same: new ids, tokens and times.
 _CHANCE = re.compile(
     r"[0-9a-f]{8}(?:-?[0-9a-f]){2,24}|\d{4}-\d\d-\d\d(?:T[\d:.+Z]+)?|(?<=durationMs)[\\\": ]+\d+"
@@ -69,7 +70,13 @@ def replies(client, tool, calls):
 
 def test_every_tool_of_every_set_has_a_case():
     tools = {tool.name for name in SETS for tool in load_tool_sets(name)[0].tools}
-    assert tools == set(CASES)
+    assert tools == {*CASES, *LOCAL_ONLY}
+
+
+def test_the_tools_that_would_run_git_refuse(site):
+    owner = site.user("owner")
+    for tool, call in LOCAL_ONLY.items():
+        assert "not available over HTTP" in replies(owner, tool, [call])[0]
 
 
 def test_no_tool_reads_changes_or_detects_another_workspace(site, empty_site):
