@@ -1,9 +1,11 @@
-# Needs Python 3.11+, git and make. What else a target needs, it installs.
+# Needs Python 3.11 to 3.14, git and make. What else a target needs, it installs.
 
 PYTHON ?= python3
 UV_VERSION := 0.13.15
 UV_HOME := .tools/uv-$(UV_VERSION)
 UV := $(UV_HOME)/bin/uv
+# onnxruntime has no build for later ones.
+export UV_PYTHON ?= >=3.11,<3.15
 
 # `make start` installs outside the checkout, so that clients keep working if it is deleted.
 INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
