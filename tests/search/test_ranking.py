@@ -33,6 +33,12 @@ def test_a_reply_is_found_by_the_question_before_it(any_mode, memory, fill):
     assert "Porto, last spring." in found
 
 
+def test_a_lone_word_finds_the_turn_that_holds_it_before_the_reply(any_mode, memory, fill):
+    asked, reply = "A hotel in Łódź?", "Sure, I booked the Grand for two nights, by the station."
+    fill(memory, turns("s1", ("Ben", asked), ("Ana", reply)))
+    assert best(memory.recall("Łódź", kind="turn")) == asked
+
+
 def test_the_author_named_in_the_question_comes_first(any_mode, memory, fill):
     said = {"Ana": "I prefer tabs in my editor.", "Ben": "I prefer spaces in my editor."}
     fill(memory, [row for by, text in said.items() for row in turns(by, (by, text))])

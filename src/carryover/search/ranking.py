@@ -129,7 +129,9 @@ class Ranking:
     def _candidate(self, text: int, outline: Outline, best_of_occasion: float) -> Candidate:
         question, weights, match = self.question, self._weights, self._matches[text]
         shared = self._shared(text)
-        context = self._context(text, outline, shared) if outline.before else 0
+        # A lone word is a look-up of the turns that hold it, and no question that a reply answers.
+        in_context = outline.before and len(question.words) > 1
+        context = self._context(text, outline, shared) if in_context else 0
         timeliness = _timeliness(question.period, outline.at)
         by_author = any(term in question.rarity for term in _name_terms(outline.by))
         topic = _name_terms(outline.topic_name)
