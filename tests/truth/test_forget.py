@@ -1,5 +1,6 @@
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
@@ -136,3 +137,17 @@ def test_another_entry_with_the_same_text_is_pointed_out(memory):
 def test_what_was_forgotten_can_be_learned_again_on_purpose(memory):
     memory.forget([save(memory, "The logo is green.")])
     assert memory.learn("The logo is green.")["action"] == "created"
+
+
+@pytest.mark.sqlite
+def test_repeating_a_forget_that_died_after_its_commit_clears_the_files(memory, home, monkeypatch):
+    entry = save(memory, f"The code name is {MARKER}.")
+    back_up(home)
+    with monkeypatch.context() as patched:
+        patched.setattr(context_of(memory).store, "purge", lambda *_: sys.exit())
+        with pytest.raises(SystemExit):
+            memory.forget([entry])
+    assert "nightly.db" in files_holding(home, MARKER)
+    with pytest.raises(InvalidInput):
+        memory.forget([entry])
+    assert files_holding(home, MARKER) == []

@@ -15,6 +15,7 @@ from carryover.operations.consolidation.forgetting import with_folded
 from carryover.operations.context import Context, Work
 from carryover.operations.erasing import Doomed, erase, with_derivatives
 from carryover.operations.locating import locate
+from carryover.operations.purging import owe_purge, purge
 from carryover.operations.references import find_entry, matching_topics, unknown_topic
 from carryover.operations.replies import Reply, compact
 from carryover.team.forgetting import clear_clones, spaces_holding
@@ -30,6 +31,8 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         raise InvalidArgument(
             "Give exactly one of entries, topic, session or project. Nothing was erased."
         )
+    # First, so that repeating a call that was killed finishes it, though its entries are gone.
+    purge(context)
     with context.write(even_if_off=True) as work:
         work, doomed = _selected(work, given)
         entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, doomed)))
@@ -44,8 +47,9 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
             )
         doomed = doomed._replace(entries=[entry.id for entry in entries])
         doomed = doomed._replace(entries=erase(work.tx, doomed))
+        owe_purge(work.tx, doomed.entries)
         repeats = _repeats(work, entries[:_LISTED])
-    left = context.store.purge(context.workspace, context.clock, lambda tx: erase(tx, doomed))
+    left = purge(context, doomed)
     copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]
     return {"removed": len(entries), "copies": copies} | compact(
         entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],

@@ -12,8 +12,9 @@ from carryover.domain.scrubbing import Scrubber
 from carryover.operations.cautions import staleness_fields
 from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Context, Work
-from carryover.operations.erasing import Doomed, erase
+from carryover.operations.erasing import Doomed
 from carryover.operations.locating import NOWHERE, locate
+from carryover.operations.purging import purge
 from carryover.operations.replies import Reply, compact
 from carryover.operations.settling import merged_entries, settle
 from carryover.operations.trust import Trust
@@ -39,10 +40,9 @@ def maintain(context: Context, *, dry_run: bool = False, limit: int = 50) -> Rep
     unpurged = []
     if not dry_run:
         _tidy(context, survey.merged)
-        # Finishes a `forget` that was interrupted, or kept from a file.
+        # Finishes a `forget` that was kept from a file.
         if forgotten.entries:
-            purge = context.store.purge
-            unpurged = purge(context.workspace, context.clock, lambda tx: erase(tx, forgotten))
+            unpurged = purge(context, forgotten)
     return compact(
         dry_run=dry_run,
         stale_total=len(survey.stale),

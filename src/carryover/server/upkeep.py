@@ -1,4 +1,4 @@
-"""What a server does between calls: fill in vectors, let go of idle models, and back up."""
+"""What a server does between calls: fill in vectors, let go of idle models, purge, back up."""
 
 import logging
 import threading
@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from carryover.domain.errors import CarryoverError
 from carryover.operations.backups import back_up_daily
 from carryover.operations.context import Context
+from carryover.operations.purging import purge
 
 # Long enough for the handshake and the tool list to have the processor to themselves.
 _FIRST_PAUSE_SECONDS = 2
@@ -47,6 +48,7 @@ def _back_up(context: Context, stopping: threading.Event) -> None:
     while not stopping.wait(pause):
         pause = _BACKUP_SECONDS
         try:
+            purge(context)
             back_up_daily(context)
         except (CarryoverError, OSError) as error:
             _log.warning("Today's backup was not made: %s", error)

@@ -9,6 +9,7 @@ from carryover.domain.ids import new_id, short_id
 from carryover.domain.records import Entry, Session, Tombstone, Version
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.erasing import Doomed, erase
+from carryover.operations.purging import owe_purge
 from carryover.store.transaction import Transaction
 from carryover.team import merging
 from carryover.team.format import EntryOp, RemoveOp
@@ -32,7 +33,6 @@ class Tally:
         self.topics: set[str] = set()
         self.conflicts: list[list[str]] = []
         self.redacted: list[str] = []
-        self.erased: list[str] = []
 
 
 class Receiver:
@@ -71,7 +71,7 @@ class Receiver:
         if entry is None:
             self._bury(entry_id)
         elif self._may_erase(entry, known):
-            self._tally.erased += erase(self._tx, Doomed([entry_id]))
+            owe_purge(self._tx, erase(self._tx, Doomed([entry_id])))
             self._tally.counts["forgotten"] += 1
         self._ledger.record(key, Standing(file=file, forgotten=True))
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from carryover.domain.errors import CarryoverError, StoreError
 from carryover.domain.quoting import preview, printable
 from carryover.operations.context import Context
-from carryover.operations.erasing import Doomed, erase
+from carryover.operations.purging import purge
 from carryover.operations.replies import Reply, compact, instant
 from carryover.team.clone import Clone, File, discard, locked
 from carryover.team.forgetting import without
@@ -168,14 +168,12 @@ class _Sync:
 
     def _purge(self, is_complete: bool) -> None:
         """Clear what was forgotten from the clone, and from the store's file and its backups."""
-        context, erased = self._context, Doomed(self._reader.tally.erased)
-        with context.read_everywhere() as work:
+        with self._context.read_everywhere() as work:
             is_due = Ledger(work.tx, self._space).progress().unpurged
-        if is_due or erased.entries:
+        if is_due or self._reader.tally.counts["forgotten"]:
             self._note_unpurged(not self._purge_clone(is_complete))
-        if erased.entries:
-            with suppress(StoreError):
-                context.store.purge(context.workspace, context.clock, lambda tx: erase(tx, erased))
+        with suppress(StoreError):
+            purge(self._context)
 
     def _purge_clone(self, is_complete: bool) -> bool:
         """After a sync that failed, even the latest commit may still have the text."""
