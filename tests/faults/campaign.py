@@ -7,6 +7,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from carryover.memory import context_of
+from carryover.operations.maintain import maintain
 from carryover.store.sqlite.schema import MIGRATIONS
 from tests.faults import strikes
 from tests.faults.ledger import Broken, active_texts, check_integrity, digest, require
@@ -26,7 +28,8 @@ def kills(operation, count, seed):
         tally[state if outcome == "killed" else "killed after the reply"] += 1
         tally["kills"] += outcome == "killed"
         if tally["kills"] == count:
-            return tally
+            break
+    return tally
 
 
 def full_disk(operation, count, seed):
@@ -117,6 +120,9 @@ def _examine(site, run, before, outcome, message):
         require(stage or is_untouched, "half applied: no entry changed, yet the database did")
     if "Nothing was changed" in message:
         require(is_untouched or not run.is_atomic, "something was changed")
+    if "Run `carryover maintain`" in message:
+        with site.open() as memory:
+            maintain(context_of(memory))
     _complete(site, run, is_untouched, is_answered=outcome == "acknowledged")
     return "not begun" if is_untouched else "complete" if stage == last else "between commits"
 
@@ -128,8 +134,9 @@ def _complete(site, run, is_untouched, is_answered=False):
         run.verify(memory)
         site.ledger.stage_of(site.path, run.stages[-1:])
         for text in run.stages[-1].added[-1:]:
-            found = memory.recall(text.split()[-1], kind=["fact", "turn"])
-            require(text in str(found), "what was saved can't be recalled")
+            word = text.split()[-1]
+            found = memory.recall(word, kind=["fact", "turn"])["results"]
+            require(word in str(found), "what was saved can't be recalled")
     site.ledger.texts = site.ledger.after(run.stages[-1])
 
 

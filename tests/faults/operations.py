@@ -13,7 +13,7 @@ from carryover.operations.backups import backup
 from carryover.store.migrations import Migration
 from carryover.store.sqlite.schema import MIGRATIONS
 from carryover.team.sync import sync_spaces
-from tests.consolidation.batches import scene
+from tests.consolidation.batches import atoms, scene
 from tests.faults.ledger import Ledger, active_texts, require, rows
 from tests.support.spaces import Device, new_remote
 
@@ -114,7 +114,7 @@ def consolidate(site):
     def verify(memory):
         begun = memory.consolidate("begin")
         require(not begun.get("busy"), "the lease outlived its run")
-        require(kept[0][1] not in str(begun.get("atoms")), "the watermark did not move")
+        require(kept[0][1] not in atoms(begun), "the watermark did not move")
         if "lease" in begun:
             memory.consolidate("abort", lease=begun["lease"])
 
@@ -134,7 +134,9 @@ def forget(site):
     def act(memory):
         # Where a first try got as far as its commit.
         with suppress(NotFound):
-            memory.forget(list(doomed))
+            copies = memory.forget(list(doomed))["copies"]
+            if "could not be cleared" in copies[0]:
+                raise CarryoverError(copies[0])
 
     stages = [Change(), Change(removed=list(doomed.values()))]
     return Run(act, stages, verify=lambda memory: _require_erased(site, memory, doomed.values()))

@@ -1,0 +1,23 @@
+"""The short form of `make faults`, in a process of its own because it forks."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = [
+    pytest.mark.sqlite,
+    pytest.mark.skipif(sys.platform == "win32", reason="The campaign forks its victims"),
+]
+
+
+@pytest.mark.parametrize(
+    ("part", "count"),
+    [("kills", 14), ("full_disk", 7), ("read_only_home", 2), ("jumping_clock", 4), ("writers", 4)],
+)
+def test_no_acknowledged_write_is_lost_and_nothing_is_half_applied(part, count):
+    command = [sys.executable, "-m", "tests.faults", part, "--count", str(count)]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert f"{part}: " in done.stdout
