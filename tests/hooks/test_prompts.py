@@ -53,6 +53,20 @@ def test_at_most_three_whole_facts_fit_and_the_projects_come_first(memory):
     assert len(injected) <= 700
 
 
+def test_a_far_weaker_match_comes_along_only_for_a_subject_of_its_own(memory):
+    best = memory.learn(
+        "The celery worker raised StaleLedgerBatchError until its lease was renewed."
+    )
+    memory.learn("Printing a ledger batch raised FontError on the old laptop.")
+    second = memory.learn("Grafana dashboards live in the ops repository.")
+    for place in ("Oslo", "Lima", "Kyiv", "Rome", "Pune", "Graz"):
+        memory.learn(f"Office hours in {place} are on the {place} wiki.")
+    question = "Why does the celery worker raise StaleLedgerBatchError?"
+    assert ids_in(prompt(question)) == [best["entry_id"]]
+    both = prompt(f"{question} And where do Grafana dashboards live?", session_id="another")
+    assert ids_in(both) == [best["entry_id"], second["entry_id"]]
+
+
 def test_turns_fragments_and_other_projects_facts_are_never_injected(memory, tmp_path):
     memory.learn(f"Ana: {STAGING}", kind="turn")
     memory.learn("It deploys staging from that branch.")

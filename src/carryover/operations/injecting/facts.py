@@ -24,6 +24,8 @@ _KINDS = [kind for kind in get_args(Kind) if kind not in ("turn", "episode")]
 _CONSIDERED = 6
 # Nobody asked for this search, so a wrong answer costs more than in a recall.
 _SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.7, 0.6
+# Of the best hit's score.
+_OUTSHONE_BELOW = 0.75
 # These lean on something said before, which the agent won't have.
 _DANGLING = (
     r"(?:it|they|he|she|ditto|likewise|same (?:as|for|here)|(?:as|see) above"
@@ -83,7 +85,21 @@ def _search(work: Work, prompt: str) -> tuple[list[Hit], set[str], bool]:
     by_meaning = found.mode == "hybrid"
     least = _SURE_BY_MEANING if by_meaning else _SURE_BY_KEYWORD
     hits = [hit for hit in found.hits if hit.confidence >= least]
-    return hits, set(query_terms(question)), by_meaning
+    terms = set(query_terms(question))
+    if not by_meaning:
+        hits = [hit for hit in hits if not _is_outshone(hit, hits[0], terms)]
+    return hits, terms, by_meaning
+
+
+def _is_outshone(hit: Hit, best: Hit, terms: set[str]) -> bool:
+    """Far weaker than the best, and with no word of the prompt that would be a second subject."""
+    if hit.score >= _OUTSHONE_BELOW * best.score:
+        return False
+    return terms & _terms_of(hit.entry) <= _terms_of(best.entry)
+
+
+def _terms_of(entry: Entry) -> set[str]:
+    return set(index_terms(f"{entry.title or ''} {entry.content}"))
 
 
 def _rules(work: Work, prompt: str) -> list[Entry]:
