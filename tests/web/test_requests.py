@@ -1,10 +1,13 @@
 """The page's server, asked directly."""
 
+import json
 import re
 import signal
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+
+from tests.support.web_page import WebPage
 
 GETS = ["/", "/search", "/topics", "/sessions", "/review", "/static/base.css", "/nothing"]
 POSTS = ["/revise", "/promote", "/decline", "/undo", "/forget"]
@@ -104,3 +107,29 @@ def test_a_taken_port_is_named_and_an_interrupt_ends_it_cleanly(cli, ui):
     assert (done.returncode, f"port {ui.port}" in done.stderr) == (1, True)
     ui.process.send_signal(signal.SIGINT)
     assert ui.process.wait() == 0
+
+
+def test_days_are_the_readers_own_and_a_bare_date_stays_as_written(
+    memory, project, tmp_path, monkeypatch
+):
+    notes = [
+        {"content": "Saved in the evening.", "at": "2020-05-09T02:00:00Z"},
+        {"content": "Saved some time that day.", "at": "2020-03-08"},
+        {"content": "Saved who knows when."},
+    ]
+    (tmp_path / "notes.jsonl").write_text("\n".join(map(json.dumps, notes)))
+    memory.import_file(tmp_path / "notes.jsonl")
+    ids = {row["content"]: row["entry_id"] for row in memory.inspect("recent")["entries"]}
+    evening, bare, undated = (ids[note["content"]] for note in notes)
+    monkeypatch.setenv("TZ", "PST8")
+    with WebPage() as ui:
+        assert "8 May 2020, 18:00" in ui.send("/search?as_of=2020-05-08").text
+        assert "evening" not in ui.send("/search?since=2020-05-09").text
+        assert "evening" in ui.send("/search?as_of=9999-12-31").text
+        assert "<dd>8 Mar 2020</dd>" in ui.send(f"/entries/{bare}").text
+        for entry_id, day, said in [
+            (evening, "2020-05-08", "As it was on 2020-05-08"),
+            (evening, "2020-05-07", "It had not been saved by 2020-05-07"),
+            (undated, "2020-05-07", "It is undated"),
+        ]:
+            assert said in ui.send(f"/entries/{entry_id}?as_of={day}").text

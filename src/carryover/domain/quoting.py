@@ -1,4 +1,4 @@
-"""Stored text on its way out to an agent, where it must read as data and never as markup."""
+"""Text on its way out to an agent or a person, where it must read as data and never as markup."""
 
 import re
 
@@ -21,3 +21,7 @@ def quoted(text: str) -> str:
 def preview(text: str, length: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= length else line[: length - 1].rstrip() + "…"
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

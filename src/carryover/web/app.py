@@ -37,6 +37,7 @@ _ACTIONS: dict[str, Handler] = {
     "/undo": actions.undo,
     "/forget": actions.forget,
 }
+_STATUSES = ((NotFound, 404), (StoreError, 503))
 _MOST_FIELDS = 200
 
 
@@ -64,7 +65,7 @@ def _answer(context: Context, handler: Handler, request: Request, body: bytes) -
         visit.choose_project()
         return handler(visit)
     except CarryoverError as error:
-        status = {NotFound: 404, StoreError: 503}.get(type(error), 400)
+        status = next((code for kind, code in _STATUSES if isinstance(error, kind)), 400)
         return visit.render("problem", status, problem=str(error))
 
 

@@ -1,5 +1,7 @@
 """The pages that only read."""
 
+from datetime import time
+
 from starlette.responses import Response
 
 from carryover.arguments.types import moment
@@ -34,6 +36,7 @@ def search(visit: Visit) -> Response:
     """A mistyped filter is explained in place of the results, so that the form stays."""
     query = visit.query.get("q", "").strip()
     given = {name: visit.query.get(name) or None for name in listing.Filters.model_fields}
+    given |= {"since": visit.day("since", time.min), "as_of": visit.day("as_of", time.max)}
     shown: dict[str, object] = {"answer": None, "page": None, "problem": None}
     try:
         filters = listing.Filters.read(given)
@@ -68,7 +71,7 @@ def entry(visit: Visit) -> Response:
         found = find_entry(work, visit.request.path_params["id"], "entry")
     # Its sources and its branch can be judged only from its own project.
     with visit.within(found.project).read() as work:
-        as_of = moment("as_of", visit.query.get("as_of"), work.now, end_of_day=True)
+        as_of = moment("as_of", visit.day("as_of", time.max), work.now, end_of_day=True)
         return visit.render("entry", view=entry_details(work, found, as_of), as_of=as_of)
 
 

@@ -1,12 +1,12 @@
 """The templates, in which every value is escaped, and the ways that they show values."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview, printable
+from carryover.domain.quoting import counted, preview, printable
 from carryover.domain.records import Kind, Status
 from carryover.operations.browsing.topics import MOST_COUNTED
 from carryover.operations.injecting.record import KEPT_DAYS
@@ -14,10 +14,15 @@ from carryover.operations.injecting.record import KEPT_DAYS
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
 
 
+def _is_bare_day(time: datetime) -> bool:
+    """A date that came without a time is stored as midnight UTC."""
+    return time.timetz() == datetime.min.replace(tzinfo=UTC).timetz()
+
+
 def _local(time: datetime) -> datetime:
     """The page is on its reader's machine. Some systems have no zone for far-off dates."""
     try:
-        return time.astimezone()
+        return time if _is_bare_day(time) else time.astimezone()
     except (OverflowError, OSError, ValueError):
         return time
 
@@ -27,7 +32,9 @@ def _date(time: datetime | None) -> str:
 
 
 def _moment(time: datetime | None) -> str:
-    return f"{_date(time)}, {_local(time):%H:%M}" if time else "undated"
+    if time is None or _is_bare_day(time):
+        return _date(time)
+    return f"{_date(time)}, {_local(time):%H:%M}"
 
 
 def _ago(time: datetime | None, now: datetime) -> str:
@@ -37,15 +44,11 @@ def _ago(time: datetime | None, now: datetime) -> str:
     if days < 2:
         return ("today", "yesterday")[days]
     length, unit = next(span for span in _SPANS if days >= span[0])
-    return f"{_counted(days // length, unit)} ago"
-
-
-def _counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
+    return f"{counted(days // length, unit)} ago"
 
 
 def _size(number: int) -> str:
-    return f"{number}+ entries" if number >= MOST_COUNTED else _counted(number, "entry", "entries")
+    return f"{number}+ entries" if number >= MOST_COUNTED else counted(number, "entry", "entries")
 
 
 def _clipped(text: str, length: int) -> str:
@@ -63,7 +66,7 @@ TEMPLATES = Environment(
 TEMPLATES.filters |= {
     "ago": _ago,
     "clipped": _clipped,
-    "counted": _counted,
+    "counted": counted,
     "date": _date,
     "moment": _moment,
     "parsed": datetime.fromisoformat,

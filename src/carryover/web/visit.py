@@ -1,5 +1,6 @@
 """One request: what it asks for, the project in view, and how to answer it."""
 
+from datetime import date, datetime, time
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -52,6 +53,14 @@ class Visit:
         if not (given.isdecimal() and len(given) < 9 and int(given) <= _LAST_OFFSET):
             raise InvalidArgument(f"offset must be a whole number up to {_LAST_OFFSET:,}.")
         return int(given)
+
+    def day(self, name: str, clock: time) -> str | None:
+        """A day from the calendar is the reader's own, as every time on the page is."""
+        given = self.query.get(name, "")
+        try:
+            return datetime.combine(date.fromisoformat(given), clock).astimezone().isoformat()
+        except (OverflowError, OSError, ValueError):
+            return given or None
 
     @property
     def project_key(self) -> str:

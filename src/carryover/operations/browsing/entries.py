@@ -14,6 +14,8 @@ from carryover.repo.sources import Finding
 
 class EntryDetails(NamedTuple):
     card: Card
+    # False if it is not known to have existed at the time asked for, and so is shown as it is now.
+    existed: bool
     shelf: Shelf
     # The newest first.
     versions: list[Version]
@@ -26,7 +28,8 @@ class EntryDetails(NamedTuple):
 def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> EntryDetails:
     """With `as_of`, as it stood then, if it existed."""
     trust = trust_of(work, as_of)
-    entry = work.tx.entries.first(EVERY_ENTRY._replace(ids=[entry.id], as_of=as_of)) or entry
+    then = work.tx.entries.first(EVERY_ENTRY._replace(ids=[entry.id], as_of=as_of))
+    entry = then or entry
     [card] = cards(work, [entry], trust)
 
     def fetch(*ids: str | None) -> list[Entry]:
@@ -43,6 +46,7 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
     }
     return EntryDetails(
         card,
+        then is not None,
         shelf_of(entry),
         work.tx.versions.history(entry.id)[::-1],
         trust.findings(entry),

@@ -69,7 +69,7 @@ def search(work: Work, query: str, filters: Filters, limit: int = PAGE) -> Answe
 
 def latest(work: Work, filters: Filters, offset: int = 0) -> Page[Card]:
     where = _where(work, filters)
-    if where.as_of:
+    if where.as_of and where.as_of < work.now:
         where = where._replace(before=where.as_of + timedelta(microseconds=1))
     entries = newest(work, where, offset + PAGE + 1)[offset:]
     return card_page(work, entries, trust_of(work, where.as_of))
