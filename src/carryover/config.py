@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from carryover.domain.decoding import decoded
 from carryover.domain.errors import InvalidInput
 
 _Setting = TypeVar("_Setting", str, int, bool)
@@ -93,9 +94,7 @@ def _read_file(path: Path) -> dict[str, Any]:
 
     import tomllib
 
-    # Windows editors and shells save with a byte-order mark, or as UTF-16.
-    encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     try:
-        return tomllib.loads(raw.decode(encoding))
+        return tomllib.loads(decoded(raw, "strict"))
     except ValueError as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}. Correct or remove it.") from error

@@ -67,6 +67,11 @@ def test_a_terminal_gets_a_fitted_table_and_a_pipe_plain_lines(memory, cli):
     assert (header[0], row[0], row[-1], piped.stderr) == ("id", entry_id, text.strip(), "")
 
 
+def test_doctor_is_coloured_unless_the_user_wants_no_colour():
+    assert COLOUR.search(in_terminal("doctor"))
+    assert "\x1b" not in in_terminal("doctor", NO_COLOR="1")
+
+
 def test_text_can_be_piped_in_and_ids_given_as_words(cli):
     entry_id = json.loads(cli("learn", "--json", input="We deploy on Fridays.").stdout)["entry_id"]
     cli("revise", "edit", entry_id, "--content", "-", input="We deploy on Mondays.")

@@ -18,7 +18,7 @@ FIXES = {
 }
 TRACEBACK = """Exit code 1
 Traceback (most recent call last):
-  File "/work/shop/app.py", line 3, in <module>
+  File "/srv/shop/app.py", line 3, in <module>
     raise error
 """
 NO_YAML = f"{TRACEBACK}ModuleNotFoundError: No module named 'yaml'"

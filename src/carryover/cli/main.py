@@ -12,8 +12,8 @@ import click
 from carryover import __version__
 from carryover.cli import commands
 from carryover.cli.guide import SECTIONS, epilog
+from carryover.cli.terminal import complain
 from carryover.domain.errors import CarryoverError, InvalidArgument
-from carryover.domain.quoting import printable
 
 
 class _LazyGroup(click.Group):
@@ -98,5 +98,5 @@ def _speak_utf8() -> None:
 
 
 def _fail(message: str, code: int = 1) -> int:
-    click.echo(f"Error: {printable(message)}", err=True)
+    complain(message)
     return code

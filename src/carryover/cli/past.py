@@ -11,6 +11,7 @@ from carryover.cli.terminal import progress_bar, say
 from carryover.clients.catalog import Client
 from carryover.clients.files import shown
 from carryover.config import Config
+from carryover.domain.quoting import counted
 from carryover.operations.context import Context, open_context
 
 _SKIPS_SHOWN = 5
@@ -33,7 +34,8 @@ def offer_past(
             return
         with progress_bar() as progress:
             reply = import_past(context, projects, progress)
-    say(f"Imported {reply['created']:,} entries, and updated {reply['updated']:,}.")
+    created = counted(reply["created"], "entry", "entries")
+    say(f"Imported {created}, and updated {reply['updated']:,}.")
     for skip in reply.get("skips", [])[:_SKIPS_SHOWN]:
         say(f"Skipped in {skip['where']}: {skip['reason']}", indent=2)
     if reply["skipped"] > _SKIPS_SHOWN:
@@ -55,7 +57,7 @@ def _opened(config: Config, dry_run: bool) -> Iterator[Context]:
 
 def _line(past: Past) -> str:
     counts = {"session": len(past.sessions), "memory file": past.memories}
-    found = ", ".join(f"{n:,} {name}{'s' * (n != 1)}" for name, n in counts.items() if n)
+    found = ", ".join(counted(number, name) for name, number in counts.items() if number)
     if past.folder is None:
         return f"{past.name}: {found}, left out as the project's folder can't be found"
     left_out = ", left out as memory is off there" if past.is_off else ""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from carryover.cli.rendering import fields, records, rows
 from carryover.cli.terminal import advise, say
+from carryover.domain.quoting import counted
 from carryover.operations.replies import Reply
 
 _LEARNED = {"created": "Saved", "duplicate": "Already known as", "updated": "Updated"}
@@ -139,7 +140,7 @@ def _redacted(reply: Reply) -> None:
 
 
 def _entries(number: int) -> str:
-    return "1 entry" if number == 1 else f"{number:,} entries"
+    return counted(number, "entry", "entries")
 
 
 _SAYERS: dict[str, Callable[[Reply], None]] = {

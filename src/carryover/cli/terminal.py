@@ -12,12 +12,14 @@ import click
 
 from carryover.domain.quoting import printable
 
-Tone = Literal["plain", "strong", "faint", "warning"]
+Tone = Literal["plain", "strong", "faint", "good", "warning", "bad"]
 
 _STYLES: dict[Tone, dict[str, Any]] = {
     "strong": {"bold": True},
     "faint": {"dim": True},
+    "good": {"fg": "green"},
     "warning": {"fg": "yellow"},
+    "bad": {"fg": "red"},
 }
 _WIDEST = 110
 
@@ -30,7 +32,20 @@ def say(text: str = "", tone: Tone = "plain", indent: int = 0, label: str = "") 
         lines = [part for line in lines for part in _wrapped(line, width)]
     for number, line in enumerate(lines):
         line = (printable(label) if number == 0 else "").ljust(indent) + line
-        click.echo(click.style(line, **_STYLES[tone]) if tone != "plain" and _colours() else line)
+        click.echo(toned(line, tone))
+
+
+def toned(text: str, tone: Tone) -> str:
+    return click.style(text, **_STYLES[tone]) if tone != "plain" and _colours() else text
+
+
+def complain(message: str) -> None:
+    click.echo(f"Error: {printable(message)}", err=True)
+
+
+def can_ask() -> bool:
+    """Whether a person is at standard input, which may even be closed."""
+    return sys.stdin is not None and sys.stdin.isatty()
 
 
 def advise(text: str) -> None:

@@ -1,6 +1,5 @@
 """The verbs as commands, with options made from their declarations."""
 
-import sys
 from typing import Any
 
 import click
@@ -10,6 +9,7 @@ from carryover.arguments.schema import schema_of
 from carryover.cli.piping import standard_input
 from carryover.cli.rendering import show
 from carryover.cli.replies import say_reply
+from carryover.cli.terminal import can_ask
 from carryover.memory import Memory
 from carryover.operations.verbs import VERBS
 
@@ -112,7 +112,7 @@ def _value(name: str, given: Any, field: dict[str, Any]) -> Any:
 
 
 def _piped(name: str) -> str:
-    text = "" if sys.stdin is None or sys.stdin.isatty() else standard_input()
+    text = "" if can_ask() else standard_input()
     if not text:
         raise click.UsageError(f"Missing argument '{name.upper()}'. Give it, or pipe it in.")
     return text

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from carryover.config import Config
 from carryover.domain.errors import StoreError
+from carryover.domain.quoting import counted
 from carryover.hooks.calling import ask_a_server
 from carryover.hooks.errands import errands_for
 from carryover.hooks.events import Event
@@ -94,8 +95,7 @@ class Handling:
             raise
         if offer.text:
             self._print(offer.text)
-            count = len(offer.reasons)
-            self._watch.note("injected", f"{count} {'entry' if count == 1 else 'entries'}")
+            self._watch.note("injected", counted(len(offer.reasons), "entry", "entries"))
             self._record(occasion.kind, offer)
 
     def _offer(self, occasion: Occasion) -> Offer:

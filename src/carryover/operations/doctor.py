@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from carryover.domain.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.domain.filters import EntryFilter
+from carryover.domain.quoting import counted
 from carryover.operations.backups import newest_backups
 from carryover.operations.consolidation.background import describe_runs
 from carryover.operations.context import Context
@@ -51,7 +52,7 @@ def repair(context: Context, progress: Callable[[int, int], None] | None = None)
         fill_vectors(
             context.store, context.workspace, models, context.clock, wait=True, progress=progress
         )
-        yield f"Embedded {waiting:,} texts."
+        yield f"Embedded {counted(waiting, 'text')}."
 
 
 def _store(context: Context) -> Iterator[Finding]:
@@ -76,7 +77,8 @@ def _records(context: Context) -> Finding:
         if not damage:
             with context.read_everywhere() as work:
                 count = work.tx.entries.count(EntryFilter())
-            return Finding("Store", "ok", f"{count:,} active entries in {context.store.location}")
+            entries = counted(count, "active entry", "active entries")
+            return Finding("Store", "ok", f"{entries} in {context.store.location}")
     except StoreDamaged as error:
         damage = [str(error.__cause__)]
     except StoreError as error:
@@ -102,7 +104,7 @@ def _indexes(context: Context) -> Iterator[Finding]:
     if vectors:
         yield Finding("Vectors", "failure", "Some are damaged. The entries are whole.", _FIX)
     elif waiting:
-        message = f"{waiting:,} texts can so far be found only by keyword."
+        message = f"{counted(waiting, 'text')} can so far be found only by keyword."
         yield Finding("Vectors", "warning", message, _FIX)
 
 

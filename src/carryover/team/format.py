@@ -20,6 +20,7 @@ from pydantic import (
 
 from carryover.domain.ids import new_id
 from carryover.domain.limits import ENTRY_CHARS, NAME_CHARS, NESTING, REQUEST_BYTES
+from carryover.domain.quoting import counted
 from carryover.domain.records import Kind, Role, Scope, ShelfLife, Status, Temporal
 
 FORMAT = 1
@@ -224,7 +225,7 @@ def read_operations(data: bytes) -> Reading:
                 operations.append(read_line(line))
         except Unreadable as error:
             first, skipped = first or f"line {number} {error}", skipped + 1
-    count = "1 line" if skipped == 1 else f"{skipped:,} lines"
+    count = counted(skipped, "line")
     return Reading(operations, f"Skipped {count}: {first}." if skipped else None)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import click
 
 from carryover.cli.rendering import json_option, show
+from carryover.cli.terminal import Tone, toned
 from carryover.clients.catalog import all_clients
 from carryover.clients.connecting import Connector
 from carryover.clients.health import examine_client
@@ -14,7 +15,7 @@ from carryover.domain.quoting import printable
 from carryover.memory import Memory, context_of
 from carryover.operations.doctor import Finding, examine, repair
 
-_COLOURS = {"ok": "green", "warning": "yellow", "failure": "red"}
+_TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failure": "bad"}
 
 
 @click.command("doctor")
@@ -43,7 +44,7 @@ def command(fix: bool, as_json: bool) -> int:
 def _table(findings: list[Finding]) -> Iterator[str]:
     width = max(len(finding.subject) for finding in findings)
     for subject, level, message, remedy in findings:
-        mark = click.style(f"{level:7}", fg=_COLOURS[level])
+        mark = toned(f"{level:7}", _TONES[level])
         yield f"{mark}  {subject:{width}}  {printable(message)}"
         if remedy:
             yield f"{'':7}  {'':{width}}  {printable(remedy)}"

@@ -3,6 +3,7 @@
 import click
 
 from carryover.cli.rendering import json_option, show
+from carryover.cli.terminal import say
 from carryover.memory import Memory, context_of
 from carryover.operations.keys import create_key, list_keys, revoke_key
 from carryover.operations.replies import day
@@ -20,7 +21,7 @@ def command() -> None:
 def create(name: str, workspace: str | None, read_only: bool) -> None:
     """Print a new key. It can't be shown again."""
     with Memory() as memory:
-        click.echo(create_key(context_of(memory), name, workspace, read_only))
+        say(create_key(context_of(memory), name, workspace, read_only))
 
 
 @command.command("list")
@@ -38,4 +39,4 @@ def revoke(name: str) -> None:
     """Stop a key from working, on every server."""
     with Memory() as memory:
         revoke_key(context_of(memory), name)
-    click.echo(f"Revoked {name}.")
+    say(f"Revoked {name}.")

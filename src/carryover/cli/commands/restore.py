@@ -1,12 +1,13 @@
 """`carryover restore`."""
 
-import sys
 from pathlib import Path
 
 import click
 
 from carryover.cli.rendering import json_option, show
+from carryover.cli.terminal import can_ask
 from carryover.domain.errors import InvalidInput
+from carryover.domain.quoting import counted
 from carryover.memory import Memory, context_of
 from carryover.operations.backups import restore
 
@@ -22,12 +23,13 @@ def command(path: Path, yes: bool, as_json: bool) -> None:
     """
     path = path.expanduser().absolute()
     if not yes and path.is_file():
-        if not (sys.stdin and sys.stdin.isatty()):
+        if not can_ask():
             raise InvalidInput("Not restored, as there is no terminal to ask in. Add --yes.")
         click.confirm(f"Replace every memory with those in {path}?", abort=True, err=True)
     with Memory() as memory:
         reply = restore(context_of(memory), path)
-    lines = [f"Restored {reply['entries']:,} active entries from {reply['restored']}"]
+    entries = counted(reply["entries"], "active entry", "active entries")
+    lines = [f"Restored {entries} from {reply['restored']}"]
     if "previous" in reply:
         lines.append(f"The store as it was is kept at {reply['previous']}")
     show(reply if as_json else "\n".join(lines), as_json)

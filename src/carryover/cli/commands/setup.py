@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import click
 
 from carryover.cli.past import offer_past
+from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
 from carryover.clients.connecting import BACKUPS, Change, Connector, uses_plugin
 from carryover.clients.extras import has_other_tmem
@@ -19,7 +19,6 @@ from carryover.clients.launcher import find_launcher, folder_for_path, may_vanis
 from carryover.clients.leftovers import erase, leftovers, own_data
 from carryover.config import Config, load_config
 from carryover.domain.errors import InvalidInput, ModelUnavailable
-from carryover.domain.quoting import printable
 from carryover.operations.context import system_clock
 from carryover.search.models import Models
 
@@ -82,9 +81,7 @@ class _Setup:
             _list("To erase for good, every memory included:", [shown(path) for path in data])
             if self._agree("Erase all of this?", default=False):
                 erase(self._config)
-                _say(
-                    "Erased. Close any client that is still running, or it will start a new store."
-                )
+                say("Erased. Close any client that is still running, or it will start a new store.")
         if not self._dry_run:
             _list("What remains:", list(leftovers(self._config, self._launcher, all_clients())))
 
@@ -95,7 +92,7 @@ class _Setup:
         if self._show_plan(tmem, remove=False) and self._agree("Add it?", default=True):
             self._apply(tmem, remove=False)
             if not shutil.which("tmem"):
-                _say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
+                say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
 
     def _unneeded_tmem(self, leaving: list[Client]) -> list[Client]:
         """It goes with the last client."""
@@ -112,7 +109,7 @@ class _Setup:
                 save_settings(self._config, settings)
             # Names only: a database URL holds a password.
             verb = "To keep" if self._dry_run else "Kept"
-            _say(f"{verb} in {shown(self._config.file)}, for every client: {', '.join(settings)}.")
+            say(f"{verb} in {shown(self._config.file)}, for every client: {', '.join(settings)}.")
 
     def _change(self, clients: list[Client], remove: bool) -> list[Client]:
         """The clients that were changed."""
@@ -120,7 +117,7 @@ class _Setup:
         if not pending:
             return []
         backups = shown(self._config.home / BACKUPS)
-        _say(f"Everything else in these files stays, and each is first copied to {backups}.")
+        say(f"Everything else in these files stays, and each is first copied to {backups}.")
         if not self._agree("Make these changes?", default=True):
             return []
         return [client for client in pending if self._apply(client, remove)]
@@ -133,7 +130,7 @@ class _Setup:
         if changes:
             _list(client.title, [_describe(change) for change in changes])
         elif not remove:
-            _say(f"{client.title} is connected{' by the plugin' if uses_plugin(client) else ''}.")
+            say(f"{client.title} is connected{' by the plugin' if uses_plugin(client) else ''}.")
         return bool(changes)
 
     def _apply(self, client: Client, remove: bool) -> bool:
@@ -141,34 +138,34 @@ class _Setup:
             self._connector.apply(client, remove)
         except InvalidInput as error:
             return self._refuse(client, error)
-        _say(f"{'Disconnected' if remove else 'Connected'} {client.title}.")
+        say(f"{'Disconnected' if remove else 'Connected'} {client.title}.")
         return True
 
     def _refuse(self, client: Client, error: InvalidInput) -> bool:
-        click.echo(printable(f"Error: {client.title}: {error}"), err=True)
+        complain(f"{client.title}: {error}")
         self.failed = True
         return False
 
     def _agree(self, question: str, default: bool) -> bool:
         if self._dry_run:
-            _say("A dry run: nothing was changed.")
+            say("A dry run: nothing was changed.")
             return False
         if self._yes:
             return True
-        if sys.stdin and sys.stdin.isatty():
+        if can_ask():
             return click.confirm(question, default=default)
-        _say("Not done, as there is no terminal to ask in. Run again with --yes.")
+        say("Not done, as there is no terminal to ask in. Run again with --yes.")
         return False
 
     def _show_entry(self) -> None:
-        _say("Found no client. Name one with --client, or give any MCP client this server:")
-        _say(json.dumps({"mcpServers": {"carryover": self._launcher.server_entry()}}, indent=2))
+        say("Found no client. Name one with --client, or give any MCP client this server:")
+        say(json.dumps({"mcpServers": {"carryover": self._launcher.server_entry()}}, indent=2))
 
     def _try_server(self) -> None:
         from carryover.clients.trial import save_and_recall
 
         how = "by meaning" if save_and_recall(self._launcher, self._config) else "by keyword"
-        _say(f"It works: a server on a scratch store saved a memory and recalled it {how}.")
+        say(f"It works: a server on a scratch store saved a memory and recalled it {how}.")
 
     def _advise(self, connected: list[Client]) -> None:
         steps = [f"{client.title}: {client.next_step}" for client in connected]
@@ -185,7 +182,7 @@ def _fetch(models: Models) -> None:
     try:
         models.fetch(progress=True)
     except ModelUnavailable as error:
-        _say(f"Warning: {error} Until then, search is by keyword.")
+        say(f"Warning: {error} Until then, search is by keyword.")
 
 
 def _describe(change: Change) -> str:
@@ -199,8 +196,4 @@ def _describe(change: Change) -> str:
 
 def _list(heading: str, lines: list[str]) -> None:
     if lines:
-        _say("\n  ".join([heading, *lines]))
-
-
-def _say(text: str) -> None:
-    click.echo(printable(text))
+        say("\n  ".join([heading, *lines]))

@@ -1,11 +1,11 @@
 """`carryover space`."""
 
-import sys
 from collections.abc import Callable
 
 import click
 
 from carryover.cli.rendering import json_option, records, show
+from carryover.cli.terminal import can_ask, say
 from carryover.memory import Memory, context_of
 from carryover.operations.context import Context
 from carryover.operations.replies import Reply
@@ -63,7 +63,7 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
         token = plan.pop("confirm")
         if not yes:
             show(plan, as_json)
-            if as_json or not sys.stdin.isatty():
+            if as_json or not can_ask():
                 click.echo("Nothing was shared. Add --yes to share this.", err=True)
                 return
             click.confirm("Share this?", abort=True)
@@ -120,4 +120,4 @@ def _show_spaces(rows: list[Reply], as_json: bool) -> None:
     elif rows:
         records(rows)
     else:
-        click.echo("No spaces yet. Start one with `carryover space create NAME REMOTE`.")
+        say("No spaces yet. Start one with `carryover space create NAME REMOTE`.")

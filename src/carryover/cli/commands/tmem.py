@@ -1,7 +1,6 @@
 """`carryover tmem`."""
 
 import json
-import sys
 from datetime import datetime
 
 import click
@@ -9,6 +8,7 @@ import click
 from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import moment
 from carryover.cli.piping import standard_input
+from carryover.cli.terminal import can_ask, say
 from carryover.compat.tmem import reading, searching, writing
 from carryover.compat.tmem.shapes import counts
 from carryover.domain.quoting import printable
@@ -191,7 +191,7 @@ def _query(words: tuple[str, ...]) -> str:
 
 
 def _piped(required: str | None = None) -> str:
-    text = "" if sys.stdin and sys.stdin.isatty() else standard_input()
+    text = "" if can_ask() else standard_input()
     if required and not text:
         raise click.UsageError(f"Pipe {required} to standard input.")
     return text
@@ -202,4 +202,4 @@ def _print(output: Reply | str) -> None:
     if not isinstance(output, str):
         readable = json.dumps(output, indent=1, ensure_ascii=False)
         output = readable if printable(readable) == readable else json.dumps(output, indent=1)
-    click.echo(printable(output))
+    say(output)

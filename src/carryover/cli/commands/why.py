@@ -6,6 +6,7 @@ from datetime import datetime
 import click
 
 from carryover.cli.rendering import json_option, show
+from carryover.cli.terminal import say
 from carryover.memory import Memory, context_of
 from carryover.operations.injecting.record import KEPT_DAYS
 from carryover.operations.injecting.why import why
@@ -35,9 +36,9 @@ def command(entry: str | None, limit: int, as_json: bool) -> None:
     elif reply["injections"]:
         show("\n\n".join("\n".join(_lines(each)) for each in reply["injections"]), as_json)
     elif entry:
-        click.echo(f"No hook has injected this entry in the last {KEPT_DAYS} days.")
+        say(f"No hook has injected this entry in the last {KEPT_DAYS} days.")
     else:
-        click.echo("No hook has injected anything here lately. `carryover doctor` checks them.")
+        say("No hook has injected anything here lately. `carryover doctor` checks them.")
 
 
 def _lines(injection: Reply) -> Iterator[str]:

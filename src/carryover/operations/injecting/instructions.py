@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from carryover.domain.decoding import decoded
 from carryover.operations.context import Work
 
 # Of each client: the files that it reads in a folder, and the user's own under its settings.
@@ -62,8 +63,7 @@ class Instructions:
         for path in paths:
             raw = _read(path, room)
             room -= len(raw)
-            encoding = "utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-            text = _without_comments(raw.decode(encoding, errors="replace"))
+            text = _without_comments(decoded(raw))
             yield text
             if self._client in _FOLLOWS_IMPORTS and "@" in text:
                 imported = (path for path in _imports(text, path.parent) if path not in paths)
