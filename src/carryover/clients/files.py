@@ -8,6 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from carryover.operations.whole_files import replacing
+
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le"}
 _MARKS[codecs.BOM_UTF16_BE] = "utf-16-be"
 
@@ -33,20 +35,9 @@ class TextFile(NamedTuple):
     def replace_with(self, text: str, new_mode: int = 0o600) -> None:
         """All at once, since the file's owner may be reading it."""
         raw = self.mark + text.replace("\n", self.newline).encode(_MARKS.get(self.mark, "utf-8"))
-        # Dotfiles are often links into a repository.
-        target = self.path.resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
-        draft = Path(name)
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.write(raw)
-                file.flush()
-                os.fsync(descriptor)
-            draft.chmod(target.stat().st_mode if target.exists() else new_mode)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
+        mode = self.path.stat().st_mode if self.path.exists() else new_mode
+        with replacing(self.path, mode) as draft:
+            draft.write_bytes(raw)
 
 
 def is_read_only(path: Path) -> bool:

@@ -1,14 +1,13 @@
 """Where an export goes: a file that appears whole or not at all, or a folder of notes."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TextIO
 
 from carryover.domain.errors import InvalidInput
 from carryover.importers.markdown_export import Page
+from carryover.operations.whole_files import replacing
 
 # Lists the notes of the last export, which are the only files that the next may replace or delete.
 _LISTING = ".carryover-export"
@@ -17,21 +16,12 @@ _LISTING = ".carryover-export"
 @contextmanager
 def new_file(path: Path) -> Iterator[TextIO]:
     """Only its owner can read it."""
-    if path.exists() and not path.is_file():
-        with path.open("w", encoding="utf-8", newline="\n") as pipe:
-            yield pipe
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".export-")
-    try:
-        with open(descriptor, "w", encoding="utf-8", newline="\n") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    is_pipe = path.exists() and not path.is_file()
+    with (
+        nullcontext(path) if is_pipe else replacing(path) as draft,
+        draft.open("w", encoding="utf-8", newline="\n") as file,
+    ):
+        yield file
 
 
 def write_notes(folder: Path, paths: list[str], pages: Iterable[Page]) -> None:

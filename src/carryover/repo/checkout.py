@@ -8,6 +8,7 @@ from carryover.domain.projects import normalise_remote
 
 _REMOTE_SECTION = re.compile(r'\[\s*remote\s+"(.*)"\s*\]', re.IGNORECASE)
 _URL_SETTING = re.compile(r'url\s*=\s*"?([^"]+)', re.IGNORECASE)
+_GIT_SECONDS = 5
 
 
 class Checkout(NamedTuple):
@@ -73,15 +74,12 @@ def _remote(common_dir: Path) -> str | None:
 
 
 def _ask_git(root: Path, *arguments: str) -> str | None:
-    import subprocess
+    from carryover.repo.git import Git, GitUnavailable
 
     try:
-        done = subprocess.run(
-            ["git", *arguments], cwd=root, stdin=subprocess.DEVNULL, capture_output=True, timeout=5
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        return next(iter(Git(root, _GIT_SECONDS).lines(*arguments)), None)
+    except GitUnavailable:
         return None
-    return done.stdout.decode(errors="replace").strip() or None
 
 
 def _read(path: Path) -> str:

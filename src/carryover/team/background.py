@@ -1,7 +1,5 @@
 """Syncing on the side of something else. With no space, each costs one read and no import."""
 
-import os
-import sys
 from contextlib import suppress
 
 from carryover.domain.errors import CarryoverError
@@ -25,26 +23,12 @@ def sync_soon(context: Context) -> None:
     """Start a process that syncs and then ends. The next sync reports whatever went wrong."""
     if not _has_spaces(context):
         return
-    import subprocess
+    from carryover.operations.processes import detach
 
-    settings = {
-        "CARRYOVER_HOME": str(context.config.home),
-        "CARRYOVER_WORKSPACE": context.workspace,
-        "CARRYOVER_MODELS": "off",
-    }
-    command = ["-P", "-m", "carryover", "space", "sync", f"--seconds={_BACKGROUND_SECONDS}"]
+    settings = {"CARRYOVER_WORKSPACE": context.workspace, "CARRYOVER_MODELS": "off"}
+    command = ["space", "sync", f"--seconds={_BACKGROUND_SECONDS}"]
     with suppress(OSError):
-        # A client waits until a hook's pipes are closed, so the child must not inherit them.
-        subprocess.Popen(
-            [sys.executable, *command],
-            cwd=context.config.home,
-            env=os.environ | settings,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        detach("carryover", command, context.config.home, settings)
 
 
 def _has_spaces(context: Context) -> bool:

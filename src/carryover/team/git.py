@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from typing import Literal
 from carryover.domain.errors import CarryoverError
 from carryover.domain.quoting import preview, printable
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.processes import APART, end_with_descendants
 
 State = Literal["offline", "auth", "no_git", "busy", "refused", "error"]
 
@@ -124,8 +124,7 @@ def _start(folder: Path, arguments: tuple[str, ...]) -> "subprocess.Popen[bytes]
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             # With no terminal, ssh can't ask for a passphrase.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            **APART,
         )
     except OSError as error:
         raise Unsynced("no_git", f"Can't run git: {error.strerror}. Install it.") from error
@@ -133,11 +132,10 @@ def _start(folder: Path, arguments: tuple[str, ...]) -> "subprocess.Popen[bytes]
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
     """With its children: the ssh or HTTP helper is what hangs."""
-    with suppress(OSError):
-        if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-            for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+    end_with_descendants(process)
+    # On Windows threads are reading the pipes, and closing one would wait for its thread.
+    if sys.platform != "win32":
+        for pipe in filter(None, (process.stdin, process.stdout, process.stderr)):
+            with suppress(OSError):
                 pipe.close()
     process.wait()

@@ -1,7 +1,5 @@
 """Starting a background run when one is due, and saying how past ones went."""
 
-import os
-import sys
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -94,19 +92,7 @@ def _may_start(work: Work, settings: Settings) -> bool:
 
 
 def _detach(config: Config, run: Run) -> None:
-    import subprocess
+    from carryover.operations.processes import detach
 
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    own = {"CARRYOVER_HOME": str(config.home), f"CARRYOVER_{RUN_SETTING.upper()}": run.id}
-    subprocess.Popen(
-        [sys.executable, "-P", "-m", "carryover.operations.consolidation.runner"],
-        env={**os.environ, **own},
-        cwd=config.home,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=flags,
-    )
+    variables = {f"CARRYOVER_{RUN_SETTING.upper()}": run.id}
+    detach("carryover.operations.consolidation.runner", [], config.home, variables)

@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 
 from carryover.config import load_config
 from carryover.operations.consolidation.agents import command_for
@@ -15,6 +13,7 @@ from carryover.operations.consolidation.instructions import instructions
 from carryover.operations.consolidation.leases import lease_of, live_lease, release
 from carryover.operations.consolidation.runs import find_run, save_run
 from carryover.operations.context import Context, open_context
+from carryover.operations.processes import APART, end_with_descendants
 
 # These tie a client to the session whose hook started the run.
 _OF_THE_PARENT = (
@@ -59,23 +58,14 @@ def _wait_for(command: list[str], seconds: int) -> int:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            **APART,
         ) as child,
     ):
         try:
             child.communicate(instructions().encode(), timeout=seconds)
         finally:
-            _end_with_descendants(child)
+            end_with_descendants(child)
         return child.returncode
-
-
-def _end_with_descendants(child: "subprocess.Popen[bytes]") -> None:
-    if sys.platform == "win32":
-        if child.poll() is None:
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(child.pid)], capture_output=True)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
 
 
 def _report(context: Context, run_id: str, ending: str) -> None:
