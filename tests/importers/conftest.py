@@ -81,17 +81,22 @@ def imported(memory, stored, topics):
         files = path.rglob("*") if path.is_dir() else [path]
         return {file: file.read_bytes() for file in files if file.is_file()}
 
+    def projects():
+        with context_of(memory).read_everywhere() as work:
+            return {project.id for project in work.tx.projects.all()}
+
     def snapshot():
         text = io.StringIO()
         memory.export(text)
         return text.getvalue()
 
     def run(path, format_name):
-        source, before = files_of(path), (stored(), topics())
+        source, before, known = files_of(path), (stored(), topics()), projects()
         dry = memory.import_file(path, dry_run=True)
         assert (stored(), topics()) == before
         memory.undo_import(memory.import_file(path)["run"])
         assert (stored(), topics().keys()) == (before[0], before[1].keys())
+        assert projects() == known
         reply, after = memory.import_file(path), snapshot()
         again = memory.import_file(path)
         assert (again["created"], again["updated"], snapshot()) == (0, 0, after)

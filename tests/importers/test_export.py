@@ -6,9 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carryover import CarryoverError
+from carryover.compat.tmem.reading import consolidate_context
 from carryover.domain.checking import checked
 from carryover.domain.records import Entry, Link, Session, Topic
 from carryover.memory import context_of
+from carryover.operations.consolidation.steps import mark_done
 from carryover.operations.projects import set_mode
 
 
@@ -20,6 +22,13 @@ def exported(memory, **options):
 
 def contents(memory):
     return sorted(row["content"] for row in memory.inspect("recent", limit=50)["entries"])
+
+
+def consolidate(memory):
+    """Runs once, and returns the texts that were waiting."""
+    run = memory.consolidate("begin")
+    memory.consolidate("commit", lease=run["lease"])
+    return sorted(atom["content"] for atoms in run["atoms"].values() for atom in atoms)
 
 
 @pytest.fixture
@@ -45,6 +54,7 @@ def lived_in(memory, clock, project):
     learn("gone", "The marker is zanzibar.")
     learn("again", "The cache is Redis.")
     learn("private", "The client is Acme.", project="secret")
+    consolidate(memory)
     memory.revise("pin", entries=ids["new"])
     memory.revise("edit", entries=ids["pool"], content="The pool holds 6.", note="It grew.")
     memory.link("ci", "db", type="depends_on")
@@ -128,6 +138,34 @@ def test_what_both_stores_learned_is_kept_once_and_the_newer_map_wins(memory, ot
     assert contents(other) == contents(memory)
     other.undo_import(run)
     assert contents(other) == before
+
+
+def test_a_moved_store_consolidates_only_what_was_waiting(memory, other, tmp_path):
+    ids = [memory.learn(f"Shard {number} is full.")["entry_id"] for number in range(6)]
+    consolidate(memory)
+    memory.revise("edit", entries=ids[1], content="Shard 1 is empty.")
+    memory.learn("Shard 9 is new.")
+    memory.export(tmp_path / "export.jsonl")
+    other.learn("Saved before the move.")
+    other.import_file(tmp_path / "export.jsonl")
+    assert consolidate(other) == ["Saved before the move.", "Shard 1 is empty.", "Shard 9 is new."]
+    other.consolidate("undo")
+    assert len(consolidate(other)) == 3
+    assert consolidate(other) == []
+
+
+def test_atoms_that_an_import_passed_over_are_read_a_window_at_a_time(memory, other, tmp_path):
+    for number in range(4):
+        memory.learn(f"Shard {number} is full.")
+    consolidate(memory)
+    memory.export(tmp_path / "export.jsonl")
+    for number in range(3):
+        other.learn(f"Queue {number} is long.")
+    other.import_file(tmp_path / "export.jsonl")
+    for number in range(3):
+        [atom] = consolidate_context(context_of(other), 1, 1, None)["atoms"]["project"]
+        assert atom["content"] == f"Queue {number} is long."
+        assert mark_done(context_of(other)) == (1, 2 - number)
 
 
 def test_an_isolated_project_stays_so_where_it_was_not(export, other):

@@ -27,7 +27,6 @@ _OTHER_SCRIPT = re.compile("[\udc80-\udcff]{5}")
 # A comment, or the fence of JSON that was pasted from a chat.
 _AROUND_JSON = re.compile(r"\s*(?://|#|```)")
 _NO_OBJECT = 'It is not a JSON object, such as {"content": "..."}.'
-_OVER_THE_LIMIT = f"is over the limit of {REQUEST_BYTES // 2**20} MB"
 
 
 def lines_of(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, str]]:
@@ -37,7 +36,8 @@ def lines_of(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, st
     with path.open(encoding=encoding, errors=errors) as file:
         for number, line in enumerate(iter(lambda: file.readline(longest + 2), ""), 1):
             if len(line) > longest + 1:
-                raise InvalidInput(f"Line {number} of {path.name} {_OVER_THE_LIMIT}. Split it.")
+                too_long = f"is over the limit of {longest // 2**20} MB"
+                raise InvalidInput(f"Line {number} of {path.name} {too_long}. Split it.")
             if _NOT_UTF8.search(line):
                 line = _from_windows(line, f"Line {number} of {path.name}")
             # Files that were joined end to end have a mark at the start of each part.

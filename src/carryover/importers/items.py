@@ -123,7 +123,15 @@ class History(NamedTuple):
     versions: Sequence[Version]
 
 
-Record = Project | FolderMode | Topic | Session | History | Link | Tombstone
+class Consolidated(NamedTuple):
+    """A project's last run, by which it had read all the atoms of an export but those waiting."""
+
+    at: datetime
+    project: str | None = None
+    waiting: tuple[str, ...] = ()
+
+
+Record = Project | FolderMode | Topic | Session | History | Link | Consolidated | Tombstone
 
 
 class Copy(NamedTuple):

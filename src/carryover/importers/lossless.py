@@ -14,11 +14,14 @@ from carryover.domain.codec import pack
 from carryover.domain.errors import InvalidInput
 from carryover.domain.records import Link, Project, Session, Tombstone, Topic, Version
 from carryover.importers.files import lines_of, object_in
-from carryover.importers.items import Copy, FolderMode, History, Record
+from carryover.importers.items import Consolidated, Copy, FolderMode, History, Record
 from carryover.importers.times import Dates
 
 NAME = "carryover"
 VERSION = 1
+
+# Room for the ids of millions of waiting atoms.
+_LONGEST_LINE = 2**28
 
 _TYPES: dict[str, Any] = {
     "project": Project,
@@ -27,6 +30,7 @@ _TYPES: dict[str, Any] = {
     "session": Session,
     "version": Version,
     "link": Link,
+    "consolidated": Consolidated,
     "tombstone": Tombstone,
 }
 _NAMES = {record_type: name for name, record_type in _TYPES.items()}
@@ -69,7 +73,7 @@ def _line(value: dict[str, Any]) -> str:
 def _records(path: Path) -> Iterator[tuple[str, Any]]:
     """Several exports may follow each other in one file."""
     ended = True
-    for number, line in lines_of(path):
+    for number, line in lines_of(path, _LONGEST_LINE):
         if not line.strip():
             continue
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from carryover.domain.errors import InvalidInput, ProjectOff
+from carryover.domain.records import Project
 from carryover.importers.items import NO_PROJECT
 from carryover.operations.context import Work
 from carryover.operations.locating import NOWHERE, Place, locate
@@ -14,11 +15,12 @@ class Places:
         self._entered: dict[str | None, Work] = {}
         # A project that is only looked at isn't stored, and would get a new id each time.
         self._seen: dict[str | None, Place] = {}
+        # The projects that entering has stored, for the run to note.
+        self.created: list[Project] = []
 
     def begin(self, work: Work) -> None:
         """Start on a new transaction, in which a project's mode may be another."""
-        self._work = work
-        self.everywhere = work.tx
+        self.everywhere = work
         self._entered.clear()
 
     def enter(self, reference: str | None) -> Work:
@@ -44,15 +46,18 @@ class Places:
                 return self.enter(None)
             return self._within(NOWHERE)
         place = self._look(reference)
-        return (
-            self._work.enter(reference or self._project) if self._writing else self._within(place)
-        )
+        if not self._writing:
+            return self._within(place)
+        work = self.everywhere.enter(reference or self._project)
+        if work.place.project and not place.stored:
+            self.created.append(work.place.project)
+        return work
 
     def _look(self, reference: str | None) -> Place:
-        context = self._work.context
+        context = self.everywhere.context
         if self._writing or reference not in self._seen:
             named = reference or self._project or context.project
-            self._seen[reference] = locate(self._work.tx, context.folder, named)
+            self._seen[reference] = locate(self.everywhere.tx, context.folder, named)
         if self._seen[reference].mode != "off":
             return self._seen[reference]
         if reference:
@@ -63,4 +68,4 @@ class Places:
 
     def _within(self, place: Place) -> Work:
         viewer = place.project.id if place.project else None
-        return self._work._replace(tx=self._work.tx.seen_from(viewer), place=place)
+        return self.everywhere._replace(tx=self.everywhere.tx.seen_from(viewer), place=place)

@@ -12,9 +12,12 @@ from carryover.domain.ids import short_id
 from carryover.domain.projects import PATH, has_remote
 from carryover.domain.records import Entry, Link, Project, Session, Tombstone, Topic, Version
 from carryover.domain.sameness import fingerprint
-from carryover.importers.items import FolderMode, History, Record
+from carryover.importers.items import Consolidated, FolderMode, History, Record
 from carryover.importers.report import Report
 from carryover.importers.runs import Run
+from carryover.operations.consolidation.carrying import count_as_read, seen_from
+from carryover.operations.consolidation.progress import progress_of
+from carryover.operations.context import Work
 from carryover.store.transaction import Transaction
 
 _Id = TypeVar("_Id", str, str | None)
@@ -31,8 +34,11 @@ class Restoring:
         # A topic or session waits for its entries: if all were forgotten here, it stays out too.
         self._waiting: dict[str | None, Topic | Session] = {}
         self._emptied: set[str | None] = set()
+        # The log's number when this export began: a file may hold several.
+        self._after = run.after
 
-    def take(self, tx: Transaction, record: Record | None) -> None:
+    def take(self, work: Work, record: Record | None) -> None:
+        tx = work.tx
         match record:
             case History():
                 self._history(tx, [self._version(version) for version in record.versions])
@@ -46,6 +52,9 @@ class Restoring:
                 self._session(tx, record._replace(project=self._here(record.project)))
             case None:
                 self._add_the_waiting(tx)
+                self._after = tx.log.cursor().number
+            case Consolidated():
+                self._consolidated(work, record)
             case Link():
                 self._add_the_waiting(tx)
                 self._link(tx, record)
@@ -64,7 +73,7 @@ class Restoring:
         held = tx.projects.get(project.id) or _same_project(tx, project)
         if held is None:
             if self._counted("projects"):
-                self._run.added(tx, "project", tx.projects.save(project).id)
+                self._run.added_project(tx, tx.projects.save(project))
             return
         self._ids[project.id] = held.id
         if held.mode == "off" and not self._run.has_added(tx, "project", held.id):
@@ -192,6 +201,24 @@ class Restoring:
             return
         if link.source != link.target and self._counted("links"):
             self._run.added_link(tx, tx.links.save(link))
+
+    def _consolidated(self, work: Work, record: Consolidated) -> None:
+        """Only what this import brought counts as read: the rest has its own standing here."""
+        project_id = self._here(record.project)
+        project = work.tx.projects.get(project_id) if project_id else None
+        brought = self._run.entries_brought(work.tx)
+        if (
+            not self._writing
+            or not (brought or self._report.changed)
+            or (project_id and not project)
+        ):
+            return
+        changed = work.tx.entries.numbers(EVERY_ENTRY._replace(changed_after=self._after))
+        there = seen_from(work, project)
+        is_first = progress_of(there).at is None
+        count_as_read(there, brought.intersection(changed).difference(record.waiting), record.at)
+        if is_first:
+            self._run.added_progress(there)
 
     def _tombstone(self, tx: Transaction, tombstone: Tombstone) -> None:
         if tx.entries.get(tombstone.entry):

@@ -13,8 +13,10 @@ from carryover.domain.errors import NotFound
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id, short_id
 from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, Link, Topic
-from carryover.operations.context import Context
+from carryover.domain.records import Entry, Link, Project, Topic
+from carryover.operations.consolidation.carrying import seen_from
+from carryover.operations.consolidation.progress import drop_progress, progress_of
+from carryover.operations.context import Context, Work
 from carryover.store.transaction import Transaction
 
 _RUNS = "imports"
@@ -75,6 +77,18 @@ class Run:
     def has_added(self, tx: Transaction, what: _Copied, name: str) -> bool:
         return bool(tx.state.get(self._changes, f"{what}:{name}"))
 
+    def entries_brought(self, tx: Transaction) -> set[str]:
+        """Those that it copied, or whose history it continued."""
+        return set(self._copied).union(
+            self.changes(tx, "entry"), *self.changes(tx, "copies").values()
+        )
+
+    def added_project(self, tx: Transaction, project: Project) -> None:
+        tx.state.put(self._changes, f"project:{project.id}", project.mode)
+
+    def added_progress(self, work: Work) -> None:
+        work.tx.state.put(self._changes, f"progress:{work.project_id or ''}", progress_of(work).at)
+
     def added_topic(self, tx: Transaction, topic: Topic) -> None:
         tx.state.put(self._changes, f"topic:{topic.id}", True)
 
@@ -111,6 +125,7 @@ def undo(context: Context, run_id: str) -> Counter[str]:
         _remove_links(work.tx, run)
         _restore_topics(work.tx, run, topics, datetime.fromisoformat(record["started"]))
         _remove_sessions(work.tx, run)
+        _remove_progress(work, run)
         _remove_settings(work.tx, run)
         run.drop(work.tx)
     return Counter(removed=len(added), restored=restored, kept=kept)
@@ -170,13 +185,23 @@ def _remove_sessions(tx: Transaction, run: Run) -> None:
             tx.sessions.delete(session.id)
 
 
+def _remove_progress(work: Work, run: Run) -> None:
+    for project, at in run.changes(work.tx, "progress").items():
+        there = seen_from(work, work.tx.projects.get(project) if project else None)
+        if progress_of(there).at == at:
+            drop_progress(there)
+
+
 def _remove_settings(tx: Transaction, run: Run) -> None:
     for name in run.changes(tx, "tombstone"):
         tx.erasure.remove_tombstone(*name.split(":", 1))
     for folder in run.changes(tx, "folder"):
         tx.projects.set_folder_mode(folder, None)
     with_topics = {topic.project for topic in tx.topics.all()}
-    for project in run.changes(tx, "project").keys() - with_topics:
-        in_it = EVERY_ENTRY._replace(project=project)
-        if not (tx.entries.first(in_it, "written") or tx.sessions.count(project)):
-            tx.projects.delete(project)
+    modes = run.changes(tx, "project")
+    for project in tx.projects.all():
+        # A mode that the user has set since would be lost with it.
+        if modes.get(project.id) == project.mode and project.id not in with_topics:
+            in_it = EVERY_ENTRY._replace(project=project.id)
+            if not (tx.entries.first(in_it, "written") or tx.sessions.count(project.id)):
+                tx.projects.delete(project.id)

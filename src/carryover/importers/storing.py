@@ -71,6 +71,8 @@ class Storing:
         except InvalidInput as error:
             where = f"topic {item.topic.name[:80]}" if isinstance(item, TopicItem) else item.where
             self._report.skip(Skipped(where, str(error)))
+        while places.created:
+            self._run.added_project(places.everywhere.tx, places.created.pop())
 
     def _take_entry(self, work: Work, item: Item) -> None:
         item = self._placed(work, item)

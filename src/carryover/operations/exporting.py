@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
@@ -10,13 +11,14 @@ from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.quoting import preview
 from carryover.importers import lossless
 from carryover.importers.destinations import new_file, write_notes
-from carryover.importers.items import FolderMode, History, Record
+from carryover.importers.items import Consolidated, FolderMode, History, Record
 from carryover.importers.markdown_export import Pages
 from carryover.importers.notes import SUFFIXES
+from carryover.operations.consolidation.carrying import seen_from, waiting_ids
+from carryover.operations.consolidation.progress import progress_of
 from carryover.operations.context import Context, Work
 from carryover.operations.locating import locate
 from carryover.operations.replies import Reply
-from carryover.store.transaction import Transaction
 
 FORMATS = ("jsonl", "markdown")
 
@@ -34,7 +36,7 @@ def export(
     write = _write_jsonl if format_name == "jsonl" else _write_markdown
     with context.read_everywhere() as work:
         try:
-            entries = write(work.tx, _project_id(work, project), output)
+            entries = write(work, _project_id(work, project), output)
         except OSError as error:
             if not isinstance(output, Path):
                 raise
@@ -42,14 +44,14 @@ def export(
     return {"format": format_name, "entries": entries}
 
 
-def _write_jsonl(tx: Transaction, project: str | None, output: Path | TextIO) -> int:
+def _write_jsonl(work: Work, project: str | None, output: Path | TextIO) -> int:
     with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
-        file.writelines(lossless.lines(_records(tx, project)))
-    return tx.entries.count(EVERY_ENTRY._replace(project=project))
+        file.writelines(lossless.lines(_records(work, project)))
+    return work.tx.entries.count(EVERY_ENTRY._replace(project=project))
 
 
-def _write_markdown(tx: Transaction, project: str | None, output: Path | TextIO) -> int:
-    pages = Pages(tx, project)
+def _write_markdown(work: Work, project: str | None, output: Path | TextIO) -> int:
+    pages = Pages(work.tx, project)
     if isinstance(output, Path) and output.suffix.lower() not in SUFFIXES:
         write_notes(output, pages.paths, pages.notes())
     else:
@@ -68,10 +70,11 @@ def _project_id(work: Work, reference: str | None) -> str | None:
     )
 
 
-def _records(tx: Transaction, project: str | None) -> Iterator[Record]:
+def _records(work: Work, project: str | None) -> Iterator[Record]:
     """Each after those that it refers to. Tombstones are last, as a text can be learned again."""
-    entries = EVERY_ENTRY._replace(project=project)
-    yield from (each for each in tx.projects.all() if project in (None, each.id))
+    tx, entries = work.tx, EVERY_ENTRY._replace(project=project)
+    projects = [each for each in tx.projects.all() if project in (None, each.id)]
+    yield from projects
     if project is None:
         yield from (FolderMode(*setting) for setting in tx.projects.folder_modes().items())
     used = tx.entries.count_by("topic", entries) if project else {}
@@ -84,5 +87,9 @@ def _records(tx: Transaction, project: str | None) -> Iterator[Record]:
             included.add(entry.id)
         yield History(tx.versions.history(entry.id))
     yield from (link for link in tx.links.all() if not project or included.issuperset(link[:2]))
+    for there in (seen_from(work, each) for each in (projects if project else [None, *projects])):
+        if at := progress_of(there).at:
+            waiting = tuple(atom for atom in waiting_ids(there) if not project or atom in included)
+            yield Consolidated(datetime.fromisoformat(at), there.project_id, waiting)
     if project is None:
         yield from tx.erasure.tombstones()

@@ -25,7 +25,7 @@ from carryover.operations.consolidation.commit import (
 )
 from carryover.operations.consolidation.journal import Journal
 from carryover.operations.consolidation.leases import COMMANDS, Lease, lease_of, live_lease, release
-from carryover.operations.consolidation.progress import count_waiting, progress_of, waiting
+from carryover.operations.consolidation.progress import count_waiting, waiting
 from carryover.operations.consolidation.rewriting import Rewriter
 from carryover.operations.consolidation.tracing import Tracer
 from carryover.operations.context import Context, Work
@@ -48,7 +48,7 @@ def cut_window(context: Context, limit: int, since: datetime | None, describe: D
         ids = {atom.id: None for atom in atoms}
         covered = list(takewhile(lambda row: row[1].id in ids, due))
         remaining = count_waiting(work) - len(covered)
-        through = covered[-1][0] if covered else progress_of(work).number
+        through = covered[-1][0] if covered else 0
         reply, shown = describe(work, atoms, remaining)
         read = [*ids, *(entry.id for entry in shown)]
         return Reading(reply, [a.id for _, a in covered], read, through if remaining else None)

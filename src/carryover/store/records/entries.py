@@ -59,6 +59,12 @@ class Entries(Records):
         )
         return [(row[2], _entry(row)) for row in rows]
 
+    def numbers(self, where: EntryFilter) -> dict[str, int]:
+        """Like `numbered`, with only the ids."""
+        chosen = select(self._access, where)
+        sql = f"SELECT e.id, e.number FROM {chosen.tables} WHERE {chosen.condition} ORDER BY 2"
+        return {row[0]: row[1] for row in self._rows(sql, chosen.parameters)}
+
     def by_text(self, texts: Sequence[int], where: EntryFilter) -> dict[int, Entry]:
         """The entries behind the matches of an index, for those that pass the filter."""
         column = select(self._access, where).text
