@@ -20,6 +20,8 @@ _TIP = "refs/heads/tip"
 _NEXT = "refs/heads/next"
 _BYTES_AT_ONCE = 32 * 1024 * 1024
 _RACE_SIGNS = ("[rejected]", "cannot lock ref", "failed to update ref", "incorrect old value")
+# The git of a process that was killed runs on for a moment, and may still be changing the clone.
+_INTRUDER_SIGNS = ("shallow file has changed", ".lock'", "cannot lock ref")
 
 
 class File(NamedTuple):
@@ -59,7 +61,7 @@ class Clone:
         except GitFailed as failure:
             if "couldn't find remote ref" in failure.output:
                 return None
-            if self._is_damaged():
+            if any(sign in failure.output for sign in _INTRUDER_SIGNS) or self._is_damaged():
                 raise
             raise failure.unsynced("offline") from None
         return self.files()
