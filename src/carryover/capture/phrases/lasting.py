@@ -144,7 +144,8 @@ REPEATED = anywhere("whenever, every, each, any, every ?time, any ?time")
 COMPARED = anywhere("over, when, than")
 # "No, the button is blue" describes the screen. A name, a path or a number is to be kept.
 SPECIFIC = anywhere(r"""
-    \S*(?:[\d/_`]|\w\.\w)\S*, called, named, lives?, uses?, runs? on, (?:branch|database|db|port
+    (?<!\S)\S*?(?:[\d/_`]|\w\.\w)\S*+,
+    called, named, lives?, uses?, runs? on, (?:branch|database|db|port
     |version|command|runner|manager|host|region|framework|library|provider|directory|folder|package
     |language|format|endpoint|url|target|entry ?point|source of truth|timezone) (?:here )?(?:is|are)
 """)

@@ -26,7 +26,7 @@ _WORK = either("""
     pass
 """)
 QUESTION = anywhere(r"""
-    \S*\?[\s!)"']*$, \S*？,
+    (?<!\S)\S*\?[\s!)"']*+$, (?<!\S)\S*？,
     ^(?:what|why|how|which|who|whose|any ideas?|wdyt|thoughts)(?! (?:i|we) ),
     ^(?:when|where) (?:do|does|did|is|are|should|can|will|would),
     ^(?:do|does|did|is|are|was|were|should|shall|can|could|would|will|have|has)
