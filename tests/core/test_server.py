@@ -139,3 +139,17 @@ def test_the_server_ends_when_its_client_hangs_up(serve):
     server.call("learn", content="A note.")
     assert server.process.communicate(timeout=60) == (b"", None)
     assert server.process.returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("value", "limit"),
+    [("[" * 5000 + "]" * 5000, "32 levels"), (str([0] * 300_000), "250,000")],
+    ids=["deep", "wide"],
+)
+def test_a_request_too_intricate_to_parse_is_refused_by_its_id(serve, value, limit):
+    server = serve()
+    params = f'{{"name": "learn", "arguments": {{"content": "x", "tags": {value}}}}}'
+    server.send(f'{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":9}}'.encode())
+    refusal = server.receive()
+    assert (refusal["id"], limit in refusal["error"]["message"]) == (9, True)
+    assert server.call("learn", content='\\"[{' * 1000)["action"] == "created"

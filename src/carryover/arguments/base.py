@@ -1,15 +1,17 @@
 """Reading arguments leniently, and saying exactly what is wrong with those that can't be read."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from itertools import count
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from carryover.domain.errors import InvalidArgument
-from carryover.domain.limits import NESTING
+from carryover.domain.json_limits import TOO_MANY_VALUES, excess_in
+from carryover.domain.limits import NESTING, REQUEST_VALUES
 from carryover.domain.quoting import preview
 from carryover.domain.scrubbing import Scrubber, valid_text
 
@@ -51,7 +53,7 @@ class Arguments(BaseModel):
     @classmethod
     def read(cls, given: Any) -> Self:
         try:
-            return cls.model_validate(_storable(given, NESTING))
+            return cls.model_validate(_storable(given, NESTING, count()))
         except ValidationError as error:
             problems = [_explain(detail) for detail in error.errors()[:_ERRORS_SHOWN]]
             raise InvalidArgument(" ".join(problems)) from None
@@ -75,11 +77,13 @@ def from_json(value: Any) -> Any:
     """The array or object that a client wrapped in a string; any other value as it is."""
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
         return value
+    if excess_in(value) == TOO_MANY_VALUES:
+        raise ValueError(TOO_MANY_VALUES)
     try:
         decoded = json.loads(value)
     except (ValueError, RecursionError):
         return value
-    return _storable(decoded, NESTING)
+    return _storable(decoded, NESTING, count())
 
 
 def shown(value: Any) -> str:
@@ -87,7 +91,9 @@ def shown(value: Any) -> str:
     return preview(Scrubber().text(repr(value)[:10_000]), 60)
 
 
-def _storable(value: Any, depth: int) -> Any:
+def _storable(value: Any, depth: int, seen: Iterator[int], name: str = "The call") -> Any:
+    if next(seen) > REQUEST_VALUES:
+        raise InvalidArgument(f"{preview(name, 60)} {TOO_MANY_VALUES}")
     if isinstance(value, str):
         return valid_text(value)
     if not isinstance(value, Mapping | list | tuple):
@@ -95,8 +101,12 @@ def _storable(value: Any, depth: int) -> Any:
     if depth == 0:
         raise InvalidArgument(f"The arguments are nested over the limit of {NESTING} levels deep.")
     if isinstance(value, Mapping):
-        return {valid_text(str(key)): _storable(item, depth - 1) for key, item in value.items()}
-    return [_storable(item, depth - 1) for item in value]
+        keyed = ((valid_text(str(key)), item) for key, item in value.items())
+        return {
+            key: _storable(item, depth - 1, seen, key if depth == NESTING else name)
+            for key, item in keyed
+        }
+    return [_storable(item, depth - 1, seen, name) for item in value]
 
 
 def _explain(detail: ErrorDetails) -> str:

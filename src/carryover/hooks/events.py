@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
 from carryover.domain.errors import InvalidInput
+from carryover.domain.json_limits import excess_in
 
 Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
 
@@ -83,6 +84,8 @@ def first_text(fields: object, *names: str) -> str:
 def read_event(raw: bytes, client: str) -> Event:
     # Windows shells add a byte-order mark to what they pipe, or pipe it as UTF-16.
     text = raw.decode(json.detect_encoding(raw), errors="replace")
+    if excess := excess_in(text):
+        raise InvalidInput(f"The hook's input {excess}")
     try:
         payload = json.loads(text, strict=False)
     except (ValueError, RecursionError):

@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 import anyio.to_thread
 
+from carryover.domain.json_limits import excess_in
 from carryover.domain.limits import REQUEST_BYTES
 
 RequestId = int | str | None
@@ -25,14 +26,21 @@ _EDGE_BYTES = 512
 
 
 async def request_lines(
-    stream: BinaryIO, refuse: Callable[[RequestId], Awaitable[None]]
+    stream: BinaryIO, refuse: Callable[[RequestId, str], Awaitable[None]]
 ) -> AsyncIterator[str]:
-    """Lines as UTF-8, whatever the locale. One that is over the limit goes to `refuse` unread."""
+    """Lines as UTF-8, whatever the locale. One that is over a limit goes to `refuse` unread."""
     while line := await anyio.to_thread.run_sync(stream.readline, REQUEST_BYTES + 1):
         if len(line) > REQUEST_BYTES and not line.endswith(b"\n"):
-            await refuse(await anyio.to_thread.run_sync(_skip_rest, stream, line))
-        elif line.strip():
-            yield repaired(line)
+            await refuse(await anyio.to_thread.run_sync(_skip_rest, stream, line), TOO_LARGE)
+        elif problem := too_intricate(request := repaired(line)):
+            await refuse(_id_between(line, line), problem)
+        elif request.strip():
+            yield request
+
+
+def too_intricate(request: str) -> str | None:
+    excess = excess_in(request)
+    return excess and f"The request {excess}"
 
 
 def repaired(request: bytes) -> str:
@@ -49,6 +57,10 @@ def _skip_rest(stream: BinaryIO, start: bytes) -> RequestId:
     tail = start[-_EDGE_BYTES:]
     while not tail.endswith(b"\n") and (more := stream.readline(REQUEST_BYTES)):
         tail = (tail + more)[-_EDGE_BYTES:]
-    found = _LEADING_ID.match(start[:_EDGE_BYTES]) or _TRAILING_ID.search(tail)
+    return _id_between(start, tail)
+
+
+def _id_between(start: bytes, end: bytes) -> RequestId:
+    found = _LEADING_ID.match(start[:_EDGE_BYTES]) or _TRAILING_ID.search(end[-_EDGE_BYTES:])
     request_id: RequestId = json.loads(found[1]) if found else None
     return request_id

@@ -17,7 +17,7 @@ from carryover.hooks.listening import answering_hooks
 from carryover.memory import Memory, context_of, memory_over
 from carryover.operations.context import Context
 from carryover.server.app import Request, build_server
-from carryover.server.lines import TOO_LARGE, RequestId, request_lines
+from carryover.server.lines import RequestId, request_lines
 from carryover.server.upkeep import upkeep
 from carryover.tools import Tool, ToolSet
 
@@ -47,8 +47,8 @@ class _Connection:
 
 
 async def _run(server: Server[Any]) -> None:
-    async def refuse(request_id: RequestId) -> None:
-        error = types.ErrorData(code=types.INVALID_REQUEST, message=TOO_LARGE)
+    async def refuse(request_id: RequestId, problem: str) -> None:
+        error = types.ErrorData(code=types.INVALID_REQUEST, message=problem)
         reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
         await outgoing.send(SessionMessage(reply))
 

@@ -22,7 +22,7 @@ from carryover.operations.context import Context
 from carryover.operations.keys import authenticate
 from carryover.server.http.logs import log_event
 from carryover.server.http.rate import RateLimit
-from carryover.server.lines import TOO_LARGE, repaired
+from carryover.server.lines import TOO_LARGE, repaired, too_intricate
 
 _SESSION_HEADER = b"mcp-session-id"
 
@@ -117,7 +117,10 @@ class Gate:
 
     async def _pass_on(self, request: Request, send: Send, admitted: Admitted) -> None:
         """A session's id is ours, not the SDK's: any server can take it, as it holds no state."""
-        body = repaired(await _read_body(request)).encode()
+        text = repaired(await _read_body(request))
+        if problem := too_intricate(text):
+            raise HTTPException(413, problem)
+        body = text.encode()
         pending: list[Message] = [{"type": "http.request", "body": body}]
         dropped = (_SESSION_HEADER, b"content-length")
         headers = [header for header in request.scope["headers"] if header[0] not in dropped]
