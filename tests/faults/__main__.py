@@ -14,7 +14,7 @@ from tests.faults.operations import OPERATIONS
 # How often each strikes, over all the operations.
 STRIKES = {"kills": 1000, "full_disk": 140, "read_only_home": 14, "jumping_clock": 70}
 CALLS_PER_WRITER = 50
-MEASURED = ("patterns", "limits")
+MEASURED = ("patterns", "limits", "growth")
 PARTS = (*STRIKES, "writers", *MEASURED)
 
 

@@ -80,6 +80,7 @@ class Ledger:
         for number, change in enumerate(stages):
             if held == self.after(change):
                 return number
-        lost = self.after(stages[-1]) & self.texts - held
+        require(held != self.texts, "the acknowledged operation was lost")
+        lost = self.after(stages[-1]) & (self.texts - held)
         require(not lost, f"acknowledged writes were lost: {list(lost)[:3]}")
         raise Broken(f"half applied: +{list(held - self.texts)[:3]} -{list(self.texts - held)[:3]}")

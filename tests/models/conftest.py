@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -72,7 +73,10 @@ def open_models(home, settings):
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Serves the files of `server.folder` as any model, and refuses while that is None."""
+    """Serves the files of `server.folder` as any model, and refuses while that is None.
+
+    With a barrier in `server.halfway`, it sends half of the weights and meets the test there.
+    """
 
     def do_GET(self):
         folder, revision = self.server.folder, "a" * 40
@@ -89,7 +93,15 @@ class Hub(BaseHTTPRequestHandler):
         self.send_header("ETag", f'"{len(body)}"')
         self.send_header("X-Repo-Commit", revision)
         self.end_headers()
-        if self.command == "GET":
+        if self.command != "GET":
+            return
+        if self.server.halfway and self.path.endswith(".safetensors"):
+            self.wfile.write(body[: len(body) // 2])
+            self.server.halfway.wait()
+            # Until the client has gone.
+            with suppress(OSError):
+                self.rfile.read()
+        else:
             self.wfile.write(body)
 
     def do_HEAD(self):
@@ -103,7 +115,7 @@ class Hub(BaseHTTPRequestHandler):
 def hub(monkeypatch):
     """A hub for the processes that the test starts."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        server.folder = None
+        server.folder = server.halfway = None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
