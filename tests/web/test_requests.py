@@ -133,3 +133,11 @@ def test_days_are_the_readers_own_and_a_bare_date_stays_as_written(
             (undated, "2020-05-07", "It is undated"),
         ]:
             assert said in ui.send(f"/entries/{entry_id}?as_of={day}").text
+
+
+def test_a_project_that_is_off_offers_only_what_can_be_done_there(memory, cli, ui):
+    page = f"/entries/{memory.learn('Deploys go out on Fridays.')['entry_id']}"
+    offered = re.compile(r'name="action" value="(\w+)"')
+    assert offered.findall(ui.send(page).text) == ["verify", "pin", "retract", "edit", "supersede"]
+    cli("project", "off")
+    assert offered.findall(ui.send(page).text) == ["retract"]

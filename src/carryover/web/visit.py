@@ -11,7 +11,7 @@ from starlette.responses import HTMLResponse
 
 from carryover.domain.errors import InvalidArgument, NotFound
 from carryover.domain.ids import short_id
-from carryover.domain.records import Project
+from carryover.domain.records import Entry, Project
 from carryover.operations.context import Context
 from carryover.web.templating import TEMPLATES
 
@@ -65,6 +65,10 @@ class Visit:
     @property
     def project_key(self) -> str:
         return short_id(self.project.id) if self.project else _ALL
+
+    def is_off(self, entry: Entry) -> bool:
+        """Where memory is off, an entry can only be taken out."""
+        return any(p.id == entry.project and p.mode == "off" for p in self.projects)
 
     def url(self, path: str, /, **parameters: object) -> str:
         """An address that keeps the project in view."""
