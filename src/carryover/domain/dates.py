@@ -14,10 +14,10 @@ MONTHS = {
     for number, name in enumerate(_MONTH_NAMES, 1)
     for spelling in (name, name[:3], name[:4] if number == 9 else name)
 }
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 _DAYS_FROM_TODAY = {"yesterday": -1, "today": 0, "tomorrow": 1}
 _UNITS = {"h": "hour", "d": "day", "w": "week", "m": "month", "mo": "month", "y": "year"}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _LONGEST = 100
 
 # Left as strings, for `re` to compile on first use: hooks import this module.
@@ -51,8 +51,8 @@ def time_ahead(text: str, now: datetime) -> datetime | None:
     if span := re.fullmatch(_SPAN_AHEAD, text):
         count = int(span[1]) if span[1].isdecimal() else 1
         moment = _back(now, -count, _UNITS.get(span[2], span[2]))
-    elif text in _WEEKDAYS:
-        moment = now.date() + timedelta(days=(_WEEKDAYS.index(text) - now.weekday()) % 7)
+    elif text in WEEKDAYS:
+        moment = now.date() + timedelta(days=(WEEKDAYS.index(text) - now.weekday()) % 7)
     else:
         return None
     return moment if isinstance(moment, datetime) else datetime.combine(moment, time.min, UTC)

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from carryover.domain.dates import MONTHS, add_months
+from carryover.domain.dates import MONTHS, WEEKDAYS, add_months
 
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _SEASON_STARTS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _COUNTS = {
     "a": 1, "one": 1, "two": 2, "a couple of": 2, "three": 3, "few": 3, "four": 4, "five": 5,
@@ -23,7 +22,7 @@ _SPAN = rf"(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year
 _DURING = "(?:in|during|of|from|early|late|mid|last)[ -]"
 _TELLS_TIME = (
     rf"\b(?:yesterday|today|tonight|tomorrow|ago|recently|last|next|(?:19|20)\d\d|"
-    rf"(?:week|weekend|month|year|{'|'.join(_WEEKDAYS)})s?)\b"
+    rf"(?:week|weekend|month|year|{'|'.join(WEEKDAYS)})s?)\b"
 )
 _ABOUT_THE_PAST = r"^(?:wh|how|did|was|were|ha[sdv]|show|list|summari|remind|tell)"
 # Spares most questions the compiling of every pattern below, which a hook can't afford.
@@ -117,8 +116,8 @@ def _calendar_date(parts: dict[str, str], today: date) -> Period:
 
 def _near_day(parts: dict[str, str], today: date) -> Period:
     name = parts["name"]
-    if name in _WEEKDAYS:
-        back = (today.weekday() - _WEEKDAYS.index(name) - 1) % 7 + 1
+    if name in WEEKDAYS:
+        back = (today.weekday() - WEEKDAYS.index(name) - 1) % 7 + 1
     else:
         back = {"yesterday": 1, "last night": 1, "day before yesterday": 2}.get(name, 0)
     return Period(today - timedelta(days=back), today - timedelta(days=back))
@@ -168,6 +167,6 @@ _RELATIVE_READERS: tuple[_Reader, ...] = (
     (rf"(?:last|past) {_SPAN}", _until_today),
     (r"past (?P<unit>day|week|month|year)", _until_today),
     (r"(?P<which>last|this) (?P<unit>weekend|week|month|year)(?! of| before)", _calendar_unit),
-    (rf"(?:last|on) (?P<name>{'|'.join(_WEEKDAYS)})", _near_day),
+    (rf"(?:last|on) (?P<name>{'|'.join(WEEKDAYS)})", _near_day),
     (r"(?P<name>day before yesterday|yesterday|today|last night|this morning)", _near_day),
 )

@@ -17,11 +17,12 @@ ALWAYS_RULE_CHARS = 160
 # What the conditional rules may take of one prompt, and so the most that one of them may be.
 CONDITIONAL_CHARS = 420
 RULES = 200
+# A teammate's entry is never a rule unless the user pins it.
+VOUCHED_ORIGINS = ("own", "captured", "consolidated", "import")
 
 TIERS: tuple[Tier, ...] = ("always", "conditional", "reference")
 _CONDITION = r"(?i)(?:when|whenever|before|after|if|while)\s+([^,:;\n]+)"
 _LABEL = r"([^:,.\n]{1,80}):\s+"
-_VOUCHED_ORIGINS = ("own", "captured", "consolidated", "import")
 
 
 def tier_of(rule: Part) -> Tier:
@@ -75,5 +76,5 @@ def over_budget(rules: Sequence[Part]) -> str | None:
 def is_vouched(entry: Entry) -> bool:
     """Whether an entry may become a rule. A teammate's or a tool's words need the user's pin."""
     from_tool = entry.origin == "captured" and (entry.kind == "error" or entry.by == "tool")
-    foreign = entry.origin.partition(":")[0] not in _VOUCHED_ORIGINS
+    foreign = entry.origin.partition(":")[0] not in VOUCHED_ORIGINS
     return entry.pinned or not (from_tool or foreign or entry.metadata.get("unvouched"))

@@ -11,7 +11,7 @@ from carryover.domain.heat import heat
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import quoted
 from carryover.domain.records import Entry, Topic
-from carryover.domain.rules import CHARTERS, RULES
+from carryover.domain.rules import CHARTERS, RULES, VOUCHED_ORIGINS
 from carryover.domain.scenes import heat_label
 from carryover.operations.consolidation.progress import due_notice
 from carryover.operations.consolidation.rules import rules_of, said_by_rules
@@ -32,8 +32,6 @@ _HOT_TOPICS = 8
 _SCENES = 15
 _TOPICS_CONSIDERED = 60
 _POINTER_FROM_CHARS = 400
-# A teammate's entry is never a rule here unless the user pins it.
-_OWN_ORIGINS = ("own", "captured", "consolidated", "import")
 _EMPTY = (
     "Nothing is saved yet. Call learn when you find out something worth keeping, "
     "and checkpoint before the session ends."
@@ -53,7 +51,7 @@ def briefing(
 ) -> Briefing:
     """`skip` leaves out what the agent already has from elsewhere."""
     gather = _Gatherer(work, channel, skip)
-    own = work.applying._replace(origins=_OWN_ORIGINS)
+    own = work.applying._replace(origins=VOUCHED_ORIGINS)
     here = work.applying._replace(channel=channel)
     pinned = gather(work.applying._replace(pinned=True), "important")
     rules = own._replace(kinds=["constraint", "preference"], roles=[None])

@@ -9,20 +9,20 @@ from carryover.operations.context import Work
 from carryover.operations.locating import locate
 
 
-def projects_of(neuron: Neuron) -> list[str]:
+def _projects_of(neuron: Neuron) -> list[str]:
     projects = neuron.field("projects")
     return list(map(str, projects)) if isinstance(projects, list) else []
 
 
 def is_common(neuron: Neuron) -> bool:
     """Whether its lessons hold in every project."""
-    return neuron.type in ("tech", "process") and not projects_of(neuron)
+    return neuron.type in ("tech", "process") and not _projects_of(neuron)
 
 
 def bound(work: Work, brain: Brain) -> list[Neuron]:
     """Empty without a binding. The project's topics from other tools count as bound."""
-    explicit = [neuron for neuron in brain.live if work.project_id in projects_of(neuron)]
-    others = (n for n in own(work, brain) if not n.field("id") and not projects_of(n))
+    explicit = [neuron for neuron in brain.live if work.project_id in _projects_of(neuron)]
+    others = (n for n in own(work, brain) if not n.field("id") and not _projects_of(n))
     return [*explicit, *others] if explicit else []
 
 
@@ -41,7 +41,7 @@ def bind(work: Work, brain: Brain, references: Sequence[str]) -> list[str]:
     found = {reference: brain.get(reference) for reference in references}
     wanted = {neuron.id for neuron in found.values() if neuron}
     for neuron in brain.known:
-        before = projects_of(neuron)
+        before = _projects_of(neuron)
         if (neuron.id in wanted) != (work.project_id in before):
             mark(work, neuron, projects=sorted(set(before) ^ {work.project_id or ""}))
     return [reference for reference, neuron in found.items() if neuron is None]

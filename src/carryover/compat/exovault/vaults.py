@@ -18,7 +18,7 @@ VaultId = Annotated[
 ]
 
 
-def as_uuid(text: str) -> str | None:
+def _as_uuid(text: str) -> str | None:
     try:
         return str(UUID(text))
     except ValueError:
@@ -29,8 +29,8 @@ def in_vault(context: Context, vault: str | None) -> Context:
     """The caller, working in the vault that it named or else in the default one."""
     if not vault:
         default = context.config.get("default_vault", "")
-        return context._replace(project=as_uuid(default) or default) if default else context
-    if uuid := as_uuid(vault):
+        return context._replace(project=_as_uuid(default) or default) if default else context
+    if uuid := _as_uuid(vault):
         return context._replace(project=uuid)
     # A new UUID starts a vault, but a mistyped name must not.
     with context.read(vault) as work:
@@ -44,4 +44,4 @@ def in_vault(context: Context, vault: str | None) -> Context:
 
 def vault_id(project: Project) -> str:
     names = (alias.removeprefix(NAME) for alias in project.aliases if alias.startswith(NAME))
-    return next(filter(None, map(as_uuid, names)), str(UUID(project.id)))
+    return next(filter(None, map(_as_uuid, names)), str(UUID(project.id)))

@@ -78,7 +78,7 @@ def latest(work: Work, filters: Filters, offset: int = 0) -> Page[Card]:
 def newest(work: Work, where: EntryFilter, limit: int) -> list[Entry]:
     """Asked in parts that are each in an index's order, so that nothing large is sorted."""
     found: dict[str, Entry] = {}
-    for part in [where] if where.topics else indexed_parts(where):
+    for part in [where] if where.topics else _indexed_parts(where):
         if len(found) >= limit:
             # Only what is newer than the last place can still take one.
             last = _by_age(found)[limit - 1].at
@@ -87,7 +87,7 @@ def newest(work: Work, where: EntryFilter, limit: int) -> list[Entry]:
     return _by_age(found)[:limit]
 
 
-def indexed_parts(where: EntryFilter) -> list[EntryFilter]:
+def _indexed_parts(where: EntryFilter) -> list[EntryFilter]:
     places = [where]
     if where.with_global:
         own = where._replace(with_global=False)
