@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 import sys
 import threading
 import time
@@ -13,6 +14,7 @@ import pytest
 
 from carryover import CarryoverError
 from carryover.memory import memory_over
+from carryover.operations.doctor import examine
 from carryover.team.clone import locked
 from carryover.team.joining import Invitation, create_space, leave_space, list_spaces
 from carryover.team.sharing import preview_share
@@ -75,6 +77,8 @@ def test_offline_is_reported_for_each_space_and_loses_nothing(ana, remote, tmp_p
     assert reply["saved"] == 1
     assert {row["space"]: row["state"] for row in reply["spaces"]} == {"me": "ok", "web": "offline"}
     assert list_spaces(ana.context)[1]["state"] == "offline"
+    levels = {finding.subject: finding.level for finding in examine(ana.context)}
+    assert (levels["Space me"], levels["Space web"]) == ("ok", "warning")
 
     away.rename(remote)
     assert ana.sync("web")["pushed"] == 1
@@ -98,6 +102,20 @@ def test_checkpoint_stops_a_remote_that_hangs(device, remote, tmp_path):
     assert "protected" in ana.sync(state="refused")["detail"]
     hook.unlink()
     assert ana.sync()["pushed"] == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The remote's hook is a shell script.")
+def test_a_hung_git_ends_with_a_process_that_is_killed(cli, remote, tmp_path):
+    cli("space", "create", "me", str(remote), "--personal")
+    cli("learn", "Staging deploys from the release branch.")
+    hook, started = remote / "hooks/pre-receive", tmp_path / "pid"
+    hook.parent.mkdir()
+    hook.write_text(f"#!/bin/sh\necho $$ > {shlex.quote(str(started))}\nexec sleep 60\n")
+    hook.chmod(0o755)
+    with subprocess.Popen([sys.executable, "-m", "carryover", "space", "sync"]) as syncing:
+        assert until(lambda: started.exists() and started.read_text())
+        syncing.kill()
+    assert until(lambda: not is_running(int(started.read_text())))
 
 
 def is_running(pid):

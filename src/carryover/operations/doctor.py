@@ -11,6 +11,7 @@ from carryover.operations.consolidation.background import describe_runs
 from carryover.operations.context import Context
 from carryover.search.backlog import fill_vectors, waiting_vectors
 from carryover.store.transaction import Transaction
+from carryover.team.joining import list_spaces
 
 _FIX = "Run `carryover doctor --fix`."
 
@@ -67,8 +68,24 @@ def _store(context: Context) -> Iterator[Finding]:
         yield from _indexes(context)
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
+        yield from _spaces(context)
     except StoreError as error:
         yield Finding("Store", "failure", str(error))
+
+
+def _spaces(context: Context) -> Iterator[Finding]:
+    """As of the last sync. One that a hook started has no other way to say that it failed."""
+    for row in list_spaces(context):
+        subject = f"Space {row['space']}"
+        synced = f"last synced {row['synced']}" if "synced" in row else "never synced"
+        if "detail" in row:
+            message = f"{row['state']}, {synced}. {row['detail']}"
+            yield Finding(subject, "warning", message, "Run `carryover space sync`.")
+        elif "damaged" in row:
+            message = f"{synced}, but damaged files were skipped"
+            yield Finding(subject, "warning", message, "`carryover space list` names them.")
+        else:
+            yield Finding(subject, "ok", synced)
 
 
 def _records(context: Context) -> Finding:

@@ -7,7 +7,9 @@ from carryover.operations.context import Context
 from carryover.operations.replies import Reply
 from carryover.team.membership import spaces_of
 
-_BACKGROUND_SECONDS = 60
+# It isn't ended with the client: the last turn before a client quits is the one that the user's
+# other machine needs. So it is kept short instead.
+_BACKGROUND_SECONDS = 20
 
 
 def sync_briefly(context: Context) -> list[Reply]:

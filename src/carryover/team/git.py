@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -38,6 +39,7 @@ _SETTINGS = (
     "protocol.fd.allow=never",
     "push.gpgSign=false",
 )
+_MAY_HANG = ("fetch", "ls-remote", "push")
 _AUTH_SIGNS = (
     "authentication failed", "could not read username", "could not read password",
     "unable to get password", "permission denied (", "host key verification failed",
@@ -99,7 +101,8 @@ def run_git(folder: Path, deadline: Deadline, *arguments: str, stdin: bytes = b"
     # A thread of a server that is closing never reaches its `finally`.
     atexit.register(stop)
     try:
-        output, errors = process.communicate(stdin, timeout=deadline.seconds())
+        with _ending_with_us(process) if arguments[0] in _MAY_HANG else nullcontext():
+            output, errors = process.communicate(stdin, timeout=deadline.seconds())
     except subprocess.TimeoutExpired:
         raise Unsynced("offline", f"git {arguments[0]} didn't finish in time.") from None
     finally:
@@ -128,6 +131,28 @@ def _start(folder: Path, arguments: tuple[str, ...]) -> "subprocess.Popen[bytes]
         )
     except OSError as error:
         raise Unsynced("no_git", f"Can't run git: {error.strerror}. Install it.") from error
+
+
+@contextmanager
+def _ending_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """Clients end a server by a signal, which would leave a hung git with nobody to stop it.
+
+    A shell waits on a pipe that closes when this process dies. Windows has only the `atexit`.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    with subprocess.Popen(
+        ["/bin/sh", "-c", f"read nothing; kill -s TERM -- -{process.pid}"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as guard:
+        try:
+            yield
+        finally:
+            guard.kill()
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
