@@ -16,11 +16,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from carryover.domain.errors import StoreError
 from carryover.domain.ids import new_id
 from carryover.domain.limits import NAME_CHARS, REQUEST_BYTES
-from carryover.domain.origins import host_allowed, origin_allowed
 from carryover.domain.records import Key
 from carryover.operations.context import Context
 from carryover.operations.keys import authenticate
 from carryover.server.http.logs import log_event
+from carryover.server.http.origins import host_allowed, origin_allowed
 from carryover.server.http.rate import RateLimit
 from carryover.server.lines import TOO_LARGE, repaired, too_intricate
 

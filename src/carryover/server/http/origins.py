@@ -1,4 +1,4 @@
-"""Which Host and Origin headers a server of ours answers to.
+"""Which Host and Origin headers the HTTP server answers to.
 
 A web page can make a browser call a local server, directly or by pointing its own name at this
 machine. The first shows in Origin, and the second in Host.
