@@ -1,6 +1,5 @@
 """Opening a port, for the HTTP server and for the web page."""
 
-import os
 import socket
 
 from carryover.domain.errors import InvalidInput
@@ -11,7 +10,9 @@ def listening(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
+        # Not `os.strerror`, which on Windows has no words for a socket's errors.
+        reason = (error.strerror or "").partition(" (while attempting")[0].rstrip(".")
+        cause = reason if error.errno and error.errno > 0 else "unknown host"
         raise InvalidInput(
             f"Can't listen on {host}, port {port}: {cause}. Try another --port."
         ) from error

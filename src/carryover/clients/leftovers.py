@@ -13,6 +13,7 @@ from carryover.clients.parts import SERVER_NAME, Server
 from carryover.config import Config
 from carryover.domain.errors import InvalidInput
 from carryover.search.models.cache import cache_root
+from carryover.team.clone import discard
 
 # CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
 _OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")
@@ -34,7 +35,9 @@ def own_data(config: Config) -> list[Path]:
 def erase(config: Config) -> None:
     for path in own_data(config):
         if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path)
+            # `discard` copes with git's read-only files. If it fails, `rmtree` says why.
+            if not discard(path):
+                shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
     with suppress(OSError):
