@@ -7,6 +7,8 @@ import threading
 
 import pytest
 
+from carryover import StoreError
+
 NOTE = "The cat sleeps on the zeppelin."
 
 
@@ -58,6 +60,20 @@ def test_a_save_outlives_a_model_that_fails_and_its_vector_waits(
     restarted = open_memory(**chosen)
     assert NOTE in found(restarted)[0]
     assert "vectors_waiting" not in restarted.inspect("status")
+
+
+@pytest.mark.sqlite
+def test_a_disk_too_full_for_the_vector_fails_neither_the_save_nor_a_search(
+    open_memory, settings, tiny_model, monkeypatch
+):
+    def no_room(*_):
+        raise StoreError("The disk is full.")
+
+    monkeypatch.setattr("carryover.store.sqlite.vectors.SqliteVectors.add", no_room)
+    memory = open_memory(**settings(tiny_model()))
+    assert memory.learn(NOTE)["action"] == "created"
+    assert found(memory)[0] == [NOTE]
+    assert memory.inspect("status")["vectors_waiting"] == 1
 
 
 @pytest.mark.sqlite

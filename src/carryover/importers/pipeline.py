@@ -5,7 +5,9 @@ so a run that was killed goes on where it stopped when it is run again.
 """
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
+from carryover.domain.errors import StoreError
 from carryover.importers.items import AnyItem, Copy, History, Item
 from carryover.importers.places import Places
 from carryover.importers.report import Progress, Report, unwatched
@@ -41,22 +43,37 @@ def import_items(
     transaction = context.read_everywhere if dry_run else context.write_everywhere
     done = 0
     for batch in in_batches(storing.with_put_off(items)):
-        with transaction() as work:
+        with _keeping(0 if dry_run else done), transaction() as work:
             places.begin(work)
             for item in batch:
                 storing.take(places, item)
             if report.changed and not dry_run:
                 run.record(work.tx)
+        done += len(batch)
         if not dry_run:
             # Between batches, where it leaves the store free for other writers.
-            embed_all(context)
-        done += len(batch)
+            with _keeping(done):
+                embed_all(context)
         progress("Checking" if dry_run else "Importing", done, total)
     if not dry_run:
-        with context.write_everywhere() as work:
-            run.finish(work.tx)
-        embed_all(context)
+        with _keeping(done):
+            with context.write_everywhere() as work:
+                run.finish(work.tx)
+            embed_all(context)
     return report
+
+
+@contextmanager
+def _keeping(done: int) -> Iterator[None]:
+    """The store speaks only of the transaction that failed, and earlier ones have committed."""
+    try:
+        yield
+    except StoreError as error:
+        if not done:
+            raise
+        cause = str(error).replace(" Nothing was changed.", "")
+        kept = f"The first {done:,} items are kept. Run the import again to finish it."
+        raise type(error)(f"{cause} {kept}") from error
 
 
 def embed_all(context: Context) -> None:

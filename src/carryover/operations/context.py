@@ -79,7 +79,12 @@ class Context(NamedTuple):
 
     def catch_up(self, limit: int | None = _VECTORS_IN_PASSING) -> None:
         """Embed texts that have no vector yet. Call it outside any transaction."""
-        fill_vectors(self.store, self.workspace, self.searcher.models, self.clock, limit=limit)
+        try:
+            fill_vectors(self.store, self.workspace, self.searcher.models, self.clock, limit=limit)
+        except StoreError:
+            # Work on the side must not fail a call whose own write has committed.
+            if limit is None:
+                raise
 
 
 class Work(NamedTuple):
