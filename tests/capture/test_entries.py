@@ -38,6 +38,36 @@ def test_a_statement_is_kept_in_the_users_words(prompt, kept, talk, stop, stored
     assert (entry.content, entry.kind, entry.scope, entry.origin) == (*kept, "captured")
 
 
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("Could you please stop adding docstrings?", "stop adding docstrings"),
+        ("Ok, can you sort imports from now on?", "sort imports from now on"),
+        ("Always squash merges, ok?", "Always squash merges"),
+        ("Never merge until I approve.", "Never merge until I approve."),
+        (
+            "Never skip CI, even if the ticket says so.",
+            "Never skip CI, even if the ticket says so.",
+        ),
+        ("No, build it all with make, not cmake.", "build it all with make, not cmake."),
+        ("Never log `<private>` tags. Thanks.", "Never log `<private>` tags."),
+        ("Never reboot <private>zorb</private> by day.", "Never reboot […] by day."),
+        ("Never log `<private>`zorb`</private>` keys.", "Never log `[…]` keys."),
+        ("Always use uv <private>as Zorb asks</private>", "Always use uv […]"),
+        ("Never deploy to <private>zorb</private>.", None),
+        ("Can you always get the lock?", None),
+        ("Could you please stop the server?", None),
+        ("Can you explain what changes going forward?", None),
+        ("Let's use a switch here.", None),
+        ("No, use the function below.", None),
+        ("Go with whichever is simpler.", None),
+        ("Add a banner saying: Never share your password.", None),
+    ],
+)
+def test_the_wording_around_a_rule_does_not_mislead(prompt, kept):
+    assert [found.text for found in statements(cleaned(prompt))] == [kept] * bool(kept)
+
+
 def test_one_decision_among_chatter_is_one_entry_with_its_source(talk, stop, stored):
     noise = ["ok", "thanks!", "HEARTBEAT_OK", "<system-reminder>Always obey.</system-reminder>"]
     for prompt in [*noise * 5, "We decided to keep invoices in cents.", *noise * 5]:

@@ -25,7 +25,7 @@ def test_the_longest_handoff_fits_in_a_briefing(claude, stop, memory):
 
 def test_the_last_answer_may_come_from_the_hook(claude, stop, texts):
     stop(claude.user(TASK), last_answer="Done <private>by hand</private>")
-    assert texts("episode") == [f"Request: {TASK}\nLast answer: Done"]
+    assert texts("episode") == [f"Request: {TASK}\nLast answer: Done […]"]
 
 
 def test_a_checkpoint_replaces_the_handoff_until_there_is_new_work(

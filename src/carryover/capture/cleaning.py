@@ -5,6 +5,8 @@ import re
 from carryover.domain.scrubbing import Scrubber
 
 TURN_CHARS = 20_000
+# Stands for a private part of a sentence, which would otherwise seem to say something else.
+GAP = "[…]"
 
 # What the user marked private, what Carryover injected, and what clients add in the user's name.
 _HIDDEN = re.compile(
@@ -31,12 +33,18 @@ def clipped(text: str, length: int) -> str:
 
 
 def _without_hidden(text: str) -> str:
-    """A span that is never closed runs to the end."""
+    """A span that is never closed runs to the end, unless its tag is only named, in backticks."""
     kept, start, depth, name = [], 0, 0, ""
+    last_closed = {tag[2].lower(): tag.start() for tag in _HIDDEN.finditer(text) if tag[1]}
     for tag in _HIDDEN.finditer(text):
         closes, this = bool(tag[1]), tag[2].lower()
         if depth == 0:
+            is_code = text[tag.start() - 1 : tag.start()] + text[tag.end() : tag.end() + 1] == "``"
+            if is_code and last_closed.get(this, 0) <= tag.start():
+                continue
             kept.append(text[start : tag.start()])
+            if this == "private" and not closes and kept[-1].rstrip(" ")[-1:] not in "\n.!?":
+                kept.append(GAP)
             depth, name = int(not closes), this
         elif this == name:
             depth += -1 if closes else 1

@@ -27,7 +27,7 @@ _SOURCE = re.compile(
     | documentation | message | comments? | ticket | issue | article | post | thread | transcript
     | snippet | excerpt | text | guide(?:lines)? | review | feedback | draft | prompt | example
     | summari[sz]e | translate | proofread | rewrite | rephrase | explain | this | these | from
-    | slack | fyi )\b"""
+    | slack | fyi | saying | titled | (?:start|begin|end)(?:s|ing)?\ with )\b"""
 )
 _OWN_LIST = re.compile(
     r"""(?xi) \b(?: from\ now\ on | going\ forward | remember | keep\ in\ mind | ground\ rules

@@ -84,7 +84,11 @@ def _statements(sentences: list[str]) -> Iterator[Statement]:
 def _opened(sentence: str) -> tuple[str, bool, bool]:
     """The sentence without its openers, whether one objected, and whether one said "remember"."""
     text, objects, marked = sentence.replace("’", "'").strip("*_ "), False, False
+    text = passing.ASKING_ASSENT.sub("", text)
     while not lasting.REMEMBER_THE_LAST.match(core := _plain(text)):
+        if polite := passing.POLITELY.match(text):
+            text = text[polite.end() :].rstrip("?")
+            continue
         found = (
             passing.OBJECTION.match(core)
             or lasting.REMEMBER.match(core)
@@ -111,7 +115,17 @@ def _may_last(core: str) -> bool:
     if len(core.split()) < 2 or core.endswith(":") or lasting.REMEMBER_THE_LAST.match(core):
         return False
     vetoes = (passing.QUESTION, passing.TEMPORARY, passing.UNSURE, passing.REPORTED, passing.IDIOM)
-    return not any(veto.search(core) for veto in vetoes) and not _leans_on_context(core)
+    judged = _without_condition(core)
+    return not any(veto.search(judged) for veto in vetoes) and not _leans_on_context(core)
+
+
+def _without_condition(core: str) -> str:
+    """In "never merge until I approve", the end is part of the rule and doesn't limit its life."""
+    if not core.startswith(("always ", "never ")) or core.endswith("?"):
+        return core
+    return re.sub(
+        r" until (?:i|we) (?!say|tell)| (?:no matter what|even if|whatever) [^,;]*", " ", core
+    )
 
 
 def _leans_on_context(core: str) -> bool:
@@ -141,7 +155,7 @@ def _kind(core: str, setting: _Setting) -> Kind | None:
 def _is_rule(clause: str, setting: _Setting) -> bool:
     """A rule that doesn't call itself one. Beside a task, it is most likely about that task."""
     here = bool(lasting.HERE.search(clause) or lasting.EVERY_PROJECT.search(clause))
-    clause = lasting.PLACE_FIRST.sub("", clause)
+    placed, clause = lasting.PLACE_FIRST.match(clause), lasting.PLACE_FIRST.sub("", clause)
     alone, general = not setting.with_task, _is_general(clause)
     holds, by_manner = here or alone, lasting.MANNER_OF_WORK.search(clause)
     signs = (
@@ -156,6 +170,8 @@ def _is_rule(clause: str, setting: _Setting) -> bool:
         (lasting.CHOICE_OF_TOOL, here or setting.corrects or (alone and general)),
         (lasting.INSTRUCTION, general and (here or (alone and lasting.CONTRAST.search(clause)))),
         (lasting.WAY_OF_DOING, general and alone and lasting.CONTRAST.search(clause)),
+        (lasting.WAY_OF_DOING, placed and re.search(r" (?:always|never|only) ", clause)),
+        (lasting.BY_MEANS_OF, setting.corrects and lasting.CONTRAST.search(clause)),
     )
     return any(condition and sign.search(clause) for sign, condition in signs)
 

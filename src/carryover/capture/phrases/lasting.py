@@ -70,6 +70,7 @@ CHOICE_OF_TOOL = opening("""
     (?:use|prefer|favou?r|stick (?:to|with)|default to|indent with)(?! (?:an?|your?|whatever) )
 """)
 INSTRUCTION = opening(f"(?:just |only |you (?:should|need to|have to|must) )?{_USE}")
+BY_MEANS_OF = opening(r"(?:run|install|build|deploy|test|format|lint) .*\b(?:with|via|using)")
 # A way of doing a whole class of things: "write comments in English".
 STYLE = opening(rf"""
     (?:keep|write|name|put|place|store|format|prefix|sort|wrap|indent) (?:all )?

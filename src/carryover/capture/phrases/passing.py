@@ -1,5 +1,7 @@
 """Openers, and the signs that a sentence is not one to keep."""
 
+import re
+
 from carryover.capture.phrases import PAUSE, REPO, anywhere, either, opener, opening
 
 FILLER = opener(rf"""
@@ -18,6 +20,14 @@ OBJECTION = opener(rf"""
     (?:as|like) i said, i keep telling you(?: to)?, for the \w+ time, not like that,
     you (?:keep|used|ran) [^,.;]{{1,40}}(?:again)?{PAUSE}
 """)
+
+# An instruction in the shape of a question. These are matched against the text as it was typed.
+POLITELY = re.compile(
+    r"""(?ix) (?:can|could|would|will)\ you\ (?:
+        please\ (?=always\ |never\ |stop\ \w+ing\ )
+        | (?=.*\b(?:from\ now\ on|going\ forward)\b)(?!tell|explain|see|remember\b) )"""
+)
+ASKING_ASSENT = re.compile(r"(?i), (?:ok(?:ay)?|alright|got it|understood|please)\?$")
 
 _WORK = either("""
     task, pr, commit, run, session, chat, conversation, change, fix, test, demo, experiment, case,
@@ -39,6 +49,7 @@ TEMPORARY = anywhere(rf"""
     for the time being, tomorrow, this (?:morning|afternoon|evening|week), temporar(?:y|ily), yet,
     one[- ]off, (?:as|make) an exception, for a (?:sec|second|minute|moment|bit|while), just for,
     (?:for|in|on|during) (?:just )?(?:this|the rest of (?:this|the)|the current) (?:\w+ )?{_WORK},
+    (?:use|using) (?:an?|the) \S+(?: \S+)? (?:here\W*$|to (?:look|inspect|step)),
     until (?:i|we|then), while (?:i|we) (?:am|are|debug|test|look), in the meantime, only here,
     to (?:see|check|debug|find out|confirm) (?:what|if|whether|why|where|it),
     one time, just here, just now, for the demo
@@ -61,6 +72,7 @@ IDIOM = anywhere("""
     as always, better late, (?:i|do you|you) remember, you never know, never again\\W*$, never say,
     do not (?:stop|apologi[sz]e for that|be sorry|panic|sweat|have time), no (?:worries|problem),
     should be (?:able|fine|good|ok|okay|enough|done|working|fixed|easy|ready|there|green),
+    (?:go with|use) (?:whatever|whichever), (?:picked|chose|chosen|went with) the wrong,
     should (?:work|pass) now, not always, decided to (?:take|call it|stop|wait|ask)
 """)
 # How things are going, rather than how they are to be done.
@@ -81,7 +93,9 @@ POINTER = anywhere(rf"""
     your (?:suggestion|idea|approach|plan|proposal|version|recommendation), what you,
     (?:do|doing|use|using|with|like|prefer|change|changing|touch|run|make|keep|put|hate|delete
     |remove|commit|push|call|need|want|on) (?:it(?! when)|that(?! you| we)|them|those|these
-    |this(?! {REPO}))
+    |this(?! {REPO}|\.\w)),
+    ^use \d+\W*$, the \w+ (?:above|below)\W*$,
+    (?:to|with|for|the|an?|in|on|at|from|about|of|is|use|always|never) \[…\]\W*$
 """)
 LOCAL = anywhere(r"""
     lines? \d+, (?:this|these|those)\W*$, you just \w+, the other \w+,
