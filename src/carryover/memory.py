@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from datetime import UTC
 from pathlib import Path
 from typing import Any, Self, TextIO, cast
 
@@ -24,7 +25,7 @@ class Memory:
         home: The store's folder. Default: `CARRYOVER_HOME`, or `~/.carryover`.
         folder: The working folder, which decides the project. Default: the current one.
         project: An id, name or path that overrides the folder's project.
-        clock: Gives the current time, with its time zone.
+        clock: Gives the current time. One without a time zone is taken as local.
         settings: Any key of `config.toml`, such as `models="off"` or `workspace="acme"`.
     """
 
@@ -38,7 +39,8 @@ class Memory:
         **settings: Any,
     ) -> None:
         config = load_config(home, os.environ, **settings)
-        context = open_context(config, Path(folder).absolute() if folder else _cwd(), clock)
+        here = Path(folder).expanduser().absolute() if folder else _cwd()
+        context = open_context(config, here, lambda: clock().astimezone(UTC))
         bound = os.fspath(project) if project else None
         self._context = context._replace(project=bound)
 

@@ -146,3 +146,10 @@ def test_the_briefing_prefers_this_branchs_last_session(open_memory, project):
     briefing = open_memory().wake()
     assert "Tidied the trunk." in briefing
     assert "Began on cookies." not in briefing
+
+
+def test_what_the_trunk_taught_outlasts_the_amending_of_its_commit(memory, project):
+    save(memory, OLD)
+    git(project, "commit", "--amend", "-m", "Reworded")
+    git(project, "switch", "-c", "cookies")
+    assert "unmerged" not in memory.recall("sessions")["results"][0]

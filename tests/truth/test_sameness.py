@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from benchmarks.truth import PAIR_SETS, count_pairs, read_pairs
@@ -81,3 +83,72 @@ def test_statements_that_cannot_both_hold_disagree(first, second):
 def test_statements_that_can_both_hold_do_not(first, second):
     assert not disagree(first, second)
     assert not disagree(second, first)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Set NODE_ENV=prod.", "Set NODE_ENV=production."),
+        ("Deploy from the prod branch.", "Deploy from the production branch."),
+        ("The compose service is named db.", "The compose service is named database."),
+        ("Call `start` first.", "Call `begin` first."),
+        ("Call `save!` on the model.", "Call `save` on the model."),
+        ("The delimiter is ;", "The delimiter is ,"),
+        ("The delimiter is ','.", "The delimiter is ':'."),
+        ("Run docker build .", "Run docker build .."),
+        ("The column is userId.", "The column is userID."),
+        ("The variable is API_URL.", "The variable is api_url."),
+        ("Its memory limit is 512m.", "Its memory limit is 512M."),
+        ("Add an A record for www.", "Add a record for www."),
+        ("Allow (admin or owner) and active.", "Allow admin or (owner and active)."),
+    ],
+)
+def test_a_name_a_value_or_a_piece_of_code_counts_as_it_is_written(memory, first, second):
+    memory.learn(first)
+    assert memory.learn(second)["action"] == "created"
+    assert memory.learn(second + " ")["action"] == "duplicate"
+
+
+@pytest.mark.parametrize(
+    "repeat", ["set api_url in the prod db", "Set `API_URL` in the production database."]
+)
+def test_the_same_name_may_be_quoted_or_typed_in_one_case(memory, repeat):
+    memory.learn("Set API_URL in the prod db.")
+    assert memory.learn(repeat)["action"] == "duplicate"
+
+
+@pytest.mark.parametrize(
+    ("text", "field", "values"),
+    [
+        ("Listens on port 8080.", "topic", ("api", "worker")),
+        ("It is restarted by the watchdog after a crash.", "title", ("API", "Worker")),
+        ("I live in Porto.", "by", ("Ana", "Ben")),
+        ("The nightly build failed today.", "at", ("2020-05-01", "2020-05-02")),
+    ],
+)
+@pytest.mark.parametrize("door", ["learn", "import"])
+def test_one_text_about_two_things_is_two_entries(memory, tmp_path, door, text, field, values):
+    rows = [{"content": text, field: value} for value in values * 2]
+    if door == "learn":
+        for row in rows:
+            memory.learn(**row)
+    else:
+        (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        memory.import_file(tmp_path / "rows.jsonl")
+    memory.consolidate("commit", lease=memory.consolidate("begin")["lease"])
+    assert memory.inspect("status")["entries"] == 2
+
+
+def test_a_text_that_names_its_subject_is_one_entry_under_any_topic(memory):
+    memory.learn("The ledger service listens on port 8020.", topic="ledger")
+    assert (
+        memory.learn("The ledger service listens on port 8020.", topic="ports")["topic"] == "ledger"
+    )
+
+
+def test_a_value_that_is_changed_back_leads_again(memory, clock):
+    for size in (20, 50, 20):
+        clock.advance(days=1)
+        reply = memory.learn(f"The pool size is {size}.")
+    assert (reply["action"], reply["similar"][0]["conflict"]) == ("duplicate", True)
+    assert memory.recall("pool size")["results"][0]["entry_id"] == reply["entry_id"]

@@ -142,3 +142,11 @@ def test_a_remote_server_reports_sources_as_unchecked(memory, source, entry):
 
 def test_the_cited_text_itself_is_not_stored(entry, home):
     assert files_holding(home, "size=20") == []
+
+
+@pytest.mark.parametrize("reference", ["db.py#L3-5", "../src/db.py#L3-5", "src/db.py#L3-5"])
+def test_a_path_may_start_from_the_subfolder_that_one_is_in(memory, source, reference):
+    inside = memory_over(context_of(memory)._replace(folder=source.parent))
+    save(inside, "Connections are pooled.", sources=[reference])
+    source.write_text(HEAD)
+    assert verdict(memory) == "source_changed"

@@ -25,6 +25,9 @@ _OUTLINE = {
 }
 _Memory = Annotated[LearnArguments, BeforeValidator(as_object), WithJsonSchema(_OUTLINE)]
 
+# Those that are unknown come back in the reply.
+_TOPICS = 50
+
 
 class CheckpointArguments(Arguments):
     """Save where the session stands: call it when a task is finished, and before the conversation
@@ -42,7 +45,9 @@ class CheckpointArguments(Arguments):
         max_length=CHECKPOINT_MEMORIES,
         description="Up to 50 not yet saved, each with any of learn's arguments.",
     )
-    topics_touched: Several[Name] = Field([], description="Topics that you used without writing.")
+    topics_touched: Several[Name] = Field(
+        [], max_length=_TOPICS, description="Topics that you used without writing."
+    )
     run_id: Name | None = Field(None, description="Your key for this call, to make retries safe.")
     channel: Name | None = Field(None, description="Where the conversation took place.")
     dedup: bool = Field(True, description="False stores even repeats.")

@@ -5,9 +5,12 @@ an embedding. So a restatement must have the same words, in the same order, once
 standard wording.
 """
 
+import re
 from itertools import chain
 
 from carryover.domain.digests import short_digest
+from carryover.domain.literals import literals_differ
+from carryover.domain.records import Entry
 from carryover.domain.wording import (
     CONJUNCTIONS,
     PREPOSITIONS,
@@ -19,6 +22,10 @@ from carryover.domain.wording import (
 
 _END_PUNCTUATION = " .!?,;:…。！？"
 _GRAMMAR = PREPOSITIONS | CONJUNCTIONS | {"is", "was", "be", "has", "and", "or", "we", "it", "that"}
+# So few words seldom name their subject: "Listens on port 80" leaves that to its heading.
+_TERSE_WORDS = 6
+_FIRST_PERSON = r"(?i)\b(?:i|my|me)\b(?![./])"
+_RELATIVE_DAY = r"(?i)\b(?:to(?:day|night|morrow)|yesterday|ago|(?:this|last|next) week)\b"
 
 
 def fingerprint(text: str) -> str:
@@ -34,7 +41,29 @@ def restates(first: str, second: str) -> bool:
     A shorter text is no restatement of a longer one: leaving out an exception is a change.
     """
     ours, theirs = _words(first), _words(second)
-    return 0 < len(ours) == len(theirs) and all(map(same_word, ours, theirs))
+    is_alike = 0 < len(ours) == len(theirs) and all(map(same_word, ours, theirs))
+    return is_alike and not literals_differ(first, second)
+
+
+def leanings(entry: Entry, topic: str | None) -> dict[str, str]:
+    """What a text leaves to its entry to say: what "it" is, who "I" am, and when "today" was."""
+    text, found = entry.content, dict[str, str | None]()
+    words = text.lower().split(maxsplit=_TERSE_WORDS)
+    is_terse = len(words) <= _TERSE_WORDS and len(content_words(text)) <= _TERSE_WORDS // 2
+    if is_terse or words[0] in ("it", "its", "they", "their"):
+        found |= {"topic": topic, "title": entry.title, "domain": entry.domain}
+    if entry.by and re.search(_FIRST_PERSON, text):
+        found["by"] = entry.by
+    if entry.at and re.search(_RELATIVE_DAY, text):
+        found["day"] = entry.at.date().isoformat()
+    return {name: value.casefold() for name, value in found.items() if value}
+
+
+def told_apart(one: Entry, other: Entry, topics: tuple[str | None, str | None]) -> bool:
+    """Whether two entries in the same words still say two things."""
+    ours, theirs = leanings(one, topics[0]), leanings(other, topics[1])
+    leans_elsewhere = any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
+    return leans_elsewhere or literals_differ(one.content, other.content)
 
 
 def overlap(first: str, second: str) -> float:

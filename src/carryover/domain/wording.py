@@ -30,6 +30,8 @@ CONJUNCTIONS = word_set("because but if so though unless when whenever where whi
 _EQUIVALENTS = """
 |a|an|the|please|note that|remember that|keep in mind that|fyi|basically|actually|simply|really
 |a period of|a total of|currently
+not really|do not really|does not really
+not simply|do not simply|does not simply
 a few
 a little
 per minute|a minute
@@ -108,6 +110,7 @@ _PLAIN = str.maketrans(
 )
 _BREAKS = PREPOSITIONS - {"of", "every"} | CONJUNCTIONS
 _LEAD_IN = r"\A\s*+(?:note|nb|remember|reminder|important|tip):\s"
+_GROUPING = r" (?:[-+*/|&<>]{1,2}|and|or|not) \(|\) (?:[-+*/|&<>]|and |or )"
 # Short flags, format codes, escapes and bits: -V is not -v, %M not %m, \D not \d, and Mb not MB.
 _CASE_MATTERS = r"((?<![\w-])-[A-Za-z]{1,3}\b|[%\\][A-Za-z](?![A-Za-z])|(?<![A-Za-z])[KMGT]b\b)"
 
@@ -126,7 +129,7 @@ def sentences(text: str) -> tuple[Words, ...]:
     for short, full in _CONTRACTIONS.items():
         plain = plain.replace(short, full)
     # Among operators, brackets group; among words they only set aside.
-    edges = "\"'" if re.search(r" [-+*/|&<>]{1,2} \(|\) [-+*/|&<>]", plain) else "\"'()"
+    edges = "\"'" if re.search(_GROUPING, plain) else "\"'()"
     parts = re.split(r"(?<=[^\s.])[.!?;](?:\s|\Z)|\n\s*+\n", plain)
     worded = (_standard(list(_words(_main_clause_first(part), edges))) for part in parts)
     return tuple(_active(words) for words in worded if words)

@@ -11,8 +11,9 @@ from typing import Literal, NamedTuple
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id
 from carryover.domain.records import Entry, Version
-from carryover.domain.sameness import fingerprint
+from carryover.domain.sameness import fingerprint, leanings
 from carryover.importers.items import Item
+from carryover.operations.comparing import is_about_another
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
 
@@ -52,17 +53,18 @@ class Recogniser:
         held = work.tx.entries.get(entry_id)
         if entry.external_id or (entry.kind == "map" and not held):
             held = held or _in_its_place(work, item)
-            if not held and item.loose_key and (twin := _twin(work, entry)):
+            if not held and item.loose_key and (twin := _twin(work, item)):
                 return Recognised("same", entry_id, twin)
             standing = _compare(work, item, work.tx.versions.history(held.id)) if held else "new"
             return Recognised(standing, entry_id, held)
-        held = held or (_twin(work, entry) if _folds(item) else None)
+        held = held or (_twin(work, item) if _folds(item) else None)
         return Recognised("same" if held else "new", entry_id, held)
 
     def _id(self, work: Work, item: Item) -> str:
         entry = item.entry
         if _folds(item):
-            return _derived_id(work, entry.kind, entry.scope, fingerprint(entry.content))
+            text = (fingerprint(entry.content), *leanings(entry, item.topic).values())
+            return _derived_id(work, entry.kind, entry.scope, *text)
         at = entry.at.isoformat() if entry.at else None
         said = (entry.kind, entry.content, item.topic, item.session, entry.by, at)
         number = hash((work.project_id, *said))
@@ -89,8 +91,9 @@ def _folds(item: Item) -> bool:
     return item.dedup and item.entry.kind not in (*_EVENTS, "map")
 
 
-def _twin(work: Work, entry: Entry) -> Entry | None:
+def _twin(work: Work, item: Item) -> Entry | None:
     """A retired twin counts too: an import doesn't bring back what was taken back."""
+    entry = item.entry
     same = work.applying._replace(
         statuses=None, with_withheld=True, fingerprint=fingerprint(entry.content)
     )
@@ -99,7 +102,9 @@ def _twin(work: Work, entry: Entry) -> Entry | None:
         (
             twin
             for twin in twins
-            if twin.kind == entry.kind and twin.scope in ("global", entry.scope)
+            if twin.kind == entry.kind
+            and twin.scope in ("global", entry.scope)
+            and not is_about_another(work, twin, entry, item.topic)
         ),
         None,
     )

@@ -7,8 +7,9 @@ from carryover.domain.conflicts import disagree
 from carryover.domain.filters import EntryFilter
 from carryover.domain.freshness import is_historical
 from carryover.domain.records import Entry, Kind
-from carryover.domain.sameness import fingerprint, overlap, restates
+from carryover.domain.sameness import fingerprint, overlap, restates, told_apart
 from carryover.operations.context import Work
+from carryover.operations.filing import GENERAL
 from carryover.operations.references import may_change
 from carryover.operations.trust import Trust
 from carryover.repo.branches import TRUNKS
@@ -21,6 +22,7 @@ CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constr
 
 _COMPARED: tuple[Kind, ...] = (*CLAIMS, "error", "debt", "goal")
 _NEIGHBOURS = 6
+_TWINS = 50
 _SHOWN = 3
 _COMPARED_CHARS = 2_000
 # Cosines. A paraphrase is nearly always the closest neighbour, which so gets the lower bar.
@@ -46,18 +48,32 @@ def can_fold(entry: Entry) -> bool:
     return not entry.external_id and entry.kind not in (*EVENTS, "map")
 
 
-def equal_twin(work: Work, entry: Entry) -> Entry | None:
+def equal_twin(work: Work, entry: Entry, topic: str | None) -> Entry | None:
     where = work.applying._replace(
         kinds=[entry.kind], roles=[entry.role], fingerprint=fingerprint(entry.content)
     )
-    twins = work.tx.entries.find(where, "written", limit=10)
-    return next((twin for twin in twins if _stands_for(work, twin, entry)), None)
+    twins = work.tx.entries.find(where, "written", limit=_TWINS)
+    return next((twin for twin in twins if _stands_for(work, twin, entry, topic)), None)
 
 
-def restated_twin(work: Work, entry: Entry, near: Sequence[Neighbour]) -> Entry | None:
+def restated_twin(
+    work: Work, entry: Entry, topic: str | None, near: Sequence[Neighbour]
+) -> Entry | None:
     alike = (other for other, _ in near if other.kind == entry.kind)
     twins = (other for other in alike if restates(entry.content, other.content))
-    return next((twin for twin in twins if _stands_for(work, twin, entry)), None)
+    return next((twin for twin in twins if _stands_for(work, twin, entry, topic)), None)
+
+
+def is_about_another(work: Work, twin: Entry, entry: Entry, topic: str | None) -> bool:
+    """Whether an entry that is to go under `topic`, a name or an id, only reads like its twin."""
+    filed = work.tx.topics.get(twin.topic) if twin.topic and topic else None
+    is_elsewhere = filed and filed.name != GENERAL and not filed.id.startswith(topic or "")
+    return told_apart(twin, entry, (filed.name if filed and is_elsewhere else None, topic))
+
+
+def rivals_of(work: Work, twin: Entry) -> list[LookAlike]:
+    """What disagrees with an entry that has just been said again."""
+    return [LookAlike(rival.id, True) for rival in Trust(work).rivals(twin)[:_SHOWN]]
 
 
 def look_alikes(entry: Entry, near: Sequence[Neighbour]) -> list[LookAlike]:
@@ -97,13 +113,15 @@ def record_conflicts(work: Work, entry: Entry, before: Sequence[str] = ()) -> No
         work.tx.versions.revise(changed, "disputed" if is_rival else "undisputed")
 
 
-def _stands_for(work: Work, twin: Entry, entry: Entry) -> bool:
+def _stands_for(work: Work, twin: Entry, entry: Entry, topic: str | None) -> bool:
     """Whether an entry that says the same applies wherever the new one would."""
     if twin.scope not in ("global", entry.scope) or twin.id in entry.supersedes:
         return False
     if twin.channel != entry.channel or twin.superseded_by or not may_change(work, twin):
         return False
     if (twin.temporal == "historical") != (entry.temporal == "historical"):
+        return False
+    if is_about_another(work, twin, entry, topic):
         return False
     # On a trunk the twin is adopted; another side branch needs an entry of its own.
     return twin.branch in TRUNKS or entry.branch in TRUNKS or not Trust(work).is_unmerged(twin)

@@ -88,15 +88,19 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         topic = topic_for(work, entry, draft.topic) if draft.topic else None
         return *_update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic)), []
     folds = draft.dedup and comparing.can_fold(entry)
-    if folds and (twin := comparing.equal_twin(work, entry)) and _may_fold(work, twin, draft):
-        return fold(work, twin, entry), "duplicate", []
+    if (
+        folds
+        and (twin := comparing.equal_twin(work, entry, draft.topic))
+        and _may_fold(work, twin, draft)
+    ):
+        return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
     near = comparing.neighbours(work, entry) if search else []
     if (
         folds
-        and (twin := comparing.restated_twin(work, entry, near))
+        and (twin := comparing.restated_twin(work, entry, draft.topic, near))
         and _may_fold(work, twin, draft)
     ):
-        return fold(work, twin, entry), "duplicate", []
+        return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
     topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
     entry = entry._replace(topic=topic.id if topic else None)
     if entry.kind == "map" and topic and (old_map := _map_of(work, topic)):

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from itertools import combinations
+from math import inf
 from typing import NamedTuple
 
 from carryover.domain.filters import EntryFilter
@@ -84,7 +86,10 @@ def _rivals(work: Work, trust: Trust, entries: Sequence[Entry]) -> dict[str, Riv
         opposed[other.id].add(one.id)
     # The store settles ties in time by the order of writing.
     concerned = EntryFilter(ids=list(opposed), statuses=None, with_withheld=True)
-    ids = [entry.id for entry in work.tx.entries.find(concerned, "newest")]
+    newest = work.tx.entries.find(concerned, "newest")
+    if any(entry.confirmations for entry in newest):
+        newest.sort(key=lambda entry: _last_said(work, entry, trust.now), reverse=True)
+    ids = [entry.id for entry in newest]
     return {
         entry_id: Rivals(
             newer=[other for other in ids[:place] if other in opposed[entry_id]],
@@ -92,3 +97,10 @@ def _rivals(work: Work, trust: Trust, entries: Sequence[Entry]) -> dict[str, Riv
         )
         for place, entry_id in enumerate(ids)
     }
+
+
+def _last_said(work: Work, entry: Entry, now: datetime) -> float:
+    """A value that was changed, and then changed back, is the newer one again."""
+    versions = work.tx.versions.history(entry.id) if entry.confirmations else []
+    times = [v.recorded for v in versions if v.action == "confirmed" and v.recorded <= now]
+    return max((time.timestamp() for time in (entry.at, *times) if time), default=-inf)

@@ -66,7 +66,7 @@ class Branches:
 
     def _judge(self, branch: str, commit: str | None, tips: tuple[str, ...]) -> bool:
         if branch in TRUNKS:
-            return commit is not None and self._is_ancestor(commit, "HEAD")
+            return commit is not None and self._has_trunk_work(branch, commit)
         made = self._commits_made_on(branch)
         # Without a branch, the last commit made on it or a merge that names it gives its tip.
         ends = tips or made[:1] or self._merged_tips(branch, commit)
@@ -74,6 +74,14 @@ class Branches:
             (work in made or not self._is_on_trunk(work)) and self._is_here(work)
             for work in dict.fromkeys(filter(None, (commit, *ends)))
         )
+
+    def _has_trunk_work(self, branch: str, commit: str) -> bool:
+        """An amend or a `pull --rebase` takes a commit off the trunk. Where it stood remains."""
+        if self._is_ancestor(commit, "HEAD"):
+            return True
+        tips = self._tips(branch)
+        base = self._git.lines("merge-base", commit, *tips) if tips else []
+        return bool(base) and self._is_ancestor(base[0], "HEAD")
 
     @cached_property
     def _refs(self) -> dict[str, str]:

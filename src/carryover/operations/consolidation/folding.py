@@ -4,13 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from carryover.domain.conflicts import disagree
+from carryover.domain.literals import literals_differ
 from carryover.domain.records import Entry, Kind
 from carryover.domain.rules import is_vouched
-from carryover.domain.sameness import fingerprint
+from carryover.domain.sameness import fingerprint, leanings
 from carryover.operations.consolidation.atoms import CONSOLIDATED, may_change, timestamps
 from carryover.operations.consolidation.journal import Journal
 from carryover.operations.consolidation.tracing import terms_in
 from carryover.operations.context import Work
+from carryover.operations.filing import GENERAL
 from carryover.operations.replies import compact
 from carryover.operations.saving import new_entry
 from carryover.repo.branches import TRUNKS
@@ -30,7 +32,22 @@ def duplicate_groups(work: Work, atoms: Iterable[Entry]) -> list[list[Entry]]:
             branch = None if atom.scope == "global" or atom.branch in TRUNKS else atom.branch
             key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel, branch)
             groups.setdefault(key, []).append(atom)
-    return [best_first(group) for group in groups.values() if len(group) > 1]
+    alike = (part for group in groups.values() for part in _saying_one_thing(work, group))
+    return [best_first(group) for group in alike if len(group) > 1]
+
+
+def _saying_one_thing(work: Work, atoms: Sequence[Entry]) -> list[list[Entry]]:
+    if len(atoms) < 2:
+        return []
+    topics = work.tx.topics.by_id(atom.topic for atom in atoms if atom.topic).values()
+    names: dict[str | None, str] = {t.id: t.name for t in topics if t.name != GENERAL}
+    # An atom that leans on nothing would fit every group, so groups are by equal leanings.
+    parts: dict[object, list[Entry]] = {}
+    for atom in atoms:
+        part = parts.setdefault(tuple(leanings(atom, names.get(atom.topic)).items()), [])
+        if not (part and literals_differ(part[0].content, atom.content)):
+            part.append(atom)
+    return list(parts.values())
 
 
 def is_foldable(work: Work, atom: Entry) -> bool:

@@ -1,0 +1,86 @@
+"""The words of a text that count as they are written.
+
+In prose `prod` is `production`, and case is style. In a value, a name or a piece of code, neither
+is so: there a synonym or another capital is another thing.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from carryover.domain.wording import PREPOSITIONS, word_set
+
+_QUOTED = r"""`([^`\n]{1,200}+)`|(?<!\w)(?:"([^"\n]{0,200}+)"|'([^'\n]{0,200}+)')(?!\w)"""
+_PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+_EDGES = "\"'`*()"
+_BEFORE_A_NAME = word_set("named called =")
+_AFTER_A_NAME = word_set(
+    "branch folder directory file table column schema namespace bucket profile tag label flag key "
+    "field service container package module command script target"
+)
+_NO_NAMES = PREPOSITIONS | word_set("a an the each all one")
+# snake_case, camelCase, a path, and a unit in which m is not M.
+_CASE_COUNTS = r"_|\A[a-z]++[A-Z]|[\w.-]\.[a-z]++/|\A[.~]{0,2}/|\A\d++[mM]\Z"
+
+
+class _Word(NamedTuple):
+    text: str
+    is_literal: bool
+
+
+def literals_differ(first: str, second: str) -> bool:
+    """Whether either text has a value, a name or a piece of code that the other lacks."""
+    if first == second:
+        return False
+    endings = {_lone_ending(first), _lone_ending(second)}
+    if len(endings - {""}) > 1:
+        return True
+    # Whoever writes all in one case says nothing by it.
+    keeps_case = not any(t.islower() or t.isupper() or t.istitle() for t in (first, second))
+    ours, theirs = (list(_words(text, keeps_case)) for text in (first, second))
+    return _lacks(ours, theirs) or _lacks(theirs, ours)
+
+
+def _lacks(words: list[_Word], other: list[_Word]) -> bool:
+    return not {word.text for word in other if word.is_literal} <= {word.text for word in words}
+
+
+def _lone_ending(text: str) -> str:
+    """Punctuation that ends no word, as in `docker build ..` or `the delimiter is ;`."""
+    last = "".join(text.rsplit(maxsplit=1)[-1:])
+    return "" if any(map(str.isalnum, last)) else last
+
+
+def _words(text: str, keeps_case: bool) -> Iterator[_Word]:
+    text, done = text.translate(_PLAIN_QUOTES), 0
+    for quote in re.finditer(_QUOTED, text):
+        yield from _prose(text[done : quote.start()], keeps_case)
+        inside, done = quote[0][1:-1], quote.end()
+        # "3" is not 3, and " " is not "".
+        is_bare = quote[1] or any(map(str.isalpha, inside))
+        for piece in _pieces(inside) if is_bare else [f'"{inside}"']:
+            yield _Word(_spelling(piece.strip(_EDGES) or piece, keeps_case), is_literal=True)
+    yield from _prose(text[done:], keeps_case)
+
+
+def _prose(text: str, keeps_case: bool) -> Iterator[_Word]:
+    pieces = _pieces(text)
+    words = [piece.lstrip(_EDGES).rstrip(_EDGES + ".,:;!?") for piece in pieces]
+    for at, word in enumerate(words):
+        before = pieces[at - 1] if at else ""
+        after = "".join(words[at + 1 : at + 2]).lower()
+        is_name = before.lower() in _BEFORE_A_NAME or after in _AFTER_A_NAME
+        is_literal = (is_name and word.lower() not in _NO_NAMES) or re.search(_CASE_COUNTS, word)
+        if word == "A" and keeps_case and before.isalpha():
+            # Within a sentence it is no article: team A, an A record.
+            yield _Word(word, is_literal=True)
+        elif word:
+            yield _Word(_spelling(word, keeps_case), bool(is_literal))
+
+
+def _pieces(text: str) -> list[str]:
+    return text.replace("=", " = ").split()
+
+
+def _spelling(word: str, keeps_case: bool) -> str:
+    return word if keeps_case and re.search(_CASE_COUNTS, word) else word.casefold()
