@@ -41,6 +41,7 @@ SECRETS = [
     ("password", "curl -s -u ana:{} localhost", "hunter22"),
     ("password (prose)", "The password for the staging box is {}, sadly.", "hunter22"),
     ("password (prose)", "La contraseña es {}", "Verano2031!"),
+    ("password (prose)", "The password is {}.", "ACME-2031"),
     ("password (prose)", "Log in with password {}", "hunter22"),
     ("split credential", "The token starts with {}", f"ghp_ and goes on with {BODY}"),
     ("connection string credentials", "postgres://app:{}@db:5432/x", "s3cret"),
@@ -49,6 +50,23 @@ SECRETS = [
     ("webhook URL", "https://hooks.slack.com/services/{}", f"T012/B034/{BODY[:24]}"),
     ("generic API key/secret", "client_secret: '{}'", BODY),
     ("generic API key/secret", "The API key is {}.", HEX),
+    ("generic API key/secret", "The API key for staging is {}.", BODY),
+    ("generic API key/secret", "deploy --token {} --yes", BODY),
+    ("generic API key/secret", "MAPS_KEY={}", BODY),
+    ("generic API key/secret", "os.environ['API_KEY'] = '{}'", HEX),
+    ("generic API key/secret", "SECRET_KEY = '{}'", "a8!x#2k$9v@q^z&1m*p(0w)e"),
+    ("password", "<password>{}</password>", "hunter22"),
+    ("password", "| password | {} |", "hunter22"),
+    ("password", "- name: DB_PASSWORD\n  value: {}", "hunter22"),
+    ("password", 'define("DB_PASSWORD", "{}");', "hunter22"),
+    ("password", 'password: str = "{}"', "swordfish"),
+    ("password", "ALTER USER app WITH PASSWORD '{}';", "swordfish"),
+    ("password", "docker login -u ana -p {} localhost", "hunter22"),
+    ("password", "user: ana, pw: {}.", "hunter22"),
+    ("token in a URL", "https://{}@git.example.com/app", HEX),
+    ("signed URL", "https://example.com/a?sv=1&sig={}&sp=r", BODY),
+    ("session cookie", "Cookie: theme=dark; sessionid={}; a=1", BODY),
+    ("xAI key", "{}", "xai" + "-" + BODY),
 ]
 
 HARMLESS = [
@@ -69,6 +87,11 @@ HARMLESS = [
     "Send a Bearer token-shaped-string; the key starts with sk_ and then has random characters.",
     "PWD=/home/ana/work; the tests pass: 120 of them",
     "The password reset link is valid for 30 minutes; the password is 12-character minimum.",
+    "The password bug is AUTH-1234. Password checks moved to auth_v2.py in the spring.",
+    "Password reset links go to help@example.com, and password storage moved to Auth0.",
+    "Set render_pass=shadow and credentials: service-account2024.json",
+    f"CACHE_KEY={HEX}; the token fix is {HEX}; see token RefreshTokenRotationHandler2",
+    "| password | varchar(255) | and the login page is served with -p 8080:80",
     f"A key file begins with {PEM_START} and must never be committed.",
 ]
 
@@ -98,3 +121,11 @@ PIECES = [piece for _, template, secret in SECRETS for piece in (secret, *templa
 def test_redacting_twice_changes_nothing(pieces):
     once, _ = redact("".join(pieces))
     assert redact(once) == (once, [])
+
+
+def test_a_key_of_the_metadata_labels_lists_and_numbers_too(memory):
+    metadata = {"password": ["swordfish"], "passcode": 829104, "port": 5432}
+    entry = memory.learn("The staging login.", metadata=metadata)["entry_id"]
+    marker = "[REDACTED: password]"
+    [stored] = memory.inspect("entries", entries=[entry])["entries"]
+    assert stored["metadata"] == {"password": [marker], "passcode": marker, "port": 5432}

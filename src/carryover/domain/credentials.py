@@ -36,6 +36,11 @@ _JARGON = (
     r"(?i:(?:argon|pbkdf|sha|md|base|aes|utf|oauth|scram-sha|rsa|ed|hmac-sha)-?\d|[12]password"
     r"|\d++[-+]?(?:char|digit|bit|byte|day|hour|minute|month)|[\d.:/-]++\Z|[a-z]++-\d{1,3}\Z)"
 )
+_NAMED_THING = (
+    r"[A-Z]{2,10}-\d{1,6}|[\w.+-]++@[a-z-]++(?:\.[a-z]{2,20}+)++"
+    r"|[\w/-]++\.(?:py|[jt]sx?|go|rs|rb|java|md|txt|sh|sql|json|ya?ml|toml|env|html)"
+    r"|v\d[\d.]*+|\w{1,4}|(?i:auth0|bcrypt\w*+|keepass\w*+|nist[\d-]++)"
+)
 
 
 def _is_literal(value: str) -> bool:
@@ -47,6 +52,11 @@ def _is_mixed(value: str) -> bool:
     has_letter = any(map(str.isalpha, value))
     is_odd = bool(re.search(r"\d|[!@#$%^&*+=].", value))
     return has_letter and is_odd and _is_literal(value) and not re.match(_JARGON, value)
+
+
+def _is_told(value: str) -> bool:
+    """Whether what a sentence about passwords ends in is one, and not a ticket, file or address."""
+    return _is_mixed(value) and not re.fullmatch(_NAMED_THING, value)
 
 
 def _is_typed(value: str) -> bool:
@@ -62,6 +72,14 @@ def _is_opaque(value: str) -> bool:
     has_digit = any(map(str.isdigit, longest))
     is_random = len(longest) >= 8 and (has_digit or switches * 5 > len(longest))
     return is_random and _is_literal(value)
+
+
+def _is_random(value: str) -> bool:
+    """Whether a value has a long run of digits and both cases, unlike a hash, a UUID or a name."""
+    longest = max(re.split(r"[-_./]", value), key=len)
+    changes = len(re.findall(r"[a-z][A-Z\d]|\d[A-Za-z]", longest))
+    is_mixed_case = longest not in (longest.lower(), longest.upper())
+    return len(longest) >= 16 and is_mixed_case and changes * 4 > len(longest)
 
 
 def _has_long_run(value: str) -> bool:
@@ -80,21 +98,27 @@ def _token(kind: str, prefixes: str, rest: str, accepts: Callable[[str], bool] =
 
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = "[A-Za-z0-9_-]"
-_PASSWORD_HINTS = ("pass", "pwd", "contrase", "clave")
-_PASSWORD = r"(?i:pass(?:word|wd|phrase|wort)|contrase[nñ]a|\bclave|_pass|_pwd|(?<=;)pwd)"
+_PASSWORD_HINTS = ("pass", "pw", "contrase", "clave", "senha")
+_PASSWORD = (
+    r"(?:(?i:pass(?:word|wd|phrase|wort|code)|contrase[nñ]a|\bclave|\bsenha|mot de passe|_pwd?"
+    r"|(?<=;)pwd|(?:db|user|admin|root|smtp|mail|sql|redis|auth)_pass)|_PASS)"
+)
 _KEY_HINTS = ("key", "secret", "token", "credential")
 _KEY = (
     r"(?i:(?:api|access|secret|private|signing|encryption|license|account|master|auth|app|client"
     r"|subscription)[ _-]?key|secret_key_base|secret|token|credentials?)"
 )
-# What may close a label: a quote, perhaps escaped, or Markdown's bold.
-_LABEL_END = r"""\\?["'`*]{0,2}[ \t]{0,8}"""
+# What may close a label: a quote, perhaps escaped, Markdown's bold, a bracket or a type.
+_LABEL_END = r"""\\?["'`*]{0,2}\]?(?:: (?i:str|string)(?= =))?[ \t]{0,8}"""
 _ASSIGN = _LABEL_END + r"(?:=>|:=|[:=：])\*{0,2}[ \t]{0,8}"
 _QUOTED = r"""\\?(?:"([^"\n\\]{1,200}+(?:\\[^"\n][^"\n\\]{0,200}+){0,8}+)\\?"|'([^'\n]{1,200}+)'"""
 _QUOTED += r"|`([^`\n]{1,200}+)`|“([^”\n]{1,200}+)”)"
 # Up to the next space, without the punctuation of the sentence around it.
 _BARE = r"""((?:[^\s"'`,;.)\0]|[,.)](?=[^\s"'`,;.)\0]))++)"""
 _OPENING = r"""\\?["'`“]?"""
+# A label and its value as two arguments, two cells, a YAML name and value, or an XML element.
+_BESIDE = r"""(?:["'], ?(?=["'])|[ ]{1,40}+\|[ ]{1,40}+|["']?\r?\n[ ]{0,16}+value: |>)"""
+_GENERATED = r"([\w+/~-](?:\.?[\w+/~-]){15,}+=*+)"
 _IS = r"(?i:(?: [^\s\0]{1,40}){0,4}? (?:is|was|es|to|now)(?: now)?:? )"
 
 # The most specific come first, since they name a secret that several shapes match.
@@ -130,6 +154,17 @@ SHAPES = (
     _token("Groq key", "gsk_", _ALNUM + "{40,}+"),
     _token("Linear key", "lin_api_", _ALNUM + "{30,}+"),
     _token("Notion token", "ntn_", _ALNUM + "{40,}+"),
+    _token("xAI key", "xai-", _ALNUM + "{40,}+"),
+    _token("Perplexity key", "pplx-", _ALNUM + "{40,}+"),
+    _token("Replicate token", "r8_", _ALNUM + "{32,}+"),
+    _token("NVIDIA key", "nvapi-", _URLSAFE + "{40,}+"),
+    _token("Atlassian token", "ATATT3", "[A-Za-z0-9_=-]{40,}+"),
+    _token("Grafana token", "glsa_ glc_", _URLSAFE + "{32,}+=*+", _has_long_run),
+    _token("Databricks token", "dapi", r"[0-9a-f]{32}\b"),
+    _token("Tailscale key", "tskey-", _URLSAFE + "{24,}+", _has_long_run),
+    _token("Sentry token", "sntrys_ sntryu_", "[A-Za-z0-9+/=_]{40,}+"),
+    _token("Postman key", "PMAK-", "[0-9a-f-]{50,}+"),
+    _token("Doppler token", "dp.st. dp.pt.", r"(?:[\w-]{1,35}+\.)?" + _ALNUM + "{40,}+"),
     _token("age secret key", "AGE-SECRET-KEY-", "1[A-Z0-9]{50,}+"),
     Shape(
         "JSON Web Token",
@@ -169,6 +204,19 @@ SHAPES = (
         r"""://[^\s:/\0]{0,100}+:(?!\d{1,5}[/?#,])((?:(?!://)[^\s"\0]){1,200})(?<!/)@(?=[\w\[$])""",
         _is_literal,
     ),
+    Shape("token in a URL", ("://",), r"https?://([\w-]{20,200}+)@", _is_opaque),
+    Shape(
+        "signed URL",
+        ("sig=", "signature="),
+        r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature)=([\w%+/-]{24,}+=*+)",
+        _is_opaque,
+    ),
+    Shape(
+        "session cookie",
+        ("cookie",),
+        r"(?i:cookie: [^\n]{0,200}?(?:session|sess|sid|auth)[\w.-]{0,20}+=)([\w%.+/-]{16,}+=*+)",
+        _is_opaque,
+    ),
     Shape(
         "authorization header",
         ("bearer ", "authorization"),
@@ -201,12 +249,48 @@ SHAPES = (
         _is_literal,
     ),
     Shape("password", ("mysql",), r"mysql[^\n]{0,200}? -p" + _OPENING + _BARE, _is_typed),
-    Shape("password (prose)", _PASSWORD_HINTS, _PASSWORD + _IS + _OPENING + _BARE, _is_mixed),
-    Shape("password (prose)", _PASSWORD_HINTS, f"{_PASSWORD} {_OPENING}{_BARE}", _is_mixed),
+    Shape(
+        "password",
+        ("sshpass", " login ", "redis-cli"),
+        rf"(?:(?:sshpass| login)(?: [^\n]{{0,100}}?)? -p|redis-cli(?: [^\n]{{0,100}}?)? -a) "
+        rf"{_OPENING}{_BARE}",
+        _is_typed,
+    ),
+    Shape(
+        "password",
+        ("identified by", "password '"),
+        rf"(?:(?i:identified by|(?:with|encrypted|login) password)|PASSWORD) {_QUOTED}",
+        _is_literal,
+    ),
+    Shape(
+        "password",
+        _PASSWORD_HINTS,
+        rf"(?:{_PASSWORD}(?:{_BESIDE}|:\r?\n)|\b(?i:pass|pwd?){_ASSIGN})"
+        rf"""{_OPENING}([^\s"'`<\0]{{6,100}}?)[.,;]?(?![^\s"'`<\0])""",
+        lambda value: _is_told(value) and not re.search(r"[=(:/]", value),
+    ),
+    Shape("password (prose)", _PASSWORD_HINTS, _PASSWORD + _IS + _OPENING + _BARE, _is_told),
+    Shape("password (prose)", _PASSWORD_HINTS, f"{_PASSWORD} {_OPENING}{_BARE}", _is_told),
+    Shape("password (prose)", _PASSWORD_HINTS, f"{_PASSWORD} is {_OPENING}{_BARE}", _is_mixed),
     Shape(
         "generic API key/secret",
         _KEY_HINTS,
-        rf"{_KEY}(?:{_ASSIGN}| (?:is|es):? ){_OPENING}([\w+/~-](?:\.?[\w+/~-]){{15,}}+=*+)",
-        _is_opaque,
+        rf"{_KEY}(?:{_ASSIGN}| (?:is|es):? ){_OPENING}{_GENERATED}",
+        lambda value: _is_opaque(value) and not re.fullmatch(_NAMED_THING, value),
+    ),
+    Shape(
+        "generic API key/secret",
+        ("secret",),
+        # Chosen by a person, or generated with symbols in it.
+        rf"(?:_SECRET|(?i:secret_key)){_ASSIGN}(?:{_QUOTED}|{_BARE})",
+        lambda value: _is_told(value) and bool(re.search(r"[!@#%^&*].", value)),
+    ),
+    Shape(
+        "generic API key/secret",
+        (*_KEY_HINTS, '"auth"'),
+        # These labels stand before hashes and ids too, so the value must be neither.
+        rf"""(?:{_KEY}(?:{_BESIDE}|{_IS}| )|(?:_KEY|key-data|"auth"){_ASSIGN}){_OPENING}"""
+        + _GENERATED,
+        _is_random,
     ),
 )

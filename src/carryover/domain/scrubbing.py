@@ -21,6 +21,7 @@ _TEXT_FIELDS: dict[type, tuple[str, ...]] = {
     Topic: ("name", "domain", "summary", "tags", "metadata"),
     Version: ("entry", "actor", "note"),
 }
+_SMALLEST_PIN = 1000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -64,9 +65,12 @@ class Scrubber:
 
     def _under(self, key: str, value: Any) -> Any:
         """A value that looks harmless alone may be a credential by its key: {"password": "x"}."""
+        if isinstance(value, list):
+            return [self._under(key, item) for item in value]
         clean = self._value(value)
-        if not isinstance(clean, str):
+        is_pin = isinstance(clean, int) and abs(clean) >= _SMALLEST_PIN
+        if not (isinstance(clean, str) or is_pin):
             return clean
         label = f"{self.text(key)}="
-        labelled = self.text(label + clean)
-        return labelled.removeprefix(label)
+        redacted = self.text(f"{label}{clean}").removeprefix(label)
+        return clean if redacted == str(clean) else redacted

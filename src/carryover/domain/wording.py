@@ -130,7 +130,7 @@ def sentences(text: str) -> tuple[Words, ...]:
         plain = plain.replace(short, full)
     # Among operators, brackets group; among words they only set aside.
     edges = "\"'" if re.search(_GROUPING, plain) else "\"'()"
-    parts = re.split(r"(?<=[^\s.])[.!?;](?:\s|\Z)|\n\s*+\n", plain)
+    parts = re.split(r"(?<=[^\s.])[.!?;](?:\s|\Z)|\n[^\S\n]*+\n", plain)
     worded = (_standard(list(_words(_main_clause_first(part), edges))) for part in parts)
     return tuple(_active(words) for words in worded if words)
 
