@@ -9,9 +9,9 @@ from carryover.capture.handoff import Handoff
 from carryover.capture.retention import days_kept
 from carryover.domain.codec import pack, unpack
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
-from carryover.domain.records import Entry, Kind, Scope
+from carryover.domain.records import KNOWLEDGE, Entry, Kind, Scope
 from carryover.domain.sameness import fingerprint
-from carryover.operations.comparing import CLAIMS, KNOWLEDGE
+from carryover.operations.comparing import CLAIMS
 from carryover.operations.context import Work
 from carryover.operations.saving import Draft, new_entry, save
 

@@ -8,7 +8,7 @@ import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from carryover.domain.records import Entry, Kind, ShelfLife
+from carryover.domain.records import EVENTS, Entry, Kind, ShelfLife
 
 WINDOW_DAYS: dict[ShelfLife, int] = {"volatile": 90, "normal": 365, "durable": 730}
 
@@ -126,7 +126,7 @@ def is_historical(entry: Entry) -> bool:
     if entry.temporal:
         return entry.temporal == "historical"
     if entry.kind != "fact":
-        return entry.kind in ("episode", "turn")
+        return entry.kind in EVENTS
     opening = re.split(r"(?<=[.!?])\s(?=[A-Z])|\n", entry.content[:_READ_CHARS], maxsplit=1)[0]
     is_dated = any(map(str.isdigit, opening)) and re.search(_DATE, opening)
     return bool(

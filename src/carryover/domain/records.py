@@ -7,7 +7,7 @@ hook's time. Every time is in UTC, and every id is a full one (see `ids`).
 from collections.abc import Mapping
 from datetime import datetime
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 Kind = Literal[
     "fact", "decision", "pattern", "preference", "error", "debt", "map", "goal", "constraint",
@@ -18,6 +18,10 @@ Scope = Literal["project", "global"]
 Temporal = Literal["current", "historical"]
 ShelfLife = Literal["volatile", "normal", "durable", "permanent"]
 ProjectMode = Literal["on", "isolated", "off"]
+
+# What happened, as against what is known. Saying the same thing twice is two events.
+EVENTS: tuple[Kind, ...] = ("turn", "episode")
+KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in EVENTS)
 
 # The part that an entry plays for Carryover itself: a session's running summary, or a product of
 # consolidation.

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id
-from carryover.domain.records import Entry, Version
+from carryover.domain.records import EVENTS, Entry, Version
 from carryover.domain.sameness import fingerprint, leanings
 from carryover.importers.items import Item
 from carryover.operations.comparing import is_about_another
@@ -20,7 +20,6 @@ from carryover.operations.filing import GENERAL
 # "earlier" is a wording that the entry had before its source last changed it.
 Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
 
-_EVENTS = ("turn", "episode")
 _SUPPLIED = ("created", "updated")
 _COMPARED = (
     "content", "kind", "title", "rationale", "tags", "entities", "domain", "channel", "importance",
@@ -88,7 +87,7 @@ def _derived_id(work: Work, *parts: str | int | None) -> str:
 
 
 def _folds(item: Item) -> bool:
-    return item.dedup and item.entry.kind not in (*_EVENTS, "map")
+    return item.dedup and item.entry.kind not in (*EVENTS, "map")
 
 
 def _twin(work: Work, item: Item) -> Entry | None:

@@ -1,12 +1,12 @@
 """Comparing a new entry with what the store already holds: twins, look-alikes and rivals."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 from carryover.domain.conflicts import disagree
 from carryover.domain.filters import EntryFilter
 from carryover.domain.freshness import is_historical
-from carryover.domain.records import Entry, Kind
+from carryover.domain.records import EVENTS, Entry, Kind
 from carryover.domain.sameness import fingerprint, overlap, restates, told_apart
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
@@ -15,9 +15,6 @@ from carryover.operations.trust import Trust
 from carryover.repo.branches import TRUNKS
 from carryover.search.searcher import Neighbour
 
-# Saying the same thing twice in a conversation, or in two summaries, is two events.
-EVENTS: tuple[Kind, ...] = ("turn", "episode")
-KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in EVENTS)
 CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constraint")
 
 _COMPARED: tuple[Kind, ...] = (*CLAIMS, "error", "debt", "goal")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from carryover.domain.ids import id_prefix, new_id
-from carryover.domain.records import Entry, Topic
+from carryover.domain.records import EVENTS, Entry, Topic
 from carryover.operations.context import Work
 from carryover.search.text import query_terms
 from carryover.team.membership import shared_topics
@@ -18,7 +18,7 @@ def topic_for(
     work: Work, entry: Entry, name: str | None, near: Sequence[Entry] = ()
 ) -> Topic | None:
     """The named topic, made if new; else the closest, going by the entries `near` this one."""
-    if not name and entry.kind in ("turn", "episode"):
+    if not name and entry.kind in EVENTS:
         return None
     owner = entry.project if entry.scope == "project" else None
     topic = _existing(work, owner, name) if name else _closest(work, entry, owner, near)

@@ -7,7 +7,7 @@ from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import moment
 from carryover.domain.filters import EntryFilter
 from carryover.domain.freshness import is_historical
-from carryover.operations.comparing import KNOWLEDGE
+from carryover.domain.records import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.references import matching_topics, unknown_topic
 from carryover.operations.trust import Trust

@@ -7,10 +7,9 @@ from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.heat import DEAD_STRENGTH, current_strength
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, Link, Session, Topic, Version
+from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic, Version
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.cautions import staleness_fields
-from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Context, Work
 from carryover.operations.erasing import Doomed
 from carryover.operations.locating import NOWHERE, locate

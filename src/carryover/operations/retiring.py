@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry
+from carryover.domain.records import EVENTS, Entry
 from carryover.operations.context import Work
 from carryover.operations.trust import Trust
 
@@ -37,7 +37,7 @@ def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
             if old.superseded_by == entry.id:
                 work.tx.versions.revise(old._replace(superseded_by=None), "restored", note)
         # What was said and done on the branch did happen.
-        if entry.status == "active" and entry.kind not in ("turn", "episode"):
+        if entry.status == "active" and entry.kind not in EVENTS:
             retired = entry._replace(status="retracted")
             retracted.append(work.tx.versions.revise(retired, "retracted", note))
     return retracted

@@ -4,8 +4,7 @@ The commits of a squashed branch are pruned in time, and other machines never ha
 """
 
 from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry
-from carryover.operations.comparing import KNOWLEDGE
+from carryover.domain.records import KNOWLEDGE, Entry
 from carryover.operations.context import Context, Work
 from carryover.operations.trust import Trust
 from carryover.repo.branches import TRUNKS

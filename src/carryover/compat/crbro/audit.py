@@ -9,7 +9,7 @@ from carryover.compat.crbro.entries import counts
 from carryover.compat.crbro.neurons import Brain
 from carryover.compat.declaring import INTEGER, STRING, array_of, object_of
 from carryover.domain.ids import short_id
-from carryover.domain.records import Entry
+from carryover.domain.records import EVENTS, Entry
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.context import Context
 from carryover.operations.maintain import credentials_held
@@ -48,7 +48,7 @@ def audit(context: Context, given: AuditArguments) -> Reply:
         for found in credentials_held(work):
             if "entry_id" in found:
                 entry = find_entry(work, found["entry_id"], "entries")
-                if entry.kind in ("episode", "turn"):
+                if entry.kind in EVENTS:
                     by_day[log_id(entry)].append((entry, found["kinds"]))
                 else:
                     by_neuron[brain.of(entry.topic).id].append((entry, found["kinds"]))

@@ -17,10 +17,9 @@ from carryover.domain.freshness import age_days, is_historical
 from carryover.domain.ids import id_prefix
 from carryover.domain.limits import LIST_ITEMS
 from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, Kind
+from carryover.domain.records import KNOWLEDGE, Entry, Kind
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
-from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.references import may_change
 from carryover.operations.replies import Reply, compact, instant

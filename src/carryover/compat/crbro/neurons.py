@@ -17,8 +17,7 @@ from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.filters import EntryFilter
 from carryover.domain.heat import DEAD_STRENGTH, current_strength, heat
 from carryover.domain.ids import id_prefix, new_id
-from carryover.domain.records import Entry, Link, Session, Topic
-from carryover.operations.comparing import KNOWLEDGE
+from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
 from carryover.operations.replies import Reply, compact, instant

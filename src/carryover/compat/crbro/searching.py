@@ -9,8 +9,7 @@ from carryover.compat.crbro.entries import LESSONS, PREFERENCES, kind_of
 from carryover.compat.crbro.neurons import Brain, Neuron
 from carryover.compat.crbro.recall_arguments import RecallArguments
 from carryover.compat.looking import shared_terms
-from carryover.domain.records import Kind
-from carryover.operations.comparing import KNOWLEDGE
+from carryover.domain.records import KNOWLEDGE, Kind
 from carryover.operations.context import Work
 from carryover.operations.finding import find
 from carryover.search.searcher import Hit

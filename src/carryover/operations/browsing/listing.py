@@ -8,9 +8,8 @@ from carryover.arguments.base import Arguments
 from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import Choice, Name, When, moment
 from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry, Kind, Status
+from carryover.domain.records import KNOWLEDGE, Entry, Kind, Status
 from carryover.operations.browsing.cards import PAGE, Card, Page, card_page, cards, trust_of
-from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.finding import find
 from carryover.operations.references import matching_topics, unknown_topic

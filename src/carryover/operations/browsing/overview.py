@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from carryover.arguments.wake import WakeArguments
 from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.records import KNOWLEDGE
 from carryover.operations.browsing.cards import Card, cards
 from carryover.operations.browsing.listing import here, newest
 from carryover.operations.browsing.topics import TopicCard, hot_topics
-from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.wake import briefing
 

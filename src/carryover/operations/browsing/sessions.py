@@ -5,10 +5,9 @@ from typing import NamedTuple
 from carryover.domain.errors import NotFound
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import id_prefix
-from carryover.domain.records import Entry, Project, Session, Topic
+from carryover.domain.records import KNOWLEDGE, Entry, Project, Session, Topic
 from carryover.operations.browsing.cards import PAGE, Card, Page, cards, page_of
 from carryover.operations.browsing.topics import MOST_COUNTED
-from carryover.operations.comparing import KNOWLEDGE
 from carryover.operations.context import Work
 from carryover.operations.injecting.record import history_of
 from carryover.operations.injecting.why import injected_in
