@@ -36,6 +36,7 @@ class CheckpointArguments(Arguments):
     For one fact in mid-work, use learn.
     """
 
+    # Not open_world: it reaches only the remotes that the user set up, and no argument names one.
     effects = Effects(idempotent=True)
     positional = "summary"
 

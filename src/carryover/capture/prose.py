@@ -9,6 +9,8 @@ _PARAGRAPH_CHARS = 600
 
 _FENCE = re.compile(r"```|~~~|\"\"\"|'''")
 _ELEMENT = re.compile(r"<([a-z][\w-]{0,40})(?:\s[^<>]{0,200})?>", re.IGNORECASE)
+# What a client puts where an image or a paste was, and the "#" that asks Claude Code to remember.
+_CLIENT_MARKS = re.compile(r"\[(?:Image|Pasted text) #\d{1,4}[^\[\]\n]{0,20}\] ?|\A# (?=.*\Z)")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s+")
 _NOT_PROSE = re.compile(
     r"""(?x) \t | \ {4} | \s{0,3} (?: [>|$+{}@%] | // | /\* | \* / | --\ | \#[!\w]
@@ -46,7 +48,7 @@ _QUOTED_WORDS = 5
 
 
 def own_sentences(prompt: str) -> list[str]:
-    paragraphs = "\n".join(_own_lines(prompt)).strip().split("\n\n")
+    paragraphs = "\n".join(_own_lines(_CLIENT_MARKS.sub("", prompt))).strip().split("\n\n")
     if sum(map(len, paragraphs)) > _TYPED_CHARS:
         ends = dict.fromkeys([paragraphs[0], paragraphs[-1]])
         paragraphs = [paragraph for paragraph in ends if len(paragraph) <= _PARAGRAPH_CHARS]
@@ -71,7 +73,8 @@ def _own_lines(prompt: str) -> Iterator[str]:
             introduced = False
         if line.strip() and (introduced or (len(lines) > 1 and _DOCUMENT.match(line))):
             return
-        if _NOT_PROSE.match(line) or _RECALLED.search(line) or line.endswith((";", "{", "}")):
+        ends_as_code = line.endswith(("{", "}")) or (len(lines) > 1 and line.endswith(";"))
+        if _NOT_PROSE.match(line) or _RECALLED.search(line) or ends_as_code:
             yield ""
             continue
         lead, colon, rest = f"{line} ".partition(": ")

@@ -124,7 +124,8 @@ def _used_since(client: Client, moment: datetime) -> bool:
 
 
 def _when(run: Run) -> str:
-    return f"{run.at.astimezone():%Y-%m-%d %H:%M} ({run.event}, {run.milliseconds:,} ms)"
+    event = run.event or "no event"
+    return f"{run.at.astimezone():%Y-%m-%d %H:%M} ({event}, {run.milliseconds:,} ms)"
 
 
 def _run_setup(client: Client) -> str:
