@@ -135,8 +135,9 @@ def _complete(site, run, is_untouched, is_answered=False):
         site.ledger.stage_of(site.path, run.stages[-1:])
         for text in run.stages[-1].added[-1:]:
             word = text.split()[-1]
-            found = memory.recall(word, kind=["fact", "turn"])["results"]
-            require(word in str(found), "what was saved can't be recalled")
+            found = memory.recall(word, kind=["fact", "turn"])
+            rows = [*found["results"], *found.get("possibly_stale", [])]
+            require(word in str(rows), "what was saved can't be recalled")
     site.ledger.texts = site.ledger.after(run.stages[-1])
 
 

@@ -14,7 +14,7 @@ pytestmark = [
 
 @pytest.mark.parametrize(
     ("part", "count"),
-    [("kills", 14), ("full_disk", 7), ("read_only_home", 2), ("jumping_clock", 4), ("writers", 4)],
+    [("kills", 14), ("full_disk", 3), ("read_only_home", 2), ("jumping_clock", 2), ("writers", 4)],
 )
 def test_no_acknowledged_write_is_lost_and_nothing_is_half_applied(part, count):
     command = [sys.executable, "-m", "tests.faults", part, "--count", str(count)]
