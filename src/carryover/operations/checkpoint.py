@@ -1,12 +1,13 @@
 """`checkpoint`: a session's summary and its memories, in one transaction that is safe to replay."""
 
+from contextlib import suppress
 from hashlib import sha256
 from itertools import combinations
 from typing import Any
 
 from carryover.arguments.checkpoint import CheckpointArguments
 from carryover.arguments.learn import LearnArguments
-from carryover.domain.errors import InvalidInput
+from carryover.domain.errors import InvalidInput, StoreError
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.records import NO_METADATA, Entry, Session
@@ -42,7 +43,9 @@ def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
             receipt = _commit(work, given)
             work.tx.state.put(_RECEIPTS, key, receipt)
         reply = _reply(work, given, receipt)
-    settle_merged(context, given.project)
+    # The checkpoint has committed, and the next one settles what this one can't.
+    with suppress(StoreError):
+        settle_merged(context, given.project)
     spaces = sync_briefly(context)
     context.catch_up()
     return reply | compact(spaces=spaces)
