@@ -1,3 +1,4 @@
+import json
 from uuid import UUID, uuid4
 
 import pytest
@@ -103,6 +104,32 @@ def test_dedup_skips_a_repeat_but_never_a_changed_number(agent):
     assert (repeat["dedupAction"], repeat["memoryId"]) == ("skip", first["results"][0]["memoryId"])
     assert changed["similarMemoryIds"] == [repeat["memoryId"]]
     assert checkpoint(agent, "The pool size is 20.", dedup=False)["created"] == 1
+
+
+def test_the_same_call_with_no_run_id_is_left_to_dedup(agent):
+    first, again = (checkpoint(agent, "The pool size is 20.") for _ in range(2))
+    assert (again["created"], again["skipped"]) == (0, 1)
+    assert again["episodicMemoryId"] == first["episodicMemoryId"]
+    for _ in range(2):
+        checkpoint(agent, "The pool size is 20.", dedup=False)
+    assert len(found(agent, "pool size", memoryType="fact")) == 3
+
+
+def test_a_saved_search_is_imported_with_its_types_and_vault(agent, open_memory, connect, tmp_path):
+    vault = str(uuid4())
+    sent = {"content": "Tag releases.", "memoryType": "skill", "summary": "Tags", "importance": 5}
+    checkpoint(agent, sent, vaultId=vault, agentId="cursor", modelId="m1")
+    [row] = found(agent, "tag releases", memoryType="skill")
+    (tmp_path / "reply.json").write_text(json.dumps({"memories": [row]}, indent=2))
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+
+    elsewhere = {"home": tmp_path / "other", "database_url": ""}
+    other = open_memory(**elsewhere)
+    assert other.import_file(tmp_path / "reply.json")["format"] == "exovault"
+    assert other.import_file(tmp_path / "rows.jsonl")["duplicates"] == 1
+    [copy] = found(connect(**elsewhere), "tag releases", vaultId=vault)
+    for name in (*sent, "vaultId", "agentId", "modelId", "createdAt"):
+        assert copy[name] == row[name]
 
 
 def test_vaults_keep_memories_apart_and_one_can_be_the_default(agent, connect):

@@ -44,6 +44,15 @@ def test_the_context_of_an_empty_store_counts_nothing(context):
     assert reply["persona"] == {"global": "", "project": ""}
 
 
+def test_a_run_that_stopped_at_an_empty_store_does_not_block_the_one_after_seeding(tmem, context):
+    context()
+    assert context()["busy"]
+    tmem("write-l1", stdin=json.dumps({"content": DEPLOY, "type": "episodic", "priority": 70}))
+    [atom] = context()["atoms"]["project"]
+    assert (atom["type"], atom["priority"]) == ("episodic", 70)
+    assert context()["busy"]
+
+
 def test_the_context_has_every_field(memory, tmem, context, write):
     learn(memory, DEPLOY, importance=5, topic="deploy")
     learn(memory, "Answers should be short.", kind="preference")
@@ -252,7 +261,7 @@ def test_write_l1_saves_atoms_by_type(tmem):
     atoms.append({"content": "Never force-push.", "type": "instruction", "priority": -1})
     assert "atoms[1]" in tmem("write-l1", stdin=json.dumps([atoms[0], {"type": "x"}]), code=1)
     tmem("write-l1", stdin=json.dumps(atoms))
-    assert tmem("search", "force-push") == "[instruction] (p=100) Never force-push.\n"
+    assert tmem("search", "force-push") == "[instruction] (p=-1) Never force-push.\n"
     assert "Global: 1 records" in tmem("status")
     assert json.loads(tmem("status", "--json"))["project"]["total"] == 1
 

@@ -161,3 +161,9 @@ def test_a_value_of_any_type_is_read_or_refused(folder, memory, sample, data):
         holder[key] = data.draw(ODD)
     with contextlib.suppress(CarryoverError):
         assert memory.import_file(folder({"odd.json": sample}) / "odd.json")["format"]
+
+
+def test_a_title_that_yaml_refuses_keeps_its_own_quotes(folder, memory, stored):
+    note = '---\nstore: semantic\ncategory: fact\ntitle: CI: the "plan"\n---\nUse Drone.'
+    memory.import_file(folder({"semantic/1-ci.md": note}))
+    assert [entry.title for entry in stored()] == ['CI: the "plan"']

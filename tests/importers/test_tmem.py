@@ -1,3 +1,4 @@
+import json
 import re
 import sqlite3
 from contextlib import ExitStack, closing
@@ -41,7 +42,7 @@ def tmem_home(folder, project):
     atoms = {
         "global": [("m_1", "Likes short answers.", "persona", 100, "")],
         store: [
-            ("m_2", "Staging deploys from the release branch.", "semantic", 50, "release-flow"),
+            ("m_2", "Staging deploys from the release branch.", "semantic", 50, "Release Flow"),
             ("m_3", "Fixed the cache on Monday.", "episodic", 70, ""),
         ],
     }
@@ -72,9 +73,19 @@ def test_atoms_scenes_and_rules_arrive_where_they_apply(tmem_home, imported, mem
     assert "Answer in British English." in briefing
     assert "Run the linter first." in briefing
     [scene] = memory.consolidate("begin")["scenes"]
-    assert (scene["name"], scene["heat"]) == ("release-flow", 4)
+    assert (scene["name"], scene["heat"]) == ("Release Flow", 4)
     assert scene["summary"] == "Releases: how and when"
     assert "five minutes" in str(memory.recall("rollbacks", scope="project"))
+
+
+@pytest.mark.parametrize(("watermark", "waiting"), [("2026-05-06", 3), ("2026-05-07T08:00Z", 0)])
+def test_what_tmem_had_consolidated_is_not_offered_again(tmem_home, memory, watermark, waiting):
+    [store] = tmem_home.glob("projects/*")
+    state = {"projects": {store.name: {"last_consolidated": watermark}}}
+    (tmem_home / "state.json").write_text(json.dumps(state))
+    memory.learn("Saved before the move.")
+    memory.import_file(tmem_home)
+    assert memory.consolidate("begin")["status"]["waiting"] == waiting + 1
 
 
 def test_forgetting_an_atom_takes_its_bullet_for_good(tmem_home, memory, stored):

@@ -5,7 +5,7 @@ from carryover.domain.ids import new_id
 from carryover.domain.outlines import parse
 from carryover.domain.records import Topic
 from carryover.domain.sameness import fingerprint
-from carryover.importers.items import Distilled, Skipped
+from carryover.importers.items import Credit, Distilled, Skipped
 from carryover.importers.report import Report
 from carryover.importers.runs import Run
 from carryover.operations.consolidation.adopting import adopt_rules, adopt_scene
@@ -34,6 +34,12 @@ def take_distilled(work: Work, item: Distilled, run: Run, report: Report) -> Non
         work.tx.topics.save(
             scene._replace(touched=max(item.updated, topic.touched or item.updated))
         )
+
+
+def take_credit(work: Work, item: Credit, run: Run, report: Report) -> None:
+    brought = work.tx.entries.stream(work.applying._replace(import_run=run.id))
+    if report.run and (read := {atom.id for atom in brought if atom.external_id in item.atoms}):
+        run.credit(work, read, item.at)
 
 
 def _count_parts(work: Work, item: Distilled, topic: Topic | None, report: Report) -> int:

@@ -8,6 +8,7 @@ from carryover.domain.errors import InvalidArgument, InvalidInput
 from carryover.importers import (
     crbro,
     crystal,
+    exovault,
     graph,
     lossless,
     markdown,
@@ -40,6 +41,7 @@ FORMATS = {
         Format("crbro", crbro.read, takes_folders=True),
         Format("tmem", tmem.read, takes_folders=True),
         Format("crystal", crystal.read, takes_folders=True),
+        Format("exovault", exovault.read),
         Format("server-memory", graph.read),
         Format("mem0", mem0.read),
     )
@@ -98,6 +100,8 @@ def _of_json(path: Path) -> str:
         return lossless.NAME
     if first.get("format") == crbro.EXPORT:
         return "crbro"
+    if exovault.is_exovault(first):
+        return "exovault"
     if "content" in first:
         return "jsonl"
     return "server-memory" if graph.is_graph(first) else "mem0" if mem0.is_mem0(first) else "jsonl"

@@ -1,6 +1,6 @@
 """What a reader hands to the pipeline."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -76,6 +76,15 @@ class Distilled(NamedTuple):
     updated: datetime | None = None
 
 
+class Credit(NamedTuple):
+    """The atoms that another tool's runs had read in a project, by their `external_id`s."""
+
+    project: str | None
+    at: datetime
+    atoms: Set[str]
+    where: str
+
+
 class End(NamedTuple):
     """A topic's name, or an entry's `external_id`."""
 
@@ -142,4 +151,4 @@ class Copy(NamedTuple):
     where: str
 
 
-AnyItem = Item | TopicItem | LinkItem | ProjectItem | Distilled | Copy | Notice | Skipped
+AnyItem = Item | TopicItem | LinkItem | ProjectItem | Distilled | Credit | Copy | Notice | Skipped

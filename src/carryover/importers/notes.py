@@ -92,7 +92,7 @@ def _front_matter(lines: list[str]) -> dict[str, Any] | None:
     front: dict[str, Any] = {}
     for line in filter(str.strip, lines):
         if found := _PROPERTY.fullmatch(line.rstrip()):
-            front[found[1].strip()] = (found[2] or "").strip("\"'")
+            front[found[1].strip()] = _unquoted(found[2] or "")
         elif front:
             last = next(reversed(front))
             joint = ", " if line.lstrip().startswith("- ") else " "
@@ -100,3 +100,7 @@ def _front_matter(lines: list[str]) -> dict[str, Any] | None:
         else:
             return None
     return front
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if value.startswith(('"', "'")) and value.endswith(value[0], 1) else value

@@ -15,8 +15,7 @@ from carryover.domain.sameness import fingerprint
 from carryover.importers.items import Consolidated, FolderMode, History, Record
 from carryover.importers.report import Report
 from carryover.importers.runs import Run
-from carryover.operations.consolidation.carrying import count_as_read, seen_from
-from carryover.operations.consolidation.progress import progress_of
+from carryover.operations.consolidation.carrying import seen_from
 from carryover.operations.context import Work
 from carryover.store.transaction import Transaction
 
@@ -214,11 +213,8 @@ class Restoring:
         ):
             return
         changed = work.tx.entries.numbers(EVERY_ENTRY._replace(changed_after=self._after))
-        there = seen_from(work, project)
-        is_first = progress_of(there).at is None
-        count_as_read(there, brought.intersection(changed).difference(record.waiting), record.at)
-        if is_first:
-            self._run.added_progress(there)
+        read = brought.intersection(changed).difference(record.waiting)
+        self._run.credit(seen_from(work, project), read, record.at)
 
     def _tombstone(self, tx: Transaction, tombstone: Tombstone) -> None:
         if tx.entries.get(tombstone.entry):

@@ -14,7 +14,7 @@ from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id, short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry, Link, Project, Topic
-from carryover.operations.consolidation.carrying import seen_from
+from carryover.operations.consolidation.carrying import count_as_read, seen_from
 from carryover.operations.consolidation.progress import drop_progress, progress_of
 from carryover.operations.context import Context, Work
 from carryover.store.transaction import Transaction
@@ -86,8 +86,13 @@ class Run:
     def added_project(self, tx: Transaction, project: Project) -> None:
         tx.state.put(self._changes, f"project:{project.id}", project.mode)
 
-    def added_progress(self, work: Work) -> None:
-        work.tx.state.put(self._changes, f"progress:{work.project_id or ''}", progress_of(work).at)
+    def credit(self, work: Work, atoms: set[str], at: datetime) -> None:
+        """Count atoms that it brought as consolidated in this project."""
+        is_first = progress_of(work).at is None
+        count_as_read(work, atoms, at)
+        if is_first:
+            name = f"progress:{work.project_id or ''}"
+            work.tx.state.put(self._changes, name, progress_of(work).at)
 
     def added_topic(self, tx: Transaction, topic: Topic) -> None:
         tx.state.put(self._changes, f"topic:{topic.id}", True)

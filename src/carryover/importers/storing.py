@@ -6,10 +6,11 @@ from carryover.domain.errors import InvalidInput
 from carryover.domain.ids import new_id
 from carryover.domain.limits import NAME_CHARS
 from carryover.domain.records import Entry, Link, Session, Topic
-from carryover.importers.distilled import take_distilled
+from carryover.importers.distilled import take_credit, take_distilled
 from carryover.importers.items import (
     AnyItem,
     Copy,
+    Credit,
     Distilled,
     End,
     Item,
@@ -66,6 +67,8 @@ class Storing:
                     places.add_aliases(item.project, item.aliases)
                 case Distilled():
                     take_distilled(places.enter(item.project), item, self._run, self._report)
+                case Credit():
+                    take_credit(places.enter(item.project), item, self._run, self._report)
                 case Copy():
                     self._restoring.take(places.everywhere, item.record)
         except InvalidInput as error:

@@ -3,13 +3,16 @@
 import os
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from carryover.domain.dialects import importance_of, tmem_slug
 from carryover.domain.errors import InvalidInput
 from carryover.importers.fields import memory_of, time_of
-from carryover.importers.files import number_in, objects_of, text_in, text_of
-from carryover.importers.items import NO_PROJECT, AnyItem, Distilled, Notice, Skipped
+from carryover.importers.files import json_of, mapping_in, number_in, objects_of, text_in, text_of
+from carryover.importers.items import NO_PROJECT, AnyItem, Credit, Distilled, Item, Notice, Skipped
 from carryover.importers.times import Dates
 from carryover.store.foreign import rows_of
 
@@ -27,16 +30,40 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
     root = path if path.is_dir() else path.parent
     if not is_home(root):
         raise InvalidInput(f"{path} is no tmem home: it has no index.db or scene_blocks.")
+    watermarks = _watermarks(root, dates)
+    global_atoms: dict[str, datetime] = {}
     for store in _stores(root):
         project = _project_of(store)
         where = "" if store == root else f"{store.relative_to(root).as_posix()}/"
-        yield from _atoms(store, project, where, dates)
+        changed = global_atoms if project == NO_PROJECT else {}
+        # A scene's file has only the slug of its name, and its atoms have the name.
+        names: dict[str, str] = {}
+        for item in _atoms(store, project, where, dates, changed):
+            if isinstance(item, Item) and item.topic:
+                names.setdefault(tmem_slug(item.topic), item.topic)
+            yield item
         for file in [*sorted(store.glob("scene_blocks/*.md")), *store.glob("persona.md")]:
             name = where + file.relative_to(store).as_posix()
             try:
-                yield _distilled(file, project, name, dates)
+                yield _distilled(file, project, name, dates)._replace(
+                    name=names.get(file.stem, file.stem)
+                )
             except (InvalidInput, OSError) as error:
                 yield Skipped(name, str(error))
+        if watermark := watermarks.get(store.name):
+            atoms = {key for key, at in (global_atoms | changed).items() if at <= watermark}
+            yield Credit(project, watermark, atoms, "state.json")
+
+
+def _watermarks(root: Path, dates: Dates) -> dict[str, datetime | None]:
+    """By slug. Without one, the first run reads every atom."""
+    with suppress(InvalidInput, OSError):
+        projects = mapping_in(mapping_in(json_of(root / "state.json")).get("projects"))
+        return {
+            slug: time_of(mapping_in(state).get("last_consolidated"), "state.json", dates)
+            for slug, state in projects.items()
+        }
+    return {}
 
 
 def _stores(root: Path) -> Iterator[Path]:
@@ -71,12 +98,27 @@ def _folder_for(parent: Path, slug: str) -> Path | None:
     return None
 
 
-def _atoms(store: Path, project: str | None, where: str, dates: Dates) -> Iterator[AnyItem]:
+def _atoms(
+    store: Path, project: str | None, where: str, dates: Dates, changed: dict[str, datetime]
+) -> Iterator[AnyItem]:
+    """Notes in `changed` when each was last changed."""
+    for found in _rows(store, where):
+        if isinstance(found, Notice | Skipped):
+            yield found
+            continue
+        place, row = found
+        fields = _fields(row)
+        latest = row.get("updated_time") or row.get("updatedAt") or fields["at"]
+        if fields["external_id"] and (at := time_of(latest, place, dates)):
+            changed[fields["external_id"]] = at
+        yield from memory_of(fields, place, dates, project=project)
+
+
+def _rows(store: Path, where: str) -> Iterator[tuple[str, Mapping[str, Any]] | Notice | Skipped]:
     if (store / "index.db").exists():
         try:
             for row in rows_of(store / "index.db", "l1_records"):
-                place = f"{where}index.db, {row.get('record_id')}"
-                yield from memory_of(_fields(row), place, dates, project=project)
+                yield f"{where}index.db, {row.get('record_id')}", row
         except InvalidInput as error:
             yield Skipped(f"{where}index.db", str(error))
         return
@@ -87,9 +129,7 @@ def _atoms(store: Path, project: str | None, where: str, dates: Dates) -> Iterat
             if isinstance(found, Skipped):
                 yield found._replace(where=f"{name}, {found.where}")
             else:
-                yield from memory_of(
-                    _fields(found[1]), f"{name}, {found[0]}", dates, project=project
-                )
+                yield f"{name}, {found[0]}", found[1]
 
 
 def _fields(atom: Mapping[str, Any]) -> dict[str, Any]:
@@ -102,18 +142,13 @@ def _fields(atom: Mapping[str, Any]) -> dict[str, Any]:
         "kind": _KINDS.get(sort, "fact"),
         "temporal": "historical" if sort == "episodic" else None,
         "topic": atom.get("scene_name"),
-        "importance": None if priority is None else _importance(priority),
+        "importance": None if priority is None else importance_of(priority),
         "at": atom.get("created_time") or atom.get("createdAt") or atom.get("timestamp_start"),
         "session": atom.get("session_id") or atom.get("sessionId"),
         "external_id": key and f"tmem:{key}",
         "metadata": atom.get("metadata_json") or atom.get("metadata"),
         "others": {"tmem": own},
     }
-
-
-def _importance(priority: float) -> int:
-    """-1 marks an instruction that must always be followed."""
-    return 5 if priority < 0 else min(max(int(priority / 20 + 0.5), 1), 5)
 
 
 def _distilled(file: Path, project: str | None, where: str, dates: Dates) -> Distilled:
@@ -128,7 +163,6 @@ def _distilled(file: Path, project: str | None, where: str, dates: Dates) -> Dis
         body if ended else text,
         where,
         project,
-        name=file.stem,
         summary=meta.get("summary", ""),
         heat=int(min(max(number_in(meta.get("heat")) or 1, 1), 5)),
         created=time_of(meta.get("created"), where, dates),

@@ -29,7 +29,7 @@ _LESSON_CHARS = 600
 
 
 class ConsolidateArguments(Arguments):
-    """Close the session: call it before the conversation ends. It logs the summary without any
+    """Record this session for later ones, as your last call. It logs the summary without any
     credentials, links and warms the neurons that were written, and syncs team spaces (offline is
     no error). Repeating the call stores nothing twice. Returns session_id, the counts saved, and
     promotion_candidates: your own lessons found in several projects, which it doesn't move. Open
@@ -39,7 +39,7 @@ class ConsolidateArguments(Arguments):
     effects = Effects(idempotent=True, open_world=True)
 
     summary: Text = Field(
-        description="A few sentences: what was done, decided and left open. The next crbro_boot "
+        description="A paragraph on the work, its choices and its loose ends. The next crbro_boot "
         "shows it and crbro_recall finds it, but facts belong in crbro_learn."
     )
     topics_touched: Several[Name] = Field(

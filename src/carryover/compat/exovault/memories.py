@@ -5,6 +5,7 @@ from uuid import UUID
 
 from carryover.compat.exovault.vaults import vault_id
 from carryover.compat.looking import own_fields, stale_note
+from carryover.domain.dialects import EXOVAULT_KINDS
 from carryover.domain.records import Entry, Kind
 from carryover.operations.context import Work
 from carryover.operations.replies import Reply, clipped, compact, instant, size_of
@@ -14,15 +15,8 @@ SYSTEM = "exovault"
 MemoryType = Literal["fact", "skill", "preference", "constraint", "task", "episodic", "correction"]
 
 # A memory is saved as the first kind of its type.
-KINDS: dict[MemoryType, tuple[Kind, ...]] = {
-    "fact": ("fact", "decision", "map", "debt"),
-    "skill": ("pattern",),
-    "preference": ("preference",),
-    "constraint": ("constraint",),
-    "task": ("goal",),
-    "episodic": ("episode",),
-    "correction": ("error",),
-}
+KINDS: dict[str, tuple[Kind, ...]] = {name: (kind,) for name, kind in EXOVAULT_KINDS.items()}
+KINDS["fact"] += ("decision", "map", "debt")
 TYPES = {kind: memory_type for memory_type, kinds in KINDS.items() for kind in kinds}
 
 # The fields that Carryover has no place for but an entry's metadata.

@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from carryover.arguments import checkpoint as native
-from carryover.arguments.base import Effects
 from carryover.arguments.types import Many, Name, Object, Text, When, moment
 from carryover.compat.declaring import (
     BOOLEAN,
@@ -27,6 +26,8 @@ from carryover.compat.exovault.drafts import (
 )
 from carryover.compat.exovault.memories import TYPES, memory_id
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
+from carryover.domain.filters import EVERY_ENTRY
+from carryover.domain.ids import new_id
 from carryover.domain.limits import CHECKPOINT_MEMORIES
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.checkpoint import checkpoint
@@ -78,11 +79,9 @@ class WriteArguments(_Author, NewMemory):
 
 class CheckpointArguments(_Author):
     """Close a session: save its summary as an episodic memory, and up to 50 other memories, all
-    or nothing. Call it before the conversation ends. A repeat with the same agentRunId stores
+    or nothing. Make it your last call of a session. A repeat with the same agentRunId stores
     nothing. Returns the number saved, episodicMemoryId and a result per memory.
     """
-
-    effects = Effects(idempotent=True)
 
     session_summary: Text = Field(
         description="What was discussed, decided and left open, in plain words, not tool counts."
@@ -118,8 +117,13 @@ def context_checkpoint(context: Context, given: CheckpointArguments) -> Reply:
     context = in_vault(context, given.vault_id)
     with context.read() as work:
         arguments = _as_native(work, given)
+        earlier = EVERY_ENTRY._replace(changed_through=work.tx.log.cursor().number)
     done = checkpoint(context, arguments)
     with context.write() as work:
+        episode = entry_with_id(work, done["episode_id"])
+        is_repeat = episode and work.tx.entries.count(earlier._replace(ids=[episode.id]))
+        if is_repeat and not given.agent_run_id:
+            done |= _all_skipped(done.get("results", []))
         results = [_result(work, *numbered) for numbered in enumerate(done.get("results", []))]
         ids = compact(episodicMemoryId=_uuid(work, done["episode_id"])) | _vault(work)
     saved, skipped = done["saved"], done["duplicates"]
@@ -137,17 +141,22 @@ def context_checkpoint(context: Context, given: CheckpointArguments) -> Reply:
 
 
 def _as_native(work: Work, given: CheckpointArguments) -> native.CheckpointArguments:
-    # With no run id, only the very same call again is a retry.
+    # With no run id, `dedup` keeps the very same call from storing its summary twice.
     call = sha256((work.context.conversation + given.model_dump_json()).encode()).hexdigest()
     arguments = {
         "summary": given.session_summary,
-        "run_id": given.agent_run_id or call,
+        "run_id": given.agent_run_id or (call if given.dedup else new_id()),
         "dedup": given.dedup,
         "by": given.agent_id,
         "metadata": kept_fields(given),
     }
     memories = [as_learned(work, m, {"metadata": kept_fields(given, m)}) for m in given.memories]
     return native.CheckpointArguments.read(arguments).model_copy(update={"memories": memories})
+
+
+def _all_skipped(results: list[Reply]) -> Reply:
+    skipped = [{"entry_id": result["entry_id"], "action": "duplicate"} for result in results]
+    return {"saved": 0, "duplicates": len(skipped), "results": skipped}
 
 
 def _result(work: Work, index: int, result: Reply) -> Reply:

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row, slug
+from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row
+from carryover.domain.dialects import tmem_slug
 from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.ids import short_id
 from carryover.domain.outlines import Part, part_of, render
@@ -60,7 +61,7 @@ def scene_named(scenes: list[Scene], name: str) -> Scene | None:
     """By its name, or by the file name under which it is listed."""
     key = " ".join(name.casefold().split())
     by_name = (scene for scene in scenes if scene.topic.name.casefold() == key)
-    by_file = (scene for scene in scenes if slug(scene.topic.name) == key.removesuffix(".md"))
+    by_file = (scene for scene in scenes if tmem_slug(scene.topic.name) == key.removesuffix(".md"))
     return next(by_name, None) or next(by_file, None)
 
 
@@ -124,13 +125,13 @@ def status_text(work: Work) -> str:
 def _section_line(name: str, parts: list[Part]) -> str:
     tiers = Counter(map(tier_of, parts))
     duties = " ".join(f"{tier}={tiers[tier]}" for tier in TIERS)
-    return f"{name}  ({slug(name)})  {len(parts)} bullets  {duties}"
+    return f"{name}  ({tmem_slug(name)})  {len(parts)} bullets  {duties}"
 
 
 def _section_named(names: list[str], wanted: str) -> str:
-    key = slug(wanted)
-    exact = [name for name in names if slug(name) == key]
-    matches = exact[:1] or [name for name in names if key in slug(name)]
+    key = tmem_slug(wanted)
+    exact = [name for name in names if tmem_slug(name) == key]
+    matches = exact[:1] or [name for name in names if key in tmem_slug(name)]
     if len(matches) != 1:
         problem = "fits several sections" if matches else "is no section"
         raise InvalidInput(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from carryover.compat.tmem.shapes import PRIORITY_STEP, type_of
+from carryover.compat.tmem.shapes import priority_of, type_given, type_of
 from carryover.domain.errors import NotFound
 from carryover.domain.filters import EntryFilter
 from carryover.domain.projects import folders_of
@@ -39,7 +39,7 @@ def search(context: Context, query: str, everywhere: bool, project: str | None) 
             atom = hit.entry
             if hit.strong or terms & terms_in(atom.content):
                 owner = names.get(atom.project or "", "") if atom.scope == "project" else "global"
-                head = f"[{type_of(atom.kind)}] (p={atom.importance * PRIORITY_STEP})"
+                head = f"[{type_given(atom)}] (p={priority_of(atom)})"
                 group = f"# {quoted(owner)}\n" if everywhere or project else ""
                 lines.setdefault(group, []).append(f"{head} {_text(trust, atom)}")
     found = "\n\n".join(group + "\n".join(each) for group, each in lines.items())
@@ -60,7 +60,7 @@ def recall(context: Context, query: str) -> str:
         )
         facts = (f"{_text(trust, b)} ({names.get(b.topic or '', 'no scene')})" for b in bullets)
         memories = (
-            f"[{type_of(atom.kind)}] ({day(atom.at) or 'undated'}) {_text(trust, atom)}"
+            f"[{type_given(atom)}] ({day(atom.at) or 'undated'}) {_text(trust, atom)}"
             for atom in atoms
             if atom.id not in distilled
         )

@@ -1,10 +1,11 @@
 """Carryover's records in tmem's JSON."""
 
 import json
-import re
 from collections import Counter
 from datetime import datetime
 
+from carryover.compat.looking import own_fields
+from carryover.domain.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug
 from carryover.domain.ids import short_id
 from carryover.domain.records import Entry, Kind, Version
 from carryover.operations.consolidation.atoms import pool, timestamps
@@ -19,7 +20,6 @@ KIND_OF_TYPE: dict[str, Kind] = {
     "persona": "preference",
     "instruction": "constraint",
 }
-PRIORITY_STEP = 20
 
 _TYPE_OF_KIND: dict[Kind, str] = {
     "episode": "episodic",
@@ -35,12 +35,22 @@ def type_of(kind: Kind) -> str:
     return _TYPE_OF_KIND.get(kind, "semantic")
 
 
+def type_given(atom: Entry) -> str:
+    """An episodic atom of tmem's is a fact here, and shows as what it came as."""
+    is_episodic = atom.kind == "fact" and own_fields(atom, "tmem").get("type") == "episodic"
+    return "episodic" if is_episodic else type_of(atom.kind)
+
+
+def priority_of(atom: Entry) -> int:
+    """The one that it came with, until its importance is changed."""
+    given = own_fields(atom, "tmem").get("priority")
+    if isinstance(given, int | float) and importance_of(given) == atom.importance:
+        return int(given)
+    return atom.importance * TMEM_PRIORITY_STEP
+
+
 def iso(time: datetime | None) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z") if time else ""
-
-
-def slug(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.casefold())) or name
 
 
 def atom_rows(work: Work, atoms: list[Entry]) -> dict[str, list[Reply]]:
@@ -53,8 +63,8 @@ def atom_rows(work: Work, atoms: list[Entry]) -> dict[str, list[Reply]]:
         row = {
             "record_id": short_id(atom.id),
             "content": atom.content,
-            "type": type_of(atom.kind),
-            "priority": atom.importance * PRIORITY_STEP,
+            "type": type_given(atom),
+            "priority": priority_of(atom),
             "scene_name": topics.get(atom.topic or "", ""),
             "session_key": session,
             "session_id": session,
@@ -73,7 +83,7 @@ def scene_row(scene: Scene) -> Reply:
     """Every value is a string, as in tmem. No file stands behind a scene, so it has no path."""
     return {
         "name": scene.topic.name,
-        "filename": f"{slug(scene.topic.name)}.md",
+        "filename": f"{tmem_slug(scene.topic.name)}.md",
         "filepath": "",
         "created": iso(scene.topic.created),
         "updated": iso(scene.updated),
@@ -116,5 +126,5 @@ def changelog(work: Work, last: int) -> list[Reply]:
 def _atom_change(version: Version) -> Reply:
     """It names the atom and doesn't quote it: the window alone says what a run has read."""
     atom = version.entry
-    kind = {"memoryType": type_of(atom.kind), "id": short_id(atom.id)}
+    kind = {"memoryType": type_given(atom), "id": short_id(atom.id)}
     return {"action": version.action, "type": "l1", **kind}

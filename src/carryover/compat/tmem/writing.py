@@ -7,7 +7,8 @@ from typing import Any
 from carryover.arguments.consolidate import SceneArguments
 from carryover.arguments.learn import LearnArguments
 from carryover.compat.tmem.reading import CHARTERS, scene_named
-from carryover.compat.tmem.shapes import KIND_OF_TYPE, PRIORITY_STEP
+from carryover.compat.tmem.shapes import KIND_OF_TYPE
+from carryover.domain.dialects import importance_of
 from carryover.domain.errors import InvalidArgument, InvalidInput
 from carryover.domain.limits import ENTRY_CHARS
 from carryover.domain.quoting import preview
@@ -108,15 +109,16 @@ def _as_learned(atom: dict[str, Any]) -> dict[str, Any]:
         raise InvalidArgument(f"type must be one of {', '.join(KIND_OF_TYPE)}.")
     if not isinstance(priority, int | float) or not -1 <= priority <= 100:
         raise InvalidArgument("priority must be a number from 0 to 100, or -1.")
-    # tmem gives -1 to an instruction that must always be followed.
-    importance = 5 if priority < 0 else max(int(priority / PRIORITY_STEP + 0.5), 1)
+    metadata = atom.get("metadata") or {}
+    if not isinstance(metadata, dict):
+        raise InvalidArgument("metadata must be a JSON object.")
     return {
         "content": atom.get("content"),
         "kind": KIND_OF_TYPE[name],
         "scope": "global" if name in ("persona", "instruction") else "project",
-        "importance": importance,
+        "importance": importance_of(priority),
         "topic": atom.get("scene_name"),
-        "metadata": atom.get("metadata"),
+        "metadata": metadata | {"tmem": {"type": name, "priority": priority}},
         "dedup": False,
     }
 

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY
+from carryover.operations.consolidation.atoms import raw
 from carryover.operations.context import Work
 
 LEASE_TIME = timedelta(minutes=15)
@@ -48,7 +49,16 @@ def live_lease(work: Work) -> Lease | None:
     # Measured both ways, so that a clock that was set back can't lock a project for long.
     if lease is None or abs(work.now - datetime.fromisoformat(lease.started)) >= LEASE_TIME:
         return None
-    return None if is_spoiled(work, lease) else lease
+    return None if is_spoiled(work, lease) or _was_left(work, lease) else lease
+
+
+def _was_left(work: Work, lease: Lease) -> bool:
+    """Shown an empty store, tmem's skill stops without unlocking, and returns once it is seeded."""
+    if lease.holder != COMMANDS or lease.atoms or lease.shown:
+        return False
+    atoms = raw(work)
+    was_empty = not work.tx.entries.count_up_to(atoms._replace(changed_through=lease.opened), 1)
+    return was_empty and bool(work.tx.entries.count_up_to(atoms, 1))
 
 
 def is_spoiled(work: Work, lease: Lease) -> bool:
