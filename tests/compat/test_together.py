@@ -1,6 +1,7 @@
 """The tool sets in one server, on one store."""
 
 import json
+import re
 import sys
 
 import pytest
@@ -94,3 +95,11 @@ def test_the_tools_find_what_was_imported_from_crbro(agent, memory, tmp_path):
     found = {row["neuron_id"]: ("also_matched" in row, "origin" in row) for row in rows}
     assert found == {"project_blog": (True, False), "tech_hetzner": (False, False)}
     assert agent("crbro_recall", query="backups", project="project_12ab")["matched_neurons"] == 3
+
+
+@pytest.mark.parametrize("saved", [0, 40])
+def test_a_briefing_names_no_tool_of_another_set(agent, memory, saved):
+    for number in range(saved):
+        memory.learn(f"Rule {number}: {'keep to the agreed style ' * 5}", kind="constraint")
+    for tool in ("crystal_wake", "crbro_boot"):
+        assert not re.search(r"\b(learn|checkpoint|consolidate|recall)\b", agent(tool)["briefing"])

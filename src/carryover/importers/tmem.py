@@ -45,9 +45,8 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
         for file in [*sorted(store.glob("scene_blocks/*.md")), *store.glob("persona.md")]:
             name = where + file.relative_to(store).as_posix()
             try:
-                yield _distilled(file, project, name, dates)._replace(
-                    name=names.get(file.stem, file.stem)
-                )
+                distilled = _distilled(file, project, name, dates)
+                yield distilled._replace(name=names.get(file.stem, file.stem))
             except (InvalidInput, OSError) as error:
                 yield Skipped(name, str(error))
         if watermark := watermarks.get(store.name):

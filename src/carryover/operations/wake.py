@@ -48,8 +48,12 @@ def briefing(
     budget: int,
     channel: str | None = None,
     skip: Callable[[Entry], bool] = lambda entry: False,
+    search_with: str | None = None,
 ) -> Briefing:
-    """`skip` leaves out what the agent already has from elsewhere."""
+    """`skip` leaves out what the agent already has from elsewhere.
+
+    `search_with` is another tool set's search tool. Its agent may have none of Carryover's own.
+    """
     gather = _Gatherer(work, channel, skip)
     own = work.applying._replace(origins=VOUCHED_ORIGINS)
     here = work.applying._replace(channel=channel)
@@ -72,8 +76,11 @@ def briefing(
         Section("Scenes", [] if channel else _scenes(work), 3),
         Section("Active topics", [] if channel else _hot_topics(work), priority=2),
     ]
+    if search_with:
+        return lay_out(_preamble(work, channel, None), sections, budget, search_with)
     is_empty = not any(section.items for section in sections) and not work.tx.entries.first(here)
-    return lay_out(_preamble(work, channel, is_empty), sections, budget)
+    advice = _EMPTY if is_empty else due_notice(work)
+    return lay_out(_preamble(work, channel, advice), sections, budget)
 
 
 class _Gatherer:
@@ -160,15 +167,13 @@ def _topic_item(topic: Topic) -> Item:
     return Item(f"{name}: {quoted(topic.summary)}" if topic.summary else name, pointer=name)
 
 
-def _preamble(work: Work, channel: str | None, is_empty: bool) -> str:
+def _preamble(work: Work, channel: str | None, advice: str | None) -> str:
     project = work.place.project
     parts = [f"Project: {quoted(project.name)}." if project else "No project: global memory only."]
     if channel:
         parts.append(f"Channel: {quoted(channel)}.")
     if work.place.mode == "off":
         parts.append("Memory is off here: nothing will be saved.")
-    elif is_empty:
-        parts.append(_EMPTY)
-    elif due := due_notice(work):
-        parts.append(due)
+    elif advice:
+        parts.append(advice)
     return " ".join(parts)

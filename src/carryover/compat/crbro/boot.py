@@ -88,7 +88,12 @@ def _register(memory: Memory, given: BootArguments) -> tuple[str | None, list[st
 def _overview(work: Work, brain: Brain) -> Reply:
     logs, goals = day_logs(work), work.applying._replace(kinds=["goal"])
     protocols = [neuron for neuron in brain.live if neuron.type == "protocol"]
-    rest = briefing(work, _BRIEFING_CHARS, skip=lambda entry: entry.kind in ("goal", "episode"))
+    rest = briefing(
+        work,
+        _BRIEFING_CHARS,
+        skip=lambda entry: entry.kind in ("goal", "episode"),
+        search_with="crbro_recall",
+    )
     return {
         "status": "ok" if brain.live or logs else "initialized",
         "memory_discipline": _DISCIPLINE,

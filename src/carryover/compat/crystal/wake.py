@@ -85,7 +85,9 @@ def _overview(work: Work, here: EntryFilter, surfaced: int) -> str:
             f"Channel: {line(here.channel or 'all')}",
             f"Total memories: {work.tx.entries.count(here)}",
             "",
-            defused(briefing(work, _BRIEFING_CHARS, here.channel).text),
+            defused(
+                briefing(work, _BRIEFING_CHARS, here.channel, search_with="crystal_recall").text
+            ),
             "",
             f"{surfaced} memories surfaced | crystal_recall searches the rest.",
         ]
