@@ -27,6 +27,15 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+if sys.platform == "win32":
+    # These fork, send signals or run shell scripts.
+    collect_ignore = [
+        "clients/test_killed_client.py",
+        "consolidation/test_background.py",
+        "consolidation/test_processes.py",
+        "faults",
+    ]
+
 # Models are too large to fetch for every run, so they are kept with the checkout.
 MODEL_CACHE = os.environ.get("CARRYOVER_MODEL_CACHE") or str(
     Path(__file__).parent.parent / ".tools" / "models"
