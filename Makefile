@@ -15,7 +15,7 @@ PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxpr
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
 
-.PHONY: start test test-postgres check check-install format docs bench clients postgres browser dev
+.PHONY: start test test-postgres check check-install format docs release bench clients postgres browser dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 # With the PostgreSQL driver: make start EXTRAS=postgres
@@ -50,6 +50,9 @@ format: dev
 
 docs: dev
 	.venv/bin/python -m scripts.reference
+
+release: dev
+	.venv/bin/python -m scripts.release
 
 bench: dev
 	.venv/bin/python -m benchmarks $(ARGS)
