@@ -12,6 +12,14 @@ _Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
 _MODEL_CHOICES = ("default", "multilingual", "off")
+SETTINGS = (
+    "database_url", "workspace", "lock_wait_ms", "keep_backups", "pool_size", "models", "embedder",
+    "reranker", "query_prefix", "passage_prefix", "model_cache", "off", "server_wait_ms",
+    "keep_turns_days", "consolidate_every", "consolidate_with", "consolidate_model",
+    "consolidate_runs_per_day", "consolidate_seconds", "author", "checkpoint_sync_seconds",
+    "git_timeout_seconds", "tools", "allowed_hosts", "allowed_origins", "rate_limit",
+    "default_vault",
+)  # fmt: skip
 
 
 class Config(NamedTuple):

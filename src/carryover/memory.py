@@ -3,10 +3,11 @@
 import os
 from collections.abc import Mapping, Sequence
 from datetime import UTC
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self, TextIO, cast
 
-from carryover.config import load_config
+from carryover.config import SETTINGS, load_config
 from carryover.domain.errors import InvalidArgument
 from carryover.operations.context import Clock, Context, open_context, system_clock
 from carryover.operations.replies import Reply
@@ -38,6 +39,7 @@ class Memory:
         clock: Clock = system_clock,
         **settings: Any,
     ) -> None:
+        _refuse_unknown(settings)
         config = load_config(home, os.environ, **settings)
         here = Path(folder).expanduser().absolute() if folder else _cwd()
         context = open_context(config, here, lambda: clock().astimezone(UTC))
@@ -148,6 +150,15 @@ def memory_over(context: Context) -> Memory:
     memory = Memory.__new__(Memory)
     memory._context = context
     return memory
+
+
+def _refuse_unknown(settings: Mapping[str, Any]) -> None:
+    """A misspelt `database_url` or `workspace` would quietly open another store."""
+    for name in settings:
+        if name not in SETTINGS:
+            nearest = get_close_matches(name, ("home", "folder", "project", "clock", *SETTINGS), 1)
+            advice = f"Did you mean {nearest[0]}?" if nearest else "Give home, folder or a setting."
+            raise InvalidArgument(f"Unknown argument {name!r}. {advice}")
 
 
 def _cwd() -> Path:

@@ -44,3 +44,9 @@ def test_a_broken_settings_file_is_named(cli, home):
     home.mkdir()
     (home / "config.toml").write_text("models = off")
     assert "config.toml is not valid TOML" in cli("wake", check=False).stderr
+
+
+def test_text_that_begins_with_a_dash_is_explained(cli):
+    assert "after `--`" in cli("learn", "--force is needed", check=False).stderr
+    cli("learn", "--", "--force is needed")
+    assert "--force is needed" in cli("recall", "force").stdout

@@ -31,6 +31,7 @@ def test_nothing_of_an_isolated_project_shows_from_another(memory, blog, isolate
     memory.learn(f"Prefers {MARKER} names.", kind="preference", topic=f"{MARKER} style")
     memory.link(secret, shared, note=MARKER)
     memory.link(MARKER, "style")
+    memory.link(f"{MARKER} style", "style", note=MARKER)
     memory.checkpoint(f"Chose {MARKER}.", memories=[{"content": f"Ship {MARKER}.", "kind": "goal"}])
     switch(memory, "isolated")
 

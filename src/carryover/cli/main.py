@@ -70,6 +70,8 @@ def run(arguments: list[str]) -> int:
         result = group.main(arguments, prog_name="carryover", standalone_mode=False)
     except click.ClickException as error:
         error.show()
+        if isinstance(error, click.NoSuchOption) and any(map(_is_dashed_text, arguments)):
+            complain("Put text that begins with a dash last, after `--`.")
         return error.exit_code
     except click.Abort:
         return _fail("Stopped.")
@@ -88,6 +90,10 @@ def _modules() -> dict[str, str]:
     """A trailing underscore lets a module stand for a keyword, as `import_` does."""
     names = (module.name for module in pkgutil.iter_modules(commands.__path__))
     return {name.rstrip("_"): f"{commands.__name__}.{name}" for name in names}
+
+
+def _is_dashed_text(argument: str) -> bool:
+    return argument.startswith("-") and " " in argument.partition("=")[0]
 
 
 def _speak_utf8() -> None:

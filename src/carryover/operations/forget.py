@@ -153,7 +153,7 @@ def _unpurged(context: Context, places: Sequence[str]) -> list[str]:
 
 def _copies(erased: Sequence[Entry], joined: Sequence[Space]) -> Iterator[str]:
     yield "The clients' own transcripts of conversations in which it came up."
-    yield "Any export or backup that was saved outside Carryover's home folder."
+    yield "Any export, and any backup that was saved outside Carryover's backups folder."
     origins = sorted({entry.origin for entry in erased})
     for family, _, name in (origin.partition(":") for origin in origins):
         if family == "import":

@@ -30,7 +30,11 @@ def tie(
 def live_links(work: Work, ids: Sequence[str]) -> list[Link]:
     """The links of some topics or entries that haven't faded away, the strongest first."""
     strengths = {link: current_strength(link, work.now) for link in work.tx.links.touching(ids)}
-    live = (link for link, strength in strengths.items() if strength >= DEAD_STRENGTH)
+    live = [link for link, strength in strengths.items() if strength >= DEAD_STRENGTH]
+    # A global topic that only an isolated project wrote to is hidden, and so are its links.
+    ends = {end for link in live if link.between == "topics" for end in link[:2]}
+    hidden = ends - work.tx.topics.by_id(ends).keys()
+    live = [link for link in live if hidden.isdisjoint(link[:2])]
     return sorted(live, key=lambda link: -strengths[link])
 
 
