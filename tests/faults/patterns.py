@@ -1,6 +1,7 @@
 """Every regular expression in the package, timed on awkward text as long as the longest entry."""
 
 import ast
+import math
 import pkgutil
 import re
 import signal
@@ -19,7 +20,7 @@ _ANCHORED = {"match", "fullmatch"}
 _METHODS = _ANCHORED | {"search", "findall", "finditer", "split", "sub", "subn"}
 _SCREENED_CHARS = 3000
 _FINALISTS = 2
-_GIVE_UP_SECONDS = 1.5
+_GIVE_UP_SECONDS = 1
 # Four times the text takes four times as long if the work is linear, and 16 if it is quadratic.
 _MOST_GROWTH = 9
 _TOO_QUICK_TO_TELL = 0.05
@@ -30,7 +31,7 @@ def measure():
     for (pattern, method), place in found.items():
         seconds, growth, recipe = _worst_case(pattern, method)
         slowest = max(slowest, (seconds, place))
-        if seconds >= _GIVE_UP_SECONDS or (seconds > _TOO_QUICK_TO_TELL and growth > _MOST_GROWTH):
+        if seconds == math.inf or (seconds > _TOO_QUICK_TO_TELL and growth > _MOST_GROWTH):
             slow.append(f"\n{place}: {pattern.pattern!r:.80} takes {seconds:.2f} s on {recipe}")
     print(f"patterns: {len(found)} tried, at most {slowest[0] * 1000:.0f} ms ({slowest[1]})")
     require(not slow, f"not linear: {''.join(slow)}")
@@ -97,10 +98,13 @@ def _seconds(pattern, method, text):
         raise TimeoutError
 
     signal.signal(signal.SIGPROF, give_up)
-    signal.setitimer(signal.ITIMER_PROF, _GIVE_UP_SECONDS * 1.1)
+    signal.setitimer(signal.ITIMER_PROF, _GIVE_UP_SECONDS)
     started = time.thread_time()
-    with suppress(TimeoutError):
+    try:
         result = getattr(pattern, method)(text)
         deque(result if method == "finditer" else (), maxlen=0)
-    signal.setitimer(signal.ITIMER_PROF, 0)
+    except TimeoutError:
+        return math.inf
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     return time.thread_time() - started

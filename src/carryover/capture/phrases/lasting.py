@@ -127,7 +127,9 @@ ASSERTION = opening(r"""
 """)
 
 NEGATIVE = anywhere("never, must not, do not, not allowed, forbidden, banned, off.limits, avoid")
-CONTRAST = anywhere(r"\S*[,;—–-] ?(?:and )?(?:not|never), instead of, rather than, ^not \S+[,]")
+CONTRAST = anywhere(r"""
+    (?<!\S)\S*[,;—–-] ?(?:and )?(?:not|never), instead of, rather than, ^not \S+[,]
+""")
 HERE = anywhere(f"""
     here(?! is| are), (?:this|our|the whole) {REPO}, (?:project|repo)-wide, anywhere, everywhere
 """)
