@@ -15,7 +15,7 @@ PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxpr
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
 
-.PHONY: start test test-postgres check check-install format docs release bench clients postgres browser dev
+.PHONY: start test test-postgres check check-install format docs release bench faults clients postgres browser dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 # With the PostgreSQL driver: make start EXTRAS=postgres
@@ -56,6 +56,10 @@ release: dev
 
 bench: dev
 	.venv/bin/python -m benchmarks $(ARGS)
+
+# Kills, full disks, limits and more. One part: make faults ARGS=kills
+faults: dev
+	.venv/bin/python -m tests.faults $(ARGS)
 
 # The real clients and the MCP inspector (about 1 GB). Without them, their tests are skipped.
 clients:
