@@ -40,7 +40,7 @@ class CheckpointArguments(Arguments):
     effects = Effects(idempotent=True)
     positional = "summary"
 
-    summary: Text = Field(description="A few sentences: what was done, decided and left open.")
+    summary: Text = Field(description="A paragraph: the work, its choices and its loose ends.")
     memories: Many[_Memory] = Field(
         [],
         max_length=CHECKPOINT_MEMORIES,
