@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from carryover.domain.errors import (
     CarryoverError,
     InvalidInput,
-    ModelUnavailable,
     NotFound,
     ProjectOff,
     StoreError,
@@ -22,7 +21,6 @@ __all__ = [
     "CarryoverError",
     "InvalidInput",
     "Memory",
-    "ModelUnavailable",
     "NotFound",
     "ProjectOff",
     "StoreError",

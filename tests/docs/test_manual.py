@@ -7,7 +7,11 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
+import click
 import pytest
+
+from carryover.cli.main import group
+from scripts import reference
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -30,3 +34,24 @@ def test_the_examples_run(page, monkeypatch):
             [*RUNNERS[language], script], capture_output=True, text=True, input=""
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_generated_pages_are_up_to_date():
+    for page, expected in reference.pages().items():
+        assert text_of(page) == expected, f"{page.name} is out of date: run `make docs`"
+
+
+def test_every_command_is_in_the_reference():
+    listed = re.findall(r"^## carryover (\S+)$", text_of(ROOT / "docs/commands.md"), re.MULTILINE)
+    assert listed == group.list_commands(click.Context(group))
+
+
+def test_every_link_leads_somewhere_and_every_page_is_listed():
+    for page in PAGES:
+        for name, _, anchor in re.findall(r"\]\((?!https?:)([^)#]*)(#([^)]*))?\)", text_of(page)):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name} links to {name}"
+            headings = re.findall(r"^#+ (.*)$", text_of(target), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+            assert not anchor or anchor in slugs, f"{page.name} links to {name}#{anchor}"
+    assert [page.name for page in PAGES[1:] if page.name not in text_of(PAGES[0])] == []
