@@ -14,15 +14,16 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.ours import import_rows, store_home
-from benchmarks.places import CACHE, ROOT
+from benchmarks.places import CACHE
 from benchmarks.workload import Workload
 from carryover.config import load_config
 from carryover.operations.context import open_context
+from carryover.search.models import Models
+from carryover.search.text import index_terms
+from carryover.store.sqlite.schema import MIGRATIONS
 
 IMPORTED = 10_000
 _BLOCK = 250
-# What a store's contents depend on.
-_SOURCES = ("store/*/*schema.py", "search/text.py", "search/passages.py", "search/models/cache.py")
 
 
 def store_of(size: int, workload: Workload) -> Path:
@@ -43,13 +44,15 @@ def database(folder: Path) -> Path:
 
 
 def _stores(workload: Workload) -> Path:
-    digest = hashlib.sha256(json.dumps(workload.rows).encode())
-    for pattern in _SOURCES:
-        for path in sorted((ROOT / "src" / "carryover").glob(pattern)):
-            digest.update(path.read_bytes())
-    stores = CACHE / "stores" / digest.hexdigest()[:12]
-    if not stores.exists():
-        shutil.rmtree(stores.parent, ignore_errors=True)
+    """Stores are made anew when their tables, texts, keywords or model would be different."""
+    texts = [row["content"] for row in workload.rows]
+    model = Models(load_config(CACHE, models="default")).identity
+    makings = repr([MIGRATIONS, model, texts, [index_terms(text) for text in texts]])
+    stores, digest = CACHE / "stores", hashlib.sha256(makings.encode()).hexdigest()
+    if not (stores / digest).exists():
+        shutil.rmtree(stores, ignore_errors=True)
+        stores.mkdir(parents=True)
+        (stores / digest).touch()
     return stores
 
 

@@ -60,4 +60,9 @@ def environment(folder: Path, models: str) -> dict[str, str]:
         for name, value in os.environ.items()
         if not name.startswith("CARRYOVER_") or name == "CARRYOVER_MODEL_CACHE"
     }
-    return inherited | {"CARRYOVER_HOME": str(store_home(folder)), "CARRYOVER_MODELS": models}
+    return inherited | {
+        "CARRYOVER_HOME": str(store_home(folder)),
+        "CARRYOVER_MODELS": models,
+        # Or each day's run would leave a copy of every large store.
+        "CARRYOVER_KEEP_BACKUPS": "0",
+    }
