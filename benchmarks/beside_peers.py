@@ -18,7 +18,7 @@ from benchmarks.timing import in_turns
 
 _ENTRIES = 260
 # Each takes the peers minutes, the first time.
-_CONVERSATIONS = 2
+_CONVERSATIONS = 1
 _EFFORTS = ("fast", "best")
 
 
