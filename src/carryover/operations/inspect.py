@@ -83,8 +83,11 @@ def _topic(work: Work, given: InspectArguments) -> Reply:
 
 
 def _topics(work: Work, given: InspectArguments) -> Reply:
-    rows = sorted(_topic_rows(work, _topics_here(work)), key=lambda row: -row["heat"])
-    return _page("topics", rows[given.offset : given.offset + given.limit], len(rows), given)
+    topics = _topics_here(work)
+    heats = _heats(work, topics)
+    topics.sort(key=lambda topic: -heats[topic.id])
+    rows = _topic_rows(work, topics[given.offset : given.offset + given.limit])
+    return _page("topics", rows, len(topics), given)
 
 
 def _sessions(work: Work, given: InspectArguments) -> Reply:
@@ -147,7 +150,7 @@ def _in_topic(work: Work, given: InspectArguments) -> EntryFilter:
 def _listing(
     work: Work, given: InspectArguments, where: EntryFilter, room: int = ROWS_CHARS
 ) -> Reply:
-    entries = work.tx.entries.find(where, "newest", given.limit, given.offset)
+    entries = work.tx.entries.latest(where, given.limit, given.offset)
     describe, trust = Rows(work, entries), Trust(work)
     rows = (describe.brief(e) | compact(warning="; ".join(trust.labels(e))) for e in entries)
     return _page("entries", rows, work.tx.entries.count(where), given, room)
@@ -163,10 +166,15 @@ def _page(
     )
 
 
-def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
-    sizes = work.tx.entries.count_by("topic", EntryFilter())
+def _heats(work: Work, topics: list[Topic]) -> dict[str, float]:
     links = live_links(work, [topic.id for topic in topics])
     degrees = Counter(end for link in links for end in (link.source, link.target))
+    return {topic.id: heat(topic, degrees[topic.id], work.now) for topic in topics}
+
+
+def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
+    heats = _heats(work, topics)
+    sizes = work.tx.entries.count_by("topic", EntryFilter(topics=list(heats)))
     return [
         compact(
             topic_id=short_id(topic.id),
@@ -175,7 +183,7 @@ def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
             domain=topic.domain,
             summary=topic.summary and preview(topic.summary, _SUMMARY_CHARS),
             size=sizes.get(topic.id, 0),
-            heat=heat(topic, degrees[topic.id], work.now),
+            heat=heats[topic.id],
             touched=day(topic.touched),
         )
         for topic in topics

@@ -1,14 +1,14 @@
 """Reading entries. They are written as versions (`versions.py`)."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter, Order
-from carryover.domain.records import Entry
+from carryover.domain.records import Entry, Kind
 from carryover.store.protocol import Row
 from carryover.store.records.access import Records
 from carryover.store.records.columns import NO_LIMIT, batches, id_range, load, marks
-from carryover.store.records.selection import select
+from carryover.store.records.selection import select, select_apart, select_texts
 
 _ORDERS: dict[Order, str] = {
     "newest": "e.at DESC NULLS LAST, e.key DESC",
@@ -35,6 +35,21 @@ class Entries(Records):
     ) -> list[Entry]:
         tail = f"TRUE ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
         return self._entries(where, tail, [limit, offset])
+
+    def latest(self, where: EntryFilter, limit: int, offset: int = 0) -> list[Entry]:
+        """`find` by "newest" for a wide filter: it reads only the end of each kind's index."""
+        parts = select_apart(self._access, where._replace(kinds=where.kinds or get_args(Kind)))
+        order = f"ORDER BY {_ORDERS['newest']} LIMIT ?"
+        ends = " UNION ALL ".join(
+            f"SELECT * FROM (SELECT e.key, e.at FROM {p.tables} WHERE {p.condition} {order}) e"
+            for p in parts
+        )
+        ids = self._rows(
+            "SELECT (SELECT id FROM entries WHERE key = page.key)"
+            f" FROM (SELECT e.key FROM ({ends}) e {order} OFFSET ?) page",
+            [*(value for p in parts for value in (*p.parameters, offset + limit)), limit, offset],
+        )
+        return self.find(where._replace(ids=[entry_id for (entry_id,) in ids]))
 
     def first(self, where: EntryFilter, order: Order = "newest") -> Entry | None:
         return next(iter(self.find(where, order, limit=1)), None)
@@ -75,9 +90,8 @@ class Entries(Records):
         }
 
     def count(self, where: EntryFilter) -> int:
-        chosen = select(self._access, where)
-        sql = f"SELECT COUNT(*) FROM {chosen.tables} WHERE {chosen.condition}"
-        return int(self._rows(sql, chosen.parameters)[0][0])
+        texts, parameters = select_texts(self._access, where)
+        return int(self._rows(f"SELECT COUNT(*) FROM ({texts}) e", parameters)[0][0])
 
     def count_up_to(self, where: EntryFilter, most: int) -> int:
         """A count whose cost doesn't grow with the store."""

@@ -136,8 +136,10 @@ CREATE TABLE entries (
 CREATE UNIQUE INDEX entries_by_id ON entries (id, workspace);
 CREATE UNIQUE INDEX entries_by_text ON entries (text);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
-CREATE INDEX entries_by_kind ON entries (kind, workspace, at);
-CREATE INDEX entries_by_project ON entries (project, workspace, kind, at);
+-- The columns after `key` let these two count and list texts without reading the table.
+CREATE INDEX entries_by_kind ON entries (kind, workspace, at, key, status, withheld, text);
+CREATE INDEX entries_by_project
+    ON entries (project, workspace, kind, at, key, status, withheld, text);
 CREATE INDEX entries_global ON entries (scope, kind, at) WHERE scope = 'global';
 CREATE INDEX entries_by_number ON entries (number);
 CREATE INDEX entries_by_topic ON entries (topic, at) WHERE topic IS NOT NULL;

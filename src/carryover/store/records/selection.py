@@ -42,6 +42,25 @@ def select(access: Access, where: EntryFilter) -> Selection:
     return Selection("entries e", condition, parameters, "e.text", "e.version")
 
 
+def select_apart(access: Access, where: EntryFilter) -> list[Selection]:
+    """A project's entries, and then the other global ones. Asked with OR, every row is read."""
+    if not (where.project and where.with_global):
+        return [select(access, where)]
+    rest = select(access, where._replace(project=None))
+    condition = f"{rest.condition} AND e.scope = 'global' AND (e.project IS NULL OR e.project <> ?)"
+    return [
+        select(access, where._replace(with_global=False)),
+        rest._replace(condition=condition, parameters=[*rest.parameters, where.project]),
+    ]
+
+
+def select_texts(access: Access, where: EntryFilter) -> tuple[str, list[Any]]:
+    """A query for all the selected texts, and its parameters."""
+    parts = select_apart(access, where)
+    queries = (f"SELECT {part.text} FROM {part.tables} WHERE {part.condition}" for part in parts)
+    return " UNION ALL ".join(queries), [value for part in parts for value in part.parameters]
+
+
 def _about(where: EntryFilter) -> Iterator[_Condition]:
     then = "past" if where.as_of else "e"
     for column, allowed in (

@@ -18,6 +18,8 @@ from carryover.store.sqlite.filtered import Filtered
 # Scoring a text takes about 2 µs, and merely passing over one a fiftieth of that.
 _SCORED = 2_000
 _PASSED_OVER = 100_000
+# To list the texts that pass a filter is ten times cheaper than to check as many.
+_LISTED = 20_000
 # The row in which FTS5 lists its segments. Seven zero bytes list none.
 _STRUCTURE_ROW = 10
 _MATCHES = "SELECT rowid AS text, -bm25(keywords) AS score FROM keywords WHERE keywords MATCH ?"
@@ -111,15 +113,23 @@ class SqliteKeywords(Records):
     def _best_of_few(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
         # Without the `+`, FTS5 would run the whole query once for each text.
         return self._matches(
-            f"{_MATCHES} AND +rowid IN ({filtered.query}) {_BEST_FIRST} LIMIT ?",
-            (query, *filtered.parameters, limit),
+            f"{_MATCHES} AND +rowid IN ({filtered.listing}) {_BEST_FIRST} LIMIT ?",
+            (query, *filtered.listing_parameters, limit),
         )
 
     def _newest(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
-        return self._matches(
-            f"SELECT * FROM ({_MATCHES} AND {filtered.passes('keywords.rowid')}"
-            f" ORDER BY rowid DESC LIMIT ?) {_BEST_FIRST} LIMIT ?",
-            (query, *filtered.parameters, max(limit, _SCORED // 2), limit),
+        """A filter costs more than a score, so it is first tried on the best texts alone."""
+        newest = f"{_MATCHES} ORDER BY rowid DESC LIMIT {_SCORED // 2}"
+        scores = dict(self._rows(f"SELECT * FROM ({newest}) {_BEST_FIRST}", (query,)))
+        found = [Match(text, scores[text]) for text in filtered.among(list(scores), limit)]
+        if len(found) == limit or len(scores) < _SCORED // 2:
+            return found
+        passes, parameters = filtered.passes("keywords.rowid"), filtered.parameters
+        if filtered.at_most(_LISTED):
+            passes, parameters = f"+rowid IN ({filtered.listing})", filtered.listing_parameters
+        return found + self._matches(
+            f"{_MATCHES} AND rowid < ? AND {passes} ORDER BY rowid DESC LIMIT ?",
+            (query, min(scores), *parameters, limit),
         )
 
     def _matches(self, sql: str, parameters: Sequence[object]) -> list[Match]:

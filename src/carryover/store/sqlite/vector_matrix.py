@@ -62,6 +62,14 @@ class Matrix(NamedTuple):
             best.setdefault(text, cosine)
         return best
 
+    def best_among(self, cosines: Floats, texts: Sequence[int], limit: int) -> dict[int, float]:
+        """`best_texts` for these texts, or for at least the best `limit` of them."""
+        rows = self.rows_of(sorted(texts))
+        further_passages = np.count_nonzero(np.diff(self.texts[rows]) == 0)
+        if (count := limit + further_passages) < len(rows):
+            rows = rows[cosines[rows] >= np.partition(cosines[rows], -count)[-count]]
+        return self.best_texts(cosines, rows)
+
     def rows_of(self, texts: Sequence[int]) -> Rows:
         keys = np.asarray(texts, np.int64)
         starts = np.searchsorted(self.texts[: self.size], keys)

@@ -7,7 +7,7 @@ no change by another process can be missed. numpy is imported only when a vector
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from carryover.domain.filters import EntryFilter
@@ -21,14 +21,26 @@ from carryover.store.sqlite.vector_blocks import VectorBlocks, VectorSet
 if TYPE_CHECKING:
     from carryover.store.sqlite.vector_matrix import Floats, Matrix, Rows
 
+# One recall searches this project and then all, for entries and then for sessions.
+_SAMPLES_KEPT = 4
+# To list a text that passes a filter is this many times cheaper than to check a given one.
+_LISTING_GAIN = 10
+
 
 class LoadedVectors:
-    """What a store keeps between transactions: each workspace's matrix, and the last sample."""
+    """What a store keeps between transactions: each workspace's matrix, and recent samples."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._matrices: dict[int, tuple[VectorSet, Matrix]] = {}
-        self.last_sample: tuple[Hashable, Floats] | None = None
+        self._samples: dict[Hashable, Floats] = {}
+
+    def sample(self, state: Hashable, draw: Callable[[], Floats]) -> Floats:
+        if (vectors := self._samples.get(state)) is None:
+            vectors = draw()
+            vectors.flags.writeable = False
+            self._samples = dict([*self._samples.items(), (state, vectors)][-_SAMPLES_KEPT:])
+        return vectors
 
     def matrix(self, workspace: int, blocks: VectorBlocks, stored: VectorSet | None) -> Matrix:
         """Reads only the blocks that have been written since the last call."""
@@ -92,12 +104,13 @@ class SqliteVectors(Records):
         depth = limit + limit // 4 + 8
         while True:
             best = matrix.best_texts(cosines, highest(cosines, depth))
-            passing = filtered.among(list(best))
+            passing = filtered.among(list(best), limit)
             if len(passing) >= limit or depth >= matrix.size:
                 break
             depth = int(depth * min(8, 1.5 * limit / (len(passing) + 0.5)))
-            if len(passing) < limit / 4 and len(few := filtered.some(2 * depth)) < 2 * depth:
-                best = matrix.best_texts(cosines, matrix.rows_of(few))
+            most = _LISTING_GAIN * depth
+            if len(passing) < limit / 4 and len(few := filtered.some(most)) < most:
+                best = matrix.best_among(cosines, few, limit)
                 passing = list(best)
                 break
         return [Match(text, best[text]) for text in passing[:limit]]
@@ -109,14 +122,13 @@ class SqliteVectors(Records):
 
     def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
         stored, filtered = self._blocks.find(model), Filtered(self._access, where)
-        state = (stored, Log(self._access).cursor(), filtered.query, *filtered.parameters, size)
-        last = self._loaded.last_sample
-        if last is None or last[0] != state:
+        state = (stored, Log(self._access).cursor(), filtered.listing, *filtered.parameters, size)
+
+        def draw() -> Floats:
             matrix = self._matrix(model)
-            vectors = matrix.vectors(_sample_rows(matrix, filtered, size))
-            vectors.flags.writeable = False
-            self._loaded.last_sample = last = state, vectors
-        return last[1]
+            return matrix.vectors(_sample_rows(matrix, filtered, size))
+
+        return self._loaded.sample(state, draw)
 
     def _matrix(self, model: str) -> Matrix:
         return self._loaded.matrix(self._workspace, self._blocks, self._blocks.find(model))
