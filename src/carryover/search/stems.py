@@ -5,6 +5,8 @@ all words in Latin letters share one set of rules, where a stemming library woul
 Stems are stored in the keyword index: a change here means rebuilding it.
 """
 
+from functools import lru_cache
+
 _VOWELS = frozenset("aeiouy")
 _SHORTEST_STEM = 4
 
@@ -40,6 +42,7 @@ _BASE_FORMS = {
 }
 
 
+@lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
     """What the forms of a lower-case, unaccented word have in common."""
     if not word.isalpha():

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -38,10 +39,10 @@ class Models:
         A model with no pinned revision is known by its contents, so not until it is fetched.
         """
         spec = self.choice.embedder
-        version = spec and (spec.revision or self._embedder.contents())
-        if not spec or not version:
-            return None
-        return f"{spec.label}:{cache.digest(version, spec.passage_prefix)}"
+        if spec and spec.revision:
+            return _pinned_identity(spec)
+        contents = self._embedder.contents()
+        return _identity(spec, contents) if spec and contents else None
 
     @property
     def problem(self) -> str | None:
@@ -63,6 +64,15 @@ class Models:
         """Frees each model that has not been asked for in that long."""
         self._embedder.unload_idle(seconds)
         self._reranker.unload_idle(seconds)
+
+
+def _identity(spec: ModelSpec, version: object) -> str:
+    return f"{spec.label}:{cache.digest(version, spec.passage_prefix)}"
+
+
+@lru_cache
+def _pinned_identity(spec: ModelSpec) -> str:
+    return _identity(spec, spec.revision)
 
 
 class _Slot(Generic[_Model]):

@@ -25,6 +25,7 @@ _MOST_THREADS = 4
 # No token is longer than this on average, so the rest of a text would be cut off anyway.
 _CHARS_PER_TOKEN = 16
 _REMEMBERED_VECTORS = 256
+_REMEMBERED_QUESTIONS = 8
 _NO_SPAN = (0, 0)
 
 
@@ -98,6 +99,7 @@ class OnnxEmbedder(_Network):
         super().__init__(spec, folder, manifest)
         self._recent: dict[str, Floats] = {}
         self._recent_lock = threading.Lock()
+        self._recent_tokens: dict[str, tuple[Floats, list[Span]]] = {}
 
     def embed_queries(self, texts: Sequence[str]) -> Floats:
         return self._embed(self._spec.query_prefix, texts)
@@ -106,7 +108,15 @@ class OnnxEmbedder(_Network):
         return self._embed(self._spec.passage_prefix, texts)
 
     def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
-        prefix, text = self._spec.query_prefix, self._readable(query)
+        """One recall searches several scopes with the same question, so the latest are kept."""
+        text = self._readable(query)
+        found = self._recent_tokens.get(text) or self._tokens(self._spec.query_prefix, text)
+        found[0].flags.writeable = False
+        with self._recent_lock:
+            _remember(self._recent_tokens, {text: found}, _REMEMBERED_QUESTIONS)
+        return found
+
+    def _tokens(self, prefix: str, text: str) -> tuple[Floats, list[Span]]:
         encoding = self._encode(prefix + text)
         states = self._forward([encoding])[0]
         if states.ndim == 1 or self._manifest.pooling == "first":
@@ -138,9 +148,7 @@ class OnnxEmbedder(_Network):
         if missing := [text for text in dict.fromkeys(inputs) if text not in vectors]:
             vectors.update(zip(missing, self._unit_vectors(missing), strict=True))
             with self._recent_lock:
-                self._recent.update(vectors)
-                for text in list(self._recent)[:-_REMEMBERED_VECTORS]:
-                    del self._recent[text]
+                _remember(self._recent, vectors, _REMEMBERED_VECTORS)
         return np.stack([vectors[text] for text in inputs])
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
@@ -160,6 +168,12 @@ class OnnxReranker(_Network):
         if rows.shape[1] > 2:
             raise self._failure("it is not a cross-encoder")
         return rows[:, -1]
+
+
+def _remember(recent: dict[str, Any], new: dict[str, Any], most: int) -> None:
+    recent.update(new)
+    for text in list(recent)[:-most]:
+        del recent[text]
 
 
 def _open_session(graph: Path) -> Any:
