@@ -4,7 +4,8 @@ Each batch is a transaction of its own, so other processes get their turn. Nothi
 so a run that was killed goes on where it stopped when it is run again.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from carryover.domain.errors import StoreError
@@ -42,19 +43,19 @@ def import_items(
     places = Places(project, writing=not dry_run)
     transaction = context.read_everywhere if dry_run else context.write_everywhere
     done = 0
-    for batch in in_batches(storing.with_put_off(items)):
-        with _keeping(0 if dry_run else done), transaction() as work:
-            places.begin(work)
-            for item in batch:
-                storing.take(places, item)
-            if report.changed and not dry_run:
-                run.record(work.tx)
-        done += len(batch)
-        if not dry_run:
-            # Between batches, where it leaves the store free for other writers.
-            with _keeping(done):
-                embed_all(context)
-        progress("Checking" if dry_run else "Importing", done, total)
+    with _embedding(context) as embed_batch:
+        for batch in in_batches(storing.with_put_off(items)):
+            with _keeping(0 if dry_run else done), transaction() as work:
+                places.begin(work)
+                for item in batch:
+                    storing.take(places, item)
+                if report.changed and not dry_run:
+                    run.record(work.tx)
+            done += len(batch)
+            if not dry_run:
+                with _keeping(done):
+                    embed_batch(len(batch))
+            progress("Checking" if dry_run else "Importing", done, total)
     if not dry_run:
         with _keeping(done):
             with context.write_everywhere() as work:
@@ -76,10 +77,32 @@ def _keeping(done: int) -> Iterator[None]:
         raise type(error)(f"{cause} {kept}") from error
 
 
-def embed_all(context: Context) -> None:
-    fill_vectors(
-        context.store, context.workspace, context.searcher.models, context.clock, wait=True
-    )
+def embed_all(context: Context, limit: int | None = None) -> None:
+    models = context.searcher.models
+    fill_vectors(context.store, context.workspace, models, context.clock, limit=limit, wait=True)
+
+
+@contextmanager
+def _embedding(context: Context) -> Iterator[Callable[[int], None]]:
+    """Embeds each batch while the next is stored.
+
+    Storing then waits for the model, which leaves the store free for other writers. If the last
+    batch fails, its texts are still waiting, for `embed_all` to try again.
+    """
+    previous: Future[None] | None = None
+
+    def embed_batch(size: int) -> None:
+        nonlocal previous
+        if previous:
+            previous.result()
+        if context.searcher.models.embedder():
+            previous = thread.submit(embed_all, context, size)
+        else:
+            # It may have to be downloaded, which Ctrl-C must be able to stop.
+            embed_all(context, size)
+
+    with ThreadPoolExecutor(1) as thread:
+        yield embed_batch
 
 
 def _size_of(item: AnyItem) -> int:
