@@ -1,6 +1,7 @@
 """`carryover serve`."""
 
 import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -24,13 +25,15 @@ _HOST, _PORT = "127.0.0.1", 8765
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http. Default: {_PORT}.")
 def command(tools: str | None, http: bool, host: str | None, port: int | None) -> None:
     """Run the MCP server, on standard input and output or over HTTP."""
-    from carryover.server.tool_sets import load_tool_sets
-
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port go with --http.")
     with _without_teardown(), Memory() as memory:
         usual = ",".join(context_of(memory).config.words("tools")) or "native"
-        tool_sets = load_tool_sets(usual if tools is None else tools)
+        with _without_collecting():
+            from carryover.server.stdio import serve
+            from carryover.server.tool_sets import load_tool_sets
+
+            tool_sets = load_tool_sets(usual if tools is None else tools)
         if http:
             from carryover.server.http.run import serve_http
 
@@ -38,9 +41,18 @@ def command(tools: str | None, http: bool, host: str | None, port: int | None) -
                 context_of(memory), tool_sets, host or _HOST, _PORT if port is None else port
             )
         else:
-            from carryover.server.stdio import serve
-
             serve(context_of(memory), tool_sets)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """What imports make lives as long as the server, so no time is spent looking it over."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @contextmanager
