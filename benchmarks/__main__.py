@@ -6,6 +6,7 @@ import traceback
 from pathlib import Path
 
 import click
+import psutil
 
 from benchmarks import report
 from benchmarks.part import Inputs
@@ -13,6 +14,8 @@ from benchmarks.parts import PARTS
 from benchmarks.places import CACHE, ROOT
 from carryover.config import load_config
 from carryover.search.models import Models
+
+_BUSY_PERCENT = 50
 
 
 @click.command(help=__doc__)
@@ -41,6 +44,7 @@ def main(names: tuple[str, ...], locomo: Path | None, page_only: bool) -> None:
 def _run(name: str, given: Inputs) -> bool:
     """One part's failure doesn't cost the others their turn."""
     click.echo(f"{name} ...")
+    busy = psutil.cpu_percent(interval=1) > _BUSY_PERCENT
     started = time.monotonic()
     try:
         figures = PARTS[name].measure(given)
@@ -48,7 +52,7 @@ def _run(name: str, given: Inputs) -> bool:
         traceback.print_exc()
         return False
     seconds = time.monotonic() - started
-    report.save(name, figures, seconds, with_locomo=bool(given.locomo))
+    report.save(name, figures, seconds, with_locomo=bool(given.locomo), busy=busy)
     click.echo(f"{name}: {seconds:.0f} s")
     return True
 

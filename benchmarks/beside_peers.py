@@ -47,13 +47,15 @@ def measure_costs(given: Inputs) -> dict[str, Any]:
             "resident_mb": resident,
             "resident_after_best_mb": ours.client.resident_mb(),
             "tool_list_chars": {name: _chars(s.client.tools) for name, s in servers.items()},
-            "reply_chars": _reply_size(facts),
+            "reply_chars": _reply_size(facts, without="at"),
+            "stale_reply_chars": _reply_size(facts),
         }
 
 
-def _reply_size(corpus: Corpus) -> dict[str, float]:
+def _reply_size(corpus: Corpus, without: str = "") -> dict[str, float]:
+    rows = [{name: row[name] for name in row if name != without} for row in corpus.rows]
     with TemporaryDirectory() as folder:
-        import_rows(Path(folder), corpus.rows)
+        import_rows(Path(folder), rows)
         with closing((ours := Carryover(Path(folder))).client):
             sizes = [_chars(ours.recall(q.text, effort="fast")) for q in corpus.questions]
     return {"median": statistics.median(sizes), "most": max(sizes)}

@@ -67,8 +67,17 @@ def _multiply(source: Path, target: Path, copies: int) -> None:
             "UPDATE project_aliases SET alias = REPLACE(alias, ?, ?)", (str(source), str(target))
         )
         [(last,)] = db.execute("SELECT MAX(key) FROM versions")
+        # Made afterwards, the indexes take a fraction of the time.
+        indexes = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE sql GLOB '* INDEX *'"))
+        statistics = db.execute("SELECT * FROM sqlite_stat1").fetchall()
+        for name in indexes:
+            db.execute(f"DROP INDEX {name}")
         for copy in range(1, copies):
             _copy_rows(db, copy, offset=last + (copy - 1) * IMPORTED)
+        for statement in indexes.values():
+            db.execute(statement)
+        db.execute("DELETE FROM sqlite_stat1")
+        db.executemany("INSERT INTO sqlite_stat1 VALUES (?, ?, ?)", statistics)
         db.commit()
         db.execute("PRAGMA journal_mode=WAL")
     _copy_vectors(target)
@@ -77,7 +86,7 @@ def _multiply(source: Path, target: Path, copies: int) -> None:
 def _copy_rows(db: sqlite3.Connection, copy: int, offset: int) -> None:
     """The imported entries have one version and one text each, so all three share a key."""
     key = f"key + {offset}"
-    new_id = f"SUBSTR(id, 1, 8) || '{copy:04x}' || SUBSTR(id, 13)"
+    new_id = "LOWER(HEX(RANDOMBLOB(16)))"
     entry_id = f"(SELECT id FROM entries WHERE key = versions.{key})"
     changes = {
         "texts": {"content": f"content || ' c{copy}'"},

@@ -2,6 +2,7 @@
 
 from benchmarks import (
     beside_peers,
+    capture,
     consolidation,
     hooks,
     quality,
@@ -22,8 +23,9 @@ PARTS = {
     "start": Part(scale.measure_start, tables.start),
     "import": Part(scale.measure_import, tables.importing),
     "hooks": Part(hooks.measure, hooks.tables),
-    "servers": Part(servers.measure, servers.tables),
+    "capture": Part(capture.measure, capture.tables),
     "truth": Part(truth.measure, truth.tables),
     "consolidation": Part(consolidation.measure, consolidation.tables),
     "web": Part(web_page.measure, web_page.tables),
+    "servers": Part(servers.measure, servers.tables),
 }

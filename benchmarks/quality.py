@@ -9,9 +9,11 @@ import argparse
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import count, product, repeat
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -95,13 +97,12 @@ def ranked_ids(reply: dict[str, Any]) -> list[str]:
     return [row["external_id"] for row in sorted(rows, key=lambda row: row["rank"])]
 
 
-def evidence_recall(stores: Sequence[Store], effort: str) -> Scores:
+def evidence_recall(store: Store, effort: str) -> Scores:
     rows = []
-    for store in stores:
-        for question in store.corpus.questions:
-            reply = store.ask(question.text, effort, limit=10)
-            found = [store.corpus.recall_at(question, ranked_ids(reply), k) for k in (5, 10)]
-            rows.append([*found, reply.get("no_answer", False)])
+    for question in store.corpus.questions:
+        reply = store.ask(question.text, effort, limit=10)
+        found = [store.corpus.recall_at(question, ranked_ids(reply), k) for k in (5, 10)]
+        rows.append([*found, reply.get("no_answer", False)])
     return _means(("at5", "at10", "no_answer"), rows)
 
 
@@ -127,50 +128,70 @@ def measure(
     ways: Sequence[str] = tuple(WAYS),
     ablation: bool = True,
     postgres: bool = False,
+    workers: int | None = None,
 ) -> dict[str, Any]:
     """The scores of each way of searching, and of `fast` without each part, by evaluation set."""
     sets = {"coding": [corpora.coding()]}
     if locomo:
         sets |= {track: corpora.locomo(locomo, track) for track in ("turns", "facts")}
-    results: dict[str, Any] = {"ways": {way: {} for way in ways}, "without": {}}
-    with scratch_databases(postgres) as urls:
-        for models, name in product(dict.fromkeys(WAYS[way][0] for way in ways), sets):
-            # LoCoMo is in English, so it has nothing to add about the slowest model.
-            if models == "multilingual" and name != "coding":
-                continue
-            with ExitStack() as opened:
-                stores = [opened.enter_context(stored(c, models, next(urls))) for c in sets[name]]
-                for way in (way for way in ways if WAYS[way][0] == models):
-                    results["ways"][way] |= _scores(name, stores, WAYS[way][1])
-                    if name == "coding":
-                        results["ways"][way]["silence"] = silence(stores[0], WAYS[way][1])
-                if ablation and models == "default":
-                    for part, scores in _without_each_part(name, stores):
-                        results["without"].setdefault(part, {}).update(scores)
-    return results
+    jobs = [
+        (name, corpus, models, [way for way in ways if WAYS[way][0] == models])
+        for models, name in product(dict.fromkeys(WAYS[way][0] for way in ways), sets)
+        # LoCoMo is in English, so it has nothing to add about the slowest model.
+        if models != "multilingual" or name == "coding"
+        for corpus in sets[name]
+    ]
+    with (
+        scratch_databases(postgres) as urls,
+        ProcessPoolExecutor(workers, get_context("spawn")) as pool,
+    ):
+        running = [pool.submit(_measure_store, *job, ablation, next(urls)) for job in jobs]
+        sizes = [len(corpus.questions) for _, corpus, _, _ in jobs]
+        merged = _merged([(size, job.result()) for size, job in zip(sizes, running, strict=True)])
+    return merged | {"ways": {way: merged["ways"][way] for way in ways}}
 
 
-def _scores(name: str, stores: Sequence[Store], effort: str) -> dict[str, Scores]:
-    if name != "coding":
-        return {name: evidence_recall(stores, effort)}
+def _measure_store(
+    name: str, corpus: Corpus, models: str, ways: Sequence[str], ablation: bool, url: str
+) -> dict[str, Any]:
+    with stored(corpus, models, url) as store:
+        scores = {way: _scores(name, store, WAYS[way][1]) for way in ways}
+        if name == "coding":
+            for way in ways:
+                scores[way]["silence"] = silence(store, WAYS[way][1])
+        without = _without_each_part(name, store) if ablation and models == "default" else ()
+        return {"ways": scores, "without": dict(without)}
+
+
+def _merged(results: Sequence[tuple[int, Any]]) -> Any:
+    """Nested figures, each the mean over the stores that have it, weighted by their questions."""
+    sizes, found = zip(*results, strict=True)
+    if not isinstance(found[0], dict):
+        return fmean(found, sizes)
     return {
-        "coding": hit_rates(stores[0], stores[0].corpus.questions, effort),
-        "more": hit_rates(stores[0], corpora.more_questions(), effort),
-        "foreign": hit_rates(stores[0], corpora.foreign_questions(), effort),
+        key: _merged([(size, each[key]) for size, each in results if key in each])
+        for key in dict.fromkeys(key for each in found for key in each)
     }
 
 
-def _without_each_part(
-    name: str, stores: Sequence[Store]
-) -> Iterator[tuple[str, dict[str, Scores]]]:
-    for store in stores:
-        # No weight changes what the model makes of a question, and that is half of the time.
-        embedder = context_of(store.memory).searcher.models.embedder()
-        embedder.embed_tokens = cache(embedder.embed_tokens)  # type: ignore
+def _scores(name: str, store: Store, effort: str) -> dict[str, Scores]:
+    if name != "coding":
+        return {name: evidence_recall(store, effort)}
+    return {
+        "coding": hit_rates(store, store.corpus.questions, effort),
+        "more": hit_rates(store, corpora.more_questions(), effort),
+        "foreign": hit_rates(store, corpora.foreign_questions(), effort),
+    }
+
+
+def _without_each_part(name: str, store: Store) -> Iterator[tuple[str, dict[str, Scores]]]:
+    searcher = context_of(store.memory).searcher
+    # No weight changes what the model makes of a question, and that is half of the time.
+    embedder = searcher.models.embedder()
+    embedder.embed_tokens = cache(embedder.embed_tokens)  # type: ignore
     for weight, part in PARTS.items():
-        for store in stores:
-            context_of(store.memory).searcher.weights = Weights()._replace(**{weight: 0})
-        yield part, _scores(name, stores, "fast")
+        searcher.weights = Weights()._replace(**{weight: 0})
+        yield part, _scores(name, store, "fast")
 
 
 def _means(names: Sequence[str], rows: Sequence[Sequence[float]]) -> Scores:

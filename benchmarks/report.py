@@ -20,9 +20,10 @@ CHART = ROOT / "docs" / "benchmarks.svg"
 _BLOCK = re.compile(r"<!-- (?P<part>[\w-]+)/(?P<name>[\w-]+) -->\n.*?<!-- end -->", re.DOTALL)
 
 
-def save(part: str, figures: Figures, seconds: float, *, with_locomo: bool) -> None:
+def save(part: str, figures: Figures, seconds: float, *, with_locomo: bool, busy: bool) -> None:
     rounded = json.loads(json.dumps(figures), parse_float=lambda number: round(float(number), 4))
-    run = {"machine": _machine(), "locomo": with_locomo, "seconds": round(seconds)}
+    machine = _machine() + ("; busy with other work" if busy else "")
+    run = {"machine": machine, "locomo": with_locomo, "seconds": round(seconds)}
     RESULTS.mkdir(exist_ok=True)
     _write(RESULTS / f"{part}.json", json.dumps(run | {"figures": rounded}, indent=1) + "\n")
 

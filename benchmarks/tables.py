@@ -30,13 +30,14 @@ def costs(figures: Figures) -> dict[str, str]:
     systems, search, resident = [_US, *_PEERS], figures["search"], figures["resident_mb"]
     ours = ", ".join(f"{milliseconds(search[f'{_US} {e}'])} `{e}`" for e in ("fast", "best"))
     our_memory = f"{resident[_US]:.0f} `fast`, {figures['resident_after_best_mb']:.0f} `best`"
-    reply = "{median:,.0f}, and at most {most:,}".format_map(figures["reply_chars"])
+    reply, blanks = "{median:,.0f}, and at most {most:,}".format_map, [""] * len(_PEERS)
     rows = [
         ["Search, ms", ours, *(milliseconds(search[name]) for name in _PEERS)],
         ["Save, ms", *(milliseconds(figures["save"][name]) for name in systems)],
         ["Resident MB", our_memory, *(f"{resident[name]:.0f}" for name in _PEERS)],
         ["Characters in the tool list", *(f"{figures['tool_list_chars'][n]:,}" for n in systems)],
-        ["Characters in a 5-row reply", reply, *[""] * len(_PEERS)],
+        ["Characters in a 5-row reply", reply(figures["reply_chars"]), *blanks],
+        ["The same with every row stale", reply(figures["stale_reply_chars"]), *blanks],
     ]
     peers = (f"{peer.name} {peer.version}" for peer in PEERS)
     return {"table": table([f"With {figures['entries']} entries", _US, *peers], rows)}

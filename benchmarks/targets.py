@@ -71,6 +71,12 @@ _TARGETS = (
         at_most=1500,
     ),
     _Target(
+        "The same with LoCoMo's own dates, which make every row stale",
+        "costs",
+        lambda f: f["stale_reply_chars"]["median"],
+        at_most=1500,
+    ),
+    _Target(
         "Keyword-mode recall, times as long as a bare FTS5 query",
         "keywords",
         lambda f: _ratio(f, "recall", "bare"),
