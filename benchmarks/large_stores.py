@@ -5,7 +5,6 @@ its rows, each with a suffix of its own and a slightly moved vector.
 """
 
 import hashlib
-import json
 import shutil
 import sqlite3
 from contextlib import closing

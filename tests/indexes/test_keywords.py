@@ -68,3 +68,14 @@ def test_another_workspace_is_not_searched(shelf):
     shelf.add(["secret"], workspace="other")
     with shelf.read() as tx:
         assert tx.keywords.search(["secret"], ALL, 5) == []
+
+
+@pytest.mark.parametrize("listed", [0, 20_000])
+def test_a_wide_filter_that_passes_only_old_texts_fills_the_limit(shelf, monkeypatch, listed):
+    monkeypatch.setattr("carryover.store.sqlite.keywords._SCORED", 40)
+    monkeypatch.setattr("carryover.store.sqlite.keywords._LISTED", listed)
+    old = shelf.add([{"content": f"every n{n}", "channel": "old"} for n in range(50)])
+    shelf.add([f"every n{n}" for n in range(50)])
+    with shelf.read() as tx:
+        found = tx.keywords.search(["every"], EntryFilter(channel="old"), 10)
+    assert len({match.text for match in found} & set(old)) == 10

@@ -1,0 +1,36 @@
+"""The quick ways to list and count give what the plain way does."""
+
+import random
+from datetime import UTC, datetime
+
+import pytest
+
+from carryover.domain.filters import EntryFilter, within
+from carryover.domain.ids import new_id
+from carryover.domain.records import Entry
+
+HERE, ELSEWHERE = new_id(), new_id()
+
+
+@pytest.mark.parametrize("where", [EntryFilter(), within(HERE), within(None)])
+def test_pages_of_the_latest_entries_follow_one_order_through_ties_and_scopes(shelf, where):
+    chance = random.Random(0)
+    times = [None, *(datetime(2026, 5, day, tzinfo=UTC) for day in (1, 2, 3))]
+    with shelf.write() as tx:
+        for number in range(90):
+            project = chance.choice([HERE, ELSEWHERE, None])
+            entry = Entry(
+                new_id(),
+                f"note {number}",
+                chance.choice(["fact", "turn", "goal"]),
+                chance.choice(["active", "active", "retracted"]),
+                project,
+                scope=chance.choice(["project", "global"]) if project else "global",
+                at=chance.choice(times),
+            )
+            tx.versions.create(entry)
+    with shelf.read() as tx:
+        whole = tx.entries.find(where)
+        pages = [tx.entries.latest(where, 7, offset) for offset in range(0, 98, 7)]
+        assert [entry for page in pages for entry in page] == whole
+        assert tx.entries.count(where) == len(whole) > 7
