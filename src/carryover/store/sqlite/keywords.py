@@ -120,7 +120,7 @@ class SqliteKeywords(Records):
     def _newest(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
         """A filter costs more than a score, so it is first tried on the best texts alone."""
         newest = f"{_MATCHES} ORDER BY rowid DESC LIMIT {_SCORED // 2}"
-        scores = dict(self._rows(f"SELECT * FROM ({newest}) {_BEST_FIRST}", (query,)))
+        scores = dict(self._matches(f"SELECT * FROM ({newest}) {_BEST_FIRST}", (query,)))
         found = [Match(text, scores[text]) for text in filtered.among(list(scores), limit)]
         if len(found) == limit or len(scores) < _SCORED // 2:
             return found
