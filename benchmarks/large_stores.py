@@ -7,6 +7,7 @@ its rows, each with a suffix of its own and a slightly moved vector.
 import hashlib
 import shutil
 import sqlite3
+import subprocess
 from contextlib import closing
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def store_of(size: int, workload: Workload) -> Path:
     folder = _stores(workload) / str(size)
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
+        # A project of its own, or it would be part of this checkout and follow its branches.
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
         if size == IMPORTED:
             import_rows(folder, workload.facts(size))
         else:
