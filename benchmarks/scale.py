@@ -54,6 +54,8 @@ def measure_growth(given: Inputs, sizes: Sequence[int] = SIZES) -> dict[str, Any
         for name in _OTHER_CALLS:
             each = {size: partial(_call, server.client, name) for size, server in servers.items()}
             calls[name] = in_turns(each, news[:_REPEATS])
+        for server in servers.values():
+            _retract_summaries(server.client)
         return {
             "calls": calls,
             "first_recall_seconds": first,
@@ -64,6 +66,13 @@ def measure_growth(given: Inputs, sizes: Sequence[int] = SIZES) -> dict[str, Any
 def _call(client: Client, name: str, text: str) -> None:
     tool, _, view = name.partition(" ")
     client.call(tool, **{"inspect": {"view": view}, "checkpoint": {"summary": text}}.get(tool, {}))
+
+
+def _retract_summaries(client: Client) -> None:
+    """Recall searches them too, so the next run would not measure the same thing."""
+    recent = client.call("inspect", view="recent", limit=200)["structuredContent"]["entries"]
+    if summaries := [row["entry_id"] for row in recent if row.get("kind") == "episode"]:
+        client.call("revise", action="retract", entries=summaries)
 
 
 def measure_keywords(given: Inputs) -> dict[str, Any]:

@@ -142,6 +142,7 @@ def same_word(first: str, second: str) -> bool:
     return present in _present_forms(participle[1:])
 
 
+@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     """A rough root, for judging what a text is about; too rough to judge that two are the same."""
     word = word.removeprefix(_TURNED)

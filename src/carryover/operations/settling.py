@@ -30,7 +30,7 @@ def merged_entries(work: Work, trust: Trust, limit: int) -> list[Entry]:
     where = EntryFilter(
         project=work.project_id, scope="project", statuses=["active", "superseded"], kinds=KNOWLEDGE
     )
-    entries = work.tx.entries.find(where, "newest", limit)
+    entries = work.tx.entries.latest(where, limit)
     return [e for e in entries if e.branch not in (None, *TRUNKS) and not trust.is_unmerged(e)]
 
 

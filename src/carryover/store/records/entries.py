@@ -37,19 +37,16 @@ class Entries(Records):
         return self._entries(where, tail, [limit, offset])
 
     def latest(self, where: EntryFilter, limit: int, offset: int = 0) -> list[Entry]:
-        """`find` by "newest" for a wide filter: it reads only the end of each kind's index."""
+        """`find` by "newest", without `as_of`. It reads only the end of each kind's index."""
         parts = select_apart(self._access, where._replace(kinds=where.kinds or get_args(Kind)))
         order = f"ORDER BY {_ORDERS['newest']} LIMIT ?"
         ends = " UNION ALL ".join(
             f"SELECT * FROM (SELECT e.key, e.at FROM {p.tables} WHERE {p.condition} {order}) e"
             for p in parts
         )
-        ids = self._rows(
-            "SELECT (SELECT id FROM entries WHERE key = page.key)"
-            f" FROM (SELECT e.key FROM ({ends}) e {order} OFFSET ?) page",
-            [*(value for p in parts for value in (*p.parameters, offset + limit)), limit, offset],
-        )
-        return self.find(where._replace(ids=[entry_id for (entry_id,) in ids]))
+        page = f"e.key IN (SELECT e.key FROM ({ends}) e {order} OFFSET ?)"
+        values = [value for part in parts for value in (*part.parameters, offset + limit)]
+        return self._entries(EVERY_ENTRY, f"{page} {order}", [*values, limit, offset, limit])
 
     def first(self, where: EntryFilter, order: Order = "newest") -> Entry | None:
         return next(iter(self.find(where, order, limit=1)), None)
