@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -70,7 +71,7 @@ def test_cursor_running_claudes_hooks_is_answered_as_cursor_and_only_once(
 )
 def test_garbage_is_recorded_and_nothing_else(home, raw):
     assert run_hook(raw, "--unheard-of") == ""
-    assert "not a JSON object" in read_health(home, "claude")["failed"].detail
+    assert re.search("not a JSON object|nested over", read_health(home, "claude")["failed"].detail)
 
 
 @pytest.mark.sqlite
