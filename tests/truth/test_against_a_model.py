@@ -84,7 +84,10 @@ class Histories(RuleBasedStateMachine):
     @precondition(active)
     @rule(data=st.data(), text=TEXTS, days=DAYS_AGO)
     def learn_in_place_of(self, data, text, days):
-        old, at = self.pick(data, self.active()), self.step() - timedelta(days=days)
+        old = self.pick(data, self.active())
+        # A change can't be dated before the entry's last version, which may be a mere confirmation.
+        is_as_first_saved = self.memory.inspect("history", entries=old)["total"] == 1
+        at = self.step() - timedelta(days=days if is_as_first_saved else 0)
         if text != self.active()[old]:
             self.note_learned(self.memory.learn(text, supersedes=old, at=at), text, at)
             self.model[old].change(at, active=False)
