@@ -75,6 +75,8 @@ browser:
 
 dev: $(UV)
 	$(UV) sync --quiet --frozen --all-extras
+	@# Where Python may not cache bytecode, each process that a test starts would compile it all.
+	@.venv/bin/python -m compileall -q src
 
 # Some systems ship Python without venv's pip, and others without a pip of their own.
 $(UV):
