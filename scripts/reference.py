@@ -32,7 +32,8 @@ The exit code is 0 on success, 1 on failure and 2 on a usage error. `hook` alway
 
 def pages() -> dict[Path, str]:
     tools = (part for tool in NATIVE.tools for part in _tool(tool.name, tool.arguments))
-    commands = _commands(group, click.Context(group, info_name="carryover", terminal_width=96))
+    root = click.Context(group, info_name="carryover", terminal_width=96, **group.context_settings)
+    commands = _commands(group, root)
     return {
         DOCS / "tools.md": "\n\n".join(["# Tools", _GENERATED, _TOOLS, *tools]) + "\n",
         DOCS / "commands.md": "\n\n".join(["# Commands", _GENERATED, _COMMANDS, *commands]) + "\n",

@@ -99,6 +99,7 @@ def test_the_plugin_connects_claude_code_and_setup_then_stands_back(
     memory.learn("Ship the invoice export.", kind="goal")
     claude = Claude(user_home, model)
     claude.environment["PATH"] += f":{Path(launcher.words[0]).parent}"
+    claude.environment["MCP_CONNECT_TIMEOUT_MS"] = "60000"
     connect("claude")
     claude.run("plugin", "validate", ROOT / "plugin")
     claude.run("plugin", "marketplace", "add", ROOT)

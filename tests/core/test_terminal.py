@@ -98,4 +98,4 @@ def test_each_command_is_in_the_help_with_examples_that_parse(name, project, use
         command, words = group, shlex.split(re.split(" [<>] ", example)[0])
         while isinstance(command, click.Group):
             command = command.get_command(click.Context(command), words.pop(0))
-        assert command.make_context(name, words).args == []
+        assert command.make_context(name, words, **group.context_settings).args == []
