@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from carryover.domain.ids import short_id
-from carryover.domain.records import Entry
+from carryover.domain.records import Entry, Project, Topic
 from carryover.operations.context import Work
 from carryover.operations.replies import Reply, clipped, compact, day, instant, size_of
 
@@ -18,15 +18,23 @@ class Rows:
         self._topics = work.tx.topics.by_id(entry.topic for entry in entries)
         elsewhere = {e.project for e in entries if e.scope == "project"} - {work.project_id}
         projects = (work.tx.projects.get(project) for project in elsewhere if project)
-        self._projects = {project.id: project.name for project in projects if project}
+        self._projects = {project.id: project for project in projects if project}
+
+    def filed_under(self, entry: Entry) -> Topic | None:
+        return self._topics.get(entry.topic or "")
+
+    def other_project(self, entry: Entry) -> Project | None:
+        """Its project, unless it is global or of the project in view."""
+        return self._projects.get(entry.project or "") if entry.scope == "project" else None
 
     def topic(self, entry: Entry) -> str | None:
-        topic = self._topics.get(entry.topic or "")
+        topic = self.filed_under(entry)
         return topic.name if topic else None
 
     def brief(self, entry: Entry, content: str | None = None) -> Reply:
         """What a list shows. `content_chars` is there when the content is only a part."""
         content = content or clipped(entry.content, _SHORT_CHARS)
+        project = self.other_project(entry)
         return compact(
             entry_id=short_id(entry.id),
             kind=entry.kind,
@@ -37,7 +45,7 @@ class Rows:
             added=day(entry.at),
             due=day(entry.due),
             status=entry.status if entry.status != "active" else None,
-            project=self._projects.get(entry.project or "") if entry.scope == "project" else None,
+            project=project and project.name,
             origin=entry.origin if entry.origin != "own" else None,
             by=entry.by,
             external_id=entry.external_id,

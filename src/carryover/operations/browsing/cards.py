@@ -6,6 +6,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from carryover.domain.records import Entry, Project, Topic
 from carryover.operations.context import Work
+from carryover.operations.rows import Rows
 from carryover.operations.trust import Staleness, Trust
 
 PAGE = 20
@@ -40,16 +41,14 @@ def trust_of(work: Work, as_of: datetime | None = None) -> Trust:
 
 def cards(work: Work, entries: Sequence[Entry], trust: Trust | None = None) -> list[Card]:
     trust = trust or trust_of(work)
-    topics = work.tx.topics.by_id(entry.topic for entry in entries)
-    elsewhere = {e.project for e in entries if e.scope == "project"} - {work.project_id}
-    projects = {project: work.tx.projects.get(project) for project in elsewhere if project}
+    rows = Rows(work, entries)
 
     def card(entry: Entry) -> Card:
         is_active = entry.status == "active"
         return Card(
             entry,
-            topics.get(entry.topic or ""),
-            projects.get(entry.project or "") if entry.scope == "project" else None,
+            rows.filed_under(entry),
+            rows.other_project(entry),
             trust.staleness(entry) if is_active else None,
             trust.is_unmerged(entry),
             trust.rivals(entry) if is_active else [],
