@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote
 
+from carryover.domain.records import EVENTS
 from carryover.importers import markdown_export
 from carryover.importers.fields import KINDS, STATUSES, meanings, memory_of, plain_name, renamed
 from carryover.importers.items import AnyItem, End, Item, LinkItem, Notice, Skipped
@@ -187,7 +188,7 @@ def _implied_by(headings: tuple[str, ...]) -> dict[str, Any]:
         name = plain_name(heading).removesuffix("s")
         for word in (name, name.rpartition("_")[2]):
             kind = KINDS.get(word)
-            if kind and kind not in ("map", "turn", "episode") and word not in ("user", "task"):
+            if kind and kind not in (*EVENTS, "map") and word not in ("user", "task"):
                 return {"kind": kind}
     return {}
 

@@ -10,7 +10,16 @@ from carryover.domain.errors import InvalidInput
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.projects import PATH, has_remote
-from carryover.domain.records import Entry, Link, Project, Session, Tombstone, Topic, Version
+from carryover.domain.records import (
+    EVENTS,
+    Entry,
+    Link,
+    Project,
+    Session,
+    Tombstone,
+    Topic,
+    Version,
+)
 from carryover.domain.sameness import fingerprint
 from carryover.importers.items import Consolidated, FolderMode, History, Record
 from carryover.importers.report import Report
@@ -160,7 +169,7 @@ class Restoring:
     def _twin(self, tx: Transaction, versions: list[Version]) -> Entry | None:
         """The same statement, saved here separately. One with a history of its own has no twin."""
         entry = versions[0].entry
-        if len(versions) > 1 or entry.supersedes or entry.kind in ("turn", "episode", "map"):
+        if len(versions) > 1 or entry.supersedes or entry.kind in (*EVENTS, "map"):
             return None
         same = EVERY_ENTRY._replace(
             fingerprint=fingerprint(entry.content), changed_through=self._run.after

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from carryover.domain.errors import InvalidInput
 from carryover.domain.ids import new_id
 from carryover.domain.limits import NAME_CHARS
-from carryover.domain.records import Entry, Link, Session, Topic
+from carryover.domain.records import EVENTS, Entry, Link, Session, Topic
 from carryover.importers.distilled import take_credit, take_distilled
 from carryover.importers.items import (
     AnyItem,
@@ -113,7 +113,7 @@ class Storing:
 
     def _adds_to(self, held: Entry, repeat: Item) -> bool:
         """Whether to fold a repeat in, with its tags and the like, as `learn` would."""
-        if held.status != "active" or held.external_id or held.kind in ("turn", "episode", "map"):
+        if held.status != "active" or held.external_id or held.kind in (*EVENTS, "map"):
             return False
         unedited = held.content.casefold().split() == repeat.entry.content.casefold().split()
         mine = held.import_run == self._run.id
