@@ -39,7 +39,6 @@ WAYS = {
 PARTS = {
     "keywords": "Keywords",
     "meaning": "Vectors",
-    "bm25": "BM25 beside the shared words",
     "coverage": "Keywords scaled by coverage",
     "rare_words": "Rare words lead the vector",
     "common_ground": "What entries share is discounted",

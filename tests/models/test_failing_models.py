@@ -63,7 +63,7 @@ def test_a_save_outlives_a_model_that_fails_and_its_vector_waits(
 
 
 @pytest.mark.sqlite
-def test_a_disk_too_full_for_the_vector_fails_neither_the_save_nor_a_search(
+def test_a_disk_too_full_for_later_vectors_fails_neither_the_save_nor_a_search(
     open_memory, settings, tiny_model, monkeypatch
 ):
     def no_room(*_):
@@ -71,9 +71,9 @@ def test_a_disk_too_full_for_the_vector_fails_neither_the_save_nor_a_search(
 
     monkeypatch.setattr("carryover.store.sqlite.vectors.SqliteVectors.add", no_room)
     memory = open_memory(**settings(tiny_model()))
-    assert memory.learn(NOTE)["action"] == "created"
+    assert memory.checkpoint("Wrote it down.", memories=[{"content": NOTE}])["saved"] == 1
     assert found(memory)[0] == [NOTE]
-    assert memory.inspect("status")["vectors_waiting"] == 1
+    assert memory.inspect("status")["vectors_waiting"] == 2
 
 
 @pytest.mark.sqlite

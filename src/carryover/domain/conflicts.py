@@ -68,6 +68,8 @@ _OPPOSITES = frozenset(
 )
 _COMPARED_CHARS = 1000
 _COMPARED_CLAUSES = 6
+# The words that one clause may have in place of the other's.
+_MOST_EXCHANGED = 2
 
 
 class _Clause(NamedTuple):
@@ -125,18 +127,16 @@ def _is_value(words: Words, at: int) -> bool:
 def _clash(one: _Clause, other: _Clause) -> bool:
     if one.about.isdisjoint(other.about) and one.stems[0] != other.stems[0]:
         return False
+    # But for a move, every clash is between clauses that are about nearly the same.
+    if min(len(one.about - other.about), len(other.about - one.about)) > _MOST_EXCHANGED:
+        return not (one.negated or other.negated) and _either_moves(one, other)
     if one.negated != other.negated:
         return _denies(one, other) if one.negated else _denies(other, one)
     if _opposite(one, other) or _swapped(one, other):
         return True
     if one.negated:
         return False
-    return (
-        _other_value(one, other)
-        or _other_holder(one, other)
-        or _moves(one, other)
-        or _moves(other, one)
-    )
+    return _other_value(one, other) or _other_holder(one, other) or _either_moves(one, other)
 
 
 def _denies(denial: _Clause, claim: _Clause) -> bool:
@@ -185,7 +185,7 @@ def _other_holder(one: _Clause, other: _Clause) -> bool:
     ours, theirs = one.stems[len(shared) :], other.stems[len(shared) :]
     ending = _shared_start(ours[::-1], theirs[::-1])[::-1]
     lengths = (len(ours) - len(ending), len(theirs) - len(ending))
-    if not all(0 < length <= 2 for length in lengths):
+    if not all(0 < length <= _MOST_EXCHANGED for length in lengths):
         return False
     if not shared:
         return not _OWNING.isdisjoint(ending[:2])
@@ -196,11 +196,17 @@ def _other_holder(one: _Clause, other: _Clause) -> bool:
     return names or any(shared[-len(slot) :] == slot and shared != slot for slot in _SLOTS)
 
 
+def _either_moves(one: _Clause, other: _Clause) -> bool:
+    return _moves(one, other) or _moves(other, one)
+
+
 def _moves(change: _Clause, claim: _Clause) -> bool:
     """Whether one clause says that a thing has left the place where the other puts it."""
     words = change.words
-    verb = next((at for at, word in enumerate(words) if word in _MOVES), None)
-    if verb is None or "to" not in words[verb:] or not _MOVES.isdisjoint(claim.words):
+    if _MOVES.isdisjoint(words) or not _MOVES.isdisjoint(claim.words):
+        return False
+    verb = next(at for at, word in enumerate(words) if word in _MOVES)
+    if "to" not in words[verb:]:
         return False
     to = words.index("to", verb)
     origin = words.index("from", verb) if "from" in words[verb:to] else to

@@ -31,6 +31,8 @@ def has_remote(project: Project) -> bool:
 
 def folder_mode(folder: str, settings: Mapping[str, ProjectMode]) -> ProjectMode | None:
     """The setting of the nearest folder at or above this one."""
+    if not settings:
+        return None
     path = PurePath(folder)
     return next((settings[str(p)] for p in (path, *path.parents) if str(p) in settings), None)
 

@@ -12,6 +12,7 @@ GENERAL = "general"
 
 _SHARED_TERMS = 2
 _TOPICS_CONSIDERED = 200
+_READ_CHARS = 2_000
 
 
 def topic_for(
@@ -42,17 +43,20 @@ def _closest(work: Work, entry: Entry, owner: str | None, near: Sequence[Entry])
     """A topic that the text names, or else that of a neighbour with words in common."""
     if not near:
         return None
-    terms = set(query_terms(entry.content[:2_000]))
     topics = work.tx.topics.within(owner, _TOPICS_CONSIDERED)
     # A guess must not send an entry to a team.
     shared = shared_topics(work.tx)
     topics = [topic for topic in topics if topic.id not in shared]
     own = {topic.id: topic for topic in topics if topic.project == owner and topic.name != GENERAL}
+    terms = _terms(entry) if own else set()
     for topic in own.values():
         if (name_terms := query_terms(topic.name)) and terms.issuperset(name_terms):
             return topic
     for other in near:
-        common = terms.intersection(query_terms(other.content[:2_000]))
-        if other.topic in own and len(common) >= _SHARED_TERMS:
+        if other.topic in own and len(terms & _terms(other)) >= _SHARED_TERMS:
             return own[other.topic]
     return None
+
+
+def _terms(entry: Entry) -> set[str]:
+    return set(query_terms(entry.content[:_READ_CHARS]))

@@ -10,6 +10,7 @@ from carryover.operations.drafting import draft_of
 from carryover.operations.replies import Reply, compact
 from carryover.operations.saving import Saved, save
 from carryover.operations.trust import Trust
+from carryover.search.backlog import add_prepared
 
 _SIMILAR_CHARS = 300
 
@@ -19,7 +20,9 @@ def learn(context: Context, given: LearnArguments) -> Reply:
     with context.write(given.project) as work:
         saved = save(work, draft_of(work, given))
         reply = result_of(work, saved) | compact(hint=_hint(work, saved))
-    context.catch_up()
+        has_vectors = add_prepared(work.tx, context.searcher.models)
+    if not has_vectors:
+        context.catch_up()
     return reply
 
 

@@ -1,6 +1,7 @@
 """Which project a call is about: the working folder's, or the one that an argument names."""
 
 import os
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -111,6 +112,7 @@ def _alias_and_name(reference: str) -> tuple[str, str]:
     return _alias(NAME, reference.casefold()), reference
 
 
+@lru_cache(maxsize=64)
 def _alias(kind: str, value: str) -> str:
     """In the form that the store keeps it, so that it is found again."""
     return Scrubber().text(kind + value)
@@ -123,4 +125,4 @@ def _looks_like_path(reference: str, folder: Path) -> bool:
 
 
 def _is_no_project(folder: Path) -> bool:
-    return folder == folder.parent or folder == Path.home().resolve()
+    return folder == folder.parent or folder == Path(os.path.realpath(os.path.expanduser("~")))

@@ -22,6 +22,7 @@ _ALSO_SHOWN = 3
 
 
 def recall(context: Context, given: RecallArguments) -> Reply:
+    context.searcher.anticipate(given.query)
     context.catch_up()
     with context.read(given.project) as work:
         findings = find(work, given)

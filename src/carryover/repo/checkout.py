@@ -1,5 +1,6 @@
 """Which git checkout a folder is in, read from git's files: running git is too slow for hooks."""
 
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +30,8 @@ class Checkout(NamedTuple):
 
 def find_checkout(folder: Path) -> Checkout | None:
     for root in (folder, *folder.parents):
+        if not os.access(os.path.join(root, ".git"), os.F_OK):
+            continue
         git_dir = _git_dir(root)
         if head := _read(git_dir / "HEAD"):
             common_dir = (git_dir / _read(git_dir / "commondir")).resolve()

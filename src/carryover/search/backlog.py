@@ -29,6 +29,23 @@ def waiting_vectors(tx: Transaction, models: Models) -> int:
     return tx.texts.count_after(tx.vectors.filled_through(models.identity or ""))
 
 
+def add_prepared(tx: Transaction, models: Models) -> bool:
+    """Spares a second commit where the one waiting text was embedded before the write began.
+
+    Returns whether no text is waiting now.
+    """
+    embedder, model = models.embedder(), models.identity
+    if embedder is None or model is None:
+        return False
+    wordings = tx.texts.after(tx.vectors.filled_through(model), 2)
+    texts, passages = _passages(wordings)
+    if len(wordings) > 1 or not embedder.remembers(passages):
+        return False
+    if texts:
+        tx.vectors.add(model, texts, embedder.embed_passages(passages))
+    return True
+
+
 def fill_vectors(
     store: Store,
     workspace: str,
@@ -89,11 +106,11 @@ class _Filler(NamedTuple):
         return len(wordings)
 
     def _embed(self, embedder: Embedder, wordings: Sequence[Wording], keep_lease: bool) -> None:
-        parts = [(text, part) for text, entry, _ in wordings for part in passages_of(entry)]
-        vectors = embedder.embed_passages([part for _, part in parts])
+        texts, passages = _passages(wordings)
+        vectors = embedder.embed_passages(passages)
         model = self.models.identity or ""
         with self.store.write(self.workspace, self.clock) as tx:
-            tx.vectors.add(model, [text for text, _ in parts], vectors)
+            tx.vectors.add(model, texts, vectors)
             if not self._may_work(tx, model):
                 return
             if keep_lease:
@@ -105,3 +122,9 @@ class _Filler(NamedTuple):
         holder, renewed = tx.state.get(_LEASES, model) or (self.holder, 0)
         lapsed = abs(self.clock().timestamp() - renewed) > _LEASE_SECONDS
         return bool(self.takes_over or holder == self.holder or lapsed)
+
+
+def _passages(wordings: Sequence[Wording]) -> tuple[list[int], list[str]]:
+    """Every passage, and for each the text that it is part of."""
+    parts = [(text, part) for text, entry, _ in wordings for part in passages_of(entry)]
+    return [text for text, _ in parts], [part for _, part in parts]

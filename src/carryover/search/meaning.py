@@ -1,5 +1,6 @@
 """Compares a question's meaning with the stored vectors. Only this part of ranking needs numpy."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -47,10 +48,10 @@ class Meaning:
         weights: Weights,
     ) -> None:
         self._model, self._index = model, index
+        sample = index.sample(model, where)
         tokens, places = embedder.embed_tokens(question.text)
         pooled = _token_weights(question, places) @ tokens if weights.rare_words else tokens.sum(0)
         self._vector = self._aim = _unit(pooled)
-        sample = index.sample(model, where)
         self._mean, self._spread = 0.0, _USUAL_SPREAD
         if len(sample):
             self._aim = _unit(_distinctive(self._vector, sample, weights.common_ground))
@@ -108,7 +109,8 @@ def _distinctive(vector: Floats, sample: Floats, strength: float) -> Floats:
     if not strength:
         return vector
     trust = len(sample) / (len(sample) + _HALF_TRUSTED_AT)
-    mean = sample.mean(axis=0)
+    share = np.full(len(sample), 1 / len(sample), np.float32)
+    mean = share @ sample
     variance = max(1 - float(mean @ mean), 1e-3) / len(vector)
     damping = trust * strength / variance
     residual = direction = vector - trust * mean
@@ -118,7 +120,7 @@ def _distinctive(vector: Floats, sample: Floats, strength: float) -> Floats:
         if remaining < 1e-10:
             break
         along = sample @ direction
-        image = direction + damping * ((along - along.mean()) @ sample) / len(sample)
+        image = direction + damping * (((along - along @ share) * share) @ sample)
         step = remaining / float(direction @ image)
         solution, residual = solution + step * direction, residual - step * image
         direction = residual + float(residual @ residual) / remaining * direction
@@ -126,9 +128,11 @@ def _distinctive(vector: Floats, sample: Floats, strength: float) -> Floats:
 
 
 def _mean_and_spread(cosines: Floats) -> tuple[float, float]:
-    seen, guessed = len(cosines) * float(cosines.var()), _USUAL_SPREAD_WORTH * _USUAL_SPREAD**2
-    return float(cosines.mean()), ((seen + guessed) / (len(cosines) + _USUAL_SPREAD_WORTH)) ** 0.5
+    mean = float(cosines.sum()) / len(cosines)
+    deviations = cosines - mean
+    seen, guessed = float(deviations @ deviations), _USUAL_SPREAD_WORTH * _USUAL_SPREAD**2
+    return mean, ((seen + guessed) / (len(cosines) + _USUAL_SPREAD_WORTH)) ** 0.5
 
 
 def _unit(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-12)
+    return vector / max(math.sqrt(vector @ vector), 1e-12)

@@ -43,12 +43,17 @@ class Question(NamedTuple):
     def terms(self) -> list[str]:
         return list(self.worth)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether every term that some text holds is among those to look up."""
+        return len(self.worth) < _MOST_TERMS
+
     def weight(self, words: Iterable[Word]) -> float:
         return sum(self.rarity[part] for word in words for part in word.parts)
 
     def shared_with(self, terms: Container[str]) -> float:
         """The rarity of the terms in common. An identifier counts whole and by its parts."""
-        return sum(worth for term, worth in self.worth.items() if term in terms)
+        return sum([worth for term, worth in self.worth.items() if term in terms])
 
     def weight_held(self, words: Iterable[Word], terms: Container[str]) -> float:
         """How much of the words' weight a text with these terms has."""

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 from heapq import nlargest
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from carryover.domain.filters import EntryFilter
 from carryover.domain.periods import Period, tells_time
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from carryover.search.meaning import Meaning
 
 _CANDIDATES = 50
+# Words and meaning together sort the candidates well enough to score only some of them in full.
+_SCORED_PER_ROW, _FEWEST_SCORED = 3, 24
 _FROM_PERIOD = 15
 _WITH_REPLIES = 12
 # The best by keyword are kept whatever their vectors say, or while they have none.
@@ -39,6 +41,21 @@ _SCATTER = 0.25
 _LOWEST_STANDING = -1.0
 
 
+class KeywordMatches(NamedTuple):
+    """The best texts by BM25, of those that pass a filter."""
+
+    where: EntryFilter
+    bm25: dict[int, float]
+    # The question's terms in each.
+    held: dict[int, set[str]]
+
+
+def keyword_matches(
+    tx: Transaction, question: Question, where: EntryFilter, at_least: int, weights: Weights
+) -> KeywordMatches:
+    return _search(tx, _terms(question, weights), where, max(_CANDIDATES, at_least))
+
+
 class Ranking:
     """The candidates for one question."""
 
@@ -46,36 +63,45 @@ class Ranking:
         self,
         tx: Transaction,
         question: Question,
-        where: EntryFilter,
+        by_keyword: KeywordMatches,
         meaning: "Meaning | None",
         weights: Weights,
     ) -> None:
         self.question = question
-        self._tx, self._where, self._meaning, self._weights = tx, where, meaning, weights
+        self.by_meaning = meaning is not None
+        self._tx, self._meaning, self._weights = tx, meaning, weights
+        self._by_keyword, self._where = by_keyword, by_keyword.where
         self._question_weight = sum((question.rarity | question.worth).values())
-        self._terms = question.terms if weights.keywords else []
+        self._terms = _terms(question, weights)
         self._bm25: dict[int, float] = {}
         self._held: dict[int, set[str]] = {}
         self._closeness: dict[int, Closeness] = {}
         self._outlines: dict[int, Outline] = {}
+        self._shared: dict[int, float] = {}
         self._matches: dict[int, float] = {}
 
     def candidates(self, at_least: int) -> list[Candidate]:
         """The likeliest texts, in no order."""
-        self._gather(self._where, max(_CANDIDATES, at_least))
+        enough = min(max(at_least * _SCORED_PER_ROW, _FEWEST_SCORED), _CANDIDATES)
+        self._gather(self._by_keyword, max(enough, at_least))
         if self.question.period and self._weights.period:
-            self._gather(narrowed_to(self.question.period, self._where), _FROM_PERIOD)
+            then = narrowed_to(self.question.period, self._where)
+            self._gather(_search(self._tx, self._terms, then, _FROM_PERIOD), _FROM_PERIOD)
         best = _best(self._matches, _WITH_REPLIES)
         self._admit(reply for text in best for reply in self._outlines[text].after)
         self._look_up(text for outline in self._outlines.values() for text in outline.before)
-        best_of_occasion: dict[object, float] = defaultdict(lambda: -math.inf)
-        for text, match in self._matches.items():
-            occasion = _occasion(text, self._outlines[text])
-            best_of_occasion[occasion] = max(best_of_occasion[occasion], match)
-        return [
-            self._candidate(text, outline, best_of_occasion[_occasion(text, outline)])
-            for text, outline in self._outlines.items()
-        ]
+        occasions: dict[object, list[int]] = defaultdict(list)
+        for text, outline in self._outlines.items():
+            occasions[_occasion(text, outline)].append(text)
+        found = []
+        for together in occasions.values():
+            best_of_occasion = max(map(self._matches.__getitem__, together))
+            found += [self._candidate(text, best_of_occasion) for text in together]
+        return found
+
+    def terms_held(self, text: int) -> set[str] | None:
+        """The question's terms in a candidate, unless some of them were not looked up."""
+        return set(self._held[text]) if self._terms and self.question.is_whole else None
 
     def keyword_score(self, text: int, shared: float) -> float:
         """What a text's words are worth, given the rarity of those that the question has too."""
@@ -87,9 +113,10 @@ class Ranking:
         # Until its vector arrives, a text's words have to speak for its meaning too.
         return score * 2 if self._meaning and text not in self._closeness else score
 
-    def _gather(self, where: EntryFilter, count: int) -> None:
-        found = dict(self._tx.keywords.search(self._terms, where, count))
+    def _gather(self, by_keyword: KeywordMatches, count: int) -> None:
+        where, found, held = by_keyword
         self._bm25.update(found)
+        self._held.update(held)
         texts = list(found)
         if self._meaning:
             both = [*texts, *self._meaning.nearest(where, count)]
@@ -103,9 +130,10 @@ class Ranking:
         if new := [text for text in dict.fromkeys(texts) if text not in self._outlines]:
             self._measure(new)
             self._look_up(new)
-            outlines = self._tx.texts.outline(new, self._where)
-            self._outlines.update(outlines)
-            self._matches.update((text, self._match(text, self._shared(text))) for text in outlines)
+            for text, outline in self._tx.texts.outline(new, self._where).items():
+                self._outlines[text] = outline
+                self._shared[text] = self.question.shared_with(self._held[text])
+                self._matches[text] = self._match(text, self._shared[text] / _scatter(outline))
 
     def _measure(self, texts: Iterable[int]) -> None:
         if self._meaning and (new := sorted(set(texts).difference(self._closeness))):
@@ -113,12 +141,7 @@ class Ranking:
 
     def _look_up(self, texts: Iterable[int]) -> None:
         if new := sorted(set(texts).difference(self._held)):
-            held = self._tx.keywords.held(self._terms, new)
-            self._held.update((text, held.get(text, set())) for text in new)
-
-    def _shared(self, text: int) -> float:
-        passages = max(self._outlines[text].length / PASSAGE_CHARS, 1)
-        return self.question.shared_with(self._held[text]) / math.pow(passages, _SCATTER)
+            self._held.update(_held(self._tx, self._terms, new))
 
     def _match(self, text: int, shared: float) -> float:
         """How well the text itself matches, by its words and its meaning."""
@@ -126,14 +149,15 @@ class Ranking:
         standing = max(closeness.standing, _LOWEST_STANDING) if closeness else 0
         return self.keyword_score(text, shared) + self._weights.meaning * standing
 
-    def _candidate(self, text: int, outline: Outline, best_of_occasion: float) -> Candidate:
-        question, weights, match = self.question, self._weights, self._matches[text]
-        shared = self._shared(text)
+    def _candidate(self, text: int, best_of_occasion: float) -> Candidate:
+        question, weights = self.question, self._weights
+        outline, match = self._outlines[text], self._matches[text]
+        shared = self._shared[text] / _scatter(outline)
         # A lone word is a look-up of the turns that hold it, and no question that a reply answers.
         in_context = outline.before and len(question.words) > 1
         context = self._context(text, outline, shared) if in_context else 0
         timeliness = _timeliness(question.period, outline.at)
-        by_author = any(term in question.rarity for term in _name_terms(outline.by))
+        by_author = not _name_terms(outline.by).isdisjoint(question.rarity)
         topic = _name_terms(outline.topic_name)
         shortest, longest = _TURN_LENGTHS if outline.is_turn else _OTHER_LENGTHS
         score = (
@@ -142,14 +166,14 @@ class Ranking:
             + weights.occasion * (best_of_occasion - match)
             + weights.period * timeliness
             + weights.author * by_author
-            + weights.topic * (bool(topic) and all(term in question.rarity for term in topic))
+            + weights.topic * (bool(topic) and topic <= question.rarity.keys())
             + weights.time_told * (question.asks_when and tells_time(outline.opening))
             + weights.length * math.log(min(max(outline.length, shortest), longest) / _USUAL_LENGTH)
         )
         return Candidate(
             text,
             score,
-            question.shared_with(self._held[text]),
+            self._shared[text],
             self.keyword_score(text, shared),
             self._closeness.get(text),
             outline.topic_name,
@@ -178,6 +202,24 @@ def narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
     )
 
 
+def _terms(question: Question, weights: Weights) -> list[str]:
+    return question.terms if weights.keywords else []
+
+
+def _search(tx: Transaction, terms: list[str], where: EntryFilter, depth: int) -> KeywordMatches:
+    bm25 = dict(tx.keywords.search(terms, where, depth))
+    return KeywordMatches(where, bm25, _held(tx, terms, sorted(bm25)))
+
+
+def _held(tx: Transaction, terms: list[str], texts: list[int]) -> dict[int, set[str]]:
+    held = tx.keywords.held(terms, texts) if texts else {}
+    return {text: held.get(text, set()) for text in texts}
+
+
+def _scatter(outline: Outline) -> float:
+    return math.pow(max(outline.length / PASSAGE_CHARS, 1), _SCATTER)
+
+
 def _best(scores: Mapping[int, float], count: int) -> list[int]:
     """Of equal scores, the later text wins."""
     return [text for _, text in nlargest(count, zip(scores.values(), scores, strict=True))]
@@ -198,5 +240,5 @@ def _timeliness(period: Period | None, at: datetime | None) -> float:
 
 
 @lru_cache(maxsize=1024)
-def _name_terms(name: str | None) -> tuple[str, ...]:
-    return tuple(query_terms(name or ""))
+def _name_terms(name: str | None) -> frozenset[str]:
+    return frozenset(query_terms(name or ""))

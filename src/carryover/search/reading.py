@@ -25,7 +25,7 @@ class Reading(NamedTuple):
 
 def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     question = ranking.question
-    number, passage, terms = _best_passage(entry, candidate, question)
+    number, passage, terms = _best_passage(entry, candidate, ranking)
     # Only the words that stand together in the passage count.
     by_words = ranking.keyword_score(candidate.text, question.shared_with(terms))
     score = candidate.score - candidate.keyword_score + by_words
@@ -52,11 +52,13 @@ def _evidence(
 
 
 def _best_passage(
-    entry: Entry, candidate: Candidate, question: Question
+    entry: Entry, candidate: Candidate, ranking: Ranking
 ) -> tuple[int, str, set[str]]:
     """The passage closest in meaning, unless another has clearly more of the question's words."""
+    question, passages = ranking.question, passages_of(entry)
+    if len(passages) == 1 and (held := ranking.terms_held(candidate.text)) is not None:
+        return 0, passages[0], held
     labels = index_terms(" ".join((candidate.topic_name or "", *entry.tags, *entry.entities)))
-    passages = passages_of(entry)
     closest = min(candidate.closeness.passage, len(passages) - 1) if candidate.closeness else 0
     worth_reading = range(len(passages)) if candidate.shared else [closest]
     terms = {place: {*index_terms(passages[place]), *labels} for place in worth_reading}

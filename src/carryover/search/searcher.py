@@ -19,7 +19,7 @@ from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
 from carryover.search.question import Question, is_english, read_question
-from carryover.search.ranking import Ranking
+from carryover.search.ranking import Ranking, keyword_matches
 from carryover.search.reading import Reading, read
 from carryover.search.weights import Weights
 from carryover.store.indexes import Match
@@ -31,8 +31,10 @@ if TYPE_CHECKING:
 Effort = Literal["best", "fast"]
 Mode = Literal["hybrid", "keyword"]
 
-# Reranking more rows finds no more. Its time follows the text read, so long rows mean fewer.
-_RERANKED, _FEWEST_RERANKED, _RERANKED_CHARS = 10, 4, 2_400
+# The reranker reads half as many rows again as are wanted, within these bounds.
+_RERANKED_AT_LEAST, _RERANKED_AT_MOST = 10, 20
+# Its time follows the text read, so long rows mean fewer, down to this many.
+_CHARS_PER_RERANKED, _LONG_ROWS_RERANKED = 240, 4
 # Below this logit the reranker sees no relevance at all, and its order is noise.
 _IRRELEVANT = -8.0
 _RERANKED_QUESTION_CHARS = 400
@@ -85,21 +87,19 @@ class Searcher:
         now: datetime,
     ) -> Found:
         """The best entries for a question, of which `queries` are phrasings."""
-        questions = [read_question(query, tx.keywords, now) for query in dict.fromkeys(queries)]
-        meanings = [self._meaning(tx, question, where) for question in questions]
-        rankings = [
-            Ranking(tx, question, where, meaning, self._weights_for(question, meaning))
-            for question, meaning in zip(questions, meanings, strict=True)
-        ]
-        reranking = effort == "best" and any(meanings) and bool(self.weights.reranker)
+        self.anticipate(queries[0])
+        rankings = [self._ranking(tx, q, where, limit + 1, now) for q in dict.fromkeys(queries)]
+        by_meaning = any(ranking.by_meaning for ranking in rankings)
+        reranking = effort == "best" and by_meaning and bool(self.weights.reranker)
         candidates = _fused(rankings, limit + 1)
-        shortlist = _shortlist(candidates, max(limit, _RERANKED) if reranking else limit)
+        depth = min(max(limit * 3 // 2, _RERANKED_AT_LEAST), _RERANKED_AT_MOST)
+        shortlist = _shortlist(candidates, max(limit, depth) if reranking else limit)
         entries = tx.entries.by_text([candidate.text for candidate, _ in shortlist], where)
         readings = [read(entries[found.text], found, ranking) for found, ranking in shortlist]
         if reranking:
-            readings = self._reranked(readings)
+            readings = self._reranked(readings, depth)
         hits = [self._hit(reading) for reading in _by_score(readings)[:limit]]
-        return Found(hits, "hybrid" if any(meanings) else "keyword", len(candidates) > limit)
+        return Found(hits, "hybrid" if by_meaning else "keyword", len(candidates) > limit)
 
     def nearest(
         self, tx: Transaction, text: str, where: EntryFilter, limit: int
@@ -109,6 +109,11 @@ class Searcher:
         matches = close or tx.keywords.search(read_question(text, tx.keywords).terms, where, limit)
         entries = tx.entries.by_text([match.text for match in matches], where)
         return [Neighbour(entries[key], score if close else None) for key, score in matches]
+
+    def anticipate(self, query: str) -> None:
+        """Has the model start on a question that is about to be searched for."""
+        if embedder := self.models.embedder():
+            embedder.begin_tokens(query)
 
     def prepare(self, texts: Sequence[str]) -> None:
         """Does now the model's work on texts that are about to be compared and stored."""
@@ -123,6 +128,16 @@ class Searcher:
                 [vector] = embedder.embed_passages(split(text)[:1])
                 return tx.vectors.nearest(model, vector, where, limit)
         return []
+
+    def _ranking(
+        self, tx: Transaction, query: str, where: EntryFilter, at_least: int, now: datetime
+    ) -> Ranking:
+        # All that needs no vector comes first, while the model is still at work.
+        question = read_question(query, tx.keywords, now)
+        by_keyword = keyword_matches(tx, question, where, at_least, self.weights)
+        meaning = self._meaning(tx, question, where)
+        weights = self._weights_for(question, meaning)
+        return Ranking(tx, question, by_keyword, meaning, weights)
 
     def _meaning(self, tx: Transaction, question: Question, where: EntryFilter) -> "Meaning | None":
         embedder, model = self.models.embedder(), self.models.identity
@@ -151,17 +166,17 @@ class Searcher:
         sureness = confidence(reading.evidence, calibration)
         return Hit(reading.entry, reading.score, sureness, reading.why, reading.start)
 
-    def _reranked(self, readings: list[Reading]) -> list[Reading]:
+    def _reranked(self, readings: list[Reading], depth: int) -> list[Reading]:
         reranker = self.models.reranker()
         if not reranker:
             return readings
         readings = _by_score(readings)
         places: dict[str, list[int]] = defaultdict(list)
-        room = _RERANKED_CHARS
-        for place, reading in enumerate(readings[:_RERANKED]):
+        room = depth * _CHARS_PER_RERANKED
+        for place, reading in enumerate(readings[:depth]):
             question = reading.question.text[:_RERANKED_QUESTION_CHARS]
             room -= len(question) + len(reading.passage)
-            if room < 0 and place >= _FEWEST_RERANKED:
+            if room < 0 and place >= _LONG_ROWS_RERANKED:
                 break
             if self._can_rerank(reading.question):
                 places[question].append(place)
@@ -190,8 +205,10 @@ def _fused(rankings: Sequence[Ranking], at_least: int) -> list[tuple[Candidate, 
     fused = []
     for matches in found.values():
         (best, ranking), *others = sorted(matches, key=lambda match: -match[0].score)
-        agreement = sum(max(other.score, 0) for other, _ in others) / len(rankings) / 2
-        fused.append((best._replace(score=best.score + agreement), ranking))
+        if others:
+            agreement = sum(max(other.score, 0) for other, _ in others) / len(rankings) / 2
+            best = best._replace(score=best.score + agreement)
+        fused.append((best, ranking))
     return sorted(fused, key=lambda match: (-match[0].score, -match[0].text))
 
 
@@ -200,10 +217,8 @@ def _shortlist(
 ) -> list[tuple[Candidate, Ranking]]:
     """The best, and the best by keyword, whom reading may show to be underrated."""
     by_keyword = sorted(candidates, key=lambda match: -match[0].shared)[:_SURE_KEYWORD_MATCHES]
-    return [
-        *candidates[:count],
-        *(m for m in candidates[count:] if m[0].shared and m in by_keyword),
-    ]
+    sure = {candidate.text for candidate, _ in by_keyword if candidate.shared}
+    return [*candidates[:count], *(match for match in candidates[count:] if match[0].text in sure)]
 
 
 def _by_score(readings: list[Reading]) -> list[Reading]:

@@ -87,7 +87,11 @@ def query_words(text: str) -> list[Word]:
         for part in (re.split(UNSPACED_STOP_WORDS, run) if _is_unspaced(run[0]) else [run])
         if part
     ]
-    words = [word for run in telling or runs for word in _words(run)]
+    words = [
+        word
+        for run in telling or runs
+        for word in (_cached_words if len(run) <= _LONGEST_CACHED else _words)(run)
+    ]
     return list({word.whole: word for word in words}.values())
 
 
@@ -141,6 +145,9 @@ def _words(run: str) -> list[Word]:
         Word(pair, pair, tuple(pair) if all(_within(c, _HAN) for c in pair) else (pair,))
         for pair in _pairs(run) or [run]
     ]
+
+
+_cached_words = lru_cache(maxsize=4_096)(_words)
 
 
 def _pieces(name: str) -> list[str]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 class Weights(NamedTuple):
     """Scores are log odds, so that they add. Setting a weight to 0 takes that part out."""
 
-    # For each unit of rarity in the words that a text shares with the question, and for each point
-    # of BM25, which also minds how much of the text they are.
-    keywords: float = 0.45
-    bm25: float = 0.15
+    # For each unit of rarity in the words that a text shares with the question.
+    keywords: float = 0.54
+    # For each point of BM25, which also minds how much of the text they are. So does a vector,
+    # beside which it adds nothing.
+    bm25: float = 0
     # Both are scaled by the share of the question that they stand for, to this power. One chance
     # word of a paraphrase then can't outvote its meaning.
     coverage: float = 0.5
@@ -35,7 +36,7 @@ class Weights(NamedTuple):
     # For each factor of e in length: "Thanks, Ana!" resembles many questions and answers none.
     length: float = 1.0
     # For each logit of the reranker.
-    reranker: float = 0.3
+    reranker: float = 0.25
 
     def half_understood(self) -> "Weights":
         """For a model outside its language, where it sees little more than spelling."""
@@ -44,8 +45,8 @@ class Weights(NamedTuple):
     def without_model(self) -> "Weights":
         """Keywords count for more, and in full, when they are all there is."""
         return self._replace(
-            keywords=self.keywords * 4 / 3,
-            bm25=self.bm25 * 4 / 3,
+            keywords=self.keywords * 10 / 9,
+            bm25=0.2,
             coverage=0,
             meaning=0,
             length=self.length / 2,

@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 def build_server(tool_sets: Sequence[ToolSet], caller: Caller) -> Server[Any]:
     handlers = _Handlers(tool_sets, caller)
-    return Server(
+    server = Server(
         "carryover",
         version=__version__,
         instructions="\n\n".join(tool_set.instructions for tool_set in tool_sets),
@@ -38,6 +38,9 @@ def build_server(tool_sets: Sequence[ToolSet], caller: Caller) -> Server[Any]:
         on_list_prompts=handlers.list_prompts,
         on_get_prompt=handlers.get_prompt,
     )
+    # All that the SDK puts there is tracing, and Carryover has no telemetry.
+    server.middleware.clear()
+    return server
 
 
 class _Handlers:

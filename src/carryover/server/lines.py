@@ -1,4 +1,4 @@
-"""Requests from standard input, a line each, made safe for the SDK's strict JSON parser."""
+"""Messages over a pipe, a line each. Requests are made safe for the SDK's strict JSON parser."""
 
 import json
 import re
@@ -23,6 +23,23 @@ _ID = rb'"id"\s*:\s*(0|[1-9]\d{0,17}|"[\w.:-]{0,100}")'
 _LEADING_ID = re.compile(rb"\s*\{[^{]*?" + _ID)
 _TRAILING_ID = re.compile(_ID + rb"[^{}]{0,100}\}\s*$")
 _EDGE_BYTES = 512
+
+
+class ReplyWriter:
+    """Sends a line in one trip to a thread, where the SDK's own writer takes two."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    async def write(self, line: str) -> None:
+        await anyio.to_thread.run_sync(self._send, line.encode())
+
+    async def flush(self) -> None:
+        """Nothing is ever held back."""
+
+    def _send(self, line: bytes) -> None:
+        self._stream.write(line)
+        self._stream.flush()
 
 
 async def request_lines(

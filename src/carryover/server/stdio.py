@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 import anyio
 from mcp import types
@@ -17,7 +17,7 @@ from carryover.hooks.listening import answering_hooks
 from carryover.memory import Memory, context_of, memory_over
 from carryover.operations.context import Context
 from carryover.server.app import Request, build_server
-from carryover.server.lines import RequestId, request_lines
+from carryover.server.lines import ReplyWriter, RequestId, request_lines
 from carryover.server.upkeep import upkeep
 from carryover.tools import Tool, ToolSet
 
@@ -52,11 +52,19 @@ async def _run(server: Server[Any]) -> None:
         reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
         await outgoing.send(SessionMessage(reply))
 
-    # A private copy of standard input, so that no child process can take a request.
-    wire = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), sys.stdin.fileno())
-    # The SDK only iterates over it.
-    lines = cast("anyio.AsyncFile[str]", request_lines(wire, refuse))
-    async with stdio_server(stdin=lines) as (incoming, outgoing):
+    requests, replies = _take_over_standard_streams()
+    # The SDK only iterates over the one, and writes to the other.
+    lines = cast("anyio.AsyncFile[str]", request_lines(requests, refuse))
+    writer = cast("anyio.AsyncFile[str]", ReplyWriter(replies))
+    async with stdio_server(stdin=lines, stdout=writer) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())
+
+
+def _take_over_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Private copies, so that no library or child process can take a request or spoil a reply."""
+    requests = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    with open(os.devnull, "r+b") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
+        os.dup2((sys.stderr or nothing).fileno(), sys.stdout.fileno())
+    return requests, replies

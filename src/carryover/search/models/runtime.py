@@ -4,6 +4,8 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -100,6 +102,8 @@ class OnnxEmbedder(_Network):
         self._recent: dict[str, Floats] = {}
         self._recent_lock = threading.Lock()
         self._recent_tokens: dict[str, tuple[Floats, list[Span]]] = {}
+        self._begun: dict[str, Future[Floats]] = {}
+        self._helper = ThreadPoolExecutor(1, "carryover-model")
 
     def embed_queries(self, texts: Sequence[str]) -> Floats:
         return self._embed(self._spec.query_prefix, texts)
@@ -107,26 +111,46 @@ class OnnxEmbedder(_Network):
     def embed_passages(self, texts: Sequence[str]) -> Floats:
         return self._embed(self._spec.passage_prefix, texts)
 
+    def remembers(self, passages: Sequence[str]) -> bool:
+        return all(self._spec.passage_prefix + self._readable(t) in self._recent for t in passages)
+
+    def begin_tokens(self, query: str) -> None:
+        text = self._readable(query)
+        if text not in self._recent_tokens and text not in self._begun:
+            encoding = self._encode(self._spec.query_prefix + text)
+            # No thread starts once the interpreter is shutting down.
+            with self._recent_lock, suppress(RuntimeError):
+                begun = self._helper.submit(self._forward, [encoding])
+                _remember(self._begun, {text: begun}, _REMEMBERED_QUESTIONS)
+
     def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
         """One recall searches several scopes with the same question, so the latest are kept."""
         text = self._readable(query)
-        found = self._recent_tokens.get(text) or self._tokens(self._spec.query_prefix, text)
+        found = self._recent_tokens.get(text) or self._tokens(text)
         found[0].flags.writeable = False
         with self._recent_lock:
             _remember(self._recent_tokens, {text: found}, _REMEMBERED_QUESTIONS)
         return found
 
-    def _tokens(self, prefix: str, text: str) -> tuple[Floats, list[Span]]:
-        encoding = self._encode(prefix + text)
-        states = self._forward([encoding])[0]
+    def _tokens(self, text: str) -> tuple[Floats, list[Span]]:
+        encoding = self._encode(self._spec.query_prefix + text)
+        places = self._places(text, encoding)
+        with self._recent_lock:
+            begun = self._begun.pop(text, None)
+        # What the helper hasn't started on is done here, so no caller queues behind another.
+        [states] = begun.result() if begun and not begun.cancel() else self._forward([encoding])
         if states.ndim == 1 or self._manifest.pooling == "first":
             return np.atleast_2d(states)[:1], [_NO_SPAN]
+        return states, places
+
+    def _places(self, text: str, encoding: Encoding) -> list[Span]:
+        prefix, count = self._spec.query_prefix, len(encoding)
         bare = self._encode(prefix + text, markers=False).ids
         opening = encoding.ids.index(bare[0]) if bare else 0
         skipped = opening + len(self._encode(prefix.rstrip(), markers=False))
-        room = max(0, len(states) - len(self._encode("")) + opening - skipped)
+        room = max(0, count - len(self._encode("")) + opening - skipped)
         spans = [_NO_SPAN] * skipped + list(islice(self._spans(text), room))
-        return states, (spans + [_NO_SPAN] * len(states))[: len(states)]
+        return (spans + [_NO_SPAN] * count)[:count]
 
     def _spans(self, text: str) -> Iterator[Span]:
         """The word or sign that each token is part of. The tokenizer keeps no offsets."""

@@ -44,6 +44,10 @@ class Access:
         return other
 
     @property
+    def writes(self) -> bool:
+        return self._stamp is not None
+
+    @property
     def stamp(self) -> Stamp:
         if self._stamp is None:
             raise StoreError("A change was attempted in a transaction that only reads.")

@@ -95,6 +95,7 @@ CREATE INDEX links_by_target ON links (workspace, target);
 CREATE TABLE texts (
     key {key},
     workspace BIGINT NOT NULL,
+    author {text},
     content {text} NOT NULL
 );
 

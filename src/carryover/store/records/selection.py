@@ -26,9 +26,10 @@ class Selection(NamedTuple):
     tables: str
     condition: str
     parameters: list[Any]
-    # The columns that hold the keys of the selected text and version.
+    # The columns that hold the selected version's text, key and topic.
     text: str
     version: str
+    topic: str
 
 
 def select(access: Access, where: EntryFilter) -> Selection:
@@ -38,8 +39,8 @@ def select(access: Access, where: EntryFilter) -> Selection:
     parameters = [parameter for _, values in found for parameter in values]
     if where.as_of:
         tables = "entries e JOIN versions past ON past.entry = e.key"
-        return Selection(tables, condition, parameters, "past.text", "past.key")
-    return Selection("entries e", condition, parameters, "e.text", "e.version")
+        return Selection(tables, condition, parameters, "past.text", "past.key", "past.topic")
+    return Selection("entries e", condition, parameters, "e.text", "e.version", "e.topic")
 
 
 def select_apart(access: Access, where: EntryFilter) -> list[Selection]:

@@ -1,6 +1,5 @@
 """The wordings of entries, which are what the search indexes hold."""
 
-import json
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -52,8 +51,8 @@ class Texts(Records):
 
     def add(self, entry: Entry) -> int:
         [(text,)] = self._rows(
-            "INSERT INTO texts (workspace, content) VALUES (?, ?) RETURNING key",
-            (self._workspace, entry.content),
+            "INSERT INTO texts (workspace, author, content) VALUES (?, ?, ?) RETURNING key",
+            (self._workspace, entry.by, entry.content),
         )
         names = self._rows(
             "SELECT name FROM topics WHERE workspace = ? AND id = ?", (self._workspace, entry.topic)
@@ -76,22 +75,23 @@ class Texts(Records):
     ) -> dict[int, Outline]:
         """For the texts that pass the filter, with up to `reach` turns each way that pass too."""
         chosen = select(self._access, where)
-        turns = [_turn(chosen, side, step) for side in "<>" for step in range(reach)]
+        steps = range(reach if where.kinds is None or "turn" in where.kinds else 0)
+        turns = [_turn(chosen, side, step) for side in "<>" for step in steps]
         outlines = {}
         for batch in batches(texts):
-            for text, at, details, session, kind, length, opening, topic, *around in self._rows(
-                "SELECT o.text, o.at, v.details, o.session, o.kind, LENGTH(t.content),"
+            for text, at, by, session, kind, length, opening, topic, *around in self._rows(
+                "SELECT o.text, o.at, t.author, o.session, o.kind, LENGTH(t.content),"
                 f" SUBSTR(t.content, 1, {_OPENING_CHARS}), topics.name{''.join(turns)}"
-                f" FROM (SELECT e.key, e.at, e.session, e.kind, {chosen.text} AS text,"
-                f" {chosen.version} AS version FROM {chosen.tables}"
+                f" FROM (SELECT e.workspace, e.key, e.at, e.session, e.kind, {chosen.text} AS text,"
+                f" {chosen.topic} AS topic FROM {chosen.tables}"
                 f" WHERE {chosen.condition} AND {chosen.text} IN ({marks(batch)})) o"
-                " JOIN versions v ON v.key = o.version JOIN texts t ON t.key = o.text"
-                " LEFT JOIN topics ON topics.workspace = v.workspace AND topics.id = v.topic",
+                " JOIN texts t ON t.key = o.text"
+                " LEFT JOIN topics ON topics.workspace = o.workspace AND topics.id = o.topic",
                 [*chosen.parameters * (len(turns) + 1), *batch],
             ):
                 outlines[text] = Outline(
                     None if at is None else from_micros(at),
-                    json.loads(details).get("by"),
+                    by,
                     session,
                     kind == "turn",
                     length,

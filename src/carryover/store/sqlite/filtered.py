@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from carryover.domain.filters import EntryFilter
 from carryover.store.records.access import Access
@@ -11,14 +12,17 @@ from carryover.store.records.selection import select, select_texts
 
 class Filtered:
     def __init__(self, access: Access, where: EntryFilter) -> None:
-        self._rows = access.connection.rows
+        self._access, self._where, self._rows = access, where, access.connection.rows
         self._chosen = select(access, where)
         self.parameters = self._chosen.parameters
-        self.listing, self.listing_parameters = select_texts(access, where)
+
+    def listing(self) -> tuple[str, list[Any]]:
+        """A query for all the texts that pass, and its parameters."""
+        return select_texts(self._access, self._where)
 
     def passes(self, column: str) -> str:
         """The condition that the text in this column passes. It takes `parameters`."""
-        tables, condition, _, text, _ = self._chosen
+        tables, condition, text = self._chosen.tables, self._chosen.condition, self._chosen.text
         return f"EXISTS (SELECT 1 FROM {tables} WHERE {condition} AND {text} = {column})"
 
     def among(self, texts: Sequence[int], limit: int = NO_LIMIT) -> list[int]:
@@ -32,11 +36,12 @@ class Filtered:
 
     def some(self, limit: int) -> list[int]:
         # In one row, which is three times as fast.
+        listing, parameters = self.listing()
         [(texts,)] = self._rows(
-            f"SELECT JSON_GROUP_ARRAY(text) FROM ({self.listing} LIMIT ?)",
-            (*self.listing_parameters, limit),
+            f"SELECT JSON_GROUP_ARRAY(text) FROM ({listing} LIMIT ?)", (*parameters, limit)
         )
         return list(json.loads(texts))
 
     def at_most(self, count: int) -> bool:
-        return not self._rows(f"{self.listing} LIMIT 1 OFFSET ?", (*self.listing_parameters, count))
+        listing, parameters = self.listing()
+        return not self._rows(f"{listing} LIMIT 1 OFFSET ?", (*parameters, count))

@@ -78,10 +78,12 @@ class SqliteKeywords(Records):
         if not terms:
             return []
         filtered = Filtered(self._access, where)
-        if self._count(None) <= _SCORED or sum(map(self._count, terms)) <= _SCORED:
-            return self._best(_any(terms), filtered, limit)
-        if filtered.at_most(_SCORED):
+        matching = min(self._count(None), sum(map(self._count, terms)))
+        few = matching // 4 if matching <= _SCORED else _SCORED
+        if few > limit and filtered.at_most(few):
             return self._best_of_few(_any(terms), filtered, limit)
+        if matching <= _SCORED:
+            return self._best(_any(terms), filtered, limit)
         return self._best_by_rarity(terms, filtered, limit)
 
     def _best_by_rarity(self, terms: Sequence[str], filtered: Filtered, limit: int) -> list[Match]:
@@ -112,9 +114,10 @@ class SqliteKeywords(Records):
 
     def _best_of_few(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
         # Without the `+`, FTS5 would run the whole query once for each text.
+        listing, parameters = filtered.listing()
         return self._matches(
-            f"{_MATCHES} AND +rowid IN ({filtered.listing}) {_BEST_FIRST} LIMIT ?",
-            (query, *filtered.listing_parameters, limit),
+            f"{_MATCHES} AND +rowid IN ({listing}) {_BEST_FIRST} LIMIT ?",
+            (query, *parameters, limit),
         )
 
     def _newest(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
@@ -126,7 +129,8 @@ class SqliteKeywords(Records):
             return found
         passes, parameters = filtered.passes("keywords.rowid"), filtered.parameters
         if filtered.at_most(_LISTED):
-            passes, parameters = f"+rowid IN ({filtered.listing})", filtered.listing_parameters
+            listing, parameters = filtered.listing()
+            passes = f"+rowid IN ({listing})"
         return found + self._matches(
             f"{_MATCHES} AND rowid < ? AND {passes} ORDER BY rowid DESC LIMIT ?",
             (query, min(scores), *parameters, limit),

@@ -47,6 +47,9 @@ class Matrix(NamedTuple):
             matrix.codes[place] = rows["codes"]
         return matrix._replace(size=size)
 
+    def part(self, rows: Rows) -> "Matrix":
+        return Matrix(self.texts[rows], self.scales[rows], self.codes[rows], len(rows))
+
     def cosines(self, vector: Floats) -> Floats:
         codes, scale = _quantise(vector[None, :])
         products = simsimd.cdist(codes, self.codes[: self.size], "dot", out_dtype="float32")

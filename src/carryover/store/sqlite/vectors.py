@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 _SAMPLES_KEPT = 4
 # To list a text that passes a filter is this many times cheaper than to check a given one.
 _LISTING_GAIN = 10
+# A narrow filter, such as that for sessions, spares the scan. Asking adds a few percent to it.
+_SCANNED_FOR_EACH_LISTED = 200
 
 
 class LoadedVectors:
@@ -64,6 +66,7 @@ class SqliteVectors(Records):
     def __init__(self, access: Access, loaded: LoadedVectors) -> None:
         super().__init__(access)
         self._blocks, self._loaded = VectorBlocks(access), loaded
+        self._seen: dict[str, Matrix] = {}
 
     def add(self, model: str, texts: Sequence[int], vectors: Floats) -> None:
         from carryover.store.sqlite.vector_matrix import pack
@@ -100,8 +103,12 @@ class SqliteVectors(Records):
         matrix = self._matrix(model)
         if not matrix.size or limit < 1:
             return []
-        cosines, filtered = matrix.cosines(vector), Filtered(self._access, where)
-        depth = limit + limit // 4 + 8
+        filtered, most = Filtered(self._access, where), matrix.size // _SCANNED_FOR_EACH_LISTED
+        if most > limit and len(few := filtered.some(most)) < most:
+            matrix = matrix.part(matrix.rows_of(sorted(few)))
+            best = matrix.best_among(matrix.cosines(vector), few, limit) if matrix.size else {}
+            return [Match(*match) for match in best.items()][:limit]
+        cosines, depth = matrix.cosines(vector), limit + limit // 4 + 8
         while True:
             best = matrix.best_texts(cosines, highest(cosines, depth))
             passing = filtered.among(list(best), limit)
@@ -122,7 +129,8 @@ class SqliteVectors(Records):
 
     def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
         stored, filtered = self._blocks.find(model), Filtered(self._access, where)
-        state = (stored, Log(self._access).cursor(), filtered.listing, *filtered.parameters, size)
+        passing = (filtered.passes("?"), *filtered.parameters)
+        state = (stored, Log(self._access).cursor(), passing, size)
 
         def draw() -> Floats:
             matrix = self._matrix(model)
@@ -131,7 +139,11 @@ class SqliteVectors(Records):
         return self._loaded.sample(state, draw)
 
     def _matrix(self, model: str) -> Matrix:
-        return self._loaded.matrix(self._workspace, self._blocks, self._blocks.find(model))
+        """Within a transaction that only reads, the vectors can't change."""
+        if self._access.writes or model not in self._seen:
+            stored = self._blocks.find(model)
+            self._seen[model] = self._loaded.matrix(self._workspace, self._blocks, stored)
+        return self._seen[model]
 
 
 def _sample_rows(matrix: Matrix, filtered: Filtered, size: int) -> Rows:
