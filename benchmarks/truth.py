@@ -17,7 +17,7 @@ Pair = tuple[str, str, bool]
 
 _CASES = ("nothing cited", "all cited, intact", "changed and branched")
 _FILES = 500
-_ASKED = 41
+_ASKED = 80
 _BRANCHES = ("squashed", "abandoned")
 
 

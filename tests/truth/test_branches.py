@@ -153,3 +153,13 @@ def test_what_the_trunk_taught_outlasts_the_amending_of_its_commit(memory, proje
     git(project, "commit", "--amend", "-m", "Reworded")
     git(project, "switch", "-c", "cookies")
     assert "unmerged" not in memory.recall("sessions")["results"][0]
+
+
+def test_a_branch_is_found_among_packed_refs_and_at_its_remote(memory, project):
+    work_on_a_branch(memory, project, "before any commit")
+    land(project, "squash")
+    git(project, "update-ref", "refs/remotes/origin/cookies", "cookies")
+    git(project, "branch", "-D", "cookies")
+    git(project, "reflog", "expire", "--expire=now", "--all")
+    git(project, "pack-refs", "--all")
+    assert labels(memory) == [None]

@@ -83,10 +83,15 @@ def test_a_renamed_file_is_followed_until_its_lines_change(
     assert verdict(memory) == "source_changed"
 
 
-def test_lines_moved_to_another_file_are_followed(memory, source, entry):
+@pytest.mark.parametrize("staged", [False, True])
+def test_lines_moved_to_another_file_are_followed(memory, project, source, entry, staged):
     source.write_text(HEAD + TAIL)
-    (source.parent / "pool.py").write_text("# Pools\n" + CITED)
-    assert verdict(memory) == ["src/pool.py"]
+    assert verdict(memory) == "source_changed"
+    (project / "new").mkdir()
+    (project / "new" / "pool.py").write_text("# Pools\n" + CITED)
+    if staged:
+        git(project, "add", "-A")
+    assert verdict(memory) == ["new/pool.py"]
 
 
 def test_a_rename_is_followed_without_git(memory, project):

@@ -38,10 +38,8 @@ class Trust:
         root, checkout = work.place.root, work.place.checkout
         git = Git(root, git_seconds) if root else None
         # Today's files say nothing of what held at an earlier time.
-        self._sources = Sources(git) if git and not as_of else None
-        self._branches = (
-            Branches(git, checkout.branch, checkout.commit) if git and checkout else None
-        )
+        self._sources = Sources(git, checkout and checkout.commit) if git and not as_of else None
+        self._branches = Branches(git, checkout) if git and checkout else None
         self._findings: dict[str, list[tuple[Source, Finding]]] = {}
 
     def staleness(self, entry: Entry) -> Staleness | None:

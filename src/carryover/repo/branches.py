@@ -6,10 +6,9 @@ behind. So the branch must have work of its own, and that work must be here, as 
 changes. Whatever can't be shown counts as not merged.
 """
 
-from functools import cached_property
-from pathlib import Path
-
+from carryover.repo.checkout import Checkout
 from carryover.repo.git import Git, GitUnavailable, commit_or_none
+from carryover.repo.memo import Memo
 
 TRUNKS = ("main", "master", "trunk", "develop")
 
@@ -17,19 +16,18 @@ _RECENT_COMMITS = "--max-count=500"
 _REFLOG_LINES = "--max-count=5000"
 _PATHS_COMPARED = 100
 _PATCH = ("--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
-_REMEMBERED = 4096
 
 # A verdict depends only on the commits in its key, so a long-lived server keeps it.
-_verdicts: dict[tuple[Path, str, str, str | None, tuple[str, ...]], bool] = {}
+_verdicts = Memo[bool](4096)
 
 
 class Branches:
     """Answers for one checkout at one moment."""
 
-    def __init__(self, git: Git, branch: str | None, head: str | None) -> None:
-        self._git = git
-        self._branch = branch
-        self._head = head
+    def __init__(self, git: Git, checkout: Checkout) -> None:
+        self._git, self._checkout = git, checkout
+        self._branch, self._head = checkout.branch, checkout.commit
+        self._refs: dict[str, str | None] = {}
 
     def is_merged(self, branch: str | None, commit: str | None) -> bool:
         """Whether what was learned on `branch`, at `commit`, applies here."""
@@ -45,9 +43,7 @@ class Branches:
             key = (self._git.root, self._head, branch, commit, tips)
             verdict = _verdicts.get(key)
             if verdict is None:
-                if len(_verdicts) >= _REMEMBERED:
-                    _verdicts.clear()
-                verdict = _verdicts[key] = self._judge(branch, commit, tips)
+                verdict = _verdicts.put(key, self._judge(branch, commit, tips))
         except GitUnavailable:
             return False
         return verdict
@@ -83,23 +79,25 @@ class Branches:
         base = self._git.lines("merge-base", commit, *tips) if tips else []
         return bool(base) and self._is_ancestor(base[0], "HEAD")
 
-    @cached_property
-    def _refs(self) -> dict[str, str]:
-        lines = self._git.lines(
-            "for-each-ref", "--format=%(refname) %(objectname)", "refs/heads", "refs/remotes/origin"
-        )
-        return dict(line.split(" ") for line in lines)
+    def _commit_at(self, ref: str) -> str | None:
+        """Read from git's files where possible: starting git would cost a recall several ms."""
+        if ref not in self._refs:
+            held = self._checkout.pointee(ref) if self._checkout.has_plain_refs else None
+            if held is None or held.startswith("ref:"):
+                held = "".join(self._git.lines("show-ref", "--verify", "--hash", ref))
+            self._refs[ref] = commit_or_none(held)
+        return self._refs[ref]
 
     def _tips(self, branch: str) -> tuple[str, ...]:
         """Where the branch ends. A remote copy counts only without a local one, as it may lag."""
-        tip = self._refs.get(f"refs/heads/{branch}") or self._refs.get(
+        tip = self._commit_at(f"refs/heads/{branch}") or self._commit_at(
             f"refs/remotes/origin/{branch}"
         )
         return (tip,) if tip else ()
 
     def _commits_made_on(self, branch: str) -> tuple[str, ...]:
         """Newest first, from the branch's reflog, or from HEAD's, which outlives the branch."""
-        exists = f"refs/heads/{branch}" in self._refs
+        exists = self._commit_at(f"refs/heads/{branch}") is not None
         log = f"refs/heads/{branch}" if exists else "HEAD"
         made, current = [], branch if exists else self._branch
         for line in self._git.lines("log", "-g", _REFLOG_LINES, "--format=%H %gs", log, "--"):

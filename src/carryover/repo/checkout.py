@@ -27,6 +27,17 @@ class Checkout(NamedTuple):
         """The folder that stands for the repository, whichever worktree this is."""
         return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
 
+    @property
+    def has_plain_refs(self) -> bool:
+        """A reftable repository keeps them in a binary format, which only git reads."""
+        return not (self.common_dir / "reftable").is_dir()
+
+    def pointee(self, ref: str) -> str:
+        """What a plain ref holds: a commit, or `ref: ` and another ref. Empty if there is none."""
+        # The name may come from an import, and must not lead out of the folder.
+        is_valid = not re.search(r"\.\.|[\0- \\:]", ref)
+        return _pointee(self.common_dir, ref) if is_valid else ""
+
 
 def find_checkout(folder: Path) -> Checkout | None:
     for root in (folder, *folder.parents):
@@ -50,15 +61,17 @@ def _head(root: Path, common_dir: Path, head: str) -> tuple[str | None, str | No
         return None, head
     ref = head.removeprefix("ref:").strip()
     if ref == "refs/heads/.invalid":
-        # A reftable repository keeps its refs in a binary format, so git has to be asked.
+        # The mark of a reftable repository, so git has to be asked.
         branch = _ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
         return branch, _ask_git(root, "rev-parse", "--quiet", "--verify", "HEAD")
-    return ref.removeprefix("refs/heads/"), _read(common_dir / ref) or _packed(common_dir, ref)
+    return ref.removeprefix("refs/heads/"), _pointee(common_dir, ref) or None
 
 
-def _packed(common_dir: Path, ref: str) -> str | None:
-    lines = _read(common_dir / "packed-refs").splitlines()
-    return next((line.split()[0] for line in lines if line.endswith(f" {ref}")), None)
+def _pointee(common_dir: Path, ref: str) -> str:
+    if loose := _read(common_dir / ref):
+        return loose
+    before, found, _ = f"{_read(common_dir / 'packed-refs')}\n".partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""
 
 
 def _remote(common_dir: Path) -> str | None:

@@ -8,6 +8,12 @@ from typing import Any, NamedTuple
 
 from carryover.domain.digests import short_digest
 from carryover.domain.records import Metadata
+from carryover.repo.memo import Memo
+
+_SPAN_FIELDS = ("lines", "ends", "around", "copies")
+
+# By a file's digest and a passage's marks, so that no file is searched twice for one passage.
+_verdicts = Memo[bool](8192)
 
 
 class _Line(NamedTuple):
@@ -29,7 +35,7 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
         "file": short_digest(data),
         "text": _passage_digest(lines[start : start + count]),
         "lines": count,
-        "ends": _ends(lines, start, count),
+        "ends": _ends(lines[start], lines[start + count - 1]),
         "around": _surroundings(lines, start, count),
     }
     return mark | {"copies": len(_starts(lines, mark))}
@@ -37,9 +43,15 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
 
 def holds(data: bytes, mark: Metadata) -> bool:
     """Whether a file's bytes still hold the passage."""
-    if short_digest(data) == mark.get("file"):
+    digest = short_digest(data)
+    if digest == mark.get("file"):
         return True
-    lines = _lines(data)
+    key = (digest, mark["text"], *map(mark.get, _SPAN_FIELDS if "lines" in mark else ()))
+    verdict = _verdicts.get(key)
+    return _verdicts.put(key, _is_among(_lines(data), mark)) if verdict is None else verdict
+
+
+def _is_among(lines: list[_Line], mark: Metadata) -> bool:
     if "lines" not in mark:
         return _passage_digest(lines) == str(mark["text"])
     starts = _starts(lines, mark)
@@ -51,7 +63,7 @@ def holds(data: bytes, mark: Metadata) -> bool:
 
 def is_well_formed(mark: Metadata) -> bool:
     """Fingerprints also arrive in imports and from teammates."""
-    numbers = [mark.get(key) for key in ("lines", "ends", "around", "copies")]
+    numbers = [mark.get(key) for key in _SPAN_FIELDS]
     has_span = all(isinstance(number, int) for number in numbers) and mark["lines"] > 0
     return isinstance(mark.get("text"), str) and (has_span or "lines" not in mark)
 
@@ -76,15 +88,15 @@ def _starts(lines: list[_Line], mark: Metadata) -> list[int]:
     count = mark["lines"]
     return [
         start
-        for start in range(len(lines) - count + 1)
-        if _ends(lines, start, count) == mark["ends"]
+        for start, (first, last) in enumerate(zip(lines, lines[count - 1 :], strict=False))
+        if _ends(first, last) == mark["ends"]
         and _passage_digest(lines[start : start + count]) == mark["text"]
     ]
 
 
-def _ends(lines: list[_Line], start: int, count: int) -> int:
+def _ends(first: _Line, last: _Line) -> int:
     """A quick check that rules out nearly every position."""
-    return zlib.crc32(lines[start].text + lines[start + count - 1].text)
+    return zlib.crc32(first.text + last.text)
 
 
 def _surroundings(lines: list[_Line], start: int, count: int) -> int:

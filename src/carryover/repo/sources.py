@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
@@ -12,15 +13,17 @@ from carryover.domain.errors import InvalidInput
 from carryover.domain.records import Source
 from carryover.repo import passages
 from carryover.repo.git import Git, GitUnavailable, commit_or_none
+from carryover.repo.memo import Memo
 
 _LARGEST_FILE = 4 * 1024 * 1024
 _FILES_SEARCHED = 200
 _FILES_LISTED = 5000
-_REMEMBERED = 1024
 _SPAN = r"(?:#L?|:L?)(\d{1,9})(?:C\d{1,9}|:\d{1,9})?(?:[-–]L?(\d{1,9})(?:C\d{1,9})?)?\Z"
 
 # Where moved text was last found. Only a lead: the file is read again each time.
-_last_seen: dict[tuple[Path, str, str], str] = {}
+_last_seen = Memo[str](1024)
+# The files that differ between two commits.
+_committed = Memo[list[str] | None](64)
 
 
 class Finding(NamedTuple):
@@ -43,14 +46,15 @@ def cite(reference: str, root: Path | None, commit: str | None = None) -> Source
     if root is None or is_url(reference):
         return Source(reference)
     name, span = _split(reference)
-    path = _inside(root, name)
+    real_root = root.resolve()
+    path = _inside(real_root, name)
     if path is None:
         raise InvalidInput(
             f"sources: {reference!r} is outside the project. Cite a URL, or a path under {root} "
             "such as src/db.py#L10-20."
         )
     lines = "" if span is None else f"#L{span[0]}" + (f"-{span[1]}" if span[1] > span[0] else "")
-    standard = path.relative_to(root.resolve()).as_posix() + lines
+    standard = Path(path).relative_to(real_root).as_posix() + lines
     data = _read(path)
     mark = None if data is None else passages.describe(data, span)
     if mark is None:
@@ -61,10 +65,12 @@ def cite(reference: str, root: Path | None, commit: str | None = None) -> Source
 class Sources:
     """Checks sources against the files under one root, as they are at one moment."""
 
-    def __init__(self, git: Git) -> None:
-        self._git = git
-        self._root = git.root
-        self._changed: dict[str, list[str] | None] = {}
+    def __init__(self, git: Git, head: str | None) -> None:
+        self._git, self._head = git, commit_or_none(head)
+
+    @cached_property
+    def _root(self) -> Path:
+        return self._git.root.resolve()
 
     def check(self, source: Source) -> Finding:
         name, _ = _split(source.reference)
@@ -90,9 +96,7 @@ class Sources:
                 names, commit = self._every_file() if file_is_gone else [], None
             for other in _likeliest(names, name):
                 if self._holds(other, source) and not self._held_before(other, commit, source):
-                    if len(_last_seen) >= _REMEMBERED:
-                        _last_seen.clear()
-                    _last_seen[key] = other
+                    _last_seen.put(key, other)
                     return other
         except GitUnavailable:
             pass
@@ -109,14 +113,22 @@ class Sources:
         return data is not None and passages.holds(data, source.fingerprint)
 
     def _changed_since(self, commit: str) -> list[str] | None:
-        if commit not in self._changed:
-            edited = self._git.paths("diff-index", "--name-only", "--relative", commit, "--")
-            self._changed[commit] = None if edited is None else edited + self._untracked
-        return self._changed[commit]
+        committed = self._committed_since(commit, self._head) if self._head else None
+        return None if committed is None else list(dict.fromkeys([*committed, *self._uncommitted]))
+
+    def _committed_since(self, commit: str, head: str) -> list[str] | None:
+        key = (self._root, commit, head)
+        names = [] if commit == head else _committed.get(key)
+        if names is None:
+            names = self._git.paths("diff-tree", "-r", "--name-only", commit, head, "--")
+            _committed.put(key, names)
+        return names
 
     @cached_property
-    def _untracked(self) -> list[str]:
-        return self._git.paths("ls-files", "--others", "--exclude-standard") or []
+    def _uncommitted(self) -> list[str]:
+        options = ("--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+        # Each path follows two letters of status and a space.
+        return [line[3:] for line in self._git.paths("status", "--porcelain", *options) or ()]
 
     def _every_file(self) -> list[str]:
         return list(islice(_walk(self._root), _FILES_LISTED))
@@ -131,22 +143,25 @@ def _split(reference: str) -> tuple[str, tuple[int, int] | None]:
     return re.sub(r"(?<=\.md)#[\w-]{1,200}\Z", "", name), None
 
 
-def _inside(root: Path, name: str) -> Path | None:
+def _inside(real_root: Path, name: str) -> str | None:
     """The file that a name leads to, links followed, unless that is outside the root."""
     if name.startswith(("~/", "//")) or (os.name != "nt" and re.match("[A-Za-z]:/", name)):
         return None
     try:
-        path = (root / name).resolve()
-    except (OSError, RuntimeError, ValueError):
+        path = os.path.realpath(os.path.join(real_root, name))
+    except (OSError, ValueError):
         return None
-    return path if path.is_relative_to(root.resolve()) else None
+    folder, file = (os.path.normcase(os.path.join(each, "")) for each in (real_root, path))
+    return path if file.startswith(folder) else None
 
 
-def _read(path: Path) -> bytes | None:
+def _read(path: str) -> bytes | None:
     try:
-        return (
-            path.read_bytes() if path.is_file() and path.stat().st_size <= _LARGEST_FILE else None
-        )
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_FILE:
+            return None
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
     except OSError:
         return None
 
