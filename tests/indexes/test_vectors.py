@@ -45,13 +45,14 @@ def large(open_shelf, tmp_path_factory):
 
 
 @pytest.mark.parametrize("channel", [None, "most", "some", "few", "rare", "none"])
-def test_the_closest_texts_that_pass_are_found_however_narrow_the_filter(large, channel):
+@pytest.mark.parametrize("limit", [3, 10])
+def test_the_closest_texts_that_pass_are_found_however_narrow_the_filter(large, channel, limit):
     shelf, entries, vectors = large
     passing = [text for text, entry in entries.items() if channel in (None, entry.channel)]
     for query in unit_vectors(5, seed=1):
         with shelf.read() as tx:
-            found = tx.vectors.nearest("a", query, EntryFilter(channel=channel), 10)
-        best = sorted((vectors[text] @ query for text in passing), reverse=True)[:10]
+            found = tx.vectors.nearest("a", query, EntryFilter(channel=channel), limit)
+        best = sorted((vectors[text] @ query for text in passing), reverse=True)[:limit]
         assert {match.text for match in found} <= set(passing)
         assert [vectors[match.text] @ query for match in found] == pytest.approx(best, abs=0.02)
         assert [match.score for match in found] == pytest.approx(best, abs=0.02)

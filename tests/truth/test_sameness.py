@@ -101,12 +101,21 @@ def test_statements_that_can_both_hold_do_not(first, second):
         ("Its memory limit is 512m.", "Its memory limit is 512M."),
         ("Add an A record for www.", "Add a record for www."),
         ("Allow (admin or owner) and active.", "Allow admin or (owner and active)."),
+        ("Pass handler() to the router.", "Pass handler to the router."),
+        ('The API returns "3".', "The API returns `3`."),
+        ("Read it with tar -x - from the pipe.", "Read it with tar -x from the pipe."),
+        ("The last index is n - 1.", "The last index is n 1."),
+        ("The admin approves refunds.", "An admin approves refunds."),
     ],
 )
-def test_a_name_a_value_or_a_piece_of_code_counts_as_it_is_written(memory, first, second):
+def test_a_name_a_value_or_a_piece_of_code_counts_as_it_is_written(memory, tmp_path, first, second):
     memory.learn(first)
     assert memory.learn(second)["action"] == "created"
     assert memory.learn(second + " ")["action"] == "duplicate"
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text("\n".join(json.dumps({"content": text}) for text in (first, second)))
+    for created in (2, 0):
+        assert memory.import_file(rows, project="elsewhere").get("created", 0) == created
 
 
 @pytest.mark.parametrize(

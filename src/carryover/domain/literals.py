@@ -21,6 +21,9 @@ _AFTER_A_NAME = word_set(
 _NO_NAMES = PREPOSITIONS | word_set("a an the each all one")
 # snake_case, camelCase, a path, and a unit in which m is not M.
 _CASE_COUNTS = r"_|\A[a-z]++[A-Z]|[\w.-]\.[a-z]++/|\A[.~]{0,2}/|\A\d++[mM]\Z"
+_CALL = r"(?<!\w)(\w++)\(\)"
+# Between numbers or short names, or as an argument. Between words it is a dash.
+_MINUS = r"(?<=[\d)]) - (?=[\d(])|(?<=\b\w) - (?=\w\b)|(?<= -\w) -(?!\S)| -(?=`|\.?\Z)"
 
 
 class _Word(NamedTuple):
@@ -38,7 +41,26 @@ def literals_differ(first: str, second: str) -> bool:
     # Whoever writes all in one case says nothing by it.
     keeps_case = not any(t.islower() or t.isupper() or t.istitle() for t in (first, second))
     ours, theirs = (list(_words(text, keeps_case)) for text in (first, second))
-    return _lacks(ours, theirs) or _lacks(theirs, ours)
+    return _lacks(ours, theirs) or _lacks(theirs, ours) or _marks_differ(first, second)
+
+
+def _marks_differ(first: str, second: str) -> bool:
+    """Small marks that standard wording drops, and that can still say something."""
+    if set(re.findall(_CALL, first)) != set(re.findall(_CALL, second)):
+        return True
+    if len(re.findall(_MINUS, first)) != len(re.findall(_MINUS, second)):
+        return True
+    # "The admin" is one person, and "an admin" any of them.
+    ours, theirs = _articles(first), _articles(second)
+    return any(ours[noun].isdisjoint(theirs[noun]) for noun in ours.keys() & theirs.keys())
+
+
+def _articles(text: str) -> dict[str, set[bool]]:
+    """For each word that follows an article, whether that is definite."""
+    found: dict[str, set[bool]] = {}
+    for article, noun in re.findall(r"\b(an?|the) (\w++)", text.lower()):
+        found.setdefault(noun, set()).add(article == "the")
+    return found
 
 
 def _lacks(words: list[_Word], other: list[_Word]) -> bool:
@@ -57,8 +79,10 @@ def _words(text: str, keeps_case: bool) -> Iterator[_Word]:
         yield from _prose(text[done : quote.start()], keeps_case)
         inside, done = quote[0][1:-1], quote.end()
         # "3" is not 3, and " " is not "".
-        is_bare = quote[1] or any(map(str.isalpha, inside))
-        for piece in _pieces(inside) if is_bare else [f'"{inside}"']:
+        if not (quote[1] or any(map(str.isalpha, inside))):
+            yield _Word(f'"{inside}"', is_literal=True)
+            continue
+        for piece in _pieces(inside):
             yield _Word(_spelling(piece.strip(_EDGES) or piece, keeps_case), is_literal=True)
     yield from _prose(text[done:], keeps_case)
 

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id
+from carryover.domain.literals import literals_differ
 from carryover.domain.records import EVENTS, Entry, Version
 from carryover.domain.sameness import fingerprint, leanings
 from carryover.importers.items import Item
@@ -47,9 +48,12 @@ class Recogniser:
         if item.rendering_of and (originals := work.tx.entries.with_prefix(item.rendering_of)):
             return Recognised("same", originals[0].id)
         entry_id = keyed_id(work, entry.external_id) if entry.external_id else self._id(work, item)
+        held = work.tx.entries.get(entry_id)
+        if held and not entry.external_id and _is_namesake(work, held, entry):
+            entry_id = _derived_id(work, entry_id, entry.content)
+            held = work.tx.entries.get(entry_id)
         if work.tx.erasure.is_forgotten(entry_id, entry.content):
             return Recognised("forgotten", entry_id)
-        held = work.tx.entries.get(entry_id)
         if entry.external_id or (entry.kind == "map" and not held):
             held = held or _in_its_place(work, item)
             if not held and item.loose_key and (twin := _twin(work, item)):
@@ -84,6 +88,13 @@ def _derived_id(work: Work, *parts: str | int | None) -> str:
     # Ids outlive forgotten text, so they are salted, and no two stores share a salt by chance.
     salt = work.project_id or work.tx.erasure.salt()
     return new_id(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
+
+
+def _is_namesake(work: Work, held: Entry, entry: Entry) -> bool:
+    """An id takes no account of case, though `userId` and `userID` are two names."""
+    if held.content == entry.content:
+        return False
+    return literals_differ(work.tx.versions.history(held.id)[0].entry.content, entry.content)
 
 
 def _folds(item: Item) -> bool:
