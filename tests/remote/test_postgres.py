@@ -69,15 +69,16 @@ def test_the_longest_entry_of_distinct_words_is_found_by_its_last(on_postgres, m
 
 @pytest.mark.parametrize("wanted", [30, 150])
 def test_the_graph_fills_the_page_when_what_passes_is_all_far_away(
-    on_postgres, memory, monkeypatch, wanted
+    on_postgres, memory, monkeypatch, tmp_path, wanted
 ):
     """Thresholds are lowered, so that a small store takes the paths of a large one."""
     monkeypatch.setattr(vectors, "_SCANNED", 100)
+    monkeypatch.setattr(vectors, "_SMALL", 100)
     monkeypatch.setattr(vectors, "_NARROW", 50)
     kinds = ["debt"] * wanted + ["fact"] * (600 - wanted)
-    for start in range(0, 600, 50):
-        notes = [{"content": "x", "kind": kind, "topic": "t"} for kind in kinds[start : start + 50]]
-        memory.checkpoint(f"Batch {start}.", memories=notes, dedup=False)
+    notes = (json.dumps({"content": f"Note {n}", "kind": kind}) for n, kind in enumerate(kinds))
+    (tmp_path / "notes.jsonl").write_text("\n".join(notes))
+    memory.import_file(tmp_path / "notes.jsonl")
 
     with context_of(memory).write() as work:
         tx, query = work.tx, np.eye(384, dtype=np.float32)[0]

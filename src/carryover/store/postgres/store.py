@@ -146,7 +146,9 @@ class PostgresStore:
             # A server that vanishes in mid-write must not hold its workspace's lock for ever.
             " SET idle_in_transaction_session_timeout = '10min';"
             " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
-            " SET client_encoding = 'UTF8'; SET jit = off;"
+            " SET client_encoding = 'UTF8';"
+            # Every query reads a few rows through an index, and many run at once.
+            " SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0;"
             # The graph is searched on until enough rows have passed the filter.
             " SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 100"
         )

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     Floats = NDArray[np.float32]
 
 # The graph holds every workspace's vectors, so a scan beats it for a set up to this size.
-_SCANNED = 5_000
+_SCANNED = 20_000
 # A filter that passes no more than this is quicker to list than to test row by row.
 _NARROW = 1_000
+# In a set no larger than this, it isn't worth asking whether the filter is narrow.
+_SMALL = 2_000
 
 
 class _VectorSet(NamedTuple):
@@ -78,13 +80,11 @@ class PostgresVectors(Records):
         stored = self._find(model)
         if stored is None:
             return []
-        if stored.added > _SCANNED:
-            if (few := few_texts(self._access, where, _NARROW)) is not None:
-                return self._scan(stored, vector, where, limit, among=few)
-            # The graph gives up after a while, which a filter that is rare nearby can outlast.
-            if len(found := self._walk(stored, vector, where, limit)) >= limit:
-                return found
-        return self._scan(stored, vector, where, limit)
+        if (few := self._few(stored, where)) is not None:
+            return self._scan(stored, vector, where, limit, among=few)
+        found = self._walk(stored, vector, where, limit) if stored.added > _SCANNED else []
+        # The graph gives up after a while, which a filter that is rare nearby can outlast.
+        return found if len(found) >= limit else self._scan(stored, vector, where, limit)
 
     def passages(self, model: str, texts: Sequence[int]) -> tuple[list[int], Floats]:
         stored = self._find(model)
@@ -93,11 +93,13 @@ class PostgresVectors(Records):
     def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
         stored = self._find(model)
         condition, parameters = passes(self._access, where, "x.text")
-        large = stored and stored.added > _SCANNED
-        if large and (few := few_texts(self._access, where, _NARROW)) is not None:
+        if stored and (few := self._few(stored, where)) is not None:
             condition, parameters = "text = ANY(?::bigint[])", [few]
         tail = f"{condition} ORDER BY hashint8(text), passage LIMIT ?"
         return self._fetch(stored, tail, [*parameters, size])[1]
+
+    def _few(self, stored: _VectorSet, where: EntryFilter) -> list[int] | None:
+        return few_texts(self._access, where, _NARROW) if stored.added > _SMALL else None
 
     def _scan(
         self,

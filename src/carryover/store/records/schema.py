@@ -2,7 +2,8 @@
 
 A `record` or `details` column holds a whole record as JSON; the columns beside it are copies of the
 fields that queries filter on. An engine supplies `{key}`, the type of a generated key that is never
-reused, and `{text}`, a text type that sorts by code point.
+reused; `{text}`, a text type that sorts by code point; and `{at}`, that column in an index with
+the undated first.
 """
 
 RECORD_TABLES = """
@@ -138,19 +139,19 @@ CREATE UNIQUE INDEX entries_by_id ON entries (id, workspace);
 CREATE UNIQUE INDEX entries_by_text ON entries (text);
 CREATE INDEX entries_by_fingerprint ON entries (fingerprint);
 -- The columns after `key` let these two count and list texts without reading the table.
-CREATE INDEX entries_by_kind ON entries (kind, workspace, at, key, status, withheld, text);
+CREATE INDEX entries_by_kind ON entries (kind, workspace, {at}, key, status, withheld, text);
 CREATE INDEX entries_by_project
-    ON entries (project, workspace, kind, at, key, status, withheld, text);
-CREATE INDEX entries_global ON entries (scope, kind, at) WHERE scope = 'global';
+    ON entries (project, workspace, kind, {at}, key, status, withheld, text);
+CREATE INDEX entries_global ON entries (scope, kind, {at}) WHERE scope = 'global';
 CREATE INDEX entries_by_number ON entries (number);
-CREATE INDEX entries_by_topic ON entries (topic, at) WHERE topic IS NOT NULL;
+CREATE INDEX entries_by_topic ON entries (topic, {at}) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_topic_kind
-    ON entries (topic, kind, at, key, workspace, status, withheld) WHERE topic IS NOT NULL;
+    ON entries (topic, kind, {at}, key, workspace, status, withheld) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT NULL;
 CREATE INDEX entries_by_external_id ON entries (external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX entries_by_role ON entries (role) WHERE role IS NOT NULL;
 CREATE INDEX entries_pinned ON entries (pinned) WHERE pinned = 1;
-CREATE INDEX entries_standing ON entries (standing, importance, at) WHERE standing IS NOT NULL;
+CREATE INDEX entries_standing ON entries (standing, importance, {at}) WHERE standing IS NOT NULL;
 CREATE INDEX entries_expiring ON entries (workspace, expires) WHERE expires IS NOT NULL;
 CREATE INDEX entries_citing ON entries (citing, number) WHERE citing = 1;
 CREATE INDEX entries_disputed ON entries (disputed, number) WHERE disputed = 1;
