@@ -29,6 +29,10 @@ _PLAIN_LETTERS = str.maketrans(
 )  # fmt: skip
 _UMLAUTS_SPELLED = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 _SHORTEST_COMPOUND, _LONGEST_COMPOUND, _SHORTEST_MEMBER = 10, 40, 4
+_GERMAN_NOUN = re.compile(
+    r"\W?(?:[ÄÖÜ]|[A-Z][a-z]{0,40}(?:[äöüß]|ung|heit|keit|schaft|sch[^aeo])"
+    r"|[A-Z][a-z]{13,40}+(?<!ion|ons|ing|ies|ity|lly))"
+)
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul, where spaces don't mark off words.
 _HAN = ((0x3400, 0x9FFF), (0x20000, 0x323AF))
@@ -62,6 +66,8 @@ def index_terms(text: str) -> list[str]:
     ]
     if language_of(map(str.lower, chunks)) == "de":
         terms += _german_terms(text)
+    elif nouns := [chunk for chunk in chunks if _is_german_compound(chunk)]:
+        terms += _german_terms(" ".join(nouns))
     return terms
 
 
@@ -165,6 +171,11 @@ def _term(name: str) -> str:
         # A letter stands for the mark between two numbers, or 1.5 would be 15.
         name = re.sub(r"[\W_]", "", re.sub(r"(?<=\d)[\W_](?=\d)", "x", name))
     return stem(name[:_LONGEST_TERM].casefold())
+
+
+def _is_german_compound(chunk: str) -> bool:
+    """A heading or a terse note has too few stop words to show its language."""
+    return len(chunk) >= _SHORTEST_COMPOUND and bool(_GERMAN_NOUN.match(chunk))
 
 
 def _german_terms(text: str) -> list[str]:
