@@ -12,7 +12,7 @@ from benchmarks.part import Figures, Inputs, milliseconds, table
 from benchmarks.timing import in_turns
 from carryover import Memory
 
-PAIR_SETS = ("coding.json", "pairs.json", "pairs_more.json")
+PAIR_SETS = ("coding.json", "pairs.json", "pairs_more.json", "pairs_held_out.json")
 Pair = tuple[str, str, bool]
 
 _CASES = ("nothing cited", "all cited, intact", "changed and branched")

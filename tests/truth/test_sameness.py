@@ -106,6 +106,10 @@ def test_statements_that_can_both_hold_do_not(first, second):
         ("Read it with tar -x - from the pipe.", "Read it with tar -x from the pipe."),
         ("The last index is n - 1.", "The last index is n 1."),
         ("The admin approves refunds.", "An admin approves refunds."),
+        ("read the token from api_key", "read the token from API_KEY"),
+        ("Query the `User` model.", "Query the `user` model."),
+        ("The guide is Docs/setup.md.", "The guide is docs/setup.md."),
+        ("Dates are written YYYY-mm-DD.", "Dates are written YYYY-MM-DD."),
     ],
 )
 def test_a_name_a_value_or_a_piece_of_code_counts_as_it_is_written(memory, tmp_path, first, second):

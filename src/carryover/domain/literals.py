@@ -19,8 +19,11 @@ _AFTER_A_NAME = word_set(
     "field service container package module command script target"
 )
 _NO_NAMES = PREPOSITIONS | word_set("a an the each all one")
-# snake_case, camelCase, a path, and a unit in which m is not M.
-_CASE_COUNTS = r"_|\A[a-z]++[A-Z]|[\w.-]\.[a-z]++/|\A[.~]{0,2}/|\A\d++[mM]\Z"
+# snake_case, camelCase, a path, and a unit or a date format in which m is not M.
+_CASE_COUNTS = (
+    r"_|\A[a-z]++[A-Z]|[\w.-]\.[a-z]++/|\A[.~]{0,2}/|/[\w-]++\.[a-z]|\A\d++[mM]\Z"
+    r"|(?i:yy[-/.]mm|mm[-/.](?:dd|yy)|hh:mm)"
+)
 _CALL = r"(?<!\w)(\w++)\(\)"
 # Between numbers or short names, or as an argument. Between words it is a dash.
 _MINUS = r"(?<=[\d)]) - (?=[\d(])|(?<=\b\w) - (?=\w\b)|(?<= -\w) -(?!\S)| -(?=`|\.?\Z)"
@@ -38,10 +41,17 @@ def literals_differ(first: str, second: str) -> bool:
     endings = {_lone_ending(first), _lone_ending(second)}
     if len(endings - {""}) > 1:
         return True
-    # Whoever writes all in one case says nothing by it.
-    keeps_case = not any(t.islower() or t.isupper() or t.istitle() for t in (first, second))
+    keeps_case = not (_is_recased(first, second) or _is_recased(second, first))
     ours, theirs = (list(_words(text, keeps_case)) for text in (first, second))
     return _lacks(ours, theirs) or _lacks(theirs, ours) or _marks_differ(first, second)
+
+
+def _is_recased(text: str, other: str) -> bool:
+    """Whoever writes all in one case, the prose included, says nothing by it."""
+    if not text.islower():
+        return text.isupper() or text.istitle()
+    prose = re.sub(_QUOTED, "", other).split()
+    return any(word != word.lower() and not re.search(_CASE_COUNTS, word) for word in prose)
 
 
 def _marks_differ(first: str, second: str) -> bool:
@@ -83,7 +93,9 @@ def _words(text: str, keeps_case: bool) -> Iterator[_Word]:
             yield _Word(f'"{inside}"', is_literal=True)
             continue
         for piece in _pieces(inside):
-            yield _Word(_spelling(piece.strip(_EDGES) or piece, keeps_case), is_literal=True)
+            word = piece.strip(_EDGES) or piece
+            is_code = quote[1] and keeps_case
+            yield _Word(word if is_code else _spelling(word, keeps_case), is_literal=True)
     yield from _prose(text[done:], keeps_case)
 
 
