@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support.git import git, new_repository
@@ -163,3 +165,131 @@ def test_a_branch_is_found_among_packed_refs_and_at_its_remote(memory, project):
     git(project, "reflog", "expire", "--expire=now", "--all")
     git(project, "pack-refs", "--all")
     assert labels(memory) == [None]
+
+
+def test_a_summary_from_an_unmerged_branch_is_labelled(open_memory, project):
+    git(project, "switch", "-c", "cookies")
+    open_memory().checkpoint(NEW)
+    git(project, "switch", "main")
+    [row] = open_memory().recall("sessions signed cookies")["sessions_matched"]
+    assert (row["branch"], row["unmerged"]) == ("cookies", True)
+
+
+@pytest.mark.parametrize("slot", [{"kind": "map", "topic": "auth"}, {"external_id": "auth"}])
+@pytest.mark.parametrize("fate", ["merged", "abandoned"])
+def test_an_update_on_a_branch_leaves_the_trunks_version(memory, project, slot, fate):
+    old = save(memory, OLD, **slot)
+    work_on_a_branch(memory, project, **slot)
+    memory.revise("pin", entries=[old])
+    assert texts(memory.recall("sessions")) == [OLD, NEW]
+    assert memory.learn(OLD, **slot)["action"] == "duplicate"
+
+    git(project, "switch", "cookies")
+    assert memory.learn("Sessions are sealed.", **slot)["action"] == "updated"
+    assert texts(memory.recall("sessions")) == ["Sessions are sealed."]
+    git(project, "switch", "main")
+    if fate == "merged":
+        land(project, "squash")
+        memory.checkpoint("Merged.")
+    else:
+        memory.revise("retract", branch="cookies")
+    assert texts(memory.recall("sessions")) == ["Sessions are sealed." if fate == "merged" else OLD]
+    memory.learn("Sessions are gone.", **slot)
+    assert texts(memory.recall("sessions")) == ["Sessions are gone."]
+
+
+@pytest.mark.parametrize("other", ["kept", "retracted", "settled"])
+def test_two_branches_may_each_supersede_one_entry(memory, project, other):
+    old = save(memory, OLD)
+    work_on_a_branch(memory, project, supersedes=[old])
+    git(project, "switch", "-c", "tokens")
+    save(memory, "Logins get tokens.", supersedes=[old])
+    git(project, "switch", "main")
+    if other == "retracted":
+        memory.revise("retract", branch="tokens")
+    assert OLD in texts(memory.recall("sessions"))
+    land(project, "merge")
+    if other == "settled":
+        memory.checkpoint("Merged.")
+        assert whole(memory, old)["status"] == "superseded"
+    assert OLD not in texts(memory.recall("sessions"))
+
+
+@pytest.mark.parametrize("learned_on", ["develop", "cookies"])
+def test_develop_supersedes_nothing_on_main_before_a_release(memory, project, learned_on):
+    old = save(memory, OLD)
+    git(project, "switch", "-c", "develop")
+    git(project, "switch", "-C", learned_on)
+    commit(project, "app.py", "two\n")
+    save(memory, NEW, supersedes=[old])
+    git(project, "switch", "develop")
+    git(project, "merge", learned_on)
+    memory.checkpoint("Ready.")
+    assert texts(memory.recall("sessions")) == [NEW]
+    git(project, "switch", "main")
+    assert texts(memory.recall("sessions")) == [OLD, NEW]
+    git(project, "merge", "develop")
+    assert texts(memory.recall("sessions")) == [NEW]
+
+
+@pytest.mark.parametrize("own_commit", [False, True])
+def test_merging_the_branch_below_does_not_merge_the_one_stacked_on_it(memory, project, own_commit):
+    git(project, "switch", "-c", "cookies")
+    commit(project, "cookies.py", "signed\n")
+    git(project, "switch", "-c", "stacked")
+    memory.learn(NEW)
+    if own_commit:
+        commit(project, "stacked.py", "more\n")
+    git(project, "switch", "main")
+    land(project, "merge")
+    assert labels(memory) == ["stacked"]
+
+
+@pytest.mark.parametrize("way", ["merge", "squash"])
+def test_a_branch_that_goes_on_after_its_merge_is_merged_only_so_far(memory, project, way):
+    now = datetime.now(UTC)
+    git(project, "switch", "-c", "cookies")
+    commit(project, "cookies.py", "signed\n")
+    memory.learn("Sessions have an owner.", at=now.isoformat())
+    git(project, "switch", "main")
+    land(project, way)
+    git(project, "switch", "cookies")
+    memory.learn("Sessions can be shared.", at=(now + timedelta(minutes=1)).isoformat())
+    commit(project, "sharing.py", "shared\n")
+    git(project, "switch", "main")
+    rows = memory.recall("sessions")["results"]
+    assert [row["content"] for row in rows if "unmerged" in row] == ["Sessions can be shared."]
+
+
+def test_a_renamed_branch_is_still_that_branch(memory, project):
+    work_on_a_branch(memory, project, "before any commit")
+    git(project, "branch", "-m", "cookies", "biscuits")
+    assert labels(memory) == ["cookies"]
+    git(project, "switch", "biscuits")
+    assert labels(memory) == [None]
+    git(project, "switch", "main")
+    git(project, "merge", "biscuits")
+    assert labels(memory) == [None]
+
+
+def test_a_worktrees_branch_stays_merged_once_both_are_removed(memory, open_memory, project):
+    tree = project.parent / "tree"
+    git(project, "worktree", "add", "-b", "cookies", str(tree))
+    open_memory(folder=tree).learn(NEW)
+    commit(tree, "app.py", "two\n")
+    land(project, "fast-forward")
+    git(project, "worktree", "remove", str(tree))
+    git(project, "branch", "-d", "cookies")
+    assert labels(memory) == [None]
+
+
+def test_verifying_on_a_branch_leaves_the_trunks_source_intact(memory, project):
+    entry = save(memory, OLD, sources=["app.py#L1"])
+    git(project, "switch", "-c", "cookies")
+    commit(project, "app.py", "two\n")
+    memory.revise("verify", entries=[entry])
+    assert texts(memory.recall("sessions")) == [OLD]
+    git(project, "switch", "main")
+    assert texts(memory.recall("sessions")) == [OLD]
+    commit(project, "app.py", "three\n")
+    assert texts(memory.recall("sessions"), "possibly_stale") == [OLD]

@@ -151,3 +151,10 @@ def test_repeating_a_forget_that_died_after_its_commit_clears_the_files(memory, 
     with pytest.raises(InvalidInput):
         memory.forget([entry])
     assert files_holding(home, MARKER) == []
+
+
+def test_the_note_on_why_an_entry_replaced_another_goes_with_it(memory, home):
+    old = save(memory, "The code name is heron.")
+    reply = memory.revise("supersede", entries=[old], content=f"It is {MARKER}.", note=MARKER)
+    memory.forget(entries=[reply["entry_id"]])
+    assert files_holding(home, MARKER) == []

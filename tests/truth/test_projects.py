@@ -5,6 +5,7 @@ import pytest
 from carryover.domain.errors import InvalidInput, ProjectOff
 from carryover.memory import context_of
 from carryover.operations.projects import list_projects, merge_projects, set_mode
+from tests.support.git import new_repository
 from tests.truth.rows import files_holding, save, texts
 
 MARKER = "zyxquokka"
@@ -114,3 +115,13 @@ def test_merging_keeps_the_stricter_mode(memory, blog):
     switch(blog, "isolated")
     merge_projects(context_of(memory), "blog", "shop")
     assert [row["mode"] for row in list_projects(context_of(memory))["projects"]] == ["isolated"]
+
+
+def test_a_mode_set_before_anything_is_stored_reaches_other_clones(open_memory, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    for clone in (first, second):
+        clone.mkdir()
+        new_repository(clone, "https://example.com/acme/vault.git")
+    switch(open_memory(folder=first), "off")
+    with pytest.raises(ProjectOff):
+        open_memory(folder=second).learn(MARKER)

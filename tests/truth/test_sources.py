@@ -3,7 +3,7 @@ import pytest
 from carryover.domain.errors import InvalidInput
 from carryover.memory import context_of, memory_over
 from tests.support.git import git, new_repository
-from tests.truth.rows import files_holding, save
+from tests.truth.rows import files_holding, save, whole
 
 HEAD = "import os\n\n"
 CITED = "def connect():\n    if os.name:\n        return Pool(size=20)\n"
@@ -154,4 +154,34 @@ def test_a_path_may_start_from_the_subfolder_that_one_is_in(memory, source, refe
     inside = memory_over(context_of(memory)._replace(folder=source.parent))
     save(inside, "Connections are pooled.", sources=[reference])
     source.write_text(HEAD)
+    assert verdict(memory) == "source_changed"
+
+
+def test_a_path_with_a_leading_dot_starts_from_the_subfolder(memory, project, source):
+    (project / "db.py").write_text("Another file.\n")
+    inside = memory_over(context_of(memory)._replace(folder=source.parent))
+    assert whole(memory, save(inside, "Pooled.", sources=["./db.py"]))["sources"] == ["src/db.py"]
+
+
+@pytest.mark.parametrize("copy", ["db.py.orig", "db.py~", "db_old.py"])
+def test_a_copy_left_beside_the_file_does_not_hide_a_change(memory, source, entry, copy):
+    (source.parent / copy).write_bytes(source.read_bytes())
+    source.write_text(HEAD + CITED.replace("20", "50"))
+    assert verdict(memory) == "source_changed"
+
+
+@pytest.mark.parametrize(
+    ("edited", "lines"),
+    [
+        (CITED.replace("20", "50"), "L12-14"),
+        (CITED.replace("connect", "open_pool"), "L12-14"),
+        (CITED.replace(":\n ", ":\n    log()\n ", 1), "L12-15"),
+    ],
+)
+def test_verifying_follows_lines_that_changed_and_shifted(memory, source, entry, edited, lines):
+    above = "# A new first line\n" * 9 + HEAD
+    source.write_text(above + edited + TAIL)
+    memory.revise("verify", entries=[entry])
+    assert whole(memory, entry)["sources"] == [f"src/db.py#{lines}"]
+    source.write_text(above + edited.replace("Pool", "Queue") + TAIL)
     assert verdict(memory) == "source_changed"

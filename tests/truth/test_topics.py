@@ -93,3 +93,11 @@ def test_a_lesson_of_two_projects_is_suggested_and_not_moved(memory, open_memory
     memory.revise("move", entries=[first], topic="redis", scope="global")
     assert "promotion_candidates" not in memory.checkpoint("Promoted it.")
     assert texts(open_memory(project="third").recall("redis", scope="project")) == [LESSON]
+
+
+def test_the_past_of_a_merged_topic_is_found_under_the_one_that_took_it(memory, clock):
+    save(memory, "Releases ship on Monday.", topic="shipping")
+    save(memory, "Releases are tagged.", topic="releases")
+    then = clock()
+    memory.revise("merge", topic="shipping", to="releases")
+    assert len(texts(memory.recall("releases", topics=["releases"], as_of=then))) == 2

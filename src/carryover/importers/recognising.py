@@ -17,6 +17,7 @@ from carryover.importers.items import Item
 from carryover.operations.comparing import is_about_another
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
+from carryover.operations.trust import Trust
 
 # "earlier" is a wording that the entry had before its source last changed it.
 Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
@@ -81,7 +82,8 @@ def keyed_id(work: Work, external_id: str) -> str:
 
 def with_key(work: Work, external_id: str) -> Entry | None:
     keyed = work.tx.entries.find(EVERY_ENTRY._replace(external_id=external_id), "written")
-    return next((entry for entry in keyed if entry.project == work.project_id), None)
+    own = [entry for entry in keyed if entry.project == work.project_id]
+    return Trust(work).choose(own) if own else None
 
 
 def _derived_id(work: Work, *parts: str | int | None) -> str:

@@ -26,11 +26,12 @@ def unreadable_sources(entry: Entry) -> list[str]:
 def _cite_from(
     folder: Path | None, reference: str, root: Path | None, commit: str | None
 ) -> Source:
-    """A path is read from the project's root, or failing that from the subfolder one is in."""
+    """A path is tried from the project's root and from the subfolder one is in; `./` from there."""
     if not (root and folder and folder != root and folder.resolve().is_relative_to(root)):
         return cite(reference, root, commit)
     nearby = str(folder / reference.strip())
-    for candidate in (reference, nearby):
+    starts_here = reference.strip().startswith(("./", ".\\"))
+    for candidate in (nearby, reference) if starts_here else (reference, nearby):
         with suppress(InvalidInput):
             source = cite(candidate, root, commit)
             if source.fingerprint or is_url(reference):

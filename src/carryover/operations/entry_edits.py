@@ -12,6 +12,7 @@ from carryover.operations.comparing import look_alikes, neighbours
 from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.trust import Trust
+from carryover.repo.sources import as_edited
 from carryover.team.membership import author_in
 
 DETAILS = (
@@ -22,7 +23,8 @@ DETAILS = (
 
 def verified(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
     require_active(entry)
-    return entry._replace(verified=work.now, sources=_sources_now(work, given, entry))
+    sources = _sources_now(work, given, entry, keep_trunks=True)
+    return entry._replace(verified=work.now, sources=sources)
 
 
 def edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
@@ -101,11 +103,19 @@ def require_active(entry: Entry) -> None:
         raise InvalidInput(f"entries: {short_id(entry.id)} is {entry.status}. Restore it first.")
 
 
-def _sources_now(work: Work, given: ReviseArguments, entry: Entry) -> tuple[Source, ...]:
+def _sources_now(
+    work: Work, given: ReviseArguments, entry: Entry, *, keep_trunks: bool = False
+) -> tuple[Source, ...]:
     """Changed lines are cited as they now read. Text that only moved keeps its fingerprint."""
     if given.sources is not None:
         return cite_all(work, given.sources)
-    return tuple(
-        cite_all(work, [source.reference])[0] if finding.state in ("changed", "gone") else source
-        for source, finding in Trust(work).findings(entry)
-    )
+    trust, root, sources = Trust(work), work.place.root, []
+    for source, finding in trust.findings(entry):
+        renewed = source
+        if root and finding.state in ("changed", "gone"):
+            [renewed] = cite_all(work, [as_edited(source, root)])
+            if keep_trunks and renewed.fingerprint and trust.on_side_branch():
+                on_trunk = source.fingerprint.get("trunk", dict(source.fingerprint))
+                renewed = renewed._replace(fingerprint={**renewed.fingerprint, "trunk": on_trunk})
+        sources.append(renewed)
+    return tuple(sources)

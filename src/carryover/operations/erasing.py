@@ -52,6 +52,7 @@ def erase(tx: Transaction, doomed: Doomed) -> list[str]:
         chosen += tx.entries.find(where)
     entries = with_derivatives(tx, chosen)
     topics = {version.entry.topic for e in entries for version in tx.versions.history(e.id)}
+    _drop_notes(tx, entries)
     erased = tx.erasure.erase([entry.id for entry in entries], tombstones=True)
     mend(tx, entries)
     if doomed.project:
@@ -62,6 +63,15 @@ def erase(tx: Transaction, doomed: Doomed) -> list[str]:
     for topic in filter(None, (topics - shared_topics(tx)) | {doomed.topic}):
         _remove_if_empty(tx, topic)
     return erased
+
+
+def _drop_notes(tx: Transaction, entries: Sequence[Entry]) -> None:
+    """The note on why an entry replaced another is kept in that other's history."""
+    for entry in entries:
+        for old in entry.supersedes:
+            for version in tx.versions.history(old):
+                if version.note and version.entry.superseded_by == entry.id:
+                    tx.erasure.drop_note(old, version.id)
 
 
 def _remove_if_empty(tx: Transaction, topic: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.ids import short_id
-from carryover.domain.projects import folder_mode, folders_of, strictest
+from carryover.domain.projects import folder_mode, folders_of, has_remote, strictest
 from carryover.domain.quoting import preview
 from carryover.domain.records import Project, ProjectMode
 from carryover.operations import topic_edits
@@ -24,7 +24,8 @@ def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Repl
         for name in folders:
             work.tx.projects.set_folder_mode(name, mode)
         changed = _apply_to_projects_below(work, folders, place.stored)
-        if place.stored and place.project:
+        # Only the project's record can tell its other clones, so it is kept even if empty.
+        if place.project and (place.stored or (has_remote(place.project) and mode != "on")):
             changed.insert(0, work.tx.projects.save(place.project._replace(mode=mode)))
         return compact(mode=mode, folders=folders, projects=_rows(work, changed))
 

@@ -40,7 +40,7 @@ def recall(context: Context, given: RecallArguments) -> Reply:
             possibly_stale=stale,
             historical_matches=rows[len(ranked) :],
             excluded_nonhistorical=given.intent == "history" and (len(findings.set_apart) or None),
-            sessions_matched=[_session_row(hit, given.query) for hit in sessions],
+            sessions_matched=[_session_row(findings.trust, hit, given.query) for hit in sessions],
             no_answer=no_answer,
             has_more=findings.has_more or len(rows) < len(findings.groups),
             undated_skipped=findings.undated_skipped or None,
@@ -90,8 +90,8 @@ def _also_row(trust: Trust, hit: Hit) -> Reply:
     )
 
 
-def _session_row(hit: Hit, query: str) -> Reply:
-    content = _excerpt(hit, query, _SUMMARY_CHARS)
+def _session_row(trust: Trust, hit: Hit, query: str) -> Reply:
+    content, unmerged = _excerpt(hit, query, _SUMMARY_CHARS), trust.is_unmerged(hit.entry)
     return compact(
         entry_id=short_id(hit.entry.id),
         session_id=hit.entry.session and short_id(hit.entry.session),
@@ -99,6 +99,8 @@ def _session_row(hit: Hit, query: str) -> Reply:
         content_chars=len(hit.entry.content) if content != hit.entry.content else None,
         added=day(hit.entry.at),
         match=_match(hit),
+        branch=unmerged and hit.entry.branch,
+        unmerged=unmerged,
     )
 
 

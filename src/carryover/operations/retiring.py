@@ -21,7 +21,7 @@ def supersede(
     and `Trust.is_replaced` hides it wherever that branch is merged.
     """
     replaced = old._replace(superseded_by=successor.id)
-    if _only_on_its_branch(work, old, successor):
+    if only_on_its_branch(work, old, successor):
         return work.tx.versions.revise(replaced, "superseded on a branch", note, since)
     return work.tx.versions.revise(
         replaced._replace(status="superseded"), "superseded", note, since
@@ -31,11 +31,13 @@ def supersede(
 def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
     """Retract what was learned on a branch, and release what that had replaced."""
     learned = EntryFilter(project=work.project_id, scope="project", branch=branch, statuses=None)
-    retracted = []
+    retracted, trust = [], Trust(work)
     for entry in work.tx.entries.find(learned, "written"):
         for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
             if old.superseded_by == entry.id:
-                work.tx.versions.revise(old._replace(superseded_by=None), "restored", note)
+                others = (new.id for new in trust.successors(old) if new.branch != branch)
+                released = old._replace(superseded_by=next(others, None))
+                work.tx.versions.revise(released, "restored", note)
         # What was said and done on the branch did happen.
         if entry.status == "active" and entry.kind not in EVENTS:
             retired = entry._replace(status="retracted")
@@ -43,8 +45,9 @@ def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
     return retracted
 
 
-def _only_on_its_branch(work: Work, old: Entry, successor: Entry) -> bool:
-    if successor.scope == "global" or successor.kind == "episode":
+def only_on_its_branch(work: Work, old: Entry, successor: Entry) -> bool:
+    """Whether the old entry still holds somewhere that the successor has not reached."""
+    if successor.scope == "global" or successor.kind in EVENTS:
         return False
     if successor.branch in (None, old.branch):
         return False

@@ -6,6 +6,7 @@ The commits of a squashed branch are pruned in time, and other machines never ha
 from carryover.domain.filters import EntryFilter
 from carryover.domain.records import KNOWLEDGE, Entry
 from carryover.operations.context import Context, Work
+from carryover.operations.retiring import only_on_its_branch, supersede
 from carryover.operations.trust import Trust
 from carryover.repo.branches import TRUNKS
 
@@ -39,9 +40,11 @@ def settle(work: Work, merged: list[Entry]) -> None:
     checkout = work.place.checkout
     if not checkout or checkout.branch not in TRUNKS:
         return
+    trust = Trust(work)
     for entry in filter(None, (work.tx.entries.get(found.id) for found in merged)):
         on_trunk = entry._replace(branch=checkout.branch, commit=checkout.commit)
         work.tx.versions.revise(on_trunk, "merged", f"from {entry.branch}")
         for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
-            if old.superseded_by == entry.id:
-                work.tx.versions.revise(old._replace(status="superseded"), "superseded")
+            is_replaced = entry.id in (new.id for new in trust.successors(old))
+            if is_replaced and not only_on_its_branch(work, old, on_trunk):
+                supersede(work, old, on_trunk)

@@ -3,6 +3,7 @@
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.records import Entry, Topic
 from carryover.operations.context import Work
+from carryover.operations.trust import Trust
 
 
 def rename(work: Work, topic: Topic, name: str) -> Topic:
@@ -33,10 +34,20 @@ def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> 
     return moved
 
 
+def map_of(work: Work, topic: str) -> Entry | None:
+    """The topic's map, as this branch has it."""
+    return Trust(work).choose(_maps(work, topic))
+
+
 def keep_newest_map(work: Work, topic: str, preferred: str | None = None) -> None:
-    """A topic has one map. Any other that has come into it is superseded."""
-    maps = work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))
-    maps.sort(key=lambda entry: entry.id != preferred)
+    """A topic has one map, and what branches have made of it. Any other is superseded."""
+    maps, trust = _maps(work, topic), Trust(work)
+    of_branches = {new.id for old in maps for new in trust.successors(old)}
+    maps = sorted((e for e in maps if e.id not in of_branches), key=lambda e: e.id != preferred)
     for other in maps[1:]:
         retired = other._replace(status="superseded", superseded_by=maps[0].id)
         work.tx.versions.revise(retired, "superseded")
+
+
+def _maps(work: Work, topic: str) -> list[Entry]:
+    return work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))

@@ -4,8 +4,9 @@ Hooks use this too. In the common case (a young entry of this branch, citing not
 text, opens no file and runs no git.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from carryover.domain.filters import EntryFilter
@@ -70,7 +71,7 @@ class Trust:
         if entry.scope == "global" or entry.branch is None:
             return False
         if self._branches and entry.project == self._work.project_id:
-            return not self._branches.is_merged(entry.branch, entry.commit)
+            return not self._branches.is_merged(entry.branch, entry.commit, entry.at)
         return entry.branch not in TRUNKS
 
     def on_side_branch(self) -> bool:
@@ -79,12 +80,31 @@ class Trust:
 
     def is_replaced(self, entry: Entry) -> bool:
         """Whether an active entry has a successor, from a branch, that applies here."""
+        return self.replacement(entry) is not None
+
+    def replacement(self, entry: Entry) -> Entry | None:
+        return next((new for new in self.successors(entry) if not self.is_unmerged(new)), None)
+
+    def successors(self, entry: Entry) -> list[Entry]:
+        """What branches have put in an active entry's place. It names the last, its history all."""
         if entry.status != "active" or not entry.superseded_by:
-            return False
-        successors = EntryFilter(ids=[entry.superseded_by], statuses=None, as_of=self._as_of)
-        successor = self._work.tx.entries.first(successors)
-        return bool(
-            successor and successor.status != "retracted" and not self.is_unmerged(successor)
+            return []
+        versions = reversed(self._work.tx.versions.history(entry.id))
+        named = (
+            version.entry.superseded_by or ""
+            for version in versions
+            if not (self._as_of and version.since and version.since > self._as_of)
+        )
+        ids = list(dict.fromkeys(takewhile(bool, named)))
+        found = self._work.tx.entries.find(EntryFilter(ids=ids, statuses=None, as_of=self._as_of))
+        return [successor for successor in found if successor.status != "retracted"]
+
+    def choose(self, entries: Sequence[Entry]) -> Entry | None:
+        """Of the entries that share a key or a place, one to a branch, the one that holds here."""
+        if len(entries) < 2:
+            return next(iter(entries), None)
+        return min(
+            entries, key=lambda e: (e.status != "active", self.is_replaced(e), self.is_unmerged(e))
         )
 
     def rivals(self, entry: Entry) -> list[Entry]:
@@ -98,7 +118,7 @@ class Trust:
 
     def may_conflict(self, one: Entry, other: Entry) -> bool:
         """Not if one replaces the other, nor if both were verified with the other in view."""
-        if one.superseded_by == other.id or other.superseded_by == one.id:
+        if any(b.id in (s.id for s in self.successors(a)) for a, b in ((one, other), (other, one))):
             return False
         if one.verified and other.verified:
             recorded = max(filter(None, (one.at, other.at)), default=None)
@@ -111,8 +131,8 @@ class Trust:
         if stale := self.staleness(entry):
             aged = f"unchecked for {age_days(entry, self.now)} days"
             yield f"possibly stale: {aged if stale.reason == 'age' else 'its source changed'}"
-        if self.is_replaced(entry):
-            yield f"superseded by {short_id(entry.superseded_by or '')}"
+        if replacement := self.replacement(entry):
+            yield f"superseded by {short_id(replacement.id)}"
         if self.is_unmerged(entry):
             yield f"from unmerged branch {quoted(entry.branch or '')}"
         for rival in self.rivals(entry)[:2]:

@@ -6,19 +6,25 @@ behind. So the branch must have work of its own, and that work must be here, as 
 changes. Whatever can't be shown counts as not merged.
 """
 
+from datetime import datetime
+from typing import Literal
+
+from carryover.repo import reflogs
 from carryover.repo.checkout import Checkout
 from carryover.repo.git import Git, GitUnavailable, commit_or_none
 from carryover.repo.memo import Memo
 
-TRUNKS = ("main", "master", "trunk", "develop")
+_RELEASED_FROM = ("main", "master", "trunk")
+TRUNKS = (*_RELEASED_FROM, "develop")
 
 _RECENT_COMMITS = "--max-count=500"
-_REFLOG_LINES = "--max-count=5000"
 _PATHS_COMPARED = 100
 _PATCH = ("--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no-color")
 
-# A verdict depends only on the commits in its key, so a long-lived server keeps it.
-_verdicts = Memo[bool](4096)
+# In part: the commit has been merged, and the branch has gone on since.
+_Verdict = Literal["yes", "no", "in part"]
+# A verdict depends only on its key, so a long-lived server keeps it.
+_verdicts = Memo[_Verdict](4096)
 
 
 class Branches:
@@ -29,8 +35,8 @@ class Branches:
         self._branch, self._head = checkout.branch, checkout.commit
         self._refs: dict[str, str | None] = {}
 
-    def is_merged(self, branch: str | None, commit: str | None) -> bool:
-        """Whether what was learned on `branch`, at `commit`, applies here."""
+    def is_merged(self, branch: str | None, commit: str | None, at: datetime | None) -> bool:
+        """Whether what was learned on `branch`, at that commit and time, applies here."""
         if branch is None or branch == self._branch:
             return True
         commit = commit_or_none(commit)
@@ -40,19 +46,23 @@ class Branches:
             return False
         try:
             tips = () if branch in TRUNKS else self._tips(branch)
-            key = (self._git.root, self._head, branch, commit, tips)
-            verdict = _verdicts.get(key)
-            if verdict is None:
-                verdict = _verdicts.put(key, self._judge(branch, commit, tips))
+            key = (self._git.root, self._branch, self._head, branch, commit, tips)
+            verdict = _verdicts.get(key) or _verdicts.put(key, self._judge(branch, commit, tips))
+            if verdict == "in part" and commit and at:
+                verdict = _verdicts.get((key, at)) or _verdicts.put(
+                    (key, at), "no" if self._was_on_trunk(commit, at) else "yes"
+                )
         except GitUnavailable:
             return False
-        return verdict
+        return verdict == "yes"
 
     def on_side_branch(self) -> bool:
         """Whether this is a branch other than the trunk, in a repository that has a trunk."""
-        if self._branch is None or self._branch in TRUNKS:
+        if self._branch is None or self._branch in _RELEASED_FROM:
             return False
         try:
+            if self._branch in TRUNKS:
+                return any(map(self._tips, _RELEASED_FROM))
             default = self._git.lines("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
             if default:
                 return default != [f"refs/remotes/origin/{self._branch}"]
@@ -60,16 +70,36 @@ class Branches:
         except GitUnavailable:
             return True
 
-    def _judge(self, branch: str, commit: str | None, tips: tuple[str, ...]) -> bool:
+    def _judge(self, branch: str, commit: str | None, tips: tuple[str, ...]) -> _Verdict:
+        if not tips and branch not in TRUNKS:
+            branch = reflogs.latest_name(self._git, branch)
+            tips = self._tips(branch)
+        if branch == self._branch:
+            return "yes"
         if branch in TRUNKS:
-            return commit is not None and self._has_trunk_work(branch, commit)
-        made = self._commits_made_on(branch)
+            return "yes" if commit and self._has_trunk_work(branch, commit) else "no"
+        is_local = self._commit_at(f"refs/heads/{branch}") is not None
+        log = reflogs.of_branch(self._git, branch) if is_local else None
+        made, start = log or reflogs.of_deleted(self._git, branch, self._branch)
+
+        def has_landed(work: str) -> bool:
+            is_own = work in made or (work != start and not self._is_on_trunk(work))
+            return is_own and self._is_here(work)
+
         # Without a branch, the last commit made on it or a merge that names it gives its tip.
         ends = tips or made[:1] or self._merged_tips(branch, commit)
-        return any(
-            (work in made or not self._is_on_trunk(work)) and self._is_here(work)
-            for work in dict.fromkeys(filter(None, (commit, *ends)))
-        )
+        if any(map(has_landed, ends)):
+            return "yes"
+        # A commit that the branch only started from, such as another branch's, proves nothing.
+        if not commit or commit in ends or (made and commit not in made) or not has_landed(commit):
+            return "no"
+        return "in part" if ends else "yes"
+
+    def _was_on_trunk(self, commit: str, at: datetime) -> bool:
+        """If so, what was learned then was about the work that followed that commit."""
+        then = f"@{{{int(at.timestamp()) - 1} +0000}}"
+        trunks = (name for name in TRUNKS if self._commit_at(f"refs/heads/{name}"))
+        return any(self._is_here(commit, name + then) for name in trunks)
 
     def _has_trunk_work(self, branch: str, commit: str) -> bool:
         """An amend or a `pull --rebase` takes a commit off the trunk. Where it stood remains."""
@@ -95,19 +125,6 @@ class Branches:
         )
         return (tip,) if tip else ()
 
-    def _commits_made_on(self, branch: str) -> tuple[str, ...]:
-        """Newest first, from the branch's reflog, or from HEAD's, which outlives the branch."""
-        exists = self._commit_at(f"refs/heads/{branch}") is not None
-        log = f"refs/heads/{branch}" if exists else "HEAD"
-        made, current = [], branch if exists else self._branch
-        for line in self._git.lines("log", "-g", _REFLOG_LINES, "--format=%H %gs", log, "--"):
-            commit, _, action = line.partition(" ")
-            if action.startswith("checkout: moving from "):
-                current = action.split(" ")[3]
-            elif current == branch and action.startswith(("commit", "cherry-pick")):
-                made.append(commit)
-        return tuple(made)
-
     def _merged_tips(self, branch: str, commit: str | None) -> tuple[str, ...]:
         span = f"{commit}..HEAD" if commit else "HEAD"
         merges = self._git.lines(
@@ -127,29 +144,29 @@ class Branches:
     def _is_ancestor(self, commit: str, of: str) -> bool:
         return self._git.succeeds("merge-base", "--is-ancestor", commit, of)
 
-    def _is_here(self, work: str) -> bool:
-        base = "".join(self._git.lines("merge-base", work, "HEAD"))
+    def _is_here(self, work: str, here: str = "HEAD") -> bool:
+        base = "".join(self._git.lines("merge-base", work, here))
         if not base or base == work:
             return bool(base)
         paths = self._git.paths("diff-tree", "-r", "--name-only", base, work)
         if not paths:
             return False
         if len(paths) <= _PATHS_COMPARED and self._git.succeeds(
-            "diff-tree", "-r", "--quiet", work, "HEAD", "--", *paths
+            "diff-tree", "-r", "--quiet", work, here, "--", *paths
         ):
             return True
-        return self._was_replayed(base, work, paths[:_PATHS_COMPARED])
+        return self._was_replayed(base, work, here, paths[:_PATHS_COMPARED])
 
-    def _was_replayed(self, base: str, work: str, paths: list[str]) -> bool:
+    def _was_replayed(self, base: str, work: str, here: str, paths: list[str]) -> bool:
         """Whether the changes were committed here too: in one squash, or one by one."""
         log = ("log", "--patch", "--no-merges", "--format=commit %H", _RECENT_COMMITS, *_PATCH)
-        here = self._patch_ids(*log, f"{base}..HEAD", "--", *paths)
-        if not here:
+        landed = self._patch_ids(*log, f"{base}..{here}", "--", *paths)
+        if not landed:
             return False
-        if self._patch_ids("diff", *_PATCH, base, work, "--", *paths) & here:
+        if self._patch_ids("diff", *_PATCH, base, work, "--", *paths) & landed:
             return True
         one_by_one = self._patch_ids(*log, f"{base}..{work}", "--", *paths)
-        return bool(one_by_one) and one_by_one <= here
+        return bool(one_by_one) and one_by_one <= landed
 
     def _patch_ids(self, *command: str) -> set[str]:
         patches = self._git.output(*command)

@@ -4,13 +4,16 @@ Line endings, blank lines, trailing space and the width of indentation don't cou
 """
 
 import zlib
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from carryover.domain.digests import short_digest
 from carryover.domain.records import Metadata
 from carryover.repo.memo import Memo
 
-_SPAN_FIELDS = ("lines", "ends", "around", "copies")
+_SPAN_FIELDS = ("lines", "before", "first", "last", "after", "copies")
+# How many lines an edit may add to a passage, which is then still recognised.
+_GROWTH = 50
 
 # By a file's digest and a passage's marks, so that no file is searched twice for one passage.
 _verdicts = Memo[bool](8192)
@@ -35,8 +38,10 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
         "file": short_digest(data),
         "text": _passage_digest(lines[start : start + count]),
         "lines": count,
-        "ends": _ends(lines[start], lines[start + count - 1]),
-        "around": _surroundings(lines, start, count),
+        "before": _check(lines, start - 1),
+        "first": _check(lines, start),
+        "last": _check(lines, start + count - 1),
+        "after": _check(lines, start + count),
     }
     return mark | {"copies": len(_starts(lines, mark))}
 
@@ -57,8 +62,39 @@ def _is_among(lines: list[_Line], mark: Metadata) -> bool:
     starts = _starts(lines, mark)
     # Where the file had the passage twice, its twin must not stand in for it.
     return len(starts) >= mark["copies"] or any(
-        _surroundings(lines, start, mark["lines"]) == mark["around"] for start in starts
+        _check(lines, start - 1) == mark["before"]
+        and _check(lines, start + mark["lines"]) == mark["after"]
+        for start in starts
     )
+
+
+def edited_span(data: bytes, mark: Metadata, span: tuple[int, int]) -> tuple[int, int]:
+    """Where a passage that has changed now stands, going by the lines at its edges."""
+    lines, count = _lines(data), mark["lines"]
+    checks = [_check(lines, at) for at in range(-1, len(lines) + 1)]
+    # For each line, how much speaks for the passage starting there, and for it ending there.
+    opens = [(a == mark["before"]) + (b == mark["first"]) for a, b in pairwise(checks[:-1])]
+    closes = [(a == mark["last"]) + (b == mark["after"]) for a, b in pairwise(checks[1:])]
+    starts = [at for at, signs in enumerate(opens) if signs]
+    starts += [max(at - count + 1, 0) for at, signs in enumerate(closes) if signs]
+    if not starts:
+        return span
+
+    def distance(start: int) -> int:
+        return abs(lines[start].number - span[0])
+
+    likeliest = sorted(starts, key=lambda at: (-opens[at], distance(at)))[:_GROWTH]
+    *_, start, end = max(
+        (opens[start] + closes[end], -abs(end - start + 1 - count), -distance(start), start, end)
+        for start in likeliest
+        for end in range(start, min(start + count + _GROWTH, len(lines)))
+    )
+    return lines[start].number, lines[end].number
+
+
+def is_whole_copy(data: bytes, mark: Metadata) -> bool:
+    """Whether these are the very bytes of the file that was cited."""
+    return short_digest(data) == mark.get("file")
 
 
 def is_well_formed(mark: Metadata) -> bool:
@@ -88,17 +124,13 @@ def _starts(lines: list[_Line], mark: Metadata) -> list[int]:
     count = mark["lines"]
     return [
         start
-        for start, (first, last) in enumerate(zip(lines, lines[count - 1 :], strict=False))
-        if _ends(first, last) == mark["ends"]
+        for start in range(len(lines) - count + 1)
+        if _check(lines, start) == mark["first"]
+        and _check(lines, start + count - 1) == mark["last"]
         and _passage_digest(lines[start : start + count]) == mark["text"]
     ]
 
 
-def _ends(first: _Line, last: _Line) -> int:
-    """A quick check that rules out nearly every position."""
-    return zlib.crc32(first.text + last.text)
-
-
-def _surroundings(lines: list[_Line], start: int, count: int) -> int:
-    neighbours = lines[max(start - 1, 0) : start] + lines[start + count : start + count + 1]
-    return zlib.crc32(b"\n".join(line.text for line in neighbours))
+def _check(lines: list[_Line], at: int) -> int:
+    """Enough to rule out nearly every other line, and too little to give this one away."""
+    return zlib.crc32(lines[at].text) & 0xFFFF if 0 <= at < len(lines) else -1

@@ -3,8 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -62,6 +62,16 @@ def cite(reference: str, root: Path | None, commit: str | None = None) -> Source
     return Source(standard, mark | {"commit": commit} if commit else mark)
 
 
+def as_edited(source: Source, root: Path) -> str:
+    """The reference to what has become of the cited lines, which may also have shifted."""
+    name, span = _split(source.reference)
+    path = _inside(root.resolve(), name)
+    data = _read(path) if path else None
+    if data is None or span is None or "lines" not in source.fingerprint:
+        return source.reference
+    return "{}#L{}-{}".format(name, *passages.edited_span(data, source.fingerprint, span))
+
+
 class Sources:
     """Checks sources against the files under one root, as they are at one moment."""
 
@@ -78,7 +88,13 @@ class Sources:
         if path is None or not passages.is_well_formed(source.fingerprint):
             return Finding("unchecked")
         data = _read(path)
-        if data is not None and passages.holds(data, source.fingerprint):
+        # One that was verified on a side branch also keeps what the trunk has.
+        marks = (source.fingerprint, source.fingerprint.get("trunk"))
+        if data is not None and any(
+            passages.holds(data, mark)
+            for mark in marks
+            if isinstance(mark, Mapping) and passages.is_well_formed(mark)
+        ):
             return Finding("intact")
         if elsewhere := self._find_moved(source, name, file_is_gone=data is None):
             return Finding("moved", elsewhere)
@@ -86,7 +102,8 @@ class Sources:
 
     def _find_moved(self, source: Source, name: str, *, file_is_gone: bool) -> str | None:
         key = (self._root, source.reference, source.fingerprint["text"])
-        if (known := _last_seen.get(key)) and self._holds(known, source):
+        moved_to = partial(self._moved_to, source, name, file_is_gone=file_is_gone)
+        if (known := _last_seen.get(key)) and moved_to(known):
             return known
         commit = commit_or_none(str(source.fingerprint.get("commit")))
         try:
@@ -95,17 +112,21 @@ class Sources:
                 # With no history to consult, only a missing file suggests a move.
                 names, commit = self._every_file() if file_is_gone else [], None
             for other in _likeliest(names, name):
-                if self._holds(other, source) and not self._held_before(other, commit, source):
+                if moved_to(other) and not self._held_before(other, commit, source):
                     _last_seen.put(key, other)
                     return other
         except GitUnavailable:
             pass
         return None
 
-    def _holds(self, name: str, source: Source) -> bool:
-        path = _inside(self._root, name)
+    def _moved_to(self, source: Source, name: str, other: str, *, file_is_gone: bool) -> bool:
+        """Not to a copy that an editor, a merge or a careful person left beside the file."""
+        path = None if other.startswith(name) else _inside(self._root, other)
         data = _read(path) if path else None
-        return data is not None and passages.holds(data, source.fingerprint)
+        if data is None or not passages.holds(data, source.fingerprint):
+            return False
+        is_beside = other.rpartition("/")[0] == name.rpartition("/")[0]
+        return file_is_gone or not (is_beside and passages.is_whole_copy(data, source.fingerprint))
 
     def _held_before(self, name: str, commit: str | None, source: Source) -> bool:
         """Text that another file had all along is a look-alike, not the cited text moved."""

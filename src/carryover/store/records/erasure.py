@@ -40,6 +40,13 @@ class Erasure(Records):
         self._vectors.remove(texts)
         return erased
 
+    def drop_note(self, entry_id: str, version_id: str) -> None:
+        self._execute(
+            "UPDATE versions SET note = NULL WHERE id = ?"
+            " AND entry = (SELECT key FROM entries WHERE workspace = ? AND id = ?)",
+            (version_id, self._workspace, entry_id),
+        )
+
     def is_forgotten(self, entry_id: str | None = None, content: str | None = None) -> bool:
         """Whether a tombstone stands for this id or for this text."""
         digests = [_digest(salt, content) for salt in self._all_salts()] if content else []

@@ -17,6 +17,11 @@ _CONCERNS: dict[Concern, str] = {
     "disputed": "e.disputed = 1",
     "captured": "e.origin = 'captured' AND e.kind <> 'turn' AND e.verified = 0",
 }
+# A topic that has since been merged away goes by the one that took its entries.
+_TOPIC_THEN = (
+    "CASE WHEN past.topic IS NULL OR EXISTS (SELECT 1 FROM topics WHERE workspace = e.workspace"
+    " AND id = past.topic) THEN past.topic ELSE e.topic END"
+)
 STANDING = {"constraint": "rule", "preference": "rule", "goal": "goal"}
 
 
@@ -68,7 +73,7 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
         ("e.id", where.ids),
         ("e.kind", where.kinds),
         (f"{then}.status", where.statuses),
-        (f"{then}.topic", where.topics),
+        (_TOPIC_THEN if where.as_of else "e.topic", where.topics),
     ):
         if allowed is not None:
             yield f"{column} IN ({marks(allowed)})", allowed
