@@ -1,6 +1,6 @@
 """`make release`: records what this version promises, for the tests to hold later ones to.
 
-That is its public surface, and a store, an export and a space in which every feature was used.
+That is its public surface, and a store, an export and spaces in which every feature was used.
 """
 
 import json
@@ -26,33 +26,35 @@ STORES = surface.RELEASED.parent / "stores"
 
 
 def main() -> None:
-    released, current = set(surface.RELEASED.read_text("utf-8").splitlines()), surface.surface()
-    if broken := surface.breaks(released, current):
-        raise SystemExit("\n".join(["These would break programs:", *broken]))
-    surface.RELEASED.write_text("\n".join(sorted(current)) + "\n", encoding="utf-8")
-    target = STORES / __version__
-    if target.exists():
-        raise SystemExit(f"{__version__} has its store already. Raise the version first.")
     # The maintainer's own settings must not take part.
     for name in [name for name in os.environ if name.startswith("CARRYOVER_")]:
         del os.environ[name]
     with tempfile.TemporaryDirectory() as scratch:
-        _record(Path(scratch), target)
+        _record_surface(Path(scratch))
+    target = STORES / __version__
+    if target.exists():
+        raise SystemExit(f"{__version__} has its store already. Raise the version first.")
+    with tempfile.TemporaryDirectory() as scratch:
+        _record_store(Path(scratch), target)
 
 
-def _record(scratch: Path, target: Path) -> None:
-    remote = new_remote(scratch / "remote.git")
+def _record_surface(scratch: Path) -> None:
+    released = set(surface.RELEASED.read_text("utf-8").splitlines())
+    current = surface.surface(scratch)
+    if broken := surface.breaks(released, current):
+        raise SystemExit("\n".join(["These would break programs:", *broken]))
+    surface.RELEASED.write_text("\n".join(sorted(current)) + "\n", encoding="utf-8")
+
+
+def _record_store(scratch: Path, target: Path) -> None:
+    remotes = {name: new_remote(scratch / f"{name}.git") for name in ("team", "personal")}
     own = Device(scratch / "own", "Author", model_cache=MODEL_CACHE)
-    teammate = Device(scratch / "teammate", "Teammate", models="off")
     _use_the_verbs(own)
     _capture_and_import(own, scratch)
     _consolidate(own)
-    own.create(remote)
-    own.share()
-    teammate.join(remote)
-    teammate.learn("Rollbacks take five minutes.")
-    teammate.sync()
-    own.sync()
+    own.create(remotes["personal"], "me", personal=True)
+    _work_in_a_team(own, Device(scratch / "teammate", "Teammate", models="off"), remotes["team"])
+    _take_things_back(own, scratch)
     own.context.catch_up(limit=None)
     key = create_key(own.context, "reader", None, True)
 
@@ -62,8 +64,9 @@ def _record(scratch: Path, target: Path) -> None:
     with closing(sqlite3.connect(own.home / "memory.db")) as database:
         database.execute("VACUUM INTO ?", (str(scratch / "copy.db"),))
     (target / "memory.db.xz").write_bytes(lzma.compress((scratch / "copy.db").read_bytes()))
-    git(scratch, "clone", remote, "space")
-    shutil.copytree(scratch / "space", target / "space", ignore=shutil.ignore_patterns(".git"))
+    for name, remote in remotes.items():
+        git(scratch, "clone", remote, name)
+        shutil.copytree(scratch / name, target / name, ignore=shutil.ignore_patterns(".git"))
 
 
 def _use_the_verbs(own: Device) -> None:
@@ -88,10 +91,13 @@ def _use_the_verbs(own: Device) -> None:
     details |= {"shelf_life": "permanent", "temporal": "historical", "kind": "decision"}
     own.learn("Money is stored as integers.", "billing", **details)
     memory.link("database", "billing", type="dependency", note="Totals.")
+    memory.revise("edit", topic="billing", content="Invoices and totals.", tags=["money"])
     memory.forget(own.learn("The wombat is the code name."))
     memory.checkpoint("Chose integers.", memories=["Invoices have no gaps."], run_id="first")
     memory.learn("The okapi is confidential.", project="secret")
     set_mode(own.context, "secret", "isolated")
+    (private := own.folder.with_name("private")).mkdir()
+    set_mode(own.context, str(private), "off")
 
 
 def _capture_and_import(own: Device, scratch: Path) -> None:
@@ -111,6 +117,33 @@ def _consolidate(own: Device) -> None:
         persona="## Working Style\n- Likes short replies.",
         doctrine="## Rules\n- Never deploy on a Friday.",
     )
+
+
+def _work_in_a_team(own: Device, teammate: Device, remote: Path) -> None:
+    """It ends in a conflict: both reword one version."""
+    disputed = own.learn("Releases go out on Monday.")
+    own.create(remote)
+    own.share()
+    teammate.join(remote)
+    teammate.learn("Rollbacks take five minutes.")
+    teammate.edit(disputed, "Releases go out on Tuesday.")
+    own.edit(disputed, "Releases go out on Thursday.")
+    for device in (teammate, own, teammate):
+        device.sync()
+
+
+def _take_things_back(own: Device, scratch: Path) -> None:
+    """Each is sent first, so that the spaces have to be told that it has gone."""
+    note = {"content": "Deploys need a ticket.", "topic": "deploy"}
+    (scratch / "undone.jsonl").write_text(json.dumps(note))
+    run = own.memory.import_file(scratch / "undone.jsonl")["run"]
+    secret = own.learn("The quokka guards the deploy keys.")
+    own.memory.link("deploy", "webhooks")
+    own.sync()
+    own.memory.undo_import(run)
+    own.memory.forget(secret)
+    own.memory.link("deploy", "webhooks", remove=True)
+    own.sync()
 
 
 if __name__ == "__main__":

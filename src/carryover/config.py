@@ -11,7 +11,7 @@ from carryover.domain.errors import InvalidInput
 _Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
-_MODEL_CHOICES = ("default", "multilingual", "off")
+MODEL_CHOICES = ("default", "multilingual", "off")
 SETTINGS = (
     "database_url", "workspace", "lock_wait_ms", "keep_backups", "pool_size", "models", "embedder",
     "reranker", "query_prefix", "passage_prefix", "model_cache", "off", "server_wait_ms",
@@ -51,7 +51,7 @@ class Config(NamedTuple):
     @property
     def models(self) -> str:
         choice = self.get("models", "default").lower()
-        if choice not in _MODEL_CHOICES:
+        if choice not in MODEL_CHOICES:
             raise self._wrong("models", "default, multilingual or off")
         return choice
 

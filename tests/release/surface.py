@@ -7,19 +7,35 @@ from pathlib import Path
 import click
 
 import carryover
+from carryover import config
 from carryover.arguments.schema import schema_of
 from carryover.cli.main import group
+from carryover.importers import formats
+from carryover.memory import context_of
+from carryover.operations import exporting
+from carryover.server.http import gate
 from carryover.server.tool_sets import SETS, load_tool_sets
 from carryover.store.postgres import schema as postgres
 from carryover.store.sqlite import schema as sqlite
+from carryover.web.app import build_app
+from tests.release.replies import reply_fields
 
 RELEASED = Path(__file__).with_name("surface.txt")
 # Such a line is a demand on callers: it may go, but a released thing may not gain one.
 DEMANDS = " demands "
 
 
-def surface():
-    return {*_library(), *_tools(), *_commands(group, "command carryover"), *_migrations()}
+def surface(scratch):
+    return {
+        *_library(),
+        *_tools(),
+        *reply_fields(scratch),
+        *_commands(group, "command carryover"),
+        *_settings(),
+        *_routes(scratch),
+        *_formats(),
+        *_migrations(),
+    }
 
 
 def breaks(released, current):
@@ -87,6 +103,27 @@ def _commands(command, subject):
     context = click.Context(command)
     for name in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from _commands(command.get_command(context, name), f"{subject} {name}")
+
+
+def _settings():
+    yield from (f"setting {name}" for name in config.SETTINGS)
+    yield from (f"setting models may be {choice}" for choice in config.MODEL_CHOICES)
+
+
+def _routes(scratch):
+    yield f"route server {gate.MCP_PATH}"
+    yield f"route server {gate.MCP_PATH} takes header {gate.PROJECT_HEADER}"
+    yield f"route server {gate.HEALTH_PATH}"
+    with carryover.Memory(scratch / "web", models="off") as memory:
+        for route in build_app(context_of(memory)).routes:
+            # The mounted assets have no methods, and only the pages refer to them.
+            methods = getattr(route, "methods", set()) - {"HEAD"}
+            yield from (f"route web {method} {route.path}" for method in methods)
+
+
+def _formats():
+    yield from (f"format import {name}" for name in (*formats.FORMATS, *formats.OTHER_NAMES))
+    yield from (f"format export {name}" for name in exporting.FORMATS)
 
 
 def _migrations():

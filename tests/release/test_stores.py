@@ -8,12 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from carryover.memory import context_of
+from carryover.team.joining import list_spaces
 from tests.support.git import git
 from tests.support.http_server import HttpServer
 from tests.support.spaces import Device, new_remote
 
 STORES = sorted(Path(__file__).with_name("stores").iterdir())
 PROJECT = "git.example/acme/shop"
+SHARED = {
+    "Staging deploys from the main branch.",
+    "Rollbacks take five minutes.",
+    "Releases go out on Tuesday.",
+    "Releases go out on Thursday.",
+}
 pytestmark = pytest.mark.parametrize("release", STORES, ids=lambda folder: folder.name)
 
 
@@ -51,6 +59,9 @@ def test_its_store_opens_whole_and_works(release, old_store, real_models, open_m
     assert "release branch" in found(memory, "staging", as_of="2026-02-01")[0]
     assert "okapi" not in str(found(memory, "okapi", scope="all"))
     assert "Never deploy on a Friday." in memory.wake()
+    assert all(
+        row["conflicts_with"] for row in memory.recall("releases go out", limit=2)["results"]
+    )
 
     entries = memory.inspect("status")["entries"]
     memory.checkpoint("Chose integers.", memories=["Invoices have no gaps."], run_id="first")
@@ -72,16 +83,61 @@ def test_its_export_imports_whole(release, memory):
     assert_whole(memory, release)
 
 
-def test_its_space_can_be_joined(release, tmp_path):
+def test_it_uses_every_kind_of_record_and_operation(release):
+    lines = (release / "export.jsonl").read_text("utf-8").splitlines()[1:-1]
+    assert {name for line in lines for name in json.loads(line)} >= {
+        "project", "folder", "topic", "session", "version", "link", "consolidated", "tombstone",
+    }  # fmt: skip
+    assert operations(release / "team") >= {"entry", "forget", "remove"}
+    assert operations(release / "personal") >= {"entry", "forget", "remove", "topic", "link"}
+
+
+def test_its_store_still_belongs_to_its_spaces(release, old_store, memory):
+    spaces = {row["space"]: row for row in list_spaces(context_of(memory))}
+    assert (spaces["web"]["shared"], spaces["me"]["personal"]) == (["deploy"], True)
+
+
+def test_its_team_space_can_be_joined(release, tmp_path):
+    newcomer = joined(release / "team", tmp_path)
+    with newcomer.memory:
+        assert newcomer.texts() == SHARED
+        assert_conflict_and_forgetting(newcomer)
+
+
+def test_its_personal_space_can_be_joined(release, tmp_path):
+    laptop = joined(release / "personal", tmp_path, personal=True)
+    with laptop.memory as memory:
+        assert laptop.texts() >= SHARED | {"Keep replies short.", "Chose integers."}
+        assert laptop.texts().isdisjoint({"Deploys need a ticket.", "The okapi is confidential."})
+        assert_conflict_and_forgetting(laptop)
+        billing = memory.inspect("topic", topic="billing")
+        assert (billing["summary"], billing["tags"]) == ("Invoices and totals.", ["money"])
+        links = {
+            (link["source"], link["target"]): link for link in memory.inspect("graph")["links"]
+        }
+        assert links["database", "billing"]["note"] == "Totals."
+        assert {("deploy", "webhooks"), ("webhooks", "deploy")}.isdisjoint(links)
+        assert "Never deploy on a Friday." in memory.wake()
+
+
+def operations(space):
+    files = space.glob("ops/*/*.jsonl")
+    return {json.loads(line)["op"] for file in files for line in file.read_bytes().splitlines()}
+
+
+def joined(space, tmp_path, **options):
     remote, work = new_remote(tmp_path / "remote.git"), tmp_path / "work"
     git(tmp_path, "clone", remote, work)
-    shutil.copytree(release / "space", work, dirs_exist_ok=True)
+    shutil.copytree(space, work, dirs_exist_ok=True)
     git(work, "add", "--all")
     git(work, "commit", "-m", "A space")
     git(work, "push", "origin", "HEAD")
-    newcomer = Device(tmp_path / "newcomer", "Newcomer")
-    with newcomer.memory:
-        newcomer.join(remote)
-        assert "damaged" not in newcomer.sync()
-        shared = {"Staging deploys from the main branch.", "Rollbacks take five minutes."}
-        assert newcomer.texts() == shared
+    device = Device(tmp_path / "newcomer", "Newcomer")
+    assert "damaged" not in device.join(remote, **options)
+    return device
+
+
+def assert_conflict_and_forgetting(device):
+    one, other = (e for e in device.entries().values() if e.content.startswith("Releases go out"))
+    assert other.id in one.conflicts_with or one.id in other.conflicts_with
+    assert "quokka" not in str(device.entries())

@@ -46,14 +46,14 @@ FORMATS = {
         Format("mem0", mem0.read),
     )
 }
-_OTHER_NAMES = {"json": "jsonl", "md": "markdown", "obsidian": "markdown", "tsv": "csv"}
+OTHER_NAMES = {"json": "jsonl", "md": "markdown", "obsidian": "markdown", "tsv": "csv"}
 
 
 def format_of(path: Path, given: str | None) -> Format:
     if not path.is_dir() and path.stat().st_size == 0:
         raise InvalidInput(f"There is nothing to import: {path.name} is empty.")
     name = (given or "").strip().lower() or (_of_folder(path) if path.is_dir() else _of_file(path))
-    found = FORMATS.get(_OTHER_NAMES.get(name, name))
+    found = FORMATS.get(OTHER_NAMES.get(name, name))
     if found is None:
         raise InvalidArgument(f"format: there is no {name!r}. Use: {', '.join(FORMATS)}.")
     if path.is_dir() and not found.takes_folders:

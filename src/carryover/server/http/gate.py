@@ -24,6 +24,10 @@ from carryover.server.http.origins import host_allowed, origin_allowed
 from carryover.server.http.rate import RateLimit
 from carryover.server.lines import TOO_LARGE, repaired, too_intricate
 
+MCP_PATH = "/mcp"
+HEALTH_PATH = "/healthz"
+PROJECT_HEADER = "carryover-project"
+
 _SESSION_HEADER = b"mcp-session-id"
 
 
@@ -65,8 +69,8 @@ class Gate:
 
     async def _handle(self, request: Request, send: Send, logged: dict[str, Any]) -> None:
         self._check_source(request.headers)
-        if request.scope["path"] == "/healthz":
-            logged["path"] = "/healthz"
+        if request.scope["path"] == HEALTH_PATH:
+            logged["path"] = HEALTH_PATH
             await self._find_key("")
             await JSONResponse({"status": "ok"})(request.scope, request.receive, send)
             return
@@ -81,7 +85,7 @@ class Gate:
                 f"This key is over its limit of {self._rate.per_minute} requests a minute.",
                 {"Retry-After": str(math.ceil(wait))},
             )
-        project = _header(request.headers, "carryover-project")
+        project = _header(request.headers, PROJECT_HEADER)
         session = _header(request.headers, _SESSION_HEADER.decode())
         await self._pass_on(request, send, Admitted(key, project, session, logged))
 

@@ -17,7 +17,7 @@ from carryover.memory import Memory, memory_over
 from carryover.operations.context import Context
 from carryover.operations.keys import list_keys
 from carryover.server.app import Request, build_server
-from carryover.server.http.gate import Admitted, Gate
+from carryover.server.http.gate import MCP_PATH, Admitted, Gate
 from carryover.server.http.logs import log_event, start_logging
 from carryover.tools import Tool, ToolSet
 
@@ -29,6 +29,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
     context = context._replace(folder=None)
     keys = list_keys(context)
     app = build_server(tool_sets, partial(_caller, context)).streamable_http_app(
+        streamable_http_path=MCP_PATH,
         stateless_http=True,
         json_response=True,
         # Repairing a body can lengthen it. The gate has checked its size, and its source.
@@ -46,7 +47,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
     with listening(host, port) as listener:
         start_logging()
         address = f"[{host}]" if ":" in host else host
-        url = f"http://{address}:{listener.getsockname()[1]}/mcp"
+        url = f"http://{address}:{listener.getsockname()[1]}{MCP_PATH}"
         log_event("listening", url=url, store=context.store.location, keys=len(keys))
         server = uvicorn.Server(settings)
         # uvicorn raises the signal again once it has stopped, which would end us uncleanly.
