@@ -11,6 +11,7 @@ from carryover.clients.connecting import Connector
 from carryover.clients.launcher import Launcher, split_command
 from carryover.domain.errors import InvalidInput
 from carryover.operations.context import system_clock
+from tests.support.systems import needs_posix
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send carryover hook done"}]}
 THEIR_JSON = {
@@ -130,6 +131,7 @@ def test_a_read_only_file_is_refused(connector, write):
         connector.apply(CLIENTS["gemini"]())
 
 
+@needs_posix("permission bits")
 def test_a_linked_file_stays_linked_and_keeps_its_mode(connector, write, user_home):
     real = write("dotfiles/gemini.json", "{}\n")
     real.chmod(0o640)
@@ -172,6 +174,7 @@ def test_each_client_gets_hooks_in_its_own_shape(connector, launcher, user_home)
     assert group["hooks"][0]["timeout"] == 15_000
 
 
+@needs_posix("sh")
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 @pytest.mark.parametrize(
     ("name", "windows"),

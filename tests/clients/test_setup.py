@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 import tomllib
@@ -12,6 +11,7 @@ from carryover.clients.launcher import Launcher
 from carryover.clients.trial import save_and_recall
 from carryover.config import load_config
 from carryover.domain.errors import CarryoverError
+from tests.support.systems import needs_posix
 
 
 def test_with_no_terminal_it_shows_its_plan_proves_the_server_and_changes_no_client(
@@ -40,10 +40,11 @@ def test_with_no_client_it_prints_an_entry_to_paste(cli, launcher):
     assert entry["mcpServers"]["carryover"] == {"command": launcher.words[0], "args": ["serve"]}
 
 
+@needs_posix("pseudo-terminals")
 @pytest.mark.parametrize(("answer", "removed"), [(b"n\n", False), (b"y\n", True)])
 def test_in_a_terminal_it_asks(answer, removed, connector, user_home):
     connector.apply(CLIENTS["cursor"]())
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
     command = [sys.executable, "-m", "carryover", "setup", "--remove"]
     subprocess.run(command, stdin=terminal, capture_output=True, check=True)

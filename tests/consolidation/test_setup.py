@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from tests.consolidation.batches import DEPLOY, learn
+from tests.support.systems import needs_posix
 
 SESSION = r"""
 set -e
@@ -39,6 +40,7 @@ def commands(user_home, monkeypatch):
     return folder
 
 
+@needs_posix("sh")
 def test_a_session_of_tmems_skill_runs_unchanged(cli, commands, memory, project, user_home):
     cli("setup", "--yes", "--client", "claude")
     for _ in range(2):
@@ -63,6 +65,7 @@ def test_a_session_of_tmems_skill_runs_unchanged(cli, commands, memory, project,
     assert [path.name for path in user_home.iterdir()] == [".carryover"]
 
 
+@needs_posix("permission bits")
 def test_a_tmem_that_is_installed_is_left_alone(cli, commands, tmp_path, monkeypatch):
     assert "~/.local/bin/tmem" in cli("setup", "--dry-run").stdout
     (tmp_path / "tmem").touch(0o755)

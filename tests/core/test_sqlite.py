@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from carryover import StoreError
+from tests.support.systems import needs_posix
 
 pytestmark = pytest.mark.sqlite
 
@@ -83,7 +84,7 @@ def test_a_damaged_file_is_reported_and_left_as_it_is(cli, home):
     assert path.read_bytes() == damaged
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+@needs_posix("permission bits")
 def test_only_the_user_can_read_the_store(memory, home):
     memory.learn("A note.")
     assert stat.S_IMODE(home.stat().st_mode) == 0o700

@@ -12,6 +12,7 @@ import pytest
 
 from carryover.cli.main import group
 from scripts import reference
+from tests.support.systems import needs_posix
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +24,7 @@ def text_of(page):
     return page.read_text("utf-8")
 
 
+@needs_posix("bash")
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
 )

@@ -1,7 +1,6 @@
 import json
 import os
 import signal
-import sys
 import time
 
 import pytest
@@ -10,6 +9,7 @@ from carryover.hooks.sockets import exchange, notices
 from carryover.operations.hook_health import read_health
 from tests.support.hooks import fire, prompt
 from tests.support.server import reply_of
+from tests.support.systems import needs_posix
 
 FACT = "Money is stored as whole cents, never in floating point."
 PARAPHRASE = "Should a currency amount be an integer or a decimal?"
@@ -40,7 +40,7 @@ def test_a_server_lends_its_model_to_a_hook_of_any_folder(real_models, serve, ho
     assert list((home / "hooks" / "servers").iterdir()) == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs signals and file modes")
+@needs_posix("signals or permission bits")
 def test_a_server_answers_only_its_user_and_store_and_is_not_waited_for(
     memory, serve, home, monkeypatch
 ):

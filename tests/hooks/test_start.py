@@ -7,6 +7,7 @@ from carryover.operations.hook_health import read_health
 from carryover.operations.injecting.occasions import Occasion
 from carryover.operations.injecting.offering import offer_for
 from tests.support.hooks import fire, prompt
+from tests.support.systems import needs_posix
 
 RULE = "Use pnpm, never npm, in the admin folder."
 OTHER_RULE = "Write commit subjects in the imperative."
@@ -21,6 +22,7 @@ def test_a_session_starts_with_the_briefing_and_gets_it_again_after_compaction(m
     assert (health["injected"].event, health["injected"].detail) == ("SessionStart", "1 entry")
 
 
+@needs_posix("permission bits")
 def test_with_nothing_saved_it_is_silent_and_the_new_home_is_private(home):
     assert fire("SessionStart", source="startup") == ""
     assert home.stat().st_mode & 0o077 == 0

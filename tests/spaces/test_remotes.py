@@ -22,6 +22,7 @@ from carryover.team.sync import sync_spaces
 from tests.support.git import git
 from tests.support.hooks import fire
 from tests.support.spaces import every_object, new_remote, tampering
+from tests.support.systems import needs_posix
 
 
 def until(condition):
@@ -84,7 +85,7 @@ def test_offline_is_reported_for_each_space_and_loses_nothing(ana, remote, tmp_p
     assert ana.sync("web")["pushed"] == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The remote's hook is a shell script.")
+@needs_posix("sh")
 def test_checkpoint_stops_a_remote_that_hangs(device, remote, tmp_path):
     ana = device("Ana", checkpoint_sync_seconds=2)
     ana.create(remote, personal=True)
@@ -104,7 +105,7 @@ def test_checkpoint_stops_a_remote_that_hangs(device, remote, tmp_path):
     assert ana.sync()["pushed"] == 1
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="The remote's hook is a shell script.")
+@needs_posix("sh")
 def test_a_hung_git_ends_with_a_process_that_is_killed(cli, remote, tmp_path):
     cli("space", "create", "me", str(remote), "--personal")
     cli("learn", "Staging deploys from the release branch.")

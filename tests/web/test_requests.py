@@ -5,8 +5,7 @@ import re
 import signal
 from urllib.parse import parse_qs, urlsplit
 
-import pytest
-
+from tests.support.systems import needs_posix
 from tests.support.web_page import WebPage
 
 GETS = ["/", "/search", "/topics", "/sessions", "/review", "/static/base.css", "/nothing"]
@@ -101,7 +100,7 @@ def test_the_latest_entries_are_paged_in_order_across_kinds_and_scopes(memory, c
     assert listed == list(reversed(range(45)))
 
 
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
+@needs_posix("signals")
 def test_a_taken_port_is_named_and_an_interrupt_ends_it_cleanly(cli, ui):
     done = cli("ui", "--no-browser", "--port", ui.port, check=False)
     assert (done.returncode, f"port {ui.port}" in done.stderr) == (1, True)
