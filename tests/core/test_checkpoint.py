@@ -1,8 +1,14 @@
+import json
+
 import pytest
 
 from carryover import InvalidInput
+from carryover.domain.limits import REPLY_CHARS
+from carryover.operations.replies import size_of
 
 MEMORIES = [{"content": "Tokens expire after an hour.", "topic": "auth"}, "The logo is green."]
+RULE = "The {} queue retries a failed job after a pause, and then reports it to the channel."
+ALIKE = [{"content": RULE.format(number), "topic": "队列" * 40} for number in range(50)]
 
 
 def count(memory):
@@ -59,3 +65,28 @@ def test_credentials_in_the_summary_are_reported(memory):
     reply = memory.checkpoint("Connected to postgres://app:" + "s3cretpw" + "@db/shop.")
     assert reply["redacted"]
     assert "s3cretpw" not in memory.wake()
+
+
+def test_fifty_memories_with_look_alikes_keep_their_ids_within_the_limit(memory):
+    reply = memory.checkpoint("Tuned the queues.", memories=ALIKE)
+    assert size_of(reply) <= REPLY_CHARS
+    assert len({result["entry_id"] for result in reply["results"]}) == reply["saved"] == 50
+    assert [set(alike) for alike in reply["results"][-1]["similar"]] == [
+        {"entry_id", "conflict"}
+    ] * 3
+    assert reply["left_out"].startswith("results.topic, results.similar.content: too long")
+
+
+def test_the_command_shows_look_alikes_that_have_only_their_ids(cli):
+    shown = cli(
+        "checkpoint", "Tuned the queues.", "--memories", "-", input=json.dumps(ALIKE)
+    ).stdout
+    assert "results.similar.content" in shown
+
+
+def test_only_what_is_too_long_is_left_out_of_the_reply(memory):
+    unknown = [f"{n} {'x' * 490}" for n in range(50)]
+    reply = memory.checkpoint("Read a lot.", memories=MEMORIES, topics_touched=unknown)
+    assert size_of(reply) <= REPLY_CHARS
+    assert reply["left_out"].startswith("topics_unknown: too long")
+    assert reply["results"][0]["topic"] == "auth"

@@ -73,12 +73,16 @@ def _learn(reply: Reply) -> None:
     for source in reply.get("sources_unchecked", []):
         say(f"Can't read {source}, so a change to it will go unnoticed.", "warning")
     for other in reply.get("similar", []):
+        # A long checkpoint gives the ids alone.
+        named = (
+            f"{other['entry_id']}: {other['content']}" if "content" in other else other["entry_id"]
+        )
         if other["conflict"]:
-            say(f"It may conflict with {other['entry_id']}: {other['content']}", "warning")
+            say(f"It may conflict with {named}", "warning")
             replace = f"carryover revise supersede {other['entry_id']} --to {reply['entry_id']}"
             advise(f"Both are kept. To retire the older: {replace}")
         else:
-            say(f"Similar to {other['entry_id']}: {other['content']}", "faint")
+            say(f"Similar to {named}", "faint")
 
 
 def _checkpoint(reply: Reply) -> None:

@@ -22,9 +22,10 @@ from carryover.operations.learn import result_of
 from carryover.operations.linking import tie
 from carryover.operations.promotion import candidate_row, promotion_candidates
 from carryover.operations.references import matching_topics
-from carryover.operations.replies import ROWS_CHARS, Reply, compact, size_of
+from carryover.operations.replies import Reply, compact
 from carryover.operations.saving import Draft, Saved, new_entry, save
 from carryover.operations.settling import settle_merged
+from carryover.operations.shedding import shed
 from carryover.team.background import sync_briefly
 
 _RECEIPTS = "checkpoints"
@@ -32,9 +33,20 @@ _RECEIPTS_READ = 100
 _TOPICS_LINKED = 6
 _TOGETHER_STRENGTH = 0.3
 _SIMILAR_CHARS = 120
+# Without these, the ids of fifty results and of their look-alikes take half of a reply.
+_OPTIONAL = (
+    "results.similar.content", "results.topic", "results.superseded", "results.redacted",
+    "results.sources_unchecked", "topics_unknown", "promotion_candidates", "spaces",
+)  # fmt: skip
 
 
 def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
+    reply = checkpoint_in_full(context, given)
+    return shed(reply, _OPTIONAL, "all is saved, and inspect reads the entries by their ids")
+
+
+def checkpoint_in_full(context: Context, given: CheckpointArguments) -> Reply:
+    """For a caller that makes a reply of its own from this one, which may be over the limit."""
     context.searcher.prepare([Scrubber().text(memory.content) for memory in given.memories])
     with context.write(given.project) as work:
         key = _replay_key(work, given)
@@ -141,7 +153,6 @@ def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> R
         for ids in receipt["candidates"]
         if len(copies := list(filter(None, map(work.tx.entries.get, ids)))) > 1
     ]
-    _shed_look_alikes(results, ROWS_CHARS - size_of(candidates))
     duplicates = sum(result["action"] == "duplicate" for result in results)
     unknown = [name for i, name in enumerate(given.topics_touched) if i in receipt["unknown"]]
     return compact(
@@ -161,10 +172,3 @@ def _result(work: Work, entry_id: str, *outcome: Any) -> Reply:
     saved = Saved(work.tx.entries.get(entry_id) or Entry(entry_id, ""), *outcome)
     similar = [LookAlike(*alike) for alike in saved.similar]
     return result_of(work, saved._replace(similar=similar), _SIMILAR_CHARS)
-
-
-def _shed_look_alikes(results: list[Reply], room: int) -> None:
-    """Fifty results with their look-alikes' texts can outgrow a reply. The ids always fit."""
-    if size_of(results) > room:
-        for alike in (alike for result in results for alike in result.get("similar", ())):
-            del alike["content"]

@@ -17,7 +17,7 @@ from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry
 from carryover.domain.sameness import content_words, overlap
-from carryover.operations.checkpoint import checkpoint
+from carryover.operations.checkpoint import checkpoint_in_full
 from carryover.operations.context import Context, Work
 from carryover.operations.promotion import repeated_lessons
 from carryover.operations.references import find_entry
@@ -56,7 +56,7 @@ def consolidate(context: Context, given: ConsolidateArguments) -> Reply:
         "summary": given.summary,
         "topics_touched": [n.topic_ids[0] for n in read.values()],
     }
-    done = checkpoint(context, CheckpointArguments.read(arguments))
+    done = checkpoint_in_full(context, CheckpointArguments.read(arguments))
     with context.read() as work:
         brain, episode = Brain(work), find_entry(work, done["episode_id"], "summary")
         closed = _closed_by(work, episode)

@@ -30,7 +30,7 @@ from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id
 from carryover.domain.limits import CHECKPOINT_MEMORIES
 from carryover.domain.scrubbing import Scrubber
-from carryover.operations.checkpoint import checkpoint
+from carryover.operations.checkpoint import checkpoint_in_full
 from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.learn import result_of
@@ -118,7 +118,7 @@ def context_checkpoint(context: Context, given: CheckpointArguments) -> Reply:
     with context.read() as work:
         arguments = _as_native(work, given)
         earlier = EVERY_ENTRY._replace(changed_through=work.tx.log.cursor().number)
-    done = checkpoint(context, arguments)
+    done = checkpoint_in_full(context, arguments)
     with context.write() as work:
         episode = entry_with_id(work, done["episode_id"])
         is_repeat = episode and work.tx.entries.count(earlier._replace(ids=[episode.id]))
