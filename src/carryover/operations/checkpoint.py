@@ -19,7 +19,7 @@ from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.filing import GENERAL
 from carryover.operations.learn import result_of
-from carryover.operations.linking import tie
+from carryover.operations.link_edits import tie_topics
 from carryover.operations.promotion import candidate_row, promotion_candidates
 from carryover.operations.references import matching_topics
 from carryover.operations.replies import Reply, compact
@@ -129,8 +129,7 @@ def _link_written(work: Work, session: Session) -> None:
     for one, other in combinations(topics[:_TOPICS_LINKED], 2):
         is_tied = {one.id, other.id} <= set(session.topics)
         if not (is_tied and work.tx.links.between(one.id, other.id)):
-            ends = (one.id, other.id)
-            work.tx.links.save(tie(work, ends, "topics", "temporal", _TOGETHER_STRENGTH))
+            tie_topics(work, (one.id, other.id), "temporal", _TOGETHER_STRENGTH)
 
 
 def _close(work: Work, session: Session, channel: str | None, read: list[str]) -> list[str]:

@@ -38,6 +38,12 @@ def live_links(work: Work, ids: Sequence[str]) -> list[Link]:
     return sorted(live, key=lambda link: -strengths[link])
 
 
+def dead_links(work: Work) -> list[Link]:
+    return [
+        link for link in work.tx.links.all() if current_strength(link, work.now) < DEAD_STRENGTH
+    ]
+
+
 def link_rows(work: Work, links: Sequence[Link]) -> list[Reply]:
     """Topics go by name and entries by id."""
     ends = (end for link in links if link.between == "topics" for end in link[:2])

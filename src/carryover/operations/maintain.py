@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
-from carryover.domain.heat import DEAD_STRENGTH, current_strength
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic, Version
@@ -12,6 +11,8 @@ from carryover.domain.scrubbing import Scrubber
 from carryover.operations.cautions import staleness_fields
 from carryover.operations.context import Context, Work
 from carryover.operations.erasing import Doomed
+from carryover.operations.link_edits import prune_links
+from carryover.operations.linking import dead_links
 from carryover.operations.locating import NOWHERE, locate
 from carryover.operations.purging import purge
 from carryover.operations.replies import Reply, compact
@@ -114,15 +115,8 @@ def _kinds(*records: Version | Topic | Session | Link) -> list[str]:
     return scrubber.kinds
 
 
-def dead_links(work: Work) -> list[Link]:
-    return [
-        link for link in work.tx.links.all() if current_strength(link, work.now) < DEAD_STRENGTH
-    ]
-
-
 def _tidy(context: Context, merged: dict[str, list[Entry]]) -> None:
     with context.write_everywhere() as work:
-        for link in dead_links(work):
-            work.tx.links.delete(link)
+        prune_links(work)
         for project, entries in merged.items():
             settle(_inside(work, project), entries)

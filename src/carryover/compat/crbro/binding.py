@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 
-from carryover.arguments.base import shown
 from carryover.compat.crbro.neurons import Brain, Neuron, mark
-from carryover.domain.errors import InvalidInput
 from carryover.operations.context import Work
-from carryover.operations.locating import locate
 
 
 def _projects_of(neuron: Neuron) -> list[str]:
@@ -45,20 +42,3 @@ def bind(work: Work, brain: Brain, references: Sequence[str]) -> list[str]:
         if (neuron.id in wanted) != (work.project_id in before):
             mark(work, neuron, projects=sorted(set(before) ^ {work.project_id or ""}))
     return [reference for reference, neuron in found.items() if neuron is None]
-
-
-def add_aliases(work: Work, references: Sequence[str]) -> None:
-    project = work.place.project
-    if project is None:
-        return
-    aliases = list(project.aliases)
-    for reference in references:
-        place = locate(work.tx, None, reference)
-        if place.stored and place.stored.id != project.id:
-            raise InvalidInput(
-                f"project_aliases: {shown(reference)} is another project. "
-                "If they are one, join them with `carryover project merge`."
-            )
-        aliases += place.project.aliases if place.project else ()
-    if (united := tuple(dict.fromkeys(aliases))) != project.aliases:
-        work.tx.projects.save(project._replace(aliases=united))

@@ -17,6 +17,7 @@ from carryover.domain.errors import InvalidArgument
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import quoted
 from carryover.memory import Memory, context_of
+from carryover.operations.aliasing import add_aliases
 from carryover.operations.context import Work
 from carryover.operations.replies import Reply, clipped, compact, instant
 from carryover.operations.wake import briefing
@@ -79,7 +80,7 @@ def _register(memory: Memory, given: BootArguments) -> tuple[str | None, list[st
         if work.place.project is None and (given.project_aliases or given.project_neurons):
             raise InvalidArgument("project is required to bind aliases or neurons to it.")
         others = [name for name in names if name != project]
-        binding.add_aliases(work, [*others, *given.project_aliases])
+        add_aliases(work, [*others, *given.project_aliases], "project_aliases")
         if given.project_neurons is None or work.place.project is None:
             return project, []
         return project, binding.bind(work, Brain(work), given.project_neurons)

@@ -15,12 +15,13 @@ from carryover.domain.errors import InvalidArgument
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import id_prefix, short_id
 from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, Status
+from carryover.domain.records import Entry
+from carryover.operations.amending import annotate_session
 from carryover.operations.context import Context, Work
 from carryover.operations.filing import GENERAL
-from carryover.operations.references import may_change
 from carryover.operations.replies import Reply, compact, day, instant
 from carryover.operations.saving import Draft, new_entry, save
+from carryover.operations.statuses import retire
 
 _OPEN_SHOWN = 100
 _CLOSED_SHOWN = 15
@@ -113,7 +114,7 @@ def _change(work: Work, given: ContextArguments, goals: EntryFilter) -> Reply:
     cleared = _close(work, work.tx.entries.find(own), "retracted") if given.clear else []
     if given.clear or given.set_topics is not None:
         topics = {"active_topics": given.set_topics, "last_updated": work.now.isoformat()}
-        work.tx.sessions.save(with_fields(session, **topics))
+        annotate_session(work, session, with_fields(session, **topics).metadata)
     resolved = _close(work, _named(work, goals, given.resolve_pending), "done")
     discarded = _close(work, _named(work, goals, given.discard_pending), "retracted")
     reply: Reply = {"resolved": resolved, "discarded": cleared + discarded}
@@ -142,6 +143,5 @@ def _named(work: Work, goals: EntryFilter, reference: str | None) -> list[Entry]
     return list(filter(is_meant, work.tx.entries.stream(goals)))
 
 
-def _close(work: Work, goals: list[Entry], status: Status) -> list[Reply]:
-    own = (goal for goal in goals if may_change(work, goal))
-    return [_item(work.tx.versions.revise(goal._replace(status=status), status)) for goal in own]
+def _close(work: Work, goals: list[Entry], status: Literal["done", "retracted"]) -> list[Reply]:
+    return [_item(goal) for goal in retire(work, goals, status)]

@@ -20,10 +20,10 @@ from carryover.domain.quoting import preview
 from carryover.domain.records import KNOWLEDGE, Entry, Kind
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.amending import refile
 from carryover.operations.context import Work
 from carryover.operations.references import may_change
 from carryover.operations.replies import Reply, compact, instant
-from carryover.operations.topic_edits import keep_newest_map
 from carryover.operations.trust import Trust
 
 EntryType = Literal["fact", "decision", "pattern", "preference", "error", "debt"]
@@ -122,10 +122,7 @@ def to_change(work: Work, neuron: Neuron, lines: Sequence[str]) -> tuple[list[En
 
 def move(work: Work, entries: Iterable[Entry], target: Neuron, note: str | None = None) -> None:
     for entry in entries:
-        topic = topic_for(work, target, entry)
-        work.tx.versions.revise(entry._replace(topic=topic.id), "moved", note)
-        if entry.kind == "map":
-            keep_newest_map(work, topic.id)
+        refile(work, entry, topic_for(work, target, entry), note)
 
 
 def echoed(texts: Iterable[str]) -> list[str]:

@@ -16,9 +16,10 @@ from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.domain.ids import short_id
 from carryover.domain.records import Entry, Status
 from carryover.operations.context import Context, Work
+from carryover.operations.link_edits import hand_over
 from carryover.operations.references import may_change
 from carryover.operations.replies import Reply, compact
-from carryover.operations.topic_edits import keep_newest_map
+from carryover.operations.statuses import reinstate, retire
 
 _MODES = ("facts", "entire", "restore", "merge_into", "session")
 _IDS_SHOWN = 50
@@ -69,10 +70,8 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
 
 def _hide(work: Work, entries: list[Entry]) -> Reply:
     """Each entry remembers the status that restoring gives back."""
-    entries = [entry for entry in entries if may_change(work, entry)]
-    for entry in entries:
-        hidden = with_fields(entry, forgotten=entry.status)._replace(status="retracted")
-        work.tx.versions.revise(hidden, "retracted", "crbro_forget")
+    marked = (with_fields(entry, forgotten=entry.status) for entry in entries)
+    entries = retire(work, marked, "retracted", "crbro_forget")
     ids = [short_id(entry.id) for entry in entries[:_IDS_SHOWN]]
     notes = {"entry_ids": ids, "backup": _BACKUP, "message": _NOT_ERASED} if entries else {}
     return {"removed": len(entries), **notes}
@@ -134,9 +133,7 @@ def _hand_over_links(work: Work, brain: Brain, source: Neuron, target: Neuron) -
         elif frozenset((far.id, target.id)) in pairs:
             outcomes["merged"] += 1
         else:
-            end = target.topic_ids[0]
-            handed = link._replace(source=end) if far is other else link._replace(target=end)
-            work.tx.links.save(handed)
+            hand_over(work, link, source.topic_ids, target.topic_ids[0])
             outcomes["moved"] += 1
     return outcomes
 
@@ -153,10 +150,7 @@ def _restore(work: Work, brain: Brain, neuron: Neuron) -> Reply:
     for entry in hidden:
         before = own_fields(entry, SYSTEM)["forgotten"]
         status: Status = before if before in get_args(Status) else "active"
-        restored = with_fields(entry, forgotten=None)._replace(status=status)
-        work.tx.versions.revise(restored, "restored")
-        if entry.kind == "map" and entry.topic:
-            keep_newest_map(work, entry.topic)
+        reinstate(work, with_fields(entry, forgotten=None), status)
     move(work, [with_fields(entry, merged_from=None) for entry in lent], neuron)
     return {
         "neuron_id": neuron.id,

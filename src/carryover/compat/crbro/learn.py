@@ -22,7 +22,6 @@ from carryover.compat.crbro.neurons import (
     SYSTEM,
     Brain,
     Neuron,
-    changeable,
     topic_for,
     with_fields,
 )
@@ -36,9 +35,11 @@ from carryover.domain.quoting import preview
 from carryover.domain.records import Entry, ShelfLife, Source
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.amending import amend
 from carryover.operations.citing import cite_all
 from carryover.operations.context import Context, Work
 from carryover.operations.folding import fold
+from carryover.operations.namesakes import edit_each
 from carryover.operations.references import may_change
 from carryover.operations.replies import Reply, compact
 from carryover.operations.retiring import supersede
@@ -111,8 +112,7 @@ def filed(work: Work, neuron: Neuron, entry: Entry, domain: str | None) -> Neuro
     topic = topic_for(work, neuron, entry)
     neuron = neuron._replace(topics=(topic, *(t for t in neuron.topics if t.id != topic.id)))
     if domain and domain != NO_DOMAIN == neuron.domain:
-        for each in changeable(work, neuron):
-            work.tx.topics.save(each._replace(domain=domain))
+        edit_each(work, neuron.topic_ids, lambda each: each._replace(domain=domain))
     return neuron
 
 
@@ -212,8 +212,7 @@ def _repeat(work: Work, twin: Entry, entry: Entry, given: LearnArguments) -> tup
         before.get("reference"),
     ):
         stored = with_fields(stored, verification=None)._replace(verified=None)
-    if stored != folded:
-        stored = work.tx.versions.revise(stored, "amended")
+    stored = amend(work, folded, stored)
     # crbro counts the sessions that have said it, the first included.
     first_counted = work.tx.versions.exists(twin.id, "confirmed", twin.session)
     return stored, compact(

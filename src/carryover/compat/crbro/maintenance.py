@@ -10,7 +10,7 @@ from carryover.arguments.types import NUMBER, Choice, Many, Name, Note, Offset, 
 from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.entries import echoed, to_change
 from carryover.compat.crbro.neurons import HELD, Brain, Neuron, mark
-from carryover.compat.crbro.revise import judge
+from carryover.compat.crbro.revise import judge_by
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.limits import LIST_ITEMS
@@ -18,7 +18,8 @@ from carryover.domain.quoting import preview
 from carryover.domain.records import Entry
 from carryover.operations.cautions import staleness_fields
 from carryover.operations.context import Context, Work
-from carryover.operations.maintain import dead_links
+from carryover.operations.link_edits import prune_links
+from carryover.operations.linking import dead_links
 from carryover.operations.replies import Reply, compact
 from carryover.operations.trust import Trust
 
@@ -86,9 +87,7 @@ def maintenance(context: Context, given: MaintenanceArguments) -> Reply:
 
 
 def _tidy(work: Work, brain: Brain, given: MaintenanceArguments) -> Reply:
-    dead = dead_links(work)
-    for link in dead:
-        work.tx.links.delete(link)
+    pruned = prune_links(work)
     cold = _cold(work, brain) if given.archive else []
     for neuron in cold:
         mark(work, neuron, archived=True)
@@ -100,7 +99,7 @@ def _tidy(work: Work, brain: Brain, given: MaintenanceArguments) -> Reply:
     for neuron in archived:
         mark(work, neuron, archived=None)
     return compact(
-        pruned_synapses=len(dead),
+        pruned_synapses=pruned,
         archived_neurons=len(cold),
         unarchived_neurons=len(archived),
         stale_review=given.stale_review and _review(work, brain, given.stale_review),
@@ -113,7 +112,7 @@ def _review(work: Work, brain: Brain, review: StaleReview) -> Reply:
         neuron = brain.find(each.neuron_id, "stale_review")
         entries, unknown = to_change(work, neuron, [each.entry_id])
         verdict = "verified" if review.action == "verify" else review.action
-        changed += len(judge(work, entries, verdict, review.note))
+        changed += len(judge_by(work, entries, verdict, review.note, None))
         unmatched += unknown
     return compact(action=review.action, revised=changed, unmatched=echoed(unmatched))
 

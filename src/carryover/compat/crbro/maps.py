@@ -11,9 +11,9 @@ from carryover.domain.errors import InvalidArgument
 from carryover.domain.records import Entry
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.context import Context, Work
-from carryover.operations.references import may_change
 from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, instant
 from carryover.operations.saving import Draft, new_entry, save
+from carryover.operations.statuses import retire
 
 
 class MapArguments(Arguments):
@@ -78,7 +78,6 @@ def _write(work: Work, content: str, given: MapArguments) -> Reply:
 
 def _clear(work: Work, given: MapArguments) -> Reply:
     neuron = Brain(work).find(given.neuron, "neuron", fuzzy=True)
-    entry = _map_of(work, neuron)
-    if entry and may_change(work, entry):
-        work.tx.versions.revise(entry._replace(status="retracted"), "retracted")
+    if entry := _map_of(work, neuron):
+        retire(work, [entry], "retracted")
     return {"neuron_id": neuron.id, "action": "cleared", "updated": instant(work.now), "length": 0}

@@ -16,10 +16,11 @@ from carryover.compat.looking import own_fields
 from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.filters import EntryFilter
 from carryover.domain.heat import DEAD_STRENGTH, current_strength, heat
-from carryover.domain.ids import id_prefix, new_id
+from carryover.domain.ids import id_prefix
 from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
+from carryover.operations.namesakes import edit_each, namesake_for
 from carryover.operations.replies import Reply, compact, instant
 
 SYSTEM = "crbro"
@@ -179,28 +180,16 @@ class Brain:
         return True
 
 
-def changeable(work: Work, neuron: Neuron) -> list[Topic]:
-    """A neuron's topics as they are now. An isolated project changes only its own."""
-    topics = work.tx.topics.by_id(neuron.topic_ids).values()
-    return [t for t in topics if work.place.mode != "isolated" or t.project == work.project_id]
-
-
 def mark(work: Work, neuron: Neuron, **fields: Any) -> None:
-    for topic in changeable(work, neuron):
-        if (marked := with_fields(topic, **fields)) != topic:
-            work.tx.topics.save(marked)
+    edit_each(work, neuron.topic_ids, lambda topic: with_fields(topic, **fields))
 
 
 def topic_for(work: Work, neuron: Neuron, entry: Entry) -> Topic:
     """The neuron's topic where an entry belongs, made if need be. Writing revives a neuron."""
     mark(work, neuron, archived=None, forgotten=None)
-    owner = entry.project if entry.scope == "project" else None
-    name = next((topic.name for topic in neuron.topics if topic.project == owner), neuron.name)
-    if topic := work.tx.topics.named_in(owner, name):
-        return topic
     domain = None if neuron.domain == NO_DOMAIN else neuron.domain
-    topic = Topic(new_id(), name, work.now, owner, domain)
-    return work.tx.topics.save(with_fields(topic, id=neuron.id, type=neuron.type))
+    own = {SYSTEM: {"id": neuron.id, "type": neuron.type}}
+    return namesake_for(work, entry, neuron.topics, name=neuron.name, domain=domain, metadata=own)
 
 
 def _grouped(work: Work) -> dict[str, Neuron]:

@@ -4,22 +4,20 @@ from typing import Literal
 
 from pydantic import Field
 
-from carryover.arguments import revise as native
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Note, Reference, Several
 from carryover.compat.crbro.entries import Lines, move, to_change
-from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, changeable, with_fields
+from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, with_fields
 from carryover.compat.crbro.shared import refuse_if_shared, shared_warning
 from carryover.domain.errors import InvalidArgument, InvalidInput
 from carryover.domain.ids import short_id
-from carryover.domain.records import Entry
+from carryover.domain.records import Entry, Topic
 from carryover.domain.scrubbing import Scrubber
-from carryover.operations import entry_edits, topic_edits
 from carryover.operations.context import Context, Work
-from carryover.operations.linking import tie
+from carryover.operations.link_edits import tie_topics
+from carryover.operations.namesakes import edit_each
 from carryover.operations.replies import Reply, compact
-
-Verdict = Literal["superseded", "retracted", "active", "verified"]
+from carryover.operations.statuses import Verdict, judge
 
 _SPLIT_STRENGTH = 0.6
 
@@ -77,34 +75,18 @@ def revise(context: Context, given: ReviseArguments) -> Reply:
     return {"neuron_id": neuron.id, **outcome, "changed": changed, **notes}
 
 
-def judge(
-    work: Work,
-    entries: list[Entry],
-    verdict: Verdict,
-    note: str | None,
-    evidence: Evidence | None = None,
+def judge_by(
+    work: Work, entries: list[Entry], verdict: Verdict, note: str | None, evidence: Evidence | None
 ) -> list[Entry]:
-    """Record a verdict on entries, and return those that it changed."""
-    changed = []
-    for entry in entries:
-        if verdict == "verified" and entry.status == "active":
-            new = entry_edits.verified(work, native.ReviseArguments(action="verify"), entry)
-            new = with_fields(new, verification=evidence and evidence.model_dump(exclude_none=True))
-        elif verdict == "verified" or entry.status == verdict:
-            continue
-        elif verdict == "active":
-            new = entry._replace(status="active", superseded_by=None)
-        else:
-            new = entry._replace(status=verdict)
-        action = "restored" if verdict == "active" else verdict
-        changed.append(work.tx.versions.revise(new, action, note or None))
-        if new.kind == "map" and new.topic and verdict == "active":
-            topic_edits.keep_newest_map(work, new.topic, preferred=new.id)
-    return changed
+    """A check's evidence, or its lack of any, replaces that of the check before."""
+    if verdict == "verified":
+        kept = evidence and evidence.model_dump(exclude_none=True)
+        entries = [with_fields(entry, verification=kept) for entry in entries]
+    return judge(work, entries, verdict, note or None)
 
 
 def _judge(work: Work, entries: list[Entry], given: ReviseArguments) -> Reply:
-    changed = judge(work, entries, given.status, given.note, given.evidence)
+    changed = judge_by(work, entries, given.status, given.note, given.evidence)
     facts = sum(entry.kind == "fact" for entry in changed)
     reply = {
         "status": given.status,
@@ -130,7 +112,7 @@ def _move(
     move(work, entries, target, given.note or None)
     if entries:
         ends = (neuron.topic_ids[0], Brain(work).find(target.id, "move_to").topic_ids[0])
-        work.tx.links.save(tie(work, ends, "topics", "hierarchy", _SPLIT_STRENGTH))
+        tie_topics(work, ends, "hierarchy", _SPLIT_STRENGTH)
     is_new = bool(entries) and not target.topics
     return {"moved_to": target.id, "created": is_new, "moved": len(entries)}
 
@@ -142,13 +124,13 @@ def _edit(work: Work, neuron: Neuron, edits: Reply) -> list[str]:
         "tags": tuple(dict.fromkeys(edits.get("tags", ()))),
         "name": edits.get("name"),
     }
-    changed: Reply = {}
-    for topic in changeable(work, neuron):
-        new = {name: values[name] for name in edits if values[name] != getattr(topic, name)}
-        if "name" in new:
-            edited = with_fields(topic._replace(**new), id=neuron.id, type=neuron.type)
-            topic_edits.rename(work, edited, edited.name)
-        elif new:
-            work.tx.topics.save(topic._replace(**new))
-        changed |= new
-    return list(changed)
+    wanted = {name: values[name] for name in edits}
+
+    def edited(topic: Topic) -> Topic:
+        new = topic._replace(**wanted)
+        # Otherwise the id would follow the name.
+        return new if new.name == topic.name else with_fields(new, id=neuron.id, type=neuron.type)
+
+    before = edit_each(work, neuron.topic_ids, edited)
+    changed = (name for topic in before for name in wanted if getattr(topic, name) != wanted[name])
+    return list(dict.fromkeys(changed))

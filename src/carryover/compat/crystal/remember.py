@@ -18,6 +18,7 @@ from carryover.domain.ids import short_id
 from carryover.domain.records import Entry
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.amending import add_tags
 from carryover.operations.context import Context, Work
 from carryover.operations.replies import Reply, compact
 from carryover.operations.saving import Draft, new_entry, save
@@ -51,10 +52,10 @@ def remember(context: Context, given: RememberArguments) -> Reply:
     with context.write() as work:
         scrubber = Scrubber()
         entry = scrubber.record(_entry(work, given))
-        twin = _twin(work, entry)
-        stored = (
-            _amended(work, twin, entry) if twin else save(work, Draft(entry, dedup=False)).entry
-        )
+        if twin := _twin(work, entry):
+            stored = add_tags(work, twin, entry.tags)
+        else:
+            stored = save(work, Draft(entry, dedup=False)).entry
     context.catch_up()
     return {
         "ok": True,
@@ -84,10 +85,3 @@ def _twin(work: Work, entry: Entry) -> Entry | None:
     labels = (entry.title, entry.channel, place_of(entry))
     others = work.tx.entries.find(same_words)
     return next((e for e in others if (e.title, e.channel, place_of(e)) == labels), None)
-
-
-def _amended(work: Work, twin: Entry, repeat: Entry) -> Entry:
-    tags = tuple(dict.fromkeys(twin.tags + repeat.tags))
-    if tags == twin.tags:
-        return twin
-    return work.tx.versions.revise(twin._replace(tags=tags), "amended")

@@ -14,6 +14,7 @@ from carryover.compat.looking import own_fields
 from carryover.domain.ids import id_prefix
 from carryover.domain.records import Entry
 from carryover.operations.context import Work
+from carryover.operations.link_edits import retype
 from carryover.operations.replies import compact
 
 
@@ -87,10 +88,8 @@ def as_learned(work: Work, memory: NewMemory, more: Mapping[str, Any]) -> LearnA
 def name_links(work: Work, entry: Entry) -> None:
     """Give the links that saving made the types that the caller asked for."""
     for related, link_type in _relations(entry).items():
-        other = entry_with_id(work, related)
-        link = other and work.tx.links.between(entry.id, other.id)
-        if link and link_type and link.type != link_type:
-            work.tx.links.save(link._replace(type=link_type))
+        if link_type and (other := entry_with_id(work, related)):
+            retype(work, entry.id, other.id, link_type)
 
 
 def _relations(entry: Entry) -> dict[str, str]:
