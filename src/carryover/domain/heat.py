@@ -1,5 +1,7 @@
 """How much a topic is in use, and how links fade. Both are worked out when read."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from carryover.domain.records import Link, Topic
@@ -20,6 +22,12 @@ def heat(topic: Topic, links: int, now: datetime) -> float:
     use = topic.touches / (topic.touches + _HALF_TOUCHES)
     connections = links / (links + _HALF_LINKS)
     return round(0.40 * recency + 0.35 * use + 0.25 * connections, 3)
+
+
+def heats(topics: Iterable[Topic], links: Iterable[Link], now: datetime) -> dict[str, float]:
+    """Each topic's heat, by its id, counting those of the links that touch it."""
+    counts = Counter(end for link in links for end in (link.source, link.target))
+    return {topic.id: heat(topic, counts[topic.id], now) for topic in topics}
 
 
 def current_strength(link: Link, now: datetime) -> float:

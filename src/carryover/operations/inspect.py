@@ -1,12 +1,11 @@
 """`inspect`: read the memory by id, by topic or by time, a page at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from carryover.arguments.inspect import InspectArguments, View
 from carryover.domain.errors import InvalidArgument
 from carryover.domain.filters import EntryFilter
-from carryover.domain.heat import heat
+from carryover.domain.heat import heats
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
 from carryover.domain.records import Entry, Session, Topic
@@ -84,8 +83,8 @@ def _topic(work: Work, given: InspectArguments) -> Reply:
 
 def _topics(work: Work, given: InspectArguments) -> Reply:
     topics = _topics_here(work)
-    heats = _heats(work, topics)
-    topics.sort(key=lambda topic: -heats[topic.id])
+    heat = _heats(work, topics)
+    topics.sort(key=lambda topic: -heat[topic.id])
     rows = _topic_rows(work, topics[given.offset : given.offset + given.limit])
     return _page("topics", rows, len(topics), given)
 
@@ -167,14 +166,12 @@ def _page(
 
 
 def _heats(work: Work, topics: list[Topic]) -> dict[str, float]:
-    links = live_links(work, [topic.id for topic in topics])
-    degrees = Counter(end for link in links for end in (link.source, link.target))
-    return {topic.id: heat(topic, degrees[topic.id], work.now) for topic in topics}
+    return heats(topics, live_links(work, [topic.id for topic in topics]), work.now)
 
 
 def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
-    heats = _heats(work, topics)
-    sizes = work.tx.entries.count_by("topic", EntryFilter(topics=list(heats)))
+    heat = _heats(work, topics)
+    sizes = work.tx.entries.count_by("topic", EntryFilter(topics=list(heat)))
     return [
         compact(
             topic_id=short_id(topic.id),
@@ -183,7 +180,7 @@ def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
             domain=topic.domain,
             summary=topic.summary and preview(topic.summary, _SUMMARY_CHARS),
             size=sizes.get(topic.id, 0),
-            heat=heats[topic.id],
+            heat=heat[topic.id],
             touched=day(topic.touched),
         )
         for topic in topics

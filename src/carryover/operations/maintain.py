@@ -1,6 +1,6 @@
 """`maintain`: what needs a person's attention across the store, and the tidying that doesn't."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
@@ -16,6 +16,7 @@ from carryover.operations.linking import dead_links
 from carryover.operations.locating import NOWHERE, locate
 from carryover.operations.purging import purge
 from carryover.operations.replies import Reply, compact
+from carryover.operations.rivalry import rival_pairs
 from carryover.operations.settling import merged_entries, settle
 from carryover.operations.trust import Trust
 from carryover.store.records.columns import NO_LIMIT
@@ -63,12 +64,10 @@ def _survey(work: Work) -> _Survey:
     for project in (None, *work.tx.projects.all()):
         there = _inside(work, project and project.id)
         trust = Trust(there, git_seconds=_GIT_SECONDS)
-        where = EntryFilter(kinds=KNOWLEDGE, project=there.project_id)
-        for entry in work.tx.entries.stream(where if project else where._replace(scope="global")):
-            if entry.project == there.project_id and not trust.is_replaced(entry):
-                _note(survey, trust, entry, project and project.name)
+        _note(survey, trust, _own_entries(there, trust), project and project.name)
         if project and there.place.mode != "off":
             survey.merged[project.id] = merged_entries(there, trust, NO_LIMIT)
+    # A pair of a global entry and a project's is met from both sides.
     return survey._replace(conflicts=list({r["pair"]: r for r in survey.conflicts}.values()))
 
 
@@ -77,13 +76,26 @@ def _inside(work: Work, project: str | None) -> Work:
     return work._replace(place=place)
 
 
-def _note(survey: _Survey, trust: Trust, entry: Entry, project: str | None) -> None:
-    if fields := staleness_fields(trust, entry):
-        survey.stale.append(_row(entry) | compact(project=project) | fields)
-    for rival in trust.rivals(entry):
-        pair = sorted((entry, rival), key=lambda one: one.id)
-        name = " and ".join(short_id(one.id) for one in pair)
-        survey.conflicts.append(compact(pair=name, project=project, entries=list(map(_row, pair))))
+def _own_entries(work: Work, trust: Trust) -> Iterator[Entry]:
+    where = EntryFilter(kinds=KNOWLEDGE, project=work.project_id)
+    for entry in work.tx.entries.stream(
+        where if work.project_id else where._replace(scope="global")
+    ):
+        if entry.project == work.project_id and not trust.is_replaced(entry):
+            yield entry
+
+
+def _note(survey: _Survey, trust: Trust, entries: Iterable[Entry], project: str | None) -> None:
+    disputed = []
+    for entry in entries:
+        if fields := staleness_fields(trust, entry):
+            survey.stale.append(_row(entry) | compact(project=project) | fields)
+        if entry.conflicts_with:
+            disputed.append(entry)
+    for pair in rival_pairs(trust, disputed):
+        rows = [_row(entry) for entry in sorted(pair, key=lambda entry: entry.id)]
+        name = " and ".join(row["entry_id"] for row in rows)
+        survey.conflicts.append(compact(pair=name, project=project, entries=rows))
 
 
 def _row(entry: Entry) -> Reply:

@@ -1,13 +1,12 @@
 """`wake`: what a new session should know, gathered fresh on each call."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from carryover.domain.briefing import Briefing, Item, Section, lay_out
 from carryover.domain.filters import EntryFilter, Order
-from carryover.domain.heat import heat
+from carryover.domain.heat import heats
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import quoted
 from carryover.domain.records import Entry, Topic
@@ -153,9 +152,8 @@ def _scenes(work: Work) -> list[Item]:
 def _hot_topics(work: Work) -> list[Item]:
     considered = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
     topics = [topic for topic in considered if not topic.scene_heat]
-    links = work.tx.links.touching([topic.id for topic in topics])
-    degrees = Counter(end for link in links for end in (link.source, link.target))
-    topics.sort(key=lambda topic: -heat(topic, degrees[topic.id], work.now))
+    heat = heats(topics, work.tx.links.touching([topic.id for topic in topics]), work.now)
+    topics.sort(key=lambda topic: -heat[topic.id])
     in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id])))
     items = (_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False))
     # A project's topic and a global one may share a name.

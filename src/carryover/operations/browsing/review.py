@@ -20,6 +20,7 @@ from carryover.operations.browsing.topics import hot_topics
 from carryover.operations.checkpoint import reported_candidates
 from carryover.operations.context import Work
 from carryover.operations.promotion import promotion_candidates, suggested_topic
+from carryover.operations.rivalry import rival_pairs
 from carryover.operations.trust import Trust
 
 _DECLINED = "declined promotions"
@@ -40,7 +41,8 @@ class Promotion(NamedTuple):
 
 def review_queue(work: Work) -> Queue:
     trust = trust_of(work)
-    pairs = page_of(list(islice(_conflicts(work, trust), PAGE + 1)))
+    disputed = _paged(work, here(work)._replace(concern="disputed"), "changed")
+    pairs = page_of(list(islice(rival_pairs(trust, disputed), PAGE + 1)))
     captured = work.tx.entries.find(
         here(work)._replace(concern="captured", roles=[None]), "changed", PAGE + 1
     )
@@ -87,16 +89,6 @@ def _stale(work: Work, trust: Trust) -> Iterator[Entry]:
         if entry.id not in seen and trust.staleness(entry) and not trust.is_replaced(entry):
             seen.add(entry.id)
             yield entry
-
-
-def _conflicts(work: Work, trust: Trust) -> Iterator[list[Entry]]:
-    seen = set()
-    for entry in _paged(work, here(work)._replace(concern="disputed"), "changed"):
-        for rival in trust.rivals(entry):
-            if (pair := frozenset((entry.id, rival.id))) not in seen:
-                seen.add(pair)
-                is_older = entry.at is None or bool(rival.at and rival.at > entry.at)
-                yield [rival, entry] if is_older else [entry, rival]
 
 
 def _paged(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:

@@ -1,11 +1,10 @@
 """Topics, with their heat, their size and their links."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from carryover.domain.filters import EntryFilter
-from carryover.domain.heat import current_strength, heat
+from carryover.domain.heat import current_strength, heats
 from carryover.domain.records import Entry, Link, Topic
 from carryover.operations.browsing.cards import PAGE, Card, Page, card_page, page_of
 from carryover.operations.context import Work
@@ -74,11 +73,11 @@ def _ties(work: Work, ids: Sequence[str]) -> list[Tie]:
 
 
 def _topic_cards(work: Work, topics: Sequence[Topic], ties: Sequence[Tie]) -> list[TopicCard]:
-    degrees = Counter(end for tie in ties for end in tie.link[:2])
+    heat = heats(topics, (tie.link for tie in ties), work.now)
     return [
         TopicCard(
             topic,
-            heat(topic, degrees[topic.id], work.now),
+            heat[topic.id],
             work.tx.entries.count_up_to(EntryFilter(topics=[topic.id]), MOST_COUNTED),
         )
         for topic in topics
