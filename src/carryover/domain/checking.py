@@ -1,7 +1,6 @@
 """Records from JSON that came from outside. `codec.unpack` is for what Carryover stored itself."""
 
 import json
-import math
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -9,7 +8,8 @@ from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from carryover.domain.errors import InvalidInput
-from carryover.domain.limits import ENTRY_CHARS, NESTING
+from carryover.domain.json_limits import is_storable
+from carryover.domain.limits import ENTRY_CHARS, NESTING, REDACTED_GROWTH
 from carryover.domain.scrubbing import valid_text
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
@@ -20,8 +20,7 @@ _ID_FIELDS = frozenset((
     "supersedes", "superseded_by", "conflicts_with", "derived_from",
 ))  # fmt: skip
 _RANGES = {"importance": (1, 5), "confidence": (1, 5), "scene_heat": (1, 5), "strength": (0, 1)}
-# Redaction markers can be longer than what they replace.
-_LONGEST = 4 * ENTRY_CHARS
+_LONGEST = REDACTED_GROWTH * ENTRY_CHARS
 _PLAIN = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
 
 
@@ -51,7 +50,7 @@ def _value(name: str, hint: Any, given: Any) -> Any:
         return tuple(_value(name, arguments[0], item) for item in given)
     if origin is Mapping:
         _require(isinstance(given, dict), name, "a JSON object")
-        _require(_is_tame(given, NESTING), name, f"plain JSON, at most {NESTING} levels deep")
+        _require(is_storable(given), name, f"plain JSON, at most {NESTING} levels deep")
         _require(len(json.dumps(given, ensure_ascii=False)) <= _LONGEST, name, "shorter")
         return given
     if hint is datetime:
@@ -77,13 +76,6 @@ def _time(name: str, given: Any) -> datetime:
         return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
     except (TypeError, ValueError, OverflowError):
         raise InvalidInput(f"{name} should be a time such as 2026-05-08T13:56:00Z.") from None
-
-
-def _is_tame(value: Any, depth: int) -> bool:
-    if isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return depth > 0 and all(_is_tame(item, depth - 1) for item in items)
-    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _require(holds: bool, name: str, wanted: str) -> None:

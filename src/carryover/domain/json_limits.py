@@ -1,5 +1,6 @@
-"""Refusing JSON by its shape, unparsed: 8 MB of `[],` would take seconds and 500 MB to read."""
+"""Refusing JSON by its shape."""
 
+import math
 from itertools import accumulate
 
 from carryover.domain.limits import NESTING, REQUEST_VALUES
@@ -15,7 +16,10 @@ _MOST_QUOTES = 4 * REQUEST_VALUES
 
 
 def excess_in(json_text: str) -> str | None:
-    """The end of a sentence that says which limit the text is over, if any."""
+    """The end of a sentence that says which limit the text is over, if any.
+
+    It isn't parsed: 8 MB of `[],` would take seconds and 500 MB to read.
+    """
     if _openings(json_text) <= _DEEPEST_READ and json_text.count(",") <= REQUEST_VALUES:
         return None
     unescaped = json_text.replace("\\\\", "").replace('\\"', "")
@@ -26,6 +30,14 @@ def excess_in(json_text: str) -> str | None:
         return TOO_DEEP
     values = _openings(outside_strings) + outside_strings.count(",")
     return TOO_MANY_VALUES if values > REQUEST_VALUES else None
+
+
+def is_storable(value: object, depth: int = NESTING) -> bool:
+    """Whether a parsed value is shallow enough, and has only numbers that JSON can hold."""
+    if isinstance(value, dict | list):
+        items = value.values() if isinstance(value, dict) else value
+        return depth > 0 and all(is_storable(item, depth - 1) for item in items)
+    return not isinstance(value, float) or math.isfinite(value)
 
 
 def _openings(text: str) -> int:

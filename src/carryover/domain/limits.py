@@ -13,3 +13,6 @@ NESTING = 32
 REPLY_CHARS = 24_000
 BRIEFING_CHARS = 4_000
 SHORTEST_BRIEFING = 200
+
+# Redaction markers can be longer than what they replace, so stored text may be this much longer.
+REDACTED_GROWTH = 4

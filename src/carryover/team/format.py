@@ -19,7 +19,8 @@ from pydantic import (
 )
 
 from carryover.domain.ids import new_id
-from carryover.domain.limits import ENTRY_CHARS, NAME_CHARS, NESTING, REQUEST_BYTES
+from carryover.domain.json_limits import is_storable
+from carryover.domain.limits import ENTRY_CHARS, NAME_CHARS, REDACTED_GROWTH, REQUEST_BYTES
 from carryover.domain.quoting import counted
 from carryover.domain.records import Kind, Role, Scope, ShelfLife, Status, Temporal
 
@@ -29,8 +30,6 @@ LARGEST_FILE = 4 * REQUEST_BYTES
 
 _FILE_BYTES = 1024 * 1024
 _OPERATIONS_PATH = re.compile(r"ops/[\w.-]{1,100}/[\w.-]{1,100}\.jsonl", re.ASCII)
-# Redaction markers can be longer than what they replace.
-_GROWTH = 4
 
 
 def _not_blank(text: str) -> str:
@@ -46,20 +45,15 @@ def _in_utc(time: datetime) -> datetime:
         raise ValueError("is out of range") from None
 
 
-def _storable(value: Any, depth: int = NESTING) -> Any:
-    if isinstance(value, dict | list):
-        if not depth:
-            raise ValueError("is nested too deeply")
-        for item in value.values() if isinstance(value, dict) else value:
-            _storable(item, depth - 1)
-    elif isinstance(value, float):
-        json.dumps(value, allow_nan=False)
+def _storable(value: Any) -> Any:
+    if not is_storable(value):
+        raise ValueError("is nested too deeply, or has a number that isn't finite")
     return value
 
 
 Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
-Name = Annotated[str, Field(max_length=_GROWTH * NAME_CHARS)]
-Note = Annotated[str, Field(max_length=_GROWTH * ENTRY_CHARS)]
+Name = Annotated[str, Field(max_length=REDACTED_GROWTH * NAME_CHARS)]
+Note = Annotated[str, Field(max_length=REDACTED_GROWTH * ENTRY_CHARS)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Rating = Annotated[int, Field(ge=1, le=5)]
 Object = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
