@@ -21,10 +21,10 @@ _HIDDEN = re.compile(
 
 def cleaned(text: str) -> str:
     """Redacted while it is whole: a cut could leave half a credential unrecognised."""
-    return clipped(Scrubber().text(_without_hidden(text)).strip(), TURN_CHARS)
+    return _clipped(Scrubber().text(_without_hidden(text)).strip(), TURN_CHARS)
 
 
-def clipped(text: str, length: int) -> str:
+def _clipped(text: str, length: int) -> str:
     """The start and the end, where a request and a conclusion usually are."""
     if len(text) <= length:
         return text

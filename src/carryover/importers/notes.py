@@ -49,21 +49,21 @@ def paths_in(folder: Path) -> Iterator[Path]:
 def notes_in(path: Path) -> Iterator[Note | Skipped]:
     """One file that can't be read doesn't hold up the rest of its folder."""
     if not path.is_dir():
-        yield note_at(path, path.name)
+        yield _note_at(path, path.name)
         return
     for file in paths_in(path):
         name = file.relative_to(path).as_posix()
         try:
             if not file.resolve().is_relative_to(path.resolve()):
                 raise InvalidInput("It links to a file outside the folder. Import that by itself.")
-            yield note_at(file, name)
+            yield _note_at(file, name)
         except InvalidInput as error:
             yield Skipped(name, str(error))
         except OSError as error:
             yield Skipped(name, f"{error.strerror}.")
 
 
-def note_at(path: Path, name: str) -> Note:
+def _note_at(path: Path, name: str) -> Note:
     if path.stat().st_size > REQUEST_BYTES or not path.is_file():
         raise InvalidInput(f"{name} is no file of up to {REQUEST_BYTES // 2**20} MB. Split it.")
     lines = text_of(path).split("\n")

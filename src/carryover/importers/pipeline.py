@@ -60,7 +60,7 @@ def import_items(
         with _keeping(done):
             with context.write_everywhere() as work:
                 run.finish(work.tx)
-            embed_all(context)
+            _embed_all(context)
     return report
 
 
@@ -77,7 +77,7 @@ def _keeping(done: int) -> Iterator[None]:
         raise type(error)(f"{cause} {kept}") from error
 
 
-def embed_all(context: Context, limit: int | None = None) -> None:
+def _embed_all(context: Context, limit: int | None = None) -> None:
     models = context.searcher.models
     fill_vectors(context.store, context.workspace, models, context.clock, limit=limit, wait=True)
 
@@ -87,7 +87,7 @@ def _embedding(context: Context) -> Iterator[Callable[[int], None]]:
     """Embeds each batch while the next is stored.
 
     Storing then waits for the model, which leaves the store free for other writers. If the last
-    batch fails, its texts are still waiting, for `embed_all` to try again.
+    batch fails, its texts are still waiting, for `_embed_all` to try again.
     """
     previous: Future[None] | None = None
 
@@ -96,10 +96,10 @@ def _embedding(context: Context) -> Iterator[Callable[[int], None]]:
         if previous:
             previous.result()
         if context.searcher.models.embedder():
-            previous = thread.submit(embed_all, context, size)
+            previous = thread.submit(_embed_all, context, size)
         else:
             # It may have to be downloaded, which Ctrl-C must be able to stop.
-            embed_all(context, size)
+            _embed_all(context, size)
 
     with ThreadPoolExecutor(1) as thread:
         yield embed_batch

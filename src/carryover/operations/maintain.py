@@ -6,7 +6,7 @@ from typing import NamedTuple
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.ids import short_id
 from carryover.domain.quoting import preview
-from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic, Version
+from carryover.domain.records import KNOWLEDGE, Entry, Link, Scope, Session, Topic, Version
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.cautions import staleness_fields
 from carryover.operations.context import Context, Work
@@ -77,10 +77,9 @@ def _inside(work: Work, project: str | None) -> Work:
 
 
 def _own_entries(work: Work, trust: Trust) -> Iterator[Entry]:
-    where = EntryFilter(kinds=KNOWLEDGE, project=work.project_id)
-    for entry in work.tx.entries.stream(
-        where if work.project_id else where._replace(scope="global")
-    ):
+    scope: Scope | None = None if work.project_id else "global"
+    where = EntryFilter(kinds=KNOWLEDGE, project=work.project_id, scope=scope)
+    for entry in work.tx.entries.stream(where):
         if entry.project == work.project_id and not trust.is_replaced(entry):
             yield entry
 

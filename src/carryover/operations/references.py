@@ -23,6 +23,13 @@ def find_entry(work: Work, reference: str, argument: str) -> Entry:
     return matches[0]
 
 
+def entry_with_id(work: Work, reference: str | None) -> Entry | None:
+    """For a caller to whom an unknown or ambiguous id is no error."""
+    prefix = id_prefix(reference or "")
+    matches = work.tx.entries.with_prefix(prefix) if prefix else []
+    return matches[0] if len(matches) == 1 else None
+
+
 def find_own(work: Work, reference: str, argument: str) -> Entry:
     """An entry that is about to be changed."""
     entry = find_entry(work, reference, argument)

@@ -14,7 +14,6 @@ from carryover.compat.looking import own_fields
 from carryover.domain.dialects import fraction_of, rating_of
 from carryover.domain.filters import EntryFilter
 from carryover.domain.freshness import age_days, is_historical
-from carryover.domain.ids import id_prefix
 from carryover.domain.limits import LIST_ITEMS
 from carryover.domain.quoting import preview
 from carryover.domain.records import KNOWLEDGE, Entry, Kind
@@ -22,7 +21,7 @@ from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations.amending import refile
 from carryover.operations.context import Work
-from carryover.operations.references import may_change
+from carryover.operations.references import entry_with_id, may_change
 from carryover.operations.replies import Reply, compact, instant
 from carryover.operations.trust import Trust
 
@@ -141,9 +140,8 @@ def _freshness(trust: Trust, entry: Entry, check: Reply) -> str:
 
 
 def _with_id(work: Work, line: str) -> list[Entry]:
-    prefix = id_prefix(line)
-    matches = work.tx.entries.with_prefix(prefix) if prefix else []
-    return matches if len(matches) == 1 and matches[0].kind in KNOWLEDGE else []
+    entry = entry_with_id(work, line)
+    return [entry] if entry and entry.kind in KNOWLEDGE else []
 
 
 def _with_text(work: Work, held: EntryFilter, line: str) -> list[Entry]:

@@ -11,10 +11,10 @@ from carryover.arguments.types import Choice, Name, Note, Rating, Several, Text
 from carryover.compat.declaring import CamelArguments
 from carryover.compat.exovault.memories import KEPT_FIELDS, KINDS, SYSTEM, MemoryType
 from carryover.compat.looking import own_fields
-from carryover.domain.ids import id_prefix
 from carryover.domain.records import Entry
 from carryover.operations.context import Work
 from carryover.operations.link_edits import retype
+from carryover.operations.references import entry_with_id
 from carryover.operations.replies import compact
 
 
@@ -50,12 +50,6 @@ def kept_fields(*arguments: CamelArguments) -> dict[str, Any]:
     sent = (each.model_dump(by_alias=True, exclude_none=True) for each in arguments)
     kept = compact(**{n: v for fields in sent for n, v in fields.items() if n in KEPT_FIELDS})
     return compact(**{SYSTEM: kept})
-
-
-def entry_with_id(work: Work, memory_id: str | None) -> Entry | None:
-    prefix = id_prefix(memory_id or "")
-    matches = work.tx.entries.with_prefix(prefix) if prefix else []
-    return matches[0] if len(matches) == 1 else None
 
 
 def unknown_ids(work: Work, entry: Entry) -> list[str]:

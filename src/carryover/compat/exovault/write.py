@@ -19,7 +19,6 @@ from carryover.compat.declaring import (
 from carryover.compat.exovault.drafts import (
     NewMemory,
     as_learned,
-    entry_with_id,
     kept_fields,
     name_links,
     unknown_ids,
@@ -34,6 +33,7 @@ from carryover.operations.checkpoint import checkpoint_in_full
 from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.learn import result_of
+from carryover.operations.references import entry_with_id
 from carryover.operations.replies import Reply, compact
 from carryover.operations.saving import save
 
