@@ -14,16 +14,15 @@ from carryover.compat.looking import own_fields
 from carryover.domain.dialects import fraction_of, rating_of
 from carryover.domain.filters import EntryFilter
 from carryover.domain.freshness import age_days, is_historical
-from carryover.domain.ids import id_prefix
 from carryover.domain.limits import LIST_ITEMS
 from carryover.domain.quoting import preview
 from carryover.domain.records import KNOWLEDGE, Entry, Kind
 from carryover.domain.sameness import fingerprint
 from carryover.domain.scrubbing import Scrubber
+from carryover.operations.amending import refile
 from carryover.operations.context import Work
-from carryover.operations.references import may_change
+from carryover.operations.references import entry_with_id, may_change
 from carryover.operations.replies import Reply, compact, instant
-from carryover.operations.topic_edits import keep_newest_map
 from carryover.operations.trust import Trust
 
 EntryType = Literal["fact", "decision", "pattern", "preference", "error", "debt"]
@@ -122,10 +121,7 @@ def to_change(work: Work, neuron: Neuron, lines: Sequence[str]) -> tuple[list[En
 
 def move(work: Work, entries: Iterable[Entry], target: Neuron, note: str | None = None) -> None:
     for entry in entries:
-        topic = topic_for(work, target, entry)
-        work.tx.versions.revise(entry._replace(topic=topic.id), "moved", note)
-        if entry.kind == "map":
-            keep_newest_map(work, topic.id)
+        refile(work, entry, topic_for(work, target, entry), note)
 
 
 def echoed(texts: Iterable[str]) -> list[str]:
@@ -144,9 +140,8 @@ def _freshness(trust: Trust, entry: Entry, check: Reply) -> str:
 
 
 def _with_id(work: Work, line: str) -> list[Entry]:
-    prefix = id_prefix(line)
-    matches = work.tx.entries.with_prefix(prefix) if prefix else []
-    return matches if len(matches) == 1 and matches[0].kind in KNOWLEDGE else []
+    entry = entry_with_id(work, line)
+    return [entry] if entry and entry.kind in KNOWLEDGE else []
 
 
 def _with_text(work: Work, held: EntryFilter, line: str) -> list[Entry]:

@@ -11,9 +11,10 @@ from carryover.arguments.types import Choice, Name, Note, Rating, Several, Text
 from carryover.compat.declaring import CamelArguments
 from carryover.compat.exovault.memories import KEPT_FIELDS, KINDS, SYSTEM, MemoryType
 from carryover.compat.looking import own_fields
-from carryover.domain.ids import id_prefix
 from carryover.domain.records import Entry
 from carryover.operations.context import Work
+from carryover.operations.link_edits import retype
+from carryover.operations.references import entry_with_id
 from carryover.operations.replies import compact
 
 
@@ -51,12 +52,6 @@ def kept_fields(*arguments: CamelArguments) -> dict[str, Any]:
     return compact(**{SYSTEM: kept})
 
 
-def entry_with_id(work: Work, memory_id: str | None) -> Entry | None:
-    prefix = id_prefix(memory_id or "")
-    matches = work.tx.entries.with_prefix(prefix) if prefix else []
-    return matches[0] if len(matches) == 1 else None
-
-
 def unknown_ids(work: Work, entry: Entry) -> list[str]:
     """An id from before the move to Carryover must not cost the memory that cites it."""
     cited = [*_relations(entry), own_fields(entry, SYSTEM).get("supersededById")]
@@ -87,10 +82,8 @@ def as_learned(work: Work, memory: NewMemory, more: Mapping[str, Any]) -> LearnA
 def name_links(work: Work, entry: Entry) -> None:
     """Give the links that saving made the types that the caller asked for."""
     for related, link_type in _relations(entry).items():
-        other = entry_with_id(work, related)
-        link = other and work.tx.links.between(entry.id, other.id)
-        if link and link_type and link.type != link_type:
-            work.tx.links.save(link._replace(type=link_type))
+        if link_type and (other := entry_with_id(work, related)):
+            retype(work, entry.id, other.id, link_type)
 
 
 def _relations(entry: Entry) -> dict[str, str]:
