@@ -210,3 +210,14 @@ def test_session_start_follows_its_mode_and_size(agent):
     assert (reply["sessionContext"]["importantFacts"], len(reply["queryResults"])) == ([], 1)
     assert reply["recentAgents"][0]["agentId"] == "coder"
     assert len(agent.text("session_start", summaryOnly=False, maxResponseChars=3000)) <= 3000
+
+
+def test_a_full_checkpoint_that_cites_many_unknown_ids_fits_one_reply(agent):
+    lost = [str(uuid4()) for _ in range(20)]
+    memories = [
+        {"content": f"Room {n} is free.", "memoryType": "fact", "relatedMemoryIds": lost}
+        for n in range(50)
+    ]
+    reply = agent("context_checkpoint", sessionSummary="Booked.", memories=memories)
+    assert (reply["saved"], reply["results"][0]["unknownMemoryIds"]) == (50, lost[:3])
+    assert len(json.dumps(reply, separators=(",", ":"))) <= 24_000

@@ -183,6 +183,8 @@ def test_an_update_on_a_branch_leaves_the_trunks_version(memory, project, slot, 
     memory.revise("pin", entries=[old])
     assert texts(memory.recall("sessions")) == [OLD, NEW]
     assert memory.learn(OLD, **slot)["action"] == "duplicate"
+    if "topic" in slot:
+        assert memory.inspect("topic", topic="auth")["map"]["content"] == OLD
 
     git(project, "switch", "cookies")
     assert memory.learn("Sessions are sealed.", **slot)["action"] == "updated"

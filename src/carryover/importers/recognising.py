@@ -17,6 +17,7 @@ from carryover.importers.items import Item
 from carryover.operations.comparing import is_about_another
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
+from carryover.operations.topic_edits import map_among
 from carryover.operations.trust import Trust
 
 # "earlier" is a wording that the entry had before its source last changed it.
@@ -130,8 +131,7 @@ def _in_its_place(work: Work, item: Item) -> Entry | None:
         return keyed
     owner = entry.project if entry.scope == "project" else None
     topic = work.tx.topics.named_in(owner, item.topic or GENERAL)
-    maps = work.applying._replace(kinds=["map"], roles=[None], topics=[topic.id] if topic else [])
-    return work.tx.entries.first(maps)
+    return map_among(work, work.applying._replace(roles=[None], topics=[topic.id] if topic else []))
 
 
 def _compare(work: Work, item: Item, history: list[Version]) -> Standing:

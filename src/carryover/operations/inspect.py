@@ -15,6 +15,7 @@ from carryover.operations.linking import link_rows, live_links
 from carryover.operations.references import find_entry, find_topic
 from carryover.operations.replies import ROWS_CHARS, Reply, compact, day, fitting, instant, size_of
 from carryover.operations.rows import Rows
+from carryover.operations.topic_edits import map_among
 from carryover.operations.trust import Trust
 from carryover.search.backlog import waiting_vectors
 
@@ -72,7 +73,7 @@ def _topic(work: Work, given: InspectArguments) -> Reply:
         raise InvalidArgument("topic is required for this view. List them with view topics.")
     topic = find_topic(work, given.topic, "topic")
     where = EntryFilter(topics=[topic.id])
-    overview = work.tx.entries.first(where._replace(kinds=["map"]))
+    overview = map_among(work, where)
     head = _topic_rows(work, [topic])[0] | compact(
         map=overview and Rows(work, [overview]).whole(overview, _MAP_CHARS, given.char_offset),
         tags=list(topic.tags[:20]),

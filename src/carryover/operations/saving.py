@@ -13,7 +13,7 @@ from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.folding import fold
 from carryover.operations.retiring import only_on_its_branch, supersede
-from carryover.operations.topic_edits import map_of
+from carryover.operations.topic_edits import map_among
 from carryover.operations.trust import Trust
 from carryover.team.membership import shared_topics
 
@@ -105,7 +105,8 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
     topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
     entry = entry._replace(topic=topic.id if topic else None)
-    if entry.kind == "map" and topic and (old_map := map_of(work, topic.id)):
+    filed = EntryFilter(topics=[topic.id] if topic else [], roles=[None])
+    if entry.kind == "map" and (old_map := map_among(work, filed)):
         return *_update(work, old_map, entry), []
     similar = comparing.look_alikes(entry, near)
     rivals = (*entry.conflicts_with, *(alike.entry_id for alike in similar if alike.conflict))

@@ -34,20 +34,18 @@ def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> 
     return moved
 
 
-def map_of(work: Work, topic: str) -> Entry | None:
-    """The topic's map, as this branch has it."""
-    return Trust(work).choose(_maps(work, topic))
+def map_among(work: Work, where: EntryFilter) -> Entry | None:
+    """The map of the filter's topic, as this branch has it."""
+    maps = work.tx.entries.find(where._replace(kinds=["map"]))
+    return Trust(work).choose(maps) if maps else None
 
 
 def keep_newest_map(work: Work, topic: str, preferred: str | None = None) -> None:
     """A topic has one map, and what branches have made of it. Any other is superseded."""
-    maps, trust = _maps(work, topic), Trust(work)
+    maps = work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))
+    trust = Trust(work)
     of_branches = {new.id for old in maps for new in trust.successors(old)}
     maps = sorted((e for e in maps if e.id not in of_branches), key=lambda e: e.id != preferred)
     for other in maps[1:]:
         retired = other._replace(status="superseded", superseded_by=maps[0].id)
         work.tx.versions.revise(retired, "superseded")
-
-
-def _maps(work: Work, topic: str) -> list[Entry]:
-    return work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))

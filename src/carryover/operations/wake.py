@@ -16,6 +16,7 @@ from carryover.operations.consolidation.progress import due_notice
 from carryover.operations.consolidation.rules import rules_of, said_by_rules
 from carryover.operations.consolidation.scenes import read_scene, scene_topics
 from carryover.operations.context import Context, Work
+from carryover.operations.linking import live_links
 from carryover.operations.replies import day
 from carryover.operations.trust import Trust
 
@@ -152,7 +153,7 @@ def _scenes(work: Work) -> list[Item]:
 def _hot_topics(work: Work) -> list[Item]:
     considered = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
     topics = [topic for topic in considered if not topic.scene_heat]
-    heat = heats(topics, work.tx.links.touching([topic.id for topic in topics]), work.now)
+    heat = heats(topics, live_links(work, [topic.id for topic in topics]), work.now)
     topics.sort(key=lambda topic: -heat[topic.id])
     in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id])))
     items = (_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False))

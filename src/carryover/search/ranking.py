@@ -85,7 +85,7 @@ class Ranking:
         enough = min(max(at_least * _SCORED_PER_ROW, _FEWEST_SCORED), _CANDIDATES)
         self._gather(self._by_keyword, max(enough, at_least))
         if self.question.period and self._weights.period:
-            then = narrowed_to(self.question.period, self._where)
+            then = _narrowed_to(self.question.period, self._where)
             self._gather(_search(self._tx, self._terms, then, _FROM_PERIOD), _FROM_PERIOD)
         best = _best(self._matches, _WITH_REPLIES)
         self._admit(reply for text in best for reply in self._outlines[text].after)
@@ -194,7 +194,7 @@ class Ranking:
         return gain
 
 
-def narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
+def _narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
     since = datetime.combine(period.first, time.min, UTC)
     before = datetime.combine(period.last + timedelta(days=1), time.min, UTC)
     return where._replace(

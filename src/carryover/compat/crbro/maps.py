@@ -14,6 +14,7 @@ from carryover.operations.context import Context, Work
 from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, instant
 from carryover.operations.saving import Draft, new_entry, save
 from carryover.operations.statuses import retire
+from carryover.operations.topic_edits import map_among
 
 
 class MapArguments(Arguments):
@@ -44,7 +45,7 @@ def _map_of(work: Work, neuron: Neuron) -> Entry | None:
     """The one that applies here, or else another project's."""
     maps = neuron.entries._replace(kinds=["map"], roles=[None])
     here = work.applying._replace(topics=maps.topics, kinds=maps.kinds, roles=maps.roles)
-    return work.tx.entries.first(here) or work.tx.entries.first(maps)
+    return map_among(work, here) or map_among(work, maps)
 
 
 def _read(work: Work, neuron: Neuron, given: MapArguments) -> Reply:

@@ -34,9 +34,11 @@ from carryover.operations.context import Context, Work
 from carryover.operations.drafting import draft_of
 from carryover.operations.learn import result_of
 from carryover.operations.references import entry_with_id
-from carryover.operations.replies import Reply, compact
+from carryover.operations.replies import Reply, clipped, compact
 from carryover.operations.saving import save
 
+# So that a full checkpoint's results fit in one reply.
+_IDS_LISTED, _ID_CHARS = 3, 40
 _RESULT = object_of(
     {"index": INTEGER, "status": STRING, "created": BOOLEAN},
     memoryId=STRING,
@@ -164,7 +166,10 @@ def _result(work: Work, index: int, result: Reply) -> Reply:
     if entry := entry_with_id(work, result["entry_id"]):
         name_links(work, entry)
     status = "skipped" if result["action"] == "duplicate" else "created"
-    return {"index": index, "status": status} | _outcome(work, result)
+    outcome = _outcome(work, result)
+    if unknown := outcome.get("unknownMemoryIds"):
+        outcome["unknownMemoryIds"] = [clipped(each, _ID_CHARS) for each in unknown[:_IDS_LISTED]]
+    return {"index": index, "status": status} | outcome
 
 
 def _outcome(work: Work, result: Reply) -> Reply:

@@ -9,6 +9,7 @@ from carryover.domain.records import Entry, Link, Topic
 from carryover.operations.browsing.cards import PAGE, Card, Page, card_page, page_of
 from carryover.operations.context import Work
 from carryover.operations.linking import live_links
+from carryover.operations.topic_edits import map_among
 
 # Sizes are counted no further.
 MOST_COUNTED = 100
@@ -62,7 +63,7 @@ def topic_details(work: Work, topic: Topic, offset: int = 0) -> TopicDetails:
     listed, has_more = card_page(work, work.tx.entries.find(filed, "newest", PAGE + 1, offset))
     return TopicDetails(
         _topic_cards(work, [topic], every_tie)[0],
-        work.tx.entries.first(filed._replace(kinds=["map"])),
+        map_among(work, filed),
         [(others[other], tie) for other, tie in ties.items() if other in others],
         Page([card for card in listed if card.entry.kind != "map"], has_more),
     )

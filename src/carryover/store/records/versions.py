@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.freshness import expiry
 from carryover.domain.ids import new_id, short_id
-from carryover.domain.limits import ENTRY_CHARS
+from carryover.domain.limits import ENTRY_CHARS, REDACTED_GROWTH
 from carryover.domain.records import Entry, Version
 from carryover.domain.sameness import fingerprint
 from carryover.store.records.access import Access, Records
@@ -21,8 +21,7 @@ _VERSION_COLUMNS = (
     "v.id, v.details, t.content, v.action, v.recorded, v.since, v.parent, v.actor, v.session,"
     " v.note"
 )
-# Redaction markers can be longer than what they replace.
-_STORED_CHARS = 4 * ENTRY_CHARS
+_STORED_CHARS = REDACTED_GROWTH * ENTRY_CHARS
 
 
 class _Head(NamedTuple):
