@@ -1,14 +1,18 @@
 import json
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from carryover import CarryoverError
 from carryover.memory import context_of
 from carryover.operations.backups import back_up_daily, backup, restore
-from carryover.operations.projects import set_mode
+from carryover.operations.keys import authenticate, create_key, revoke_key
+from carryover.operations.projects import list_projects, set_mode
+from tests.support.damage import run_sql
 
 pytestmark = pytest.mark.sqlite
 
@@ -47,6 +51,91 @@ def test_a_backup_made_during_writes_holds_all_that_was_acknowledged(open_memory
     elsewhere = open_memory(home=tmp_path / "new machine")
     assert "previous" not in restore(context_of(elsewhere), tmp_path / "copy.db")
     assert {f"note {number}" for number in range(10)} <= set(contents(elsewhere))
+
+
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_a_write_during_a_restore_is_in_the_store_or_in_the_copy_kept(
+    journal, open_memory, home, tmp_path
+):
+    memory, writer = open_memory(), open_memory(workspace="busy")
+    # The backup gives the writer's workspace another key.
+    for name in ("first", "second", "busy"):
+        (source := open_memory(home=tmp_path / "other", workspace=name)).learn("note")
+    backup(context_of(source), tmp_path / "copy.db")
+    acknowledged, done = [writer.learn("note 0")["entry_id"]], threading.Event()
+    writer.close()
+    run_sql(home / "memory.db", f"PRAGMA journal_mode = {journal}")
+
+    def keep_writing():
+        while not done.wait(0.002):
+            acknowledged.append(writer.learn(f"note {len(acknowledged)}")["entry_id"])
+
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(keep_writing)
+        try:
+            previous = restore(context_of(memory), tmp_path / "copy.db")["previous"]
+        finally:
+            done.set()
+        writing.result()
+    kept = ""
+    for path in (previous, home / "memory.db"):
+        with closing(sqlite3.connect(path)) as database:
+            busy = "SELECT id FROM entries, workspaces w WHERE workspace = w.key AND name = 'busy'"
+            kept += str(database.execute(busy).fetchall())
+    assert [entry for entry in acknowledged if entry not in kept] == []
+
+
+def test_a_new_machine_gets_the_backups_keys_and_keeps_its_own(memory, open_memory, tmp_path):
+    here, there = context_of(memory), context_of(open_memory(home=tmp_path / "new machine"))
+    keys = [create_key(here, "laptop", None, False), create_key(there, "phone", None, False)]
+    backup(here, tmp_path / "copy.db")
+    restore(there, tmp_path / "copy.db")
+    assert all(authenticate(there, key) for key in keys)
+
+
+def test_what_can_be_read_of_a_damaged_store_still_counts(memory, home, tmp_path):
+    context = context_of(memory)
+    key = create_key(context, "laptop", None, False)
+    backup(context, tmp_path / "copy.db")
+    revoke_key(context, "laptop")
+    set_mode(context, None, "off")
+    run_sql(home / "memory.db", "DROP TABLE tombstones")
+    restore(context, tmp_path / "copy.db")
+    assert not authenticate(context, key)
+    assert list_projects(context)["folders"][0]["mode"] == "off"
+
+
+def test_a_forgotten_project_does_not_return(memory, open_memory, home, tmp_path):
+    (folder := tmp_path / "zorbflux").mkdir()
+    memory.learn("note one")
+    backup(context_of(memory), tmp_path / "earlier.db")
+    with open_memory(folder=folder) as inside:
+        inside.learn("note two")
+        inside.checkpoint("Worked on it.")
+    backup(context_of(memory), tmp_path / "copy.db")
+    memory.forget(project="zorbflux", confirm=memory.forget(project="zorbflux")["confirm"])
+
+    for name in ("earlier.db", "copy.db"):
+        assert "warning" not in restore(context_of(memory), tmp_path / name)
+    with context_of(memory).read_everywhere() as work:
+        assert work.tx.sessions.count() == 1
+    memory.close()
+    assert not [p for p in home.rglob("*") if p.is_file() and b"zorbflux" in p.read_bytes()]
+
+
+def test_forget_reaches_a_backup_of_any_name_and_names_what_it_cannot_clear(memory, home):
+    entry, folder = memory.learn("note zorbflux")["entry_id"], home / "backups"
+    for name in ("memory.bak", "weekly/memory"):
+        backup(context_of(memory), folder / name)
+    run_sql(folder / "photos.db", "CREATE TABLE photos (name)")
+    photos = (folder / "photos.db").read_bytes()
+    assert "photos.db could not be cleared" in memory.forget([entry])["copies"][0]
+    assert not [p for p in folder.rglob("*") if p.is_file() and b"zorbflux" in p.read_bytes()]
+    assert (folder / "photos.db").read_bytes() == photos
+
+
+def test_a_path_that_ends_in_a_slash_is_a_folder(cli):
+    assert Path(json.loads(cli("backup", "new/", "--json").stdout)["path"]).parent.name == "new"
 
 
 def test_a_restore_brings_back_nothing_forgotten_revoked_or_turned_off(cli, memory, home, tmp_path):

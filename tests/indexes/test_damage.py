@@ -40,7 +40,7 @@ def test_a_damaged_keyword_index_is_noticed_and_rebuilt(shelf, damage):
 
 def test_damage_to_the_records_is_reported(shelf):
     shelf.add(["alpha"])
-    assert shelf.store.check() == []
+    assert shelf.store.check() is None
     [(page, size)] = run_sql(
         shelf,
         "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size"
@@ -49,7 +49,8 @@ def test_damage_to_the_records_is_reported(shelf):
     with (shelf.home / "memory.db").open("r+b") as file:
         file.seek(page * size - 8)
         file.write(b"!!!!")
-    assert "entries_by_fingerprint" in shelf.store.check()[0]
+    finding, is_derived = shelf.store.check()
+    assert ("entries_by_fingerprint" in finding, is_derived) == (True, False)
 
 
 @pytest.mark.parametrize(("kind", "journal"), [("nfs4", "delete"), ("ext4", "wal")])
@@ -63,3 +64,12 @@ def test_a_network_drive_gets_a_warning_and_no_write_ahead_log(
     shelf.add(["alpha"])
     assert run_sql(shelf, "PRAGMA journal_mode") == [(journal,)]
     assert bool(shelf.store.warnings()) == (kind == "nfs4")
+
+
+def test_a_store_that_is_moved_to_a_network_drive_gives_up_its_log(shelf, tmp_path, monkeypatch):
+    shelf.add(["alpha"])
+    assert run_sql(shelf, "PRAGMA journal_mode") == [("wal",)]
+    (tmp_path / "mounts").write_text("a / nfs rw 0 0\n")
+    monkeypatch.setattr(mounts, "_LINUX_MOUNTS", tmp_path / "mounts")
+    shelf.add(["beta"])
+    assert run_sql(shelf, "PRAGMA journal_mode") == [("delete",)]

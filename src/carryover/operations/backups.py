@@ -6,12 +6,17 @@ from pathlib import Path
 from carryover.domain.errors import InvalidInput, NotFound
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.operations.context import Context
-from carryover.operations.erasing import Doomed, erase
+from carryover.operations.decisions import DECISIONS
 from carryover.operations.replies import Reply, compact
-from carryover.store.records.access import EVERYWHERE
-from carryover.store.transaction import Transaction
+from carryover.store.protocol import Backup
 
 _DAYS_KEPT = 7
+_BEFORE_RESTORE = "before-restore"
+_NOT_CARRIED = (
+    "The store that was replaced was damaged, missing or another one, so what was forgotten, "
+    "revoked, turned off or unshared since this backup may be back. "
+    "Check `carryover key list`, `carryover project list` and `carryover space list`."
+)
 
 
 def backups_folder(context: Context) -> Path:
@@ -19,14 +24,24 @@ def backups_folder(context: Context) -> Path:
     return context.config.home / "backups"
 
 
-def newest_backups(context: Context) -> list[Path]:
-    paths = backups_folder(context).glob("*.db")
-    return sorted(paths, key=lambda path: path.stat().st_mtime, reverse=True)
+def newest_backups(context: Context) -> list[Backup]:
+    """By what they hold, not by their files' times. What a restore put aside comes last."""
+    return sorted(
+        context.store.backups(),
+        key=lambda backup: (not was_replaced(backup), backup.changed, backup.path),
+        reverse=True,
+    )
 
 
-def backup(context: Context, path: Path | None = None, *, overwrite: bool = False) -> Reply:
+def was_replaced(backup: Backup) -> bool:
+    return backup.path.name.startswith(_BEFORE_RESTORE)
+
+
+def backup(
+    context: Context, path: Path | None = None, *, overwrite: bool = False, is_folder: bool = False
+) -> Reply:
     """Into a file, a folder, or with no path the folder of backups."""
-    if path is None or path.is_dir():
+    if path is None or is_folder or path.is_dir():
         path = _unused(context, path or backups_folder(context), "backup")
     if path.exists() and (not overwrite or path.samefile(context.store.location)):
         remedy = "Give another name" + ("" if overwrite else ", or --force to replace it")
@@ -42,7 +57,6 @@ def back_up_daily(context: Context) -> None:
     if not kept or context.config.database_url or path.exists():
         return
     with context.read_everywhere() as work:
-        # Copies of a store that was lost and begun afresh must not push out the real ones.
         if not work.tx.entries.count_up_to(EVERY_ENTRY, 1):
             return
 
@@ -52,7 +66,9 @@ def back_up_daily(context: Context) -> None:
     with suppress(Timeout), FileLock(folder / "daily.lock", timeout=0):
         if not path.exists():
             context.store.backup(path)
-            others = sorted(set(folder.glob("daily-*.db")) - {path}, reverse=True)
+            # Copies of a store that was lost and begun afresh must not push out the real ones.
+            own = {backup.path for backup in context.store.backups() if backup.is_own}
+            others = sorted(own.intersection(folder.glob("daily-*.db")) - {path}, reverse=True)
             for old in others[kept - 1 :]:
                 old.unlink()
 
@@ -61,25 +77,12 @@ def restore(context: Context, path: Path) -> Reply:
     """Replace every workspace with the backup's. The store as it was is kept."""
     if not path.is_file():
         raise NotFound(f"There is no file at {path}. Backups are in {backups_folder(context)}.")
-    before = _unused(context, backups_folder(context), "before-restore")
-    kept = context.store.restore(path, before, context.clock, _keep_promises)
+    before = _unused(context, backups_folder(context), _BEFORE_RESTORE)
+    kept, is_carried = context.store.restore(path, before, context.clock, DECISIONS)
     with context.read_everywhere() as work:
         entries = work.tx.entries.count(EntryFilter())
-    return compact(restored=str(path), entries=entries, previous=kept and str(kept))
-
-
-def _keep_promises(present: Transaction, restored: Transaction) -> None:
-    """What has since been forgotten stays so, and so does what has been kept out or apart."""
-    tombstones = present.erasure.tombstones()
-    erase(restored, Doomed([tombstone.entry for tombstone in tombstones]))
-    for tombstone in tombstones:
-        restored.erasure.add_tombstone(tombstone)
-    for folder, mode in present.projects.folder_modes().items():
-        restored.projects.set_folder_mode(folder, mode)
-    for project in present.seen_from(EVERYWHERE).projects.all():
-        old = restored.projects.get(project.id)
-        if project.mode != (old.mode if old else "on"):
-            restored.projects.save((old or project)._replace(mode=project.mode))
+    reply = compact(restored=str(path), entries=entries, previous=kept and str(kept))
+    return reply if is_carried else reply | {"warning": _NOT_CARRIED}
 
 
 def _unused(context: Context, folder: Path, name: str) -> Path:

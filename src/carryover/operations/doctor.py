@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 from carryover.domain.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.domain.filters import EntryFilter
 from carryover.domain.quoting import counted
-from carryover.operations.backups import newest_backups
+from carryover.operations.backups import newest_backups, was_replaced
 from carryover.operations.consolidation.background import describe_runs
 from carryover.operations.context import Context
 from carryover.search.backlog import fill_vectors, waiting_vectors
+from carryover.store.protocol import Damage
 from carryover.store.transaction import Transaction
 from carryover.team.joining import list_spaces
 
@@ -29,7 +30,7 @@ def examine(context: Context) -> list[Finding]:
 
 
 def repair(context: Context, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
-    """Says what it did. It changes no entry, and doesn't write to a damaged store at all."""
+    """Says what it did. It changes no entry, and leaves a store with damaged records alone."""
     models = context.searcher.models
     if models.enabled and _models(context).level != "ok":
         try:
@@ -38,8 +39,19 @@ def repair(context: Context, progress: Callable[[int, int], None] | None = None)
         except ModelUnavailable:
             # The examination that follows gives the reason.
             pass
-    if _records(context).level == "failure":
+    try:
+        damage = context.store.check()
+    except StoreError:
         return
+    if damage and not damage.is_derived:
+        return
+    if damage:
+        try:
+            context.store.rebuild_indexes(context.clock)
+        except StoreDamaged:
+            yield f"The indexes could not be rebuilt. {_restore(context)}"
+            return
+        yield "Rebuilt the indexes."
     with context.write_everywhere() as work:
         keywords, vectors = _damaged_indexes(work.tx, models.identity)
         if keywords:
@@ -62,15 +74,35 @@ def _store(context: Context) -> Iterator[Finding]:
     yield from (Finding("Store", "warning", warning) for warning in context.store.warnings())
     if records.level == "failure":
         return
-    if backups := newest_backups(context):
-        yield Finding("Backups", "ok", f"{len(backups)}, the newest {backups[0]}")
     try:
+        yield from _backups(context)
         yield from _indexes(context)
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
         yield from _spaces(context)
     except StoreError as error:
         yield Finding("Store", "failure", str(error))
+
+
+def _backups(context: Context) -> Iterator[Finding]:
+    """The backups of another store are the only sign that this one was lost and begun afresh."""
+    backups = newest_backups(context)
+    others = [backup for backup in backups if not (backup.is_own or was_replaced(backup))]
+    if others:
+        with context.read_everywhere() as work:
+            changes = work.tx.log.cursor().number
+        fullest = max(others, key=lambda backup: backup.changes)
+        is_lost = fullest.changes > changes
+        message = f"{counted(len(others), 'backup')} of another store, which rotation leaves alone."
+        if is_lost:
+            message += f" {context.store.location} holds less: it may have been deleted or emptied."
+        remedy = (
+            f"To go back to that store, run `carryover restore {fullest.path}`. "
+            "Otherwise move its backups out of the folder."
+        )
+        yield Finding("Backups", "failure" if is_lost else "warning", message, remedy)
+    elif own := [backup for backup in backups if backup.is_own]:
+        yield Finding("Backups", "ok", f"{len(own)}, the newest {own[0].path}")
 
 
 def _spaces(context: Context) -> Iterator[Finding]:
@@ -91,22 +123,25 @@ def _spaces(context: Context) -> Iterator[Finding]:
 def _records(context: Context) -> Finding:
     try:
         damage = context.store.check()
-        if not damage:
+        if damage is None:
             with context.read_everywhere() as work:
                 count = work.tx.entries.count(EntryFilter())
             entries = counted(count, "active entry", "active entries")
             return Finding("Store", "ok", f"{entries} in {context.store.location}")
     except StoreDamaged as error:
-        damage = [str(error.__cause__)]
+        damage = Damage(str(error.__cause__))
     except StoreError as error:
         return Finding("Store", "failure", str(error))
-    message = f"{context.store.location} is damaged, and was left as it is: {damage[0]}"
+    if damage.is_derived:
+        message = f"An index is damaged ({damage.finding}). The entries are whole."
+        return Finding("Store", "failure", message, _FIX)
+    message = f"{context.store.location} is damaged, and was left as it is: {damage.finding}"
     return Finding("Store", "failure", message, _restore(context))
 
 
 def _restore(context: Context) -> str:
     if backups := newest_backups(context):
-        return f"Run `carryover restore {backups[0]}`, which is the newest backup."
+        return f"Run `carryover restore {backups[0].path}`, which is the newest backup."
     return "Run `carryover restore PATH` with a backup, or move the file aside to start afresh."
 
 

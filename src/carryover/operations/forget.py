@@ -15,7 +15,7 @@ from carryover.operations.consolidation.forgetting import with_folded
 from carryover.operations.context import Context, Work
 from carryover.operations.erasing import Doomed, erase, with_derivatives
 from carryover.operations.locating import locate
-from carryover.operations.purging import owe_purge, purge
+from carryover.operations.purging import note_group, owe_purge, purge
 from carryover.operations.references import find_entry, matching_topics, unknown_topic
 from carryover.operations.replies import Reply, compact
 from carryover.team.forgetting import clear_clones, spaces_holding
@@ -48,6 +48,7 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         doomed = doomed._replace(entries=[entry.id for entry in entries])
         doomed = doomed._replace(entries=erase(work.tx, doomed))
         owe_purge(work.tx, doomed.entries)
+        note_group(work.tx, doomed)
         repeats = _repeats(work, entries[:_LISTED])
     left = purge(context, doomed)
     copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]

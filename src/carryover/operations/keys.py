@@ -8,6 +8,9 @@ from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.domain.records import Key
 from carryover.operations.context import Context
 
+# The digests of revoked keys, by which a restore knows not to bring them back.
+REVOKED = "keys revoked"
+
 _PREFIX = "carryover_"
 _NAME = re.compile(r"\w[\w.@ -]{0,99}")
 
@@ -32,6 +35,9 @@ def list_keys(context: Context) -> list[Key]:
 
 def revoke_key(context: Context, name: str) -> None:
     with context.write_everywhere() as work:
+        for digest, key in work.tx.keys.by_digest().items():
+            if key.name == name:
+                work.tx.state.put(REVOKED, digest, True)
         if not work.tx.keys.delete(name):
             raise NotFound(f"There is no key named {name!r}. See `carryover key list`.")
 

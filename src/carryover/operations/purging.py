@@ -7,33 +7,42 @@ between, the next `forget`, sync or server pays it.
 from collections.abc import Sequence
 from contextlib import suppress
 
+from carryover.domain.codec import pack
 from carryover.domain.errors import StoreError
 from carryover.domain.ids import new_id
 from carryover.operations.context import Context
 from carryover.operations.erasing import Doomed, erase
 from carryover.store.transaction import Transaction
 
-_OWED = "purges owed"
+OWED = "purges owed"
+# Entries leave tombstones. This is the like for a topic, session or project.
+FORGOTTEN_GROUPS = "groups forgotten"
 
 
 def owe_purge(tx: Transaction, entry_ids: Sequence[str]) -> None:
     if entry_ids:
-        tx.state.put(_OWED, new_id(), list(entry_ids))
+        tx.state.put(OWED, new_id(), list(entry_ids))
+
+
+def note_group(tx: Transaction, doomed: Doomed) -> None:
+    """So that restoring a backup that `forget` couldn't reach doesn't bring it back."""
+    if doomed.filter():
+        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(doomed, without=("entries",)))
 
 
 def purge(context: Context, doomed: Doomed | None = None) -> list[str]:
     """Clear what is owed, and `doomed`. Returns the places that may still hold some of it."""
     with context.read_everywhere() as work:
-        owed = work.tx.state.latest(_OWED)
+        owed = work.tx.state.latest(OWED)
     if doomed is None and not owed:
         return []
     doomed = doomed or Doomed()
     entries = {*doomed.entries, *(entry for entry_ids in owed.values() for entry in entry_ids)}
     everything = doomed._replace(entries=sorted(entries))
-    left = context.store.purge(context.workspace, context.clock, lambda tx: erase(tx, everything))
+    left = context.store.purge(context.workspace, lambda tx: erase(tx, everything))
     # A store that was busy or full is tried again. An unreadable backup would be tried for ever.
     if owed and context.store.location not in left:
         with suppress(StoreError), context.write_everywhere() as work:
             for name in owed:
-                work.tx.state.delete(_OWED, name)
+                work.tx.state.delete(OWED, name)
     return left

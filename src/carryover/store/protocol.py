@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from carryover.domain.records import Entry
 
@@ -20,6 +20,28 @@ Analyzer = Callable[[Entry, str | None], list[str]]
 # Takes from the present store to a restored one whatever a restore must not undo.
 Carry = Callable[["Transaction", "Transaction"], None]
 Row = tuple[Any, ...]
+
+
+class Damage(NamedTuple):
+    finding: str
+    # Whether the records are whole, so that `rebuild_indexes` mends it.
+    is_derived: bool = False
+
+
+class Backup(NamedTuple):
+    path: Path
+    # The time of the latest change that it holds, and how many it holds.
+    changed: datetime
+    changes: int
+    # False if it is of another store, such as one that was lost and then begun afresh.
+    is_own: bool
+
+
+class Restored(NamedTuple):
+    # Where the store as it was is kept, if there was one.
+    previous: Path | None
+    # Whether that store was sound and the backup's own, so that all was carried from it.
+    is_carried: bool
 
 
 class Store(Protocol):
@@ -40,12 +62,7 @@ class Store(Protocol):
         The clock is read once the lock is held, so that times follow the order of commits.
         """
 
-    def purge(
-        self,
-        workspace: str,
-        clock: Callable[[], datetime],
-        erase: Callable[["Transaction"], object],
-    ) -> list[str]:
+    def purge(self, workspace: str, erase: Callable[["Transaction"], object]) -> list[str]:
         """After a committed erasure: repeat it in each backup, and clear the deleted bytes.
 
         Returns the places that may still hold them.
@@ -54,16 +71,23 @@ class Store(Protocol):
     def backup(self, target: Path) -> None:
         """A consistent copy of every workspace, made while others read and write."""
 
+    def backups(self) -> list[Backup]:
+        """Those in the folder of backups that can be read."""
+
     def restore(
-        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
-    ) -> Path | None:
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carries: Sequence[Carry]
+    ) -> Restored:
         """Replace everything with a backup, in a new epoch, or else change nothing.
 
-        Returns where the store as it was is kept: `keep_at`, or beside it if it was damaged.
+        The store as it was is kept at `keep_at`, or beside it if it was damaged. A write by
+        another process is either in that copy or made to the restored store.
         """
 
-    def check(self) -> list[str]:
-        """The damage to the records themselves, as opposed to the indexes made from them."""
+    def check(self) -> Damage | None:
+        """Damage to the records or to the file. An index can also be wrong within a sound file."""
+
+    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
+        """Mend damage that is derived, in every workspace, or else change nothing."""
 
     def warnings(self) -> list[str]:
         """What is unsafe about where or how the data is kept, each with its remedy."""

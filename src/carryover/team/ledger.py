@@ -111,6 +111,11 @@ class Ledger:
         names = self._state.latest(self._topics)
         return [name.removeprefix("out ") for name in names if name.startswith("out ")]
 
+    def bindings(self) -> dict[str, str]:
+        """The local topic for each of the space's."""
+        pairs = self._state.latest(self._topics).items()
+        return {name.removeprefix("in "): local for name, local in pairs if name.startswith("in ")}
+
     def bind(self, id_in_space: str, local_id: str) -> None:
         self._state.put(self._topics, f"in {id_in_space}", local_id)
         if not self.topic_in_space(local_id):
@@ -121,6 +126,14 @@ class Ledger:
 
     def advance(self, progress: Progress) -> None:
         self._state.put(self._progress, "position", pack(progress))
+
+    def restored_through(self) -> int | None:
+        """If the store was restored, the last change in its log that the backup held."""
+        number: int | None = self._state.get(self._progress, "restored")
+        return number
+
+    def note_restore(self, number: int) -> None:
+        self._state.put(self._progress, "restored", number)
 
     def outcome(self) -> dict[str, str]:
         """How the last sync went."""

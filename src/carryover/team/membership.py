@@ -10,6 +10,8 @@ from carryover.operations.context import Context
 from carryover.store.transaction import Transaction
 
 _SECTION = "spaces"
+# The devices of the memberships that have ended, which a restore must not revive.
+LEFT = "spaces left"
 
 
 class Space(NamedTuple):
@@ -68,6 +70,7 @@ def save_space(tx: Transaction, space: Space) -> None:
 
 def delete_space(tx: Transaction, space: Space) -> None:
     tx.state.delete(_SECTION, space.name.casefold())
+    tx.state.put(LEFT, space.device, True)
 
 
 def require_local(context: Context) -> Path:

@@ -21,7 +21,7 @@ from carryover.team.format import (
     is_operations_file,
     read_operations,
 )
-from carryover.team.git import Deadline
+from carryover.team.git import Deadline, Unsynced
 from carryover.team.ledger import Ledger, Progress, rank
 from carryover.team.membership import Space, find_space
 from carryover.team.places import restrictions
@@ -75,6 +75,7 @@ class Reader:
     def take_in(self, tip: Sequence[File]) -> None:
         """Files count as read only at the end. If it is cut short, the next sync does it again."""
         with self._context.read_everywhere() as work:
+            epoch = work.tx.log.cursor().epoch
             stored = progress = Ledger(work.tx, self._space).progress()
             if progress.restrictions != (now := restrictions(work.tx)):
                 progress = progress._replace(number=0, seen={}, restrictions=now)
@@ -90,7 +91,8 @@ class Reader:
         self._take_entries(inbox)
         self._take_details(inbox)
         damaged = {p: why for p, why in progress.damaged.items() if p in files and p not in unread}
-        self._finish(inbox, altered, progress._replace(seen=blobs, damaged=damaged | inbox.damaged))
+        progress = progress._replace(seen=blobs, damaged=damaged | inbox.damaged)
+        self._finish(inbox, altered, progress, epoch)
 
     def _read(self, files: list[File]) -> Inbox:
         inbox = Inbox(self._space)
@@ -123,8 +125,10 @@ class Reader:
                     else:
                         details.take_link(op, file)
 
-    def _finish(self, inbox: Inbox, altered: set[str], progress: Progress) -> None:
+    def _finish(self, inbox: Inbox, altered: set[str], progress: Progress, epoch: str) -> None:
         with self._context.write_everywhere() as work:
+            if work.tx.log.cursor().epoch != epoch:
+                raise Unsynced("busy", "The store was restored meanwhile. Sync again.")
             receiver = Receiver(work.tx, self._space, self.tally, set())
             for entry_id, file in inbox.forgotten.items():
                 receiver.forget(entry_id, file)

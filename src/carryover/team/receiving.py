@@ -60,7 +60,7 @@ class Receiver:
             if self._is_forgotten(key, known, standing):
                 self._ledger.wait([key])
             else:
-                self._apply([arrival.op for arrival in arrivals], known or Standing())
+                self._apply(arrivals, known or Standing())
         except KeptOut:
             return
         self._ledger.record(key, standing)
@@ -84,8 +84,7 @@ class Receiver:
     def _is_forgotten(self, key: Key, known: Standing | None, standing: Standing) -> bool:
         """Whether it was forgotten here, which the space must then be told."""
         if self._tx.erasure.is_forgotten(key.id):
-            is_ours = f"/{self._space.device}/" in (standing.file or "")
-            if known or is_ours or self._space.personal:
+            if known or self._is_ours(standing.file) or self._space.personal:
                 return True
             # Forgotten while not a member, which was no decision for the team.
             raise KeptOut
@@ -99,18 +98,25 @@ class Receiver:
             return True
         return False
 
+    def _is_ours(self, file: str | None) -> bool:
+        return f"/{self._space.device}/" in (file or "")
+
     def _bury(self, entry_id: str) -> None:
         if not self._tx.erasure.is_forgotten(entry_id):
             self._tx.erasure.add_tombstone(Tombstone(entry_id, self._tx.erasure.salt(), ""))
 
-    def _apply(self, ops: Sequence[EntryOp | RemoveOp], known: Standing) -> None:
+    def _apply(self, arrivals: Sequence[Arrival], known: Standing) -> None:
+        ops = [arrival.op for arrival in arrivals]
         last = ops[-1]
         history = {version.id: version.entry for version in self._tx.versions.history(last.id)}
         mine = next(reversed(history.values()), None)
         named = {known.version, *(op.version for op in ops), *(op.follows for op in ops)}
-        base = next((entry for at, entry in reversed(history.items()) if at in named), None)
+        base = _latest_of(history, named)
         if mine and not self._concerns(mine, base):
             raise KeptOut
+        own = (op for op, file in arrivals if self._is_ours(file))
+        if any(known.is_before(op) and op.version not in history for op in own):
+            base = _latest_of(history, named | {self._restored_version(last.id)})
         is_changed = mine and (base is None or differ(mine, base, self._fields))
         if known.is_before(last) and last.version not in history:
             if isinstance(last, EntryOp):
@@ -125,6 +131,11 @@ class Receiver:
         if is_changed:
             self._ledger.wait([Key("entry", last.id)])
         self._keep_overtaken(ops, known, history)
+
+    def _restored_version(self, entry_id: str) -> str | None:
+        """What this device sent after a backup follows from the version that the backup held."""
+        version = self._tx.versions.at_change(entry_id, self._ledger.restored_through() or 0)
+        return version.id if version else None
 
     def _concerns(self, mine: Entry, base: Entry | None) -> bool:
         """Knowing the id of a private entry gives a teammate no say over it."""
@@ -253,3 +264,7 @@ class Receiver:
         self._tally.counts["retired"] += was_active and entry.status != "active"
         self._tally.authors.update([Scrubber().text(op.by)] if op.by else [])
         self._tally.topics.update([entry.topic] if entry.topic else [])
+
+
+def _latest_of(history: dict[str, Entry], versions: set[str | None]) -> Entry | None:
+    return next((entry for at, entry in reversed(history.items()) if at in versions), None)

@@ -78,7 +78,7 @@ def share_topic(context: Context, name: str, topic: str, confirm: str) -> Reply:
         ledger = Ledger(work.tx, space)
         ledger.bind(ledger.topic_in_space(topic_id) or topic_id, topic_id)
         ledger.wait(Key("entry", entry.id) for entry in plan.leaving)
-        if topic_id in space.unshared:
+        if topic_id in space.unshared or ledger.restored_through() is not None:
             # What the team wrote meanwhile was passed over.
             progress = ledger.progress()
             ledger.advance(progress._replace(seen=dict.fromkeys(progress.seen, "")))

@@ -1,5 +1,6 @@
 """`carryover backup`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -10,14 +11,16 @@ from carryover.operations.backups import backup
 
 
 @click.command("backup")
-@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.argument("path", required=False, type=click.Path())
 @click.option("--force", is_flag=True, help="Replace the file at PATH if there is one.")
 @json_option
-def command(path: Path | None, force: bool, as_json: bool) -> None:
+def command(path: str | None, force: bool, as_json: bool) -> None:
     """Copy the whole store to a file or folder. Safe while clients are running.
 
     With no PATH it goes to the backups folder, the only place where `forget` can reach it.
     """
+    target = Path(path).expanduser().absolute() if path else None
+    is_folder = bool(path and path.endswith(("/", os.sep)))
     with Memory() as memory:
-        reply = backup(context_of(memory), path and path.expanduser().absolute(), overwrite=force)
+        reply = backup(context_of(memory), target, overwrite=force, is_folder=is_folder)
     show(reply if as_json else f"Backed up to {reply['path']}", as_json)

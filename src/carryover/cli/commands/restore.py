@@ -19,7 +19,8 @@ from carryover.operations.backups import restore
 def command(path: Path, yes: bool, as_json: bool) -> None:
     """Replace the whole store with a backup. Safe while clients are running.
 
-    The store as it is now is kept, and what has been forgotten stays forgotten.
+    The store as it is now is kept. If it can be read, what has since been forgotten, revoked,
+    turned off or unshared stays so.
     """
     path = path.expanduser().absolute()
     if not yes and path.is_file():
@@ -32,4 +33,6 @@ def command(path: Path, yes: bool, as_json: bool) -> None:
     lines = [f"Restored {entries} from {reply['restored']}"]
     if "previous" in reply:
         lines.append(f"The store as it was is kept at {reply['previous']}")
+    if "warning" in reply:
+        lines.append(reply["warning"])
     show(reply if as_json else "\n".join(lines), as_json)

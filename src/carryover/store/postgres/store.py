@@ -1,7 +1,7 @@
 """The PostgreSQL store: its pool of connections and its transactions."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -16,7 +16,7 @@ from carryover.store.postgres.connection import PostgresConnection, Raw, describ
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer, Carry, Row
+from carryover.store.protocol import Analyzer, Backup, Carry, Damage, Restored, Row
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
 
@@ -51,9 +51,7 @@ class PostgresStore:
             connection.execute("SELECT 1 FROM workspaces WHERE key = ? FOR UPDATE", (key,))
             yield self._transaction(connection, key, Stamp(clock(), actor))
 
-    def purge(
-        self, workspace: str, clock: Callable[[], datetime], erase: Callable[[Transaction], object]
-    ) -> list[str]:
+    def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
         """Rewriting the tables would lock out every workspace, so that is left to the operator."""
         return [
             f"{self._location}: its write-ahead log, replicas and backups, "
@@ -65,18 +63,25 @@ class PostgresStore:
             "PostgreSQL is backed up by its own tools. Use pg_dump, or `carryover export`."
         )
 
+    def backups(self) -> list[Backup]:
+        return []
+
     def restore(
-        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
-    ) -> Path | None:
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carries: Sequence[Carry]
+    ) -> Restored:
         raise StoreError(
             "PostgreSQL is restored by its own tools. Use pg_restore, or `carryover import`."
         )
 
-    def check(self) -> list[str]:
+    def check(self) -> Damage | None:
         [(failures,)] = self._ask(
             "SELECT checksum_failures FROM pg_stat_database WHERE datname = current_database()"
         )
-        return [f"PostgreSQL has met {failures} pages with a wrong checksum."] if failures else []
+        finding = f"PostgreSQL has met {failures} pages with a wrong checksum."
+        return Damage(finding) if failures else None
+
+    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
+        raise StoreError("PostgreSQL's indexes are rebuilt by its own tools. Use REINDEX.")
 
     def warnings(self) -> list[str]:
         unsafe = self._ask(

@@ -6,11 +6,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
 from carryover.domain.codec import pack, unpack
+from carryover.domain.errors import StoreDamaged
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
 _Item = TypeVar("_Item")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
+_UNREADABLE = "A record in the store is damaged. Run `carryover doctor`."
 
 NO_LIMIT = 2**62
 
@@ -27,12 +29,22 @@ def to_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
+def from_json(column: str) -> Any:
+    try:
+        return json.loads(column)
+    except (ValueError, TypeError) as error:
+        raise StoreDamaged(_UNREADABLE) from error
+
+
 def dump(record: tuple[Any, ...], without: tuple[str, ...] = ()) -> str:
     return to_json(pack(record, without))
 
 
 def load(record_type: type[_Record], column: str, **others: Any) -> _Record:
-    return unpack(record_type, json.loads(column) | others)
+    try:
+        return unpack(record_type, json.loads(column) | others)
+    except (ValueError, TypeError, AttributeError) as error:
+        raise StoreDamaged(_UNREADABLE) from error
 
 
 def marks(values: Sequence[Any]) -> str:

@@ -16,6 +16,10 @@ class Keys(Records):
     def all(self) -> list[Key]:
         return self._select("TRUE")
 
+    def by_digest(self) -> dict[str, Key]:
+        rows = self._rows("SELECT digest, record FROM keys")
+        return {digest: load(Key, record) for digest, record in rows}
+
     def add(self, key: Key, digest: str) -> bool:
         """False if the name is taken."""
         return bool(

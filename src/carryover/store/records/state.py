@@ -3,12 +3,11 @@
 Never keep memory text here, only ids: `forget` doesn't look in it.
 """
 
-import json
 from datetime import datetime
 from typing import Any
 
 from carryover.store.records.access import Records
-from carryover.store.records.columns import NO_LIMIT, to_json, to_micros
+from carryover.store.records.columns import NO_LIMIT, from_json, to_json, to_micros
 
 
 class State(Records):
@@ -18,7 +17,7 @@ class State(Records):
             "SELECT value FROM state WHERE workspace = ? AND section = ? AND name = ?",
             (self._workspace, section, name),
         )
-        return json.loads(rows[0][0]) if rows else None
+        return from_json(rows[0][0]) if rows else None
 
     def latest(self, section: str, limit: int = NO_LIMIT) -> dict[str, Any]:
         """A section's values by name, the last written first."""
@@ -27,7 +26,7 @@ class State(Records):
             " ORDER BY updated DESC, name LIMIT ?",
             (self._workspace, section, limit),
         )
-        return {name: json.loads(value) for name, value in rows}
+        return {name: from_json(value) for name, value in rows}
 
     def put(self, section: str, name: str, value: Any) -> None:
         self._execute(
@@ -36,6 +35,14 @@ class State(Records):
             " DO UPDATE SET value = excluded.value, updated = excluded.updated",
             (self._workspace, section, name, to_json(value), to_micros(self._access.stamp.at)),
         )
+
+    def adopt(self, other: "State", section: str) -> dict[str, Any]:
+        """Copy the values of a section that only another store has, and return those."""
+        own = self.latest(section)
+        new = {name: value for name, value in other.latest(section).items() if name not in own}
+        for name, value in new.items():
+            self.put(section, name, value)
+        return new
 
     def delete(self, section: str, name: str) -> None:
         self._execute(

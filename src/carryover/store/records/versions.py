@@ -64,6 +64,11 @@ class Versions(Records):
         """Every version of a visible entry, the oldest first."""
         return [head.version for head in self._select("v.entry = e.key", entry_id)]
 
+    def at_change(self, entry_id: str, number: int) -> Version | None:
+        """The version that an entry had when the log stood at a number."""
+        heads = self._select(f"v.entry = e.key AND v.number <= {number:d}", entry_id)
+        return heads[-1].version if heads else None
+
     def exists(self, entry_id: str, action: str, session: str | None) -> bool:
         """Whether a session has made this change to an entry."""
         return bool(

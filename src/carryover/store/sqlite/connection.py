@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +18,13 @@ _ADVICE = {
     sqlite3.SQLITE_FULL: "can't grow, because the disk is full. Free some space and try again",
     sqlite3.SQLITE_READONLY: "is read-only. Check its permissions and its folder's",
     sqlite3.SQLITE_CANTOPEN: "can't be opened. Check its permissions and its folder's",
-    sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_NOTADB: _DAMAGED,
 }
+_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+# Damage that has no result code of its own.
+_DAMAGE_SIGNS = (
+    "unsupported file format", "no such table", "no such column", "already exists",
+    "Could not decode", "invalid fts5 file format", "vtable constructor failed",
+)  # fmt: skip
 
 
 class SqliteConnection:
@@ -41,8 +45,12 @@ class SqliteConnection:
             cached_statements=256,
         )
         # A reply that says "saved" must survive a power cut, and deleted text must leave the file.
-        self.execute("PRAGMA synchronous = FULL")
-        self.execute("PRAGMA secure_delete = ON")
+        try:
+            self.execute("PRAGMA synchronous = FULL")
+            self.execute("PRAGMA secure_delete = ON")
+        except sqlite3.Error:
+            self.raw.close()
+            raise
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self.raw.execute(sql, parameters)
@@ -71,6 +79,11 @@ class SqliteConnection:
                     raise
                 time.sleep(0.01)
 
+    def leave_write_ahead_log(self) -> None:
+        """It can't be done while others have the store open, and is then left for next time."""
+        with suppress(sqlite3.OperationalError):
+            self.rows("PRAGMA journal_mode = DELETE")
+
 
 @contextmanager
 def translated_errors(path: Path) -> Iterator[None]:
@@ -78,8 +91,12 @@ def translated_errors(path: Path) -> Iterator[None]:
         yield
     except sqlite3.Error as error:
         advice = _ADVICE.get(_code(error), f"failed ({error}). Run `carryover doctor`")
-        family = StoreDamaged if advice == _DAMAGED else StoreError
+        family, advice = (StoreDamaged, _DAMAGED) if is_damage(error) else (StoreError, advice)
         raise family(f"The store at {path} {advice}. Nothing was changed.") from error
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    return _code(error) in _DAMAGE_CODES or any(sign in str(error) for sign in _DAMAGE_SIGNS)
 
 
 def _code(error: sqlite3.Error) -> int:

@@ -1,23 +1,22 @@
-"""Copying a database that others may be using, through SQLite's own backup interface."""
+"""Copying a database that others may be using, and putting a copy in its place."""
 
 import math
 import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from carryover.domain.errors import InvalidInput, StoreError
-from carryover.domain.ids import new_id
+from carryover.domain.errors import StoreDamaged
 from carryover.store.sqlite.connection import SqliteConnection
 
 # The folders in which copies are made. A killed process leaves one behind.
-_UNFINISHED = ".carryover-unfinished-"
+UNFINISHED = ".carryover-unfinished-"
 _ABANDONED_SECONDS = 3600
-_SIDE_FILES = ("-wal", "-shm", "-journal")
+SIDE_FILES = ("-wal", "-shm", "-journal")
 
 
 @contextmanager
@@ -25,7 +24,7 @@ def scratch_beside(path: Path) -> Iterator[Path]:
     """A private, empty `memory.db` on the same disk, so that it can be moved into place."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     discard_unfinished(path.parent, _ABANDONED_SECONDS)
-    with TemporaryDirectory("", _UNFINISHED, path.parent, ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory("", UNFINISHED, path.parent, ignore_cleanup_errors=True) as folder:
         scratch = Path(folder, "memory.db")
         scratch.touch(mode=0o600)
         yield scratch
@@ -33,26 +32,28 @@ def scratch_beside(path: Path) -> Iterator[Path]:
 
 def discard_unfinished(folder: Path, older_than_seconds: float = -math.inf) -> None:
     """A copy that is still being made then fails, which is right if it holds forgotten text."""
-    for scratch in folder.glob(f"{_UNFINISHED}*"):
+    for scratch in folder.glob(f"{UNFINISHED}*"):
         with suppress(OSError):
             if time.time() - scratch.stat().st_mtime > older_than_seconds:
                 shutil.rmtree(scratch)
 
 
-def write_backup(source: sqlite3.Connection, target: Path) -> None:
-    """The target is replaced only by a whole and sound copy."""
+def write_backup(
+    source: sqlite3.Connection, target: Path, damage: Callable[[sqlite3.Connection], str | None]
+) -> None:
+    """The target is replaced only by a whole copy, in which `damage` finds nothing."""
     with scratch_beside(target) as scratch:
         with closing(sqlite3.connect(scratch)) as copy:
             source.backup(copy)
             # One file, which can be read from a drive that can't be written to.
             copy.execute("PRAGMA journal_mode = DELETE")
-            if damage := damage_in(copy, thorough=False):
-                raise StoreError(f"The store is damaged ({damage[0]}). Run `carryover doctor`.")
+            if finding := damage(copy):
+                raise StoreDamaged(f"The store is damaged ({finding}). Run `carryover doctor`.")
         os.replace(scratch, target)
 
 
-def read_backup(source: Path, scratch: Path) -> None:
-    """Copy a backup, which is never written to, and refuse it unless it is a sound store."""
+def read_backup(source: Path, scratch: Path) -> str | None:
+    """Copy a backup, which is never written to. If it is no store at all, say why."""
     try:
         with (
             closing(sqlite3.connect(f"{source.absolute().as_uri()}?mode=ro", uri=True)) as backup,
@@ -60,48 +61,29 @@ def read_backup(source: Path, scratch: Path) -> None:
         ):
             backup.backup(copy)
             copy.execute("SELECT version, epoch FROM migrations, workspaces LIMIT 0")
-            problem = next(iter(damage_in(copy, thorough=True)), None)
     except sqlite3.Error as error:
-        problem = str(error)
-    if problem:
-        raise InvalidInput(
-            f"{source} is not a sound Carryover backup ({problem}). Nothing was changed. "
-            "For an export, use `carryover import`."
-        )
+        return str(error)
+    return None
 
 
-def damage_in(database: sqlite3.Connection, *, thorough: bool) -> list[str]:
-    check = "integrity_check" if thorough else "quick_check"
-    findings = [finding for (finding,) in database.execute(f"PRAGMA {check}(20)")]
-    # Newer versions of SQLite check the keyword index as well, which can be rebuilt.
-    return [line for line in findings if line != "ok" and "fts5" not in line.lower()]
+def overwrite(live: SqliteConnection, restored: Path) -> None:
+    """Within the caller's transaction, which SQLite's backup interface can't write in."""
+    live.execute("ATTACH ? AS restored", (str(restored),))
+    tables = "SELECT name FROM {}.sqlite_master WHERE type = 'table' AND rootpage > 0"
+    in_both = live.rows(f"{tables.format('main')} INTERSECT {tables.format('restored')}")
+    replace_rows(live, [name for (name,) in in_both], "restored.")
 
 
-def start_new_epoch(restored: SqliteConnection) -> None:
-    for (key,) in restored.rows("SELECT key FROM workspaces"):
-        restored.execute("UPDATE workspaces SET epoch = ? WHERE key = ?", (new_id(), key))
-
-
-def copy_keys(present: SqliteConnection, restored: SqliteConnection) -> None:
-    """A key that has been revoked since the backup must stay revoked."""
-    restored.execute("DELETE FROM keys")
-    for row in present.rows("SELECT name, digest, record FROM keys"):
-        restored.execute("INSERT INTO keys (name, digest, record) VALUES (?, ?, ?)", row)
-
-
-def overwrite(live: SqliteConnection, restored: SqliteConnection, wait_ms: int) -> None:
-    """One transaction on the live file, which other processes see as they would any other."""
-    deadline = time.monotonic() + wait_ms / 1000
-
-    def give_up_if_late(status: int, remaining: int, total: int) -> None:
-        if status in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED) and time.monotonic() > deadline:
-            raise StoreError("The store stayed locked by another process. Nothing was changed.")
-
-    restored.raw.backup(live.raw, progress=give_up_if_late)
+def replace_rows(connection: SqliteConnection, tables: Iterable[str], prefix: str) -> None:
+    """Give each table the rows of its namesake with the prefix."""
+    # Filling the other tables changes the one that holds their last keys.
+    for table in sorted(tables, key=lambda name: name == "sqlite_sequence"):
+        connection.execute(f"DELETE FROM main.{table}")
+        connection.execute(f"INSERT INTO main.{table} SELECT * FROM {prefix}{table}")
 
 
 def set_aside(path: Path, target: Path) -> None:
     """Move a database with its log, which may hold its latest writes."""
-    for suffix in (*_SIDE_FILES, ""):
+    for suffix in (*SIDE_FILES, ""):
         if os.path.exists(f"{path}{suffix}"):
             os.replace(f"{path}{suffix}", f"{target}{suffix}")

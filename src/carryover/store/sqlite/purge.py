@@ -31,6 +31,8 @@ def purge_backup(path: Path, wait_ms: int, erase: Callable[[SqliteConnection], N
     try:
         connection = SqliteConnection(path, wait_ms)
         with closing(connection.raw):
+            # Another program's database must not be migrated into a store.
+            connection.execute("SELECT epoch, salt FROM workspaces LIMIT 0")
             with connection.transaction(write=True):
                 erase(connection)
             return rewrite(connection)

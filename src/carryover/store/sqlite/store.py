@@ -1,7 +1,7 @@
 """The SQLite store: its file, its connections and its transactions."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from carryover.domain.errors import StoreDamaged, StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import migrate, refuse_if_newer, stored_version
-from carryover.store.protocol import Analyzer, Carry
+from carryover.store.protocol import Analyzer, Backup, Carry, Damage, Restored
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
+from carryover.store.records.columns import from_micros
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
 from carryover.store.sqlite.mounts import on_network_drive
@@ -23,6 +24,7 @@ from carryover.store.transaction import Transaction
 class SqliteStore:
     def __init__(self, home: Path, analyze: Analyzer, wait_ms: int) -> None:
         self.path = home / "memory.db"
+        self._backups = home / "backups"
         self._analyze = analyze
         self._wait_ms = wait_ms
         # Each with the identity of the file that it opened.
@@ -36,65 +38,86 @@ class SqliteStore:
     @contextmanager
     def read(self, workspace: str) -> Iterator[Transaction]:
         with self._connection() as connection:
-            key = self._workspace(connection, workspace)
-            with connection.transaction(write=False):
-                yield self._transaction(connection, key, None)
+            # A workspace's key is looked up within the transaction, as a restore may change it.
+            while True:
+                with connection.transaction(write=False):
+                    if key := find_workspace(connection, workspace):
+                        yield self.transaction_on(connection, key, None)
+                        return
+                create_workspace(connection, workspace)
 
     @contextmanager
     def write(
         self, workspace: str, clock: Callable[[], datetime], actor: str | None = None
     ) -> Iterator[Transaction]:
-        with self._connection() as connection:
-            key = self._workspace(connection, workspace)
-            with connection.transaction(write=True):
-                yield self._transaction(connection, key, Stamp(clock(), actor))
+        with self._connection() as connection, connection.transaction(write=True):
+            key = find_workspace(connection, workspace) or create_workspace(connection, workspace)
+            yield self.transaction_on(connection, key, Stamp(clock(), actor))
 
-    def purge(
-        self, workspace: str, clock: Callable[[], datetime], erase: Callable[[Transaction], object]
-    ) -> list[str]:
+    def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
+        from carryover.store.sqlite.backup_folder import LAST_CHANGE, files_in, is_set_aside
         from carryover.store.sqlite.copies import discard_unfinished
 
         def erase_in(backup: SqliteConnection) -> None:
             migrate(backup, MIGRATIONS)
             if key := find_workspace(backup, workspace):
-                erase(self._transaction(backup, key, Stamp(clock(), None)))
+                # At its own time, by which it is told from newer backups.
+                at = from_micros(backup.rows(LAST_CHANGE)[0][0])
+                erase(self.transaction_on(backup, key, Stamp(at, None)))
 
-        folder = self.path.parent / "backups"
-        discard_unfinished(folder)
-        backups = sorted(folder.glob("*.db"))
-        left = [str(path) for path in backups if not purge_backup(path, self._wait_ms, erase_in)]
-        left += map(str, sorted(folder.glob("*.damaged")))
+        discard_unfinished(self._backups)
+        left = [
+            str(path)
+            for path in files_in(self._backups)
+            if is_set_aside(path) or not purge_backup(path, self._wait_ms, erase_in)
+        ]
         with self._connection() as connection:
             return left if rewrite(connection) else [self.location, *left]
 
     def backup(self, target: Path) -> None:
         from carryover.store.sqlite.copies import write_backup
+        from carryover.store.sqlite.damage import damage_in
+
+        def finding(copy: sqlite3.Connection) -> str | None:
+            return damage.finding if (damage := damage_in(copy)) else None
 
         with self._connection() as connection:
-            write_backup(connection.raw, target)
+            refuse_if_newer(stored_version(connection), MIGRATIONS)
+            write_backup(connection.raw, target, finding)
+
+    def backups(self) -> list[Backup]:
+        from carryover.store.sqlite.backup_folder import backups_in, salts_of
+
+        salts = None
+        with suppress(StoreDamaged), self._connection() as connection:
+            salts = salts_of(connection.raw)
+        return list(backups_in(self._backups, salts))
 
     def restore(
-        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carry: Carry
-    ) -> Path | None:
-        from carryover.store.sqlite import copies
+        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carries: Sequence[Carry]
+    ) -> Restored:
+        from carryover.store.sqlite.restoring import restore
 
-        with copies.scratch_beside(keep_at) as scratch:
-            copies.read_backup(source, scratch)
-            # Opening it as a store brings an older format up to date.
-            with closing(SqliteStore(scratch.parent, self._analyze, self._wait_ms)) as restored:
-                with restored._connection() as copy, copy.transaction(write=True):
-                    refuse_if_newer(stored_version(copy), MIGRATIONS)
-                    copies.start_new_epoch(copy)
-                kept = self._make_way(restored, keep_at, Stamp(clock(), None), carry)
-                with restored._connection() as copy, self._connection() as live:
-                    copies.overwrite(live, copy, self._wait_ms)
-        return kept
+        return restore(self, source, keep_at, clock, carries)
 
-    def check(self) -> list[str]:
-        from carryover.store.sqlite.copies import damage_in
+    def check(self) -> Damage | None:
+        from carryover.store.sqlite.damage import damage_in
 
-        with self._connection() as connection:
-            return damage_in(connection.raw, thorough=True)
+        with self.new_connection() as connection:
+            connection.execute("BEGIN")
+            refuse_if_newer(stored_version(connection), MIGRATIONS)
+            return damage_in(connection.raw)
+
+    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
+        from carryover.store.sqlite.rebuilding import rebuild
+
+        def reindex() -> None:
+            for (key,) in connection.rows("SELECT key FROM workspaces"):
+                self.transaction_on(connection, key, Stamp(clock(), None)).texts.reindex_all()
+
+        self.close()
+        with self.new_connection() as connection:
+            rebuild(connection, reindex)
 
     def warnings(self) -> list[str]:
         if not on_network_drive(self.path.parent):
@@ -109,41 +132,29 @@ class SqliteStore:
         while self._idle:
             self._idle.pop()[1].raw.close()
 
-    def _make_way(
-        self, restored: "SqliteStore", keep_at: Path, stamp: Stamp, carry: Carry
-    ) -> Path | None:
-        """Keep the present store. If it is damaged, that is done by moving it, byte for byte."""
-        from carryover.store.sqlite.copies import set_aside
+    # Beyond the protocol, for the rest of this engine.
 
-        if not self.path.exists():
-            return None
-        # As much as can still be read.
-        with suppress(StoreDamaged):
-            self._carry_to(restored, stamp, carry)
-        with suppress(StoreDamaged):
-            if not self.check():
-                self.backup(keep_at)
-                return keep_at
-        self.close()
-        set_aside(self.path, keep_at.with_suffix(".damaged"))
-        return keep_at.with_suffix(".damaged")
+    def at(self, home: Path) -> "SqliteStore":
+        return SqliteStore(home, self._analyze, self._wait_ms)
 
-    def _carry_to(self, restored: "SqliteStore", stamp: Stamp, carry: Carry) -> None:
-        from carryover.store.sqlite.copies import copy_keys
+    @contextmanager
+    def new_connection(self) -> Iterator[SqliteConnection]:
+        """One that has nothing cached, and is not used again."""
+        with translated_errors(self.path):
+            _, connection = self._connect_anew()
+            with closing(connection.raw):
+                yield connection
 
-        with restored._connection() as copy, self._connection() as live:
-            for key, name in live.rows("SELECT key, name FROM workspaces"):
-                there = restored._workspace(copy, name)
-                with live.transaction(write=False), copy.transaction(write=True):
-                    carry(
-                        self._transaction(live, key, None),
-                        restored._transaction(copy, there, stamp),
-                    )
-            with copy.transaction(write=True):
-                copy_keys(live, copy)
-            rewrite(copy)
+    def copy_while_locked(self, target: Path) -> None:
+        """Only its pages are checked, since the records may be of an older format."""
+        from carryover.store.sqlite.copies import write_backup
+        from carryover.store.sqlite.damage import damage_to_pages
 
-    def _transaction(
+        # The connection that holds the write lock can't be copied from.
+        with closing(sqlite3.connect(self.path)) as source:
+            write_backup(source, target, damage_to_pages)
+
+    def transaction_on(
         self, connection: SqliteConnection, workspace: int, stamp: Stamp | None
     ) -> Transaction:
         # Clients keep old servers running across an upgrade.
@@ -152,9 +163,6 @@ class SqliteStore:
 
     def _indexes(self, access: Access) -> tuple[KeywordIndex, VectorIndex]:
         return SqliteKeywords(access), SqliteVectors(access, self._vectors)
-
-    def _workspace(self, connection: SqliteConnection, name: str) -> int:
-        return find_workspace(connection, name) or create_workspace(connection, name)
 
     @contextmanager
     def _connection(self) -> Iterator[SqliteConnection]:
@@ -178,8 +186,12 @@ class SqliteStore:
         return _identity(self.path), self._connect()
 
     def _connect(self) -> SqliteConnection:
+        # Only a store that nobody has open can leave its log, so no other pays for the look.
+        is_unused = not Path(f"{self.path}-shm").exists()
         connection = SqliteConnection(self.path, self._wait_ms)
         try:
+            if is_unused and on_network_drive(self.path.parent):
+                connection.leave_write_ahead_log()
             if _version(connection) < MIGRATIONS[-1].version:
                 self._upgrade(connection)
         except BaseException:
@@ -194,15 +206,8 @@ class SqliteStore:
             # Read again under the lock: another process may have just done this.
             version = _version(connection)
             if 0 < version < MIGRATIONS[-1].version:
-                self._copy_to(self.path.parent / "backups" / f"before-format-{version + 1}.db")
+                self.copy_while_locked(self._backups / f"before-format-{version + 1}.db")
             migrate(connection, MIGRATIONS)
-
-    def _copy_to(self, target: Path) -> None:
-        from carryover.store.sqlite.copies import write_backup
-
-        # The connection that holds the write lock can't be copied from.
-        with closing(sqlite3.connect(self.path)) as source:
-            write_backup(source, target)
 
     @staticmethod
     def _create_privately(path: Path) -> None:

@@ -1,0 +1,97 @@
+"""Putting a backup in the place of a store that others may be using."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from carryover.domain.errors import InvalidInput, StoreDamaged
+from carryover.domain.ids import new_id
+from carryover.store.protocol import Carry, Restored
+from carryover.store.records.access import Stamp, create_workspace, find_workspace
+from carryover.store.sqlite import copies
+from carryover.store.sqlite.backup_folder import salts_of
+from carryover.store.sqlite.connection import SqliteConnection
+
+if TYPE_CHECKING:
+    from carryover.store.sqlite.store import SqliteStore
+
+Clock = Callable[[], datetime]
+
+
+def restore(
+    store: "SqliteStore", source: Path, keep_at: Path, clock: Clock, carries: Sequence[Carry]
+) -> Restored:
+    with copies.scratch_beside(keep_at) as scratch, closing(store.at(scratch.parent)) as restored:
+        # Opening it as a store brings an older format up to date.
+        if problem := copies.read_backup(source, scratch) or _mend(restored, clock):
+            raise InvalidInput(
+                f"{source} is not a sound Carryover backup ({problem}). Nothing was changed. "
+                "For an export, use `carryover import`."
+            )
+        with restored.new_connection() as connection:
+            copy = _Copy(restored, connection, Stamp(clock(), None))
+            copy.prepare()
+            damaged = keep_at.with_suffix(".damaged") if _mend(store, clock) else None
+            if damaged:
+                _salvage(store, copy, carries)
+                store.close()
+                copies.set_aside(store.path, damaged)
+            # Under one lock, so that no write falls between the copy kept and the overwriting.
+            with store.new_connection() as live, live.transaction(write=True):
+                salts = salts_of(live.raw)
+                is_carried = not salts.isdisjoint(salts_of(connection.raw))
+                for carry in carries:
+                    copy.take(store, live, carry)
+                if salts:
+                    store.copy_while_locked(keep_at)
+                # The keyword index's older segments still hold what was erased.
+                connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
+                copies.overwrite(live, scratch)
+    return Restored(damaged or (keep_at if salts else None), is_carried and not damaged)
+
+
+class _Copy:
+    """The backup's copy, which no other process knows of."""
+
+    def __init__(self, store: "SqliteStore", connection: SqliteConnection, stamp: Stamp) -> None:
+        self._store, self._connection, self._stamp = store, connection, stamp
+
+    def prepare(self) -> None:
+        """Start new epochs, and see that the keyword index can be erased from."""
+        connection = self._connection
+        for (key,) in connection.rows("SELECT key FROM workspaces"):
+            connection.execute("UPDATE workspaces SET epoch = ? WHERE key = ?", (new_id(), key))
+            tx = self._store.transaction_on(connection, key, self._stamp)
+            if tx.keywords.is_damaged():
+                with connection.transaction(write=True):
+                    tx.texts.reindex_all()
+
+    def take(self, present: "SqliteStore", live: SqliteConnection, carry: Carry) -> None:
+        connection = self._connection
+        for key, name in live.rows("SELECT key, name FROM workspaces"):
+            here = find_workspace(connection, name) or create_workspace(connection, name)
+            with connection.transaction(write=True):
+                carry(
+                    present.transaction_on(live, key, None),
+                    self._store.transaction_on(connection, here, self._stamp),
+                )
+
+
+def _mend(store: "SqliteStore", clock: Clock) -> str | None:
+    """Rebuild the indexes if they need it, and return the damage that is left."""
+    try:
+        if (damage := store.check()) and damage.is_derived:
+            store.rebuild_indexes(clock)
+            return None
+    except StoreDamaged as error:
+        return str(error.__cause__ or error)
+    return damage.finding if damage else None
+
+
+def _salvage(damaged: "SqliteStore", copy: _Copy, carries: Sequence[Carry]) -> None:
+    for carry in carries:
+        # A damaged row may hold anything, and no error over one may stop the way back.
+        with suppress(Exception), damaged.new_connection() as live:
+            copy.take(damaged, live, carry)
