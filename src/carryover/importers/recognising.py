@@ -17,8 +17,6 @@ from carryover.importers.items import Item
 from carryover.operations.comparing import is_about_another
 from carryover.operations.context import Work
 from carryover.operations.filing import GENERAL
-from carryover.operations.topic_edits import map_among
-from carryover.operations.trust import Trust
 
 # "earlier" is a wording that the entry had before its source last changed it.
 Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
@@ -83,8 +81,7 @@ def keyed_id(work: Work, external_id: str) -> str:
 
 def with_key(work: Work, external_id: str) -> Entry | None:
     keyed = work.tx.entries.find(EVERY_ENTRY._replace(external_id=external_id), "written")
-    own = [entry for entry in keyed if entry.project == work.project_id]
-    return Trust(work).choose(own) if own else None
+    return next((entry for entry in keyed if entry.project == work.project_id), None)
 
 
 def _derived_id(work: Work, *parts: str | int | None) -> str:
@@ -131,7 +128,8 @@ def _in_its_place(work: Work, item: Item) -> Entry | None:
         return keyed
     owner = entry.project if entry.scope == "project" else None
     topic = work.tx.topics.named_in(owner, item.topic or GENERAL)
-    return map_among(work, work.applying._replace(roles=[None], topics=[topic.id] if topic else []))
+    maps = work.applying._replace(kinds=["map"], roles=[None], topics=[topic.id] if topic else [])
+    return work.tx.entries.first(maps)
 
 
 def _compare(work: Work, item: Item, history: list[Version]) -> Standing:

@@ -5,16 +5,14 @@ from typing import Literal, NamedTuple
 
 from carryover.domain.filters import EntryFilter
 from carryover.domain.ids import new_id
-from carryover.domain.records import Entry, Kind, Link, Scope
+from carryover.domain.records import Entry, Kind, Link, Scope, Topic
 from carryover.domain.scrubbing import Scrubber
 from carryover.operations import comparing
 from carryover.operations.comparing import LookAlike
 from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.folding import fold
-from carryover.operations.retiring import only_on_its_branch, supersede
-from carryover.operations.topic_edits import map_among
-from carryover.operations.trust import Trust
+from carryover.operations.retiring import supersede
 from carryover.team.membership import shared_topics
 
 Action = Literal["created", "duplicate", "updated"]
@@ -105,8 +103,7 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
     topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
     entry = entry._replace(topic=topic.id if topic else None)
-    filed = EntryFilter(topics=[topic.id] if topic else [], roles=[None])
-    if entry.kind == "map" and (old_map := map_among(work, filed)):
+    if entry.kind == "map" and topic and (old_map := _map_of(work, topic)):
         return *_update(work, old_map, entry), []
     similar = comparing.look_alikes(entry, near)
     rivals = (*entry.conflicts_with, *(alike.entry_id for alike in similar if alike.conflict))
@@ -132,25 +129,18 @@ def _with_same_key(work: Work, entry: Entry) -> Entry | None:
     if not entry.external_id:
         return None
     keyed = EntryFilter(statuses=None, external_id=entry.external_id, with_withheld=True)
-    found = [other for other in work.tx.entries.find(keyed) if other.project == entry.project]
-    return Trust(work).choose(found) if found else None
+    return next((e for e in work.tx.entries.find(keyed) if e.project == entry.project), None)
+
+
+def _map_of(work: Work, topic: Topic) -> Entry | None:
+    return work.tx.entries.first(EntryFilter(kinds=["map"], topics=[topic.id], roles=[None]))
 
 
 def _update(work: Work, old: Entry, new: Entry) -> tuple[Entry, Action]:
-    new = new._replace(
-        **{name: getattr(old, name) for name in _KEPT_ON_UPDATE},
-        supersedes=tuple(dict.fromkeys(old.supersedes + new.supersedes)),
-        superseded_by=old.superseded_by if old.status == "active" else None,
-    )
+    new = new._replace(**{name: getattr(old, name) for name in _KEPT_ON_UPDATE})
     is_repeat = new._replace(**{name: getattr(old, name) for name in _CIRCUMSTANCES}) == old
     if is_repeat and _cited(new) == _cited(old):
         return old, "duplicate"
-    if old.status == "active" and only_on_its_branch(work, old, new):
-        # Other branches keep the entry as it is, until this one reaches them.
-        fork = new._replace(id=new_id(), supersedes=(*new.supersedes, old.id), superseded_by=None)
-        stored = work.tx.versions.create(fork)
-        supersede(work, old, stored, since=new.at)
-        return stored, "updated"
     stored = work.tx.versions.revise(new, "updated", since=new.at)
     comparing.record_conflicts(work, stored, old.conflicts_with)
     return stored, "updated"

@@ -3,7 +3,6 @@
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.records import Entry, Topic
 from carryover.operations.context import Work
-from carryover.operations.trust import Trust
 
 
 def rename(work: Work, topic: Topic, name: str) -> Topic:
@@ -34,18 +33,10 @@ def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> 
     return moved
 
 
-def map_among(work: Work, where: EntryFilter) -> Entry | None:
-    """The map of the filter's topic, as this branch has it."""
-    maps = work.tx.entries.find(where._replace(kinds=["map"]))
-    return Trust(work).choose(maps) if maps else None
-
-
 def keep_newest_map(work: Work, topic: str, preferred: str | None = None) -> None:
-    """A topic has one map, and what branches have made of it. Any other is superseded."""
+    """A topic has one map. Any other that has come into it is superseded."""
     maps = work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))
-    trust = Trust(work)
-    of_branches = {new.id for old in maps for new in trust.successors(old)}
-    maps = sorted((e for e in maps if e.id not in of_branches), key=lambda e: e.id != preferred)
+    maps.sort(key=lambda entry: entry.id != preferred)
     for other in maps[1:]:
         retired = other._replace(status="superseded", superseded_by=maps[0].id)
         work.tx.versions.revise(retired, "superseded")
