@@ -199,9 +199,11 @@ def test_a_backup_overwrites_nothing_unless_told_and_never_the_store(memory, hom
     context, path = context_of(memory), tmp_path / "notes.txt"
     memory.learn("note one")
     path.write_text("mine")
-    for target, overwrite in ((path, False), (home / "memory.db", True)):
-        with pytest.raises(CarryoverError, match="already exists"):
-            backup(context, target, overwrite=overwrite)
+    with pytest.raises(CarryoverError, match="already exists"):
+        backup(context, path)
+    for name in ("memory.db", "memory.db-wal", "memory.db-journal"):
+        with pytest.raises(CarryoverError, match="the store's own"):
+            backup(context, home / name, overwrite=True)
     assert backup(context, path, overwrite=True)["bytes"] > len("mine")
     assert backup(context, tmp_path)["path"] != backup(context, tmp_path)["path"]
 

@@ -158,3 +158,19 @@ def test_the_note_on_why_an_entry_replaced_another_goes_with_it(memory, home):
     reply = memory.revise("supersede", entries=[old], content=f"It is {MARKER}.", note=MARKER)
     memory.forget(entries=[reply["entry_id"]])
     assert files_holding(home, MARKER) == []
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize("by", ["topic", "text"])
+def test_a_backup_loses_what_the_store_itself_no_longer_had(memory, home, tmp_path, by):
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text(f'{{"content": "It is {MARKER}.", "topic": "names"}}')
+    save(memory, "It was heron.", topic="names")
+    run = memory.import_file(rows)["run"]
+    back_up(home)
+    memory.undo_import(run)
+    if by == "topic":
+        memory.forget(topic="names", confirm=memory.forget(topic="names")["confirm"])
+    else:
+        memory.forget(entries=[save(memory, f"It is {MARKER}.")])
+    assert files_holding(home, MARKER) == []

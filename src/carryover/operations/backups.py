@@ -43,9 +43,10 @@ def backup(
     """Into a file, a folder, or with no path the folder of backups."""
     if path is None or is_folder or path.is_dir():
         path = _unused(context, path or backups_folder(context), "backup")
-    if path.exists() and (not overwrite or path.samefile(context.store.location)):
-        remedy = "Give another name" + ("" if overwrite else ", or --force to replace it")
-        raise InvalidInput(f"{path} already exists. {remedy}.")
+    if _is_the_stores(context, path):
+        raise InvalidInput(f"{path} is one of the store's own files. Give another name.")
+    if path.exists() and not overwrite:
+        raise InvalidInput(f"{path} already exists. Give another name, or --force to replace it.")
     context.store.backup(path)
     return {"path": str(path), "bytes": path.stat().st_size}
 
@@ -83,6 +84,13 @@ def restore(context: Context, path: Path) -> Reply:
         entries = work.tx.entries.count(EntryFilter())
     reply = compact(restored=str(path), entries=entries, previous=kept and str(kept))
     return reply if is_carried else reply | {"warning": _NOT_CARRIED}
+
+
+def _is_the_stores(context: Context, path: Path) -> bool:
+    store = Path(context.store.location).resolve()
+    if path.exists() and store.exists() and path.samefile(store):
+        return True
+    return str(path.resolve()) in (f"{store}{ending}" for ending in ("-wal", "-shm", "-journal"))
 
 
 def _unused(context: Context, folder: Path, name: str) -> Path:

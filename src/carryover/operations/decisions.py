@@ -44,7 +44,7 @@ def _keep_groups_forgotten(present: Transaction, restored: Transaction) -> None:
         held = restored.entries.find(where) if (where := doomed.filter()) else []
         # An entry that was moved out beforehand was not forgotten, and needs its place back.
         if not any(present.entries.get(entry.id) for entry in held):
-            erase(restored, doomed)
+            erase(restored, doomed._replace(entries=[entry.id for entry in held]))
 
 
 # Apart, so that each is kept whose records a damaged store can still give.

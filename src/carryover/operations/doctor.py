@@ -92,7 +92,8 @@ def _backups(context: Context) -> Iterator[Finding]:
         with context.read_everywhere() as work:
             changes = work.tx.log.cursor().number
         fullest = max(others, key=lambda backup: backup.changes)
-        is_lost = fullest.changes > changes
+        is_by_choice = any(was_replaced(backup) and not backup.is_own for backup in backups)
+        is_lost = fullest.changes > changes and not is_by_choice
         message = f"{counted(len(others), 'backup')} of another store, which rotation leaves alone."
         if is_lost:
             message += f" {context.store.location} holds less: it may have been deleted or emptied."

@@ -50,7 +50,7 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
         owe_purge(work.tx, doomed.entries)
         note_group(work.tx, doomed)
         repeats = _repeats(work, entries[:_LISTED])
-    left = purge(context, doomed)
+    left = purge(context, doomed, [entry.content for entry in entries])
     copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]
     return {"removed": len(entries), "copies": copies} | compact(
         entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],

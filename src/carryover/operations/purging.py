@@ -9,9 +9,12 @@ from contextlib import suppress
 
 from carryover.domain.codec import pack
 from carryover.domain.errors import StoreError
+from carryover.domain.filters import EVERY_ENTRY
 from carryover.domain.ids import new_id
+from carryover.domain.sameness import fingerprint
 from carryover.operations.context import Context
 from carryover.operations.erasing import Doomed, erase
+from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction
 
 OWED = "purges owed"
@@ -30,8 +33,8 @@ def note_group(tx: Transaction, doomed: Doomed) -> None:
         tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(doomed, without=("entries",)))
 
 
-def purge(context: Context, doomed: Doomed | None = None) -> list[str]:
-    """Clear what is owed, and `doomed`. Returns the places that may still hold some of it."""
+def purge(context: Context, doomed: Doomed | None = None, texts: Sequence[str] = ()) -> list[str]:
+    """Clear what is owed, and `doomed` with its texts. Returns where some may remain."""
     with context.read_everywhere() as work:
         owed = work.tx.state.latest(OWED)
     if doomed is None and not owed:
@@ -39,10 +42,26 @@ def purge(context: Context, doomed: Doomed | None = None) -> list[str]:
     doomed = doomed or Doomed()
     entries = {*doomed.entries, *(entry for entry_ids in owed.values() for entry in entry_ids)}
     everything = doomed._replace(entries=sorted(entries))
-    left = context.store.purge(context.workspace, lambda tx: erase(tx, everything))
+
+    def clear(backup: Transaction) -> None:
+        strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
+        erase(backup, everything._replace(entries=[*everything.entries, *strays]))
+
+    left = context.store.purge(context.workspace, clear)
     # A store that was busy or full is tried again. An unreadable backup would be tried for ever.
     if owed and context.store.location not in left:
         with suppress(StoreError), context.write_everywhere() as work:
             for name in owed:
                 work.tx.state.delete(OWED, name)
     return left
+
+
+def _strays(
+    context: Context, backup: Transaction, doomed: Doomed, texts: Sequence[str]
+) -> list[str]:
+    """A backup's entries of that topic or text that the store lacks, as after an undo."""
+    filters = [EVERY_ENTRY._replace(fingerprint=mark) for mark in set(map(fingerprint, texts))]
+    filters += [EVERY_ENTRY._replace(topics=[doomed.topic])] if doomed.topic else []
+    found = {entry.id for where in filters for entry in backup.entries.find(where)}
+    with context.read_everywhere() as work:
+        return [one for one in found.difference(doomed.entries) if not work.tx.entries.get(one)]

@@ -25,7 +25,7 @@ def restore(
 ) -> Restored:
     with copies.scratch_beside(keep_at) as scratch, closing(store.at(scratch.parent)) as restored:
         # Opening it as a store brings an older format up to date.
-        if problem := copies.read_backup(source, scratch) or _mend(restored, clock):
+        if problem := copies.read_backup(source, scratch) or _damage_after_mending(restored, clock):
             raise InvalidInput(
                 f"{source} is not a sound Carryover backup ({problem}). Nothing was changed. "
                 "For an export, use `carryover import`."
@@ -33,7 +33,9 @@ def restore(
         with restored.new_connection() as connection:
             copy = _Copy(restored, connection, Stamp(clock(), None))
             copy.prepare()
-            damaged = keep_at.with_suffix(".damaged") if _mend(store, clock) else None
+            damaged = (
+                keep_at.with_suffix(".damaged") if _damage_after_mending(store, clock) else None
+            )
             if damaged:
                 _salvage(store, copy, carries)
                 store.close()
@@ -79,7 +81,7 @@ class _Copy:
                 )
 
 
-def _mend(store: "SqliteStore", clock: Clock) -> str | None:
+def _damage_after_mending(store: "SqliteStore", clock: Clock) -> str | None:
     """Rebuild the indexes if they need it, and return the damage that is left."""
     try:
         if (damage := store.check()) and damage.is_derived:
