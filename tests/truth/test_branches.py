@@ -180,24 +180,55 @@ def test_a_summary_from_an_unmerged_branch_is_labelled(open_memory, project):
 def test_an_update_on_a_branch_leaves_the_trunks_version(memory, project, slot, fate):
     old = save(memory, OLD, **slot)
     work_on_a_branch(memory, project, **slot)
-    memory.revise("pin", entries=[old])
-    assert texts(memory.recall("sessions")) == [OLD, NEW]
-    assert memory.learn(OLD, **slot)["action"] == "duplicate"
+    assert (texts(memory.recall("sessions")), labels(memory)) == ([OLD], [None])
     if "topic" in slot:
         assert memory.inspect("topic", topic="auth")["map"]["content"] == OLD
-
     git(project, "switch", "cookies")
-    assert memory.learn("Sessions are sealed.", **slot)["action"] == "updated"
-    assert texts(memory.recall("sessions")) == ["Sessions are sealed."]
+    assert texts(memory.recall("sessions")) == [NEW]
     git(project, "switch", "main")
     if fate == "merged":
         land(project, "squash")
-        memory.checkpoint("Merged.")
     else:
         memory.revise("retract", branch="cookies")
-    assert texts(memory.recall("sessions")) == ["Sessions are sealed." if fate == "merged" else OLD]
-    memory.learn("Sessions are gone.", **slot)
+    assert texts(memory.recall("sessions")) == [NEW if fate == "merged" else OLD]
+    assert save(memory, "Sessions are gone.", **slot) == old
     assert texts(memory.recall("sessions")) == ["Sessions are gone."]
+
+
+@pytest.mark.parametrize("retracted", [False, True])
+def test_saving_a_branchs_key_again_on_the_trunk_makes_it_the_trunks(memory, project, retracted):
+    work_on_a_branch(memory, project, external_id="auth")
+    if retracted:
+        memory.revise("retract", branch="cookies")
+    memory.learn(NEW, external_id="auth")
+    assert labels(memory) == [None]
+
+
+@pytest.mark.parametrize("deleted", [False, True], ids=["kept", "deleted"])
+@pytest.mark.parametrize("learned", ["after a commit", "before any commit"])
+@pytest.mark.parametrize("landed", ["first", "second"])
+def test_a_later_branch_of_the_same_name_is_another(memory, project, landed, learned, deleted):
+    work_on_a_branch(memory, project, learned)
+    if landed == "first":
+        land(project, "merge")
+    git(project, "branch", "-D", "cookies")
+    git(project, "switch", "-c", "cookies")
+    commit(project, "unrelated.py", "something else\n")
+    git(project, "switch", "main")
+    if landed == "second":
+        land(project, "merge")
+    if deleted:
+        git(project, "branch", "-D", "cookies")
+    assert labels(memory) == [None if landed == "first" else "cookies"]
+
+
+def test_a_branch_that_was_rebased_and_then_merged_counts(memory, project):
+    work_on_a_branch(memory, project)
+    commit(project, "other.py", "meanwhile\n")
+    git(project, "rebase", "main", "cookies")
+    git(project, "switch", "main")
+    land(project, "fast-forward")
+    assert labels(memory) == [None]
 
 
 @pytest.mark.parametrize("other", ["kept", "retracted", "settled"])
@@ -230,7 +261,8 @@ def test_develop_supersedes_nothing_on_main_before_a_release(memory, project, le
     assert texts(memory.recall("sessions")) == [NEW]
     git(project, "switch", "main")
     assert texts(memory.recall("sessions")) == [OLD, NEW]
-    git(project, "merge", "develop")
+    git(project, "merge", "--squash", "develop")
+    git(project, "commit", "-m", "Release")
     assert texts(memory.recall("sessions")) == [NEW]
 
 
@@ -293,5 +325,7 @@ def test_verifying_on_a_branch_leaves_the_trunks_source_intact(memory, project):
     assert texts(memory.recall("sessions")) == [OLD]
     git(project, "switch", "main")
     assert texts(memory.recall("sessions")) == [OLD]
-    commit(project, "app.py", "three\n")
+    land(project, "merge")
+    assert texts(memory.recall("sessions")) == [OLD]
+    commit(project, "app.py", "one\n")
     assert texts(memory.recall("sessions"), "possibly_stale") == [OLD]

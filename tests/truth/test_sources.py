@@ -185,3 +185,8 @@ def test_verifying_follows_lines_that_changed_and_shifted(memory, source, entry,
     assert whole(memory, entry)["sources"] == [f"src/db.py#{lines}"]
     source.write_text(above + edited.replace("Pool", "Queue") + TAIL)
     assert verdict(memory) == "source_changed"
+
+
+def test_a_rename_that_only_lengthens_the_name_is_followed(memory, source, entry):
+    source.rename(source.with_suffix(".pyx"))
+    assert verdict(memory) == ["src/db.pyx"]

@@ -182,8 +182,7 @@ class Restoring:
         if not tx.entries.first(maps._replace(changed_through=self._run.after)):
             return
         newest, *older = tx.entries.find(maps)
-        # One that names a successor is the trunk's, kept beside a branch's.
-        for old in (one for one in older if not one.superseded_by):
+        for old in older:
             tx.versions.revise(
                 old._replace(status="superseded", superseded_by=newest.id), "superseded"
             )

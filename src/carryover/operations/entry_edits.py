@@ -12,7 +12,7 @@ from carryover.operations.comparing import look_alikes, neighbours
 from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.trust import Trust
-from carryover.repo.sources import as_edited
+from carryover.repo.sources import as_edited, branched
 from carryover.team.membership import author_in
 
 DETAILS = (
@@ -23,8 +23,9 @@ DETAILS = (
 
 def verified(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
     require_active(entry)
-    sources = _sources_now(work, given, entry, keep_trunks=True)
-    return entry._replace(verified=work.now, sources=sources)
+    checkout = work.place.checkout
+    side = checkout.branch if checkout and entry.sources and Trust(work).on_side_branch() else None
+    return entry._replace(verified=work.now, sources=_sources_now(work, given, entry, side))
 
 
 def edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
@@ -104,18 +105,17 @@ def require_active(entry: Entry) -> None:
 
 
 def _sources_now(
-    work: Work, given: ReviseArguments, entry: Entry, *, keep_trunks: bool = False
+    work: Work, given: ReviseArguments, entry: Entry, branch: str | None = None
 ) -> tuple[Source, ...]:
-    """Changed lines are cited as they now read. Text that only moved keeps its fingerprint."""
+    """Changed lines are cited as they now read, on `branch` alone if there is one.
+
+    Text that only moved keeps its fingerprint.
+    """
     if given.sources is not None:
         return cite_all(work, given.sources)
-    trust, root, sources = Trust(work), work.place.root, []
-    for source, finding in trust.findings(entry):
-        renewed = source
+    root, sources = work.place.root, list(entry.sources)
+    for place, (source, finding) in enumerate(Trust(work).findings(entry)):
         if root and finding.state in ("changed", "gone"):
-            [renewed] = cite_all(work, [as_edited(source, root)])
-            if keep_trunks and renewed.fingerprint and trust.on_side_branch():
-                on_trunk = source.fingerprint.get("trunk", dict(source.fingerprint))
-                renewed = renewed._replace(fingerprint={**renewed.fingerprint, "trunk": on_trunk})
-        sources.append(renewed)
+            [new] = cite_all(work, [as_edited(source, root)])
+            sources[place] = branched(new, branch, source) if branch and new.fingerprint else new
     return tuple(sources)

@@ -5,7 +5,7 @@ from datetime import datetime
 from carryover.domain.filters import EntryFilter
 from carryover.domain.records import EVENTS, Entry
 from carryover.operations.context import Work
-from carryover.operations.trust import Trust
+from carryover.operations.trust import Trust, with_words_of
 
 
 def supersede(
@@ -40,14 +40,22 @@ def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
                 work.tx.versions.revise(released, "restored", note)
         # What was said and done on the branch did happen.
         if entry.status == "active" and entry.kind not in EVENTS:
-            retired = entry._replace(status="retracted")
-            retracted.append(work.tx.versions.revise(retired, "retracted", note))
+            retracted.append(_take_back(work, entry, note))
     return retracted
+
+
+def _take_back(work: Work, entry: Entry, note: str | None) -> Entry:
+    """A map or keyed entry that the branch only saved anew returns to its earlier words."""
+    versions = (version.entry for version in reversed(work.tx.versions.history(entry.id)))
+    earlier = next((version for version in versions if version.branch != entry.branch), None)
+    if earlier and earlier.status == "active":
+        return work.tx.versions.revise(with_words_of(earlier, entry), "restored", note)
+    return work.tx.versions.revise(entry._replace(status="retracted"), "retracted", note)
 
 
 def only_on_its_branch(work: Work, old: Entry, successor: Entry) -> bool:
     """Whether the old entry still holds somewhere that the successor has not reached."""
-    if successor.scope == "global" or successor.kind in EVENTS:
+    if successor.scope == "global" or successor.kind == "episode":
         return False
     if successor.branch in (None, old.branch):
         return False

@@ -13,6 +13,7 @@ from carryover.operations.context import Work
 from carryover.operations.filing import topic_for
 from carryover.operations.folding import fold
 from carryover.operations.retiring import supersede
+from carryover.operations.trust import Trust
 from carryover.team.membership import shared_topics
 
 Action = Literal["created", "duplicate", "updated"]
@@ -139,7 +140,9 @@ def _map_of(work: Work, topic: Topic) -> Entry | None:
 def _update(work: Work, old: Entry, new: Entry) -> tuple[Entry, Action]:
     new = new._replace(**{name: getattr(old, name) for name in _KEPT_ON_UPDATE})
     is_repeat = new._replace(**{name: getattr(old, name) for name in _CIRCUMSTANCES}) == old
-    if is_repeat and _cited(new) == _cited(old):
+    # A branch that hasn't got the entry's words makes them its own by saying them.
+    is_new_here = new.branch not in (None, old.branch) and Trust(work).is_unmerged(old)
+    if is_repeat and _cited(new) == _cited(old) and not is_new_here:
         return old, "duplicate"
     stored = work.tx.versions.revise(new, "updated", since=new.at)
     comparing.record_conflicts(work, stored, old.conflicts_with)

@@ -3,6 +3,7 @@
 from carryover.domain.filters import EVERY_ENTRY, EntryFilter
 from carryover.domain.records import Entry, Topic
 from carryover.operations.context import Work
+from carryover.operations.trust import Trust
 
 
 def rename(work: Work, topic: Topic, name: str) -> Topic:
@@ -31,6 +32,12 @@ def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> 
         )
     )
     return moved
+
+
+def map_among(work: Work, where: EntryFilter) -> Entry | None:
+    """The map of the filter's topic, as this branch has it."""
+    found = work.tx.entries.first(where._replace(kinds=["map"]))
+    return found and Trust(work).as_here(found)
 
 
 def keep_newest_map(work: Work, topic: str, preferred: str | None = None) -> None:

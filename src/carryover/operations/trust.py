@@ -4,7 +4,7 @@ Hooks use this too. In the common case (a young entry of this branch, citing not
 text, opens no file and runs no git.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from itertools import takewhile
 from typing import Literal, NamedTuple
@@ -17,7 +17,7 @@ from carryover.domain.records import Entry, Source
 from carryover.operations.context import Work
 from carryover.repo.branches import TRUNKS, Branches
 from carryover.repo.git import Git
-from carryover.repo.sources import Finding, Sources
+from carryover.repo.sources import Finding, Sources, branching_of
 
 _GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
@@ -26,6 +26,12 @@ _REFERENCE_CHARS = 120
 class Staleness(NamedTuple):
     reason: Literal["age", "source_changed"]
     next_step: str
+
+
+def with_words_of(earlier: Entry, entry: Entry) -> Entry:
+    """What an earlier version said, filed and standing as the entry now is."""
+    kept = ("status", "project", "scope", "topic", "pinned", "superseded_by")
+    return earlier._replace(**{name: getattr(entry, name) for name in kept})
 
 
 class Trust:
@@ -61,10 +67,19 @@ class Trust:
             is_here = entry.project == self._work.project_id and not self.is_unmerged(entry)
             sources = self._sources if is_here else None
             self._findings[entry.id] = [
-                (source, sources.check(source) if sources else Finding("unchecked"))
+                self._check(sources, source) if sources else (source, Finding("unchecked"))
                 for source in entry.sources
             ]
         return self._findings.get(entry.id, [])
+
+    def _check(self, sources: Sources, source: Source) -> tuple[Source, Finding]:
+        """One that was verified on a side branch reads as before until that is merged."""
+        finding, branching = sources.check(source), branching_of(source)
+        if finding.state == "intact" or not (branching and self._branches):
+            return source, finding
+        if self._branches.is_merged(branching.branch, branching.commit, None):
+            return source, finding
+        return branching.before, sources.check(branching.before)
 
     def is_unmerged(self, entry: Entry) -> bool:
         """Whether it was learned on a branch that isn't known to be merged here."""
@@ -89,23 +104,24 @@ class Trust:
         """What branches have put in an active entry's place. It names the last, its history all."""
         if entry.status != "active" or not entry.superseded_by:
             return []
-        versions = reversed(self._work.tx.versions.history(entry.id))
-        named = (
-            version.entry.superseded_by or ""
-            for version in versions
-            if not (self._as_of and version.since and version.since > self._as_of)
-        )
+        # A version that names none, such as a restored one, has annulled those before it.
+        named = (version.superseded_by or "" for version in self._versions(entry))
         ids = list(dict.fromkeys(takewhile(bool, named)))
         found = self._work.tx.entries.find(EntryFilter(ids=ids, statuses=None, as_of=self._as_of))
         return [successor for successor in found if successor.status != "retracted"]
 
-    def choose(self, entries: Sequence[Entry]) -> Entry | None:
-        """Of the entries that share a key or a place, one to a branch, the one that holds here."""
-        if len(entries) < 2:
-            return next(iter(entries), None)
-        return min(
-            entries, key=lambda e: (e.status != "active", self.is_replaced(e), self.is_unmerged(e))
-        )
+    def as_here(self, entry: Entry) -> Entry:
+        """An entry that an unmerged branch has saved anew, in the words that it still has here."""
+        if not (entry.external_id or entry.kind == "map") or not self.is_unmerged(entry):
+            return entry
+        held = (version for version in self._versions(entry) if not self.is_unmerged(version))
+        return next((with_words_of(version, entry) for version in held), entry)
+
+    def _versions(self, entry: Entry) -> Iterator[Entry]:
+        """The newest first."""
+        for version in reversed(self._work.tx.versions.history(entry.id)):
+            if not (self._as_of and version.since and version.since > self._as_of):
+                yield version.entry
 
     def rivals(self, entry: Entry) -> list[Entry]:
         """The active entries that were found to disagree with it when either was saved."""

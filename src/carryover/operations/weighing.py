@@ -29,7 +29,9 @@ class Rivals(NamedTuple):
 
 def applicable_first(trust: Trust, hits: Sequence[Hit]) -> list[Hit]:
     """Drop what a merged branch replaced, and put an unmerged branch's hits behind their equals."""
-    hits = [hit for hit in hits if not trust.is_replaced(hit.entry)]
+    hits = [
+        h._replace(entry=trust.as_here(h.entry)) for h in hits if not trust.is_replaced(h.entry)
+    ]
     here, unmerged = list[Hit](), list[Hit]()
     for hit in hits:
         (unmerged if trust.is_unmerged(hit.entry) else here).append(hit)

@@ -6,8 +6,9 @@ behind. So the branch must have work of its own, and that work must be here, as 
 changes. Whatever can't be shown counts as not merged.
 """
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 from carryover.repo import reflogs
 from carryover.repo.checkout import Checkout
@@ -15,6 +16,7 @@ from carryover.repo.git import Git, GitUnavailable, commit_or_none
 from carryover.repo.memo import Memo
 
 _RELEASED_FROM = ("main", "master", "trunk")
+# Git-flow's is a trunk to its feature branches, and a side branch to the one released from.
 TRUNKS = (*_RELEASED_FROM, "develop")
 
 _RECENT_COMMITS = "--max-count=500"
@@ -23,8 +25,9 @@ _PATCH = ("--unified=0", "--no-renames", "--no-ext-diff", "--no-textconv", "--no
 
 # In part: the commit has been merged, and the branch has gone on since.
 _Verdict = Literal["yes", "no", "in part"]
-# A verdict depends only on its key, so a long-lived server keeps it.
-_verdicts = Memo[_Verdict](4096)
+_Answer = TypeVar("_Answer")
+# Kept by a long-lived server, each in a tuple so that no answer is taken for none.
+_answers = Memo[tuple[object]](4096)
 
 
 class Branches:
@@ -45,16 +48,11 @@ class Branches:
         if self._head is None:
             return False
         try:
-            tips = () if branch in TRUNKS else self._tips(branch)
-            key = (self._git.root, self._branch, self._head, branch, commit, tips)
-            verdict = _verdicts.get(key) or _verdicts.put(key, self._judge(branch, commit, tips))
-            if verdict == "in part" and commit and at:
-                verdict = _verdicts.get((key, at)) or _verdicts.put(
-                    (key, at), "no" if self._was_on_trunk(commit, at) else "yes"
-                )
+            if branch in TRUNKS:
+                return self._recall(self._has_trunk_work, branch, commit)
+            return self._has_side_work(branch, commit, at)
         except GitUnavailable:
             return False
-        return verdict == "yes"
 
     def on_side_branch(self) -> bool:
         """Whether this is a branch other than the trunk, in a repository that has a trunk."""
@@ -70,44 +68,70 @@ class Branches:
         except GitUnavailable:
             return True
 
-    def _judge(self, branch: str, commit: str | None, tips: tuple[str, ...]) -> _Verdict:
-        if not tips and branch not in TRUNKS:
-            branch = reflogs.latest_name(self._git, branch)
-            tips = self._tips(branch)
-        if branch == self._branch:
-            return "yes"
-        if branch in TRUNKS:
-            return "yes" if commit and self._has_trunk_work(branch, commit) else "no"
-        is_local = self._commit_at(f"refs/heads/{branch}") is not None
-        log = reflogs.of_branch(self._git, branch) if is_local else None
-        made, start = log or reflogs.of_deleted(self._git, branch, self._branch)
+    def _recall(self, ask: Callable[..., _Answer], *question: Hashable) -> _Answer:
+        """Ask git once for each state of HEAD. A question about a branch names its tip too."""
+        key = (self._git.root, self._branch, self._head, ask.__name__, question)
+        known = _answers.get(key) or _answers.put(key, (ask(*question),))
+        return cast("_Answer", known[0])
 
-        def has_landed(work: str) -> bool:
-            is_own = work in made or (work != start and not self._is_on_trunk(work))
-            return is_own and self._is_here(work)
+    def _has_side_work(self, branch: str, commit: str | None, at: datetime | None) -> bool:
+        if not self._tips(branch):
+            branch = self._recall(self._latest_name, branch)
+        if branch == self._branch:
+            return True
+        if branch in TRUNKS:
+            return self._recall(self._has_trunk_work, branch, commit)
+        tips = self._tips(branch)
+        work = self._recall(self._log, branch, tips).work_at(commit, at)
+        verdict = self._recall(self._judge, branch, tips, commit, work)
+        if verdict == "in part":
+            return not (at and self._recall(self._was_on_trunk, commit, int(at.timestamp())))
+        return verdict == "yes"
+
+    def _latest_name(self, branch: str) -> str:
+        return reflogs.latest_name(self._git, branch)
+
+    def _log(self, branch: str, tips: tuple[str, ...]) -> reflogs.BranchLog:
+        is_local = bool(tips and self._commit_at(f"refs/heads/{branch}"))
+        return reflogs.branch_log(self._git, branch, self._branch, is_local=is_local)
+
+    def _judge(
+        self, branch: str, tips: tuple[str, ...], commit: str | None, work: str | None
+    ) -> _Verdict:
+        """`work` is the commit of the branch's own that is known to go with `commit`."""
+        log = self._recall(self._log, branch, tips)
+
+        def has_landed(one: str) -> bool:
+            is_own = log.has_made(one) or (one != log.start and not self._is_on_trunk(one))
+            return is_own and self._recall(self._is_here, one)
 
         # Without a branch, the last commit made on it or a merge that names it gives its tip.
-        ends = tips or made[:1] or self._merged_tips(branch, commit)
-        if any(map(has_landed, ends)):
-            return "yes"
+        ends = tips or [step.commit for step in log.made[:1]] or self._merged_tips(branch, commit)
+        for end in filter(has_landed, ends):
+            # Otherwise it is a later branch of the same name.
+            if not work or log.was_rewritten or self._is_ancestor(work, end):
+                return "yes"
         # A commit that the branch only started from, such as another branch's, proves nothing.
-        if not commit or commit in ends or (made and commit not in made) or not has_landed(commit):
+        work = work if log.made else commit
+        if not work or work in ends or not has_landed(work):
             return "no"
-        return "in part" if ends else "yes"
+        return "in part" if ends and work == commit else "yes"
 
-    def _was_on_trunk(self, commit: str, at: datetime) -> bool:
+    def _was_on_trunk(self, commit: str, seconds: int) -> bool:
         """If so, what was learned then was about the work that followed that commit."""
-        then = f"@{{{int(at.timestamp()) - 1} +0000}}"
+        then = f"@{{{seconds - 1} +0000}}"
         trunks = (name for name in TRUNKS if self._commit_at(f"refs/heads/{name}"))
         return any(self._is_here(commit, name + then) for name in trunks)
 
-    def _has_trunk_work(self, branch: str, commit: str) -> bool:
+    def _has_trunk_work(self, branch: str, commit: str | None) -> bool:
         """An amend or a `pull --rebase` takes a commit off the trunk. Where it stood remains."""
-        if self._is_ancestor(commit, "HEAD"):
+        if commit is None or self._is_ancestor(commit, "HEAD"):
             return True
         tips = self._tips(branch)
         base = self._git.lines("merge-base", commit, *tips) if tips else []
-        return bool(base) and self._is_ancestor(base[0], "HEAD")
+        if base and self._is_ancestor(base[0], "HEAD"):
+            return True
+        return branch not in _RELEASED_FROM and any(map(self._is_here, (*tips, commit)))
 
     def _commit_at(self, ref: str) -> str | None:
         """Read from git's files where possible: starting git would cost a recall several ms."""

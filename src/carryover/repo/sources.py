@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,8 @@ from carryover.repo.memo import Memo
 _LARGEST_FILE = 4 * 1024 * 1024
 _FILES_SEARCHED = 200
 _FILES_LISTED = 5000
+_BRANCHING = "branching"
+_LEFTOVER = r"(?:~|\.(?:orig|bak|backup|old|save|tmp))\Z"
 _SPAN = r"(?:#L?|:L?)(\d{1,9})(?:C\d{1,9}|:\d{1,9})?(?:[-–]L?(\d{1,9})(?:C\d{1,9})?)?\Z"
 
 # Where moved text was last found. Only a lead: the file is read again each time.
@@ -31,6 +33,30 @@ class Finding(NamedTuple):
 
     state: Literal["intact", "moved", "changed", "gone", "unchecked"]
     path: str | None = None
+
+
+class Branching(NamedTuple):
+    """Where a source was fingerprinted anew, and how it reads wherever that isn't merged."""
+
+    branch: str
+    commit: str | None
+    before: Source
+
+
+def branched(renewed: Source, branch: str, old: Source) -> Source:
+    earlier = branching_of(old)
+    before = earlier.before if earlier and earlier.branch == branch else old
+    mark = {name: value for name, value in before.fingerprint.items() if name != _BRANCHING}
+    noted = {"branch": branch, "reference": before.reference, "fingerprint": mark}
+    return renewed._replace(fingerprint={**renewed.fingerprint, _BRANCHING: noted})
+
+
+def branching_of(source: Source) -> Branching | None:
+    match source.fingerprint.get(_BRANCHING):
+        case {"branch": str(branch), "reference": str(reference), "fingerprint": dict(mark)}:
+            commit = commit_or_none(str(source.fingerprint.get("commit")))
+            return Branching(branch, commit, Source(reference, mark))
+    return None
 
 
 def is_url(reference: str) -> bool:
@@ -88,13 +114,7 @@ class Sources:
         if path is None or not passages.is_well_formed(source.fingerprint):
             return Finding("unchecked")
         data = _read(path)
-        # One that was verified on a side branch also keeps what the trunk has.
-        marks = (source.fingerprint, source.fingerprint.get("trunk"))
-        if data is not None and any(
-            passages.holds(data, mark)
-            for mark in marks
-            if isinstance(mark, Mapping) and passages.is_well_formed(mark)
-        ):
+        if data is not None and passages.holds(data, source.fingerprint):
             return Finding("intact")
         if elsewhere := self._find_moved(source, name, file_is_gone=data is None):
             return Finding("moved", elsewhere)
@@ -121,7 +141,7 @@ class Sources:
 
     def _moved_to(self, source: Source, name: str, other: str, *, file_is_gone: bool) -> bool:
         """Not to a copy that an editor, a merge or a careful person left beside the file."""
-        path = None if other.startswith(name) else _inside(self._root, other)
+        path = None if re.search(_LEFTOVER, other) else _inside(self._root, other)
         data = _read(path) if path else None
         if data is None or not passages.holds(data, source.fingerprint):
             return False
