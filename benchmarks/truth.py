@@ -17,7 +17,7 @@ Pair = tuple[str, str, bool]
 
 _CASES = ("nothing cited", "all cited, intact", "changed and branched")
 _FILES = 500
-_ASKED = 80
+_ROUNDS = 3
 _BRANCHES = ("squashed", "abandoned")
 
 
@@ -54,7 +54,7 @@ def measure_checks() -> dict[str, dict[str, float]]:
             )
             _fill(memory, folder, cited=len(calls) > 0, troubled=len(calls) > 1)
             calls[case] = memory.recall
-        return in_turns(calls, [question.text for question in coding().questions[:_ASKED]])
+        return in_turns(calls, [question.text for question in coding().questions] * _ROUNDS)
 
 
 def _fill(memory: Memory, folder: Path, *, cited: bool, troubled: bool) -> None:
@@ -79,7 +79,9 @@ def _fill(memory: Memory, folder: Path, *, cited: bool, troubled: bool) -> None:
         _commit(folder)
         for number, _ in rows[::10]:
             path = folder / f"{number}.py"
-            path.write_text(path.read_text().replace("= 205", "= 0"))
+            # A change at the edge of a passage may be a move, which takes longer to rule out.
+            line = 205 if number % 20 else 199
+            path.write_text(path.read_text().replace(f"= {line}", "= 0"))
 
 
 def _commit(folder: Path) -> None:

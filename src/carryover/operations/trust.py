@@ -48,6 +48,7 @@ class Trust:
         self._sources = Sources(git, checkout and checkout.commit) if git and not as_of else None
         self._branches = Branches(git, checkout) if git and checkout else None
         self._findings: dict[str, list[tuple[Source, Finding]]] = {}
+        self._merged: dict[tuple[str, str | None, datetime | None], bool] = {}
 
     def staleness(self, entry: Entry) -> Staleness | None:
         """Why an entry may be out of date, if it may."""
@@ -86,7 +87,10 @@ class Trust:
         if entry.scope == "global" or entry.branch is None:
             return False
         if self._branches and entry.project == self._work.project_id:
-            return not self._branches.is_merged(entry.branch, entry.commit, entry.at)
+            learned = (entry.branch, entry.commit, entry.at)
+            if learned not in self._merged:
+                self._merged[learned] = self._branches.is_merged(*learned)
+            return not self._merged[learned]
         return entry.branch not in TRUNKS
 
     def on_side_branch(self) -> bool:

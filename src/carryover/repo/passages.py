@@ -5,7 +5,7 @@ Line endings, blank lines, trailing space and the width of indentation don't cou
 
 import zlib
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from carryover.domain.digests import short_digest
 from carryover.domain.records import Metadata
@@ -15,8 +15,11 @@ _SPAN_FIELDS = ("lines", "before", "first", "last", "after", "copies")
 # How many lines an edit may add to a passage, which is then still recognised.
 _GROWTH = 50
 
+# Edited: it still begins, ends and stands as it did, so it needn't be looked for elsewhere.
+Fate = Literal["held", "edited", "missing"]
+
 # By a file's digest and a passage's marks, so that no file is searched twice for one passage.
-_verdicts = Memo[bool](8192)
+_fates = Memo[Fate](8192)
 
 
 class _Line(NamedTuple):
@@ -48,24 +51,37 @@ def describe(data: bytes, span: tuple[int, int] | None) -> dict[str, Any] | None
 
 def holds(data: bytes, mark: Metadata) -> bool:
     """Whether a file's bytes still hold the passage."""
+    return fate(data, mark) == "held"
+
+
+def fate(data: bytes, mark: Metadata) -> Fate:
     digest = short_digest(data)
     if digest == mark.get("file"):
-        return True
+        return "held"
     key = (digest, mark["text"], *map(mark.get, _SPAN_FIELDS if "lines" in mark else ()))
-    verdict = _verdicts.get(key)
-    return _verdicts.put(key, _is_among(_lines(data), mark)) if verdict is None else verdict
+    return _fates.get(key) or _fates.put(key, _fate_among(_lines(data), mark))
 
 
-def _is_among(lines: list[_Line], mark: Metadata) -> bool:
+def _fate_among(lines: list[_Line], mark: Metadata) -> Fate:
     if "lines" not in mark:
-        return _passage_digest(lines) == str(mark["text"])
-    starts = _starts(lines, mark)
+        return "held" if _passage_digest(lines) == str(mark["text"]) else "missing"
+    starts, count = _starts(lines, mark), mark["lines"]
+    if len(starts) >= mark["copies"]:
+        return "held"
+    places = [
+        start
+        for start in range(len(lines) - count + 1)
+        if _check(lines, start - 1) == mark["before"]
+        and _check(lines, start + count) == mark["after"]
+    ]
     # Where the file had the passage twice, its twin must not stand in for it.
-    return len(starts) >= mark["copies"] or any(
-        _check(lines, start - 1) == mark["before"]
-        and _check(lines, start + mark["lines"]) == mark["after"]
-        for start in starts
+    if set(places) & set(starts):
+        return "held"
+    is_edited = any(
+        _check(lines, start) == mark["first"] and _check(lines, start + count - 1) == mark["last"]
+        for start in places
     )
+    return "edited" if is_edited else "missing"
 
 
 def edited_span(data: bytes, mark: Metadata, span: tuple[int, int]) -> tuple[int, int]:

@@ -114,8 +114,9 @@ class Sources:
         if path is None or not passages.is_well_formed(source.fingerprint):
             return Finding("unchecked")
         data = _read(path)
-        if data is not None and passages.holds(data, source.fingerprint):
-            return Finding("intact")
+        fate = "missing" if data is None else passages.fate(data, source.fingerprint)
+        if fate != "missing":
+            return Finding("intact" if fate == "held" else "changed")
         if elsewhere := self._find_moved(source, name, file_is_gone=data is None):
             return Finding("moved", elsewhere)
         return Finding("gone" if data is None else "changed")
