@@ -33,7 +33,7 @@ def live_links(work: Work, ids: Sequence[str]) -> list[Link]:
     live = [link for link, strength in strengths.items() if strength >= DEAD_STRENGTH]
     # A global topic that only an isolated project wrote to is hidden, and so are its links.
     ends = {end for link in live if link.between == "topics" for end in link[:2]}
-    hidden = ends - work.tx.topics.by_id(ends).keys()
+    hidden = ends - work.tx.topics.visible_among(ends)
     live = [link for link in live if hidden.isdisjoint(link[:2])]
     return sorted(live, key=lambda link: -strengths[link])
 

@@ -148,6 +148,7 @@ CREATE INDEX entries_by_topic ON entries (topic, {at}) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_topic_kind
     ON entries (topic, kind, {at}, key, workspace, status, withheld) WHERE topic IS NOT NULL;
 CREATE INDEX entries_by_session ON entries (session, key) WHERE session IS NOT NULL;
+CREATE INDEX entries_by_branch ON entries (branch, project, kind, {at}) WHERE branch IS NOT NULL;
 CREATE INDEX entries_by_external_id ON entries (external_id) WHERE external_id IS NOT NULL;
 CREATE INDEX entries_by_role ON entries (role) WHERE role IS NOT NULL;
 CREATE INDEX entries_pinned ON entries (pinned) WHERE pinned = 1;

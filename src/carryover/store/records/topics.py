@@ -28,6 +28,13 @@ class Topics(Records):
             for topic in self._select(f"id IN ({marks(batch)})", list(batch))
         }
 
+    def visible_among(self, topic_ids: Iterable[str]) -> set[str]:
+        return {
+            topic_id
+            for batch in batches(list(topic_ids))
+            for topic_id in self._column("id", f"id IN ({marks(batch)})", list(batch))
+        }
+
     def with_prefix(self, prefix: str) -> list[Topic]:
         return self._select("id BETWEEN ? AND ?", list(id_range(prefix)))
 
@@ -88,6 +95,17 @@ class Topics(Records):
     def _select(
         self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
     ) -> list[Topic]:
+        records = self._column("record", condition, parameters, limit, offset)
+        return [load(Topic, record) for record in records]
+
+    def _column(
+        self,
+        name: str,
+        condition: str,
+        parameters: list[Any],
+        limit: int = NO_LIMIT,
+        offset: int = 0,
+    ) -> list[str]:
         visible, hidden = self._access.visible("project")
         if hidden:
             # A global topic that only hidden projects wrote to would give its name away.
@@ -98,8 +116,8 @@ class Topics(Records):
                 f" OR NOT EXISTS ({holds}))"
             )
         rows = self._rows(
-            f"SELECT record FROM topics t WHERE workspace = ? AND {visible} AND {condition}"
+            f"SELECT {name} FROM topics t WHERE workspace = ? AND {visible} AND {condition}"
             " ORDER BY touched DESC, id LIMIT ? OFFSET ?",
             (self._workspace, *hidden, *hidden, *parameters, limit, offset),
         )
-        return [load(Topic, record) for (record,) in rows]
+        return [value for (value,) in rows]

@@ -36,6 +36,7 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('entries', 'entries_by_topic', '500000 20 2'),
     ('entries', 'entries_by_topic_kind', '500000 20 5 2 1 1 1 1'),
     ('entries', 'entries_by_session', '500000 20 1'),
+    ('entries', 'entries_by_branch', '500000 2000 1000 100 2'),
     ('entries', 'entries_by_external_id', '500000 1'),
     ('entries', 'entries_by_role', '1000 100'),
     ('entries', 'entries_pinned', '20 20'),
