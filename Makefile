@@ -11,7 +11,8 @@ export UV_PYTHON ?= >=3.11,<3.15
 INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
 BIN_DIR ?= $(HOME)/.local/bin
 
-PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8
+PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 \
+	--dist worksteal
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
 

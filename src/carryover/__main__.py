@@ -5,10 +5,10 @@ import sys
 
 
 def main() -> None:
+    # Otherwise a tenth of a command's time goes on seeking garbage among what its imports make.
+    gc.set_threshold(100_000)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        # A hook runs before every prompt, and has no time to import the command line, or to
-        # look for garbage among the objects that its own imports make.
-        gc.set_threshold(100_000)
+        # A hook runs before every prompt, and has no time to import the command line.
         from carryover.hooks import main as hook
 
         hook.exit_at_once(hook.main(sys.argv[2:]))
