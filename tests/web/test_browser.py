@@ -30,6 +30,8 @@ def test_results_follow_the_typing_and_say_why_they_matched(stocked, page):
     assert "token" not in page.url
     press(page, "/")
     rows = page.locator("#results li")
+    # The browser gives the focus at its next frame, which may come after the page has loaded.
+    expect(page.get_by_label("Question or words")).to_be_focused()
     page.keyboard.type("webhooks")
     expect(rows).to_have_count(2)
     expect(rows.first).to_contain_text("Never retry")
