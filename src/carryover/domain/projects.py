@@ -8,7 +8,7 @@ from carryover.domain.records import Project, ProjectMode
 
 PATH, REMOTE, NAME = "path:", "remote:", "name:"
 
-_URL = re.compile(r"[a-z][a-z0-9+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(/.*)", re.IGNORECASE)
+_URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(/.*)")
 _SCP = re.compile(r"(?:[^/]*@)?([^/\\:@]{2,}):(.+)")
 
 

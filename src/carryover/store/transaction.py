@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Viewer
 from carryover.store.records.entries import Entries
-from carryover.store.records.erasure import Erasure
 from carryover.store.records.keys import Keys
 from carryover.store.records.links import Links
 from carryover.store.records.log import Log
@@ -16,7 +17,10 @@ from carryover.store.records.sessions import Sessions
 from carryover.store.records.state import State
 from carryover.store.records.texts import Texts
 from carryover.store.records.topics import Topics
-from carryover.store.records.versions import Versions
+
+if TYPE_CHECKING:
+    from carryover.store.records.erasure import Erasure
+    from carryover.store.records.versions import Versions
 
 Indexes = Callable[[Access], tuple[KeywordIndex, VectorIndex]]
 
@@ -39,8 +43,19 @@ class Transaction:
         self.topics = Topics(access)
         self.texts = Texts(access, self.keywords, analyze)
         self.entries = Entries(access)
-        self.versions = Versions(access, self.texts)
-        self.erasure = Erasure(access, self.keywords, self.vectors)
+
+    # These two are imported on first use, which spares a hook that only searches.
+    @cached_property
+    def versions(self) -> "Versions":
+        from carryover.store.records.versions import Versions
+
+        return Versions(self._access, self.texts)
+
+    @cached_property
+    def erasure(self) -> "Erasure":
+        from carryover.store.records.erasure import Erasure
+
+        return Erasure(self._access, self.keywords, self.vectors)
 
     def seen_from(self, viewer: Viewer) -> "Transaction":
         """The same transaction, from within a project or with `EVERYWHERE` past all isolation."""
