@@ -8,6 +8,7 @@ from carryover.domain.records import Project, ProjectMode
 
 PATH, REMOTE, NAME = "path:", "remote:", "name:"
 
+# Both cases are spelled out because IGNORECASE compiles slower, and each hook compiles this.
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(/.*)")
 _SCP = re.compile(r"(?:[^/]*@)?([^/\\:@]{2,}):(.+)")
 
