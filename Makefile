@@ -14,7 +14,7 @@ BIN_DIR ?= $(HOME)/.local/bin
 PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 \
 	--dist worksteal
 # The suites that reach the store.
-STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth importers capture consolidation))
+STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth transfer conversations consolidation))
 
 .PHONY: start test test-postgres check check-install format docs release bench faults clients postgres browser dev
 

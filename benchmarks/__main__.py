@@ -12,8 +12,8 @@ from benchmarks import report
 from benchmarks.part import Inputs
 from benchmarks.parts import PARTS
 from benchmarks.places import CACHE, ROOT
-from carryover.config import load_config
 from carryover.search.models import Models
+from carryover.system.config import load_config
 
 _BUSY_PERCENT = 50
 

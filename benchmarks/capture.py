@@ -14,7 +14,7 @@ import psutil
 from benchmarks import capture_rules
 from benchmarks.part import table
 from carryover import Memory
-from carryover.operations.hook_health import read_health
+from carryover.system.hook_health import read_health
 from tests.support.transcripts import ClaudeTranscript
 
 _BYTES = 200 * 1024 * 1024

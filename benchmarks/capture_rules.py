@@ -7,8 +7,8 @@ import json
 import sys
 from pathlib import Path
 
-from carryover.capture.cleaning import cleaned
-from carryover.capture.statements import statements
+from carryover.conversations.cleaning import cleaned
+from carryover.conversations.statements import statements
 
 DATA = Path(__file__).parent / "data" / "prompts_said.json"
 

@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.corpora import coding
 from benchmarks.part import Figures, Inputs, table
 from carryover import Memory
-from carryover.domain.limits import REPLY_CHARS
+from carryover.entries.save import new_entry
 from carryover.memory import context_of
-from carryover.operations.saving import new_entry
+from carryover.model.limits import REPLY_CHARS
 
 _ATOMS = 100_000
 

@@ -21,7 +21,7 @@ from benchmarks.ours import Carryover, environment, import_rows, store_home
 from benchmarks.part import Figures, Inputs, table
 from benchmarks.places import ROOT
 from carryover import Memory
-from carryover.operations.hook_health import read_health
+from carryover.system.hook_health import read_health
 
 _SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
 _MODES = {"server": "With a server", "keyword": "Without"}

@@ -16,11 +16,11 @@ import numpy as np
 from benchmarks.ours import import_rows, store_home
 from benchmarks.places import CACHE
 from benchmarks.workload import Workload
-from carryover.config import load_config
-from carryover.operations.context import open_context
+from carryover.entries.context import open_context
 from carryover.search.models import Models
 from carryover.search.text import index_terms
 from carryover.store.sqlite.schema import MIGRATIONS
+from carryover.system.config import load_config
 
 IMPORTED = 10_000
 _BLOCK = 250

@@ -19,9 +19,9 @@ from benchmarks.part import Inputs
 from benchmarks.places import CACHE
 from benchmarks.stdio import Client
 from benchmarks.timing import in_turns
-from carryover.config import load_config
 from carryover.search.models import Models
 from carryover.search.text import index_terms, query_terms
+from carryover.system.config import load_config
 
 SIZES = (10_000, 100_000, 1_000_000)
 _LEARNED = 61

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from benchmarks.workload import Workload
-from carryover.operations.context import Context
-from carryover.operations.saving import Draft, new_entry, save
+from carryover.entries.context import Context
+from carryover.entries.save import Draft, new_entry, save
 from tests.support.postgres import Cluster
 
 PROJECT = "shop"

@@ -16,9 +16,9 @@ from benchmarks.part import Figures, Inputs, table
 from benchmarks.server_load import MIX, Call, Load, User
 from benchmarks.server_store import fill
 from benchmarks.workload import Workload
-from carryover.config import load_config
-from carryover.operations.context import open_context
-from carryover.operations.keys import create_key
+from carryover.admin.keys import create_key
+from carryover.entries.context import open_context
+from carryover.system.config import load_config
 from tests.support.http_server import HttpServer
 from tests.support.postgres import Cluster
 from tests.support.server import ToolFailed

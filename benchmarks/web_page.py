@@ -16,10 +16,10 @@ from benchmarks.ours import environment, store_home
 from benchmarks.part import Figures, Inputs, milliseconds, table
 from benchmarks.places import CACHE
 from benchmarks.timing import in_turns
-from carryover.config import load_config
-from carryover.domain.ids import new_id
-from carryover.domain.records import Entry, Link, Session, Topic
-from carryover.operations.context import Context, Work, open_context
+from carryover.entries.context import Context, Work, open_context
+from carryover.model.ids import new_id
+from carryover.model.records import Entry, Link, Session, Topic
+from carryover.system.config import load_config
 from tests.support.web_page import WebPage
 
 SIZES = (1_000, 100_000)

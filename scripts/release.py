@@ -13,8 +13,8 @@ from contextlib import closing
 from pathlib import Path
 
 from carryover import __version__
-from carryover.operations.keys import create_key
-from carryover.operations.projects import set_mode
+from carryover.admin.keys import create_key
+from carryover.admin.projects import set_mode
 from tests.conftest import MODEL_CACHE
 from tests.release import surface
 from tests.support.git import git

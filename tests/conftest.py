@@ -13,8 +13,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from carryover import Memory
-from carryover.config import load_config
 from carryover.search.models import Models
+from carryover.system.config import load_config
 from tests.support.clock import Clock
 from tests.support.server import ServerProcess
 

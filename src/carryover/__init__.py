@@ -5,7 +5,7 @@ The names in `__all__` are the public library. Every submodule is private, and m
 
 from typing import TYPE_CHECKING, Any
 
-from carryover.domain.errors import (
+from carryover.model.errors import (
     CarryoverError,
     InvalidInput,
     NotFound,

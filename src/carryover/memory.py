@@ -7,11 +7,11 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Self, TextIO, cast
 
-from carryover.config import SETTINGS, load_config
-from carryover.domain.errors import InvalidArgument
-from carryover.operations.context import Clock, Context, open_context, system_clock
-from carryover.operations.replies import Reply
-from carryover.operations.verbs import VERBS
+from carryover.entries.context import Clock, Context, open_context, system_clock
+from carryover.model.errors import InvalidArgument
+from carryover.model.replies import Reply
+from carryover.system.config import SETTINGS, load_config
+from carryover.verbs.table import VERBS
 
 StrPath = str | os.PathLike[str]
 
@@ -90,7 +90,7 @@ class Memory:
 
         `date_order`, "dmy" or "mdy", says how to read 03/04/2026 where the file doesn't show it.
         """
-        from carryover.operations.importing import import_file
+        from carryover.transfer.import_file import import_file
 
         named = os.fspath(project) if project else None
         return import_file(
@@ -99,7 +99,7 @@ class Memory:
 
     def undo_import(self, run: str) -> Reply:
         """Take back an import, by the `run` of its reply."""
-        from carryover.operations.importing import undo_import
+        from carryover.transfer.import_file import undo_import
 
         return undo_import(self._context, run)
 
@@ -111,7 +111,7 @@ class Memory:
         self, output: StrPath | TextIO, format: str = "jsonl", project: StrPath | None = None
     ) -> Reply:
         """Write the whole store, or one project, to a path or an open text file."""
-        from carryover.operations.exporting import export
+        from carryover.transfer.export import export
 
         target = Path(output) if isinstance(output, str | os.PathLike) else output
         return export(self._context, target, format, os.fspath(project) if project else None)

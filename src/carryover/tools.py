@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.consolidate import ConsolidateArguments
+from carryover.consolidation.instructions import DESCRIPTION, instructions
+from carryover.consolidation.verb import consolidate_unattended
 from carryover.memory import Memory, context_of
-from carryover.operations.consolidation.instructions import DESCRIPTION, instructions
-from carryover.operations.consolidation.verb import consolidate_unattended
-from carryover.operations.replies import Reply
-from carryover.operations.verbs import VERBS
+from carryover.model.replies import Reply
+from carryover.verbs.table import VERBS
 
 
 class Answer(NamedTuple):

@@ -7,7 +7,7 @@ import pytest
 from carryover.clients.catalog import CLIENTS
 from carryover.clients.connecting import Connector
 from carryover.clients.launcher import find_launcher
-from carryover.operations.context import system_clock
+from carryover.entries.context import system_clock
 from tests.support.mock_model import MockModel
 
 

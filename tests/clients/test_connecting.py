@@ -9,8 +9,8 @@ import pytest
 from carryover.clients.catalog import CLIENTS
 from carryover.clients.connecting import Connector
 from carryover.clients.launcher import Launcher, split_command
-from carryover.domain.errors import InvalidInput
-from carryover.operations.context import system_clock
+from carryover.entries.context import system_clock
+from carryover.model.errors import InvalidInput
 from tests.support.systems import needs_posix
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send carryover hook done"}]}

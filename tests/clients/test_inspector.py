@@ -1,4 +1,4 @@
-from carryover.operations.verbs import VERBS
+from carryover.verbs.table import VERBS
 from tests.support.inspector import Inspector
 
 

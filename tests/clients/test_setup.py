@@ -9,8 +9,8 @@ import pytest
 from carryover.clients.catalog import CLIENTS
 from carryover.clients.launcher import Launcher
 from carryover.clients.trial import save_and_recall
-from carryover.config import load_config
-from carryover.domain.errors import CarryoverError
+from carryover.model.errors import CarryoverError
+from carryover.system.config import load_config
 from tests.support.systems import needs_posix
 
 

@@ -6,9 +6,9 @@ import mcp
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from carryover.domain.limits import REPLY_CHARS
+from carryover.entries.save import Draft, new_entry, save
 from carryover.memory import context_of
-from carryover.operations.saving import Draft, new_entry, save
+from carryover.model.limits import REPLY_CHARS
 from carryover.server.app import build_server
 from carryover.server.tool_sets import load_tool_sets
 from tests.support.server import ToolFailed

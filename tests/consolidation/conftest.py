@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from carryover.cli.main import run as run_command
-from carryover.operations.context import system_clock
+from carryover.entries.context import system_clock
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ import pytest
 from carryover.clients.catalog import CLIENTS
 from carryover.clients.connecting import Connector
 from carryover.clients.launcher import find_launcher
+from carryover.consolidation.agents import SERVER
+from carryover.consolidation.background import describe_runs
+from carryover.entries.context import system_clock
 from carryover.memory import context_of
-from carryover.operations.consolidation.agents import SERVER
-from carryover.operations.consolidation.background import describe_runs
-from carryover.operations.context import system_clock
 from tests.consolidation.batches import DEPLOY, atoms, learn, scene
 from tests.support.hooks import fire
 from tests.support.mock_model import Call, MockModel, Say

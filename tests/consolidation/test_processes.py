@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import pytest
 
-from carryover.operations.context import system_clock
+from carryover.entries.context import system_clock
 from tests.consolidation import workers
 from tests.consolidation.batches import CACHE, DEPLOY, atoms, bodies, key_facts, learn, scene
 

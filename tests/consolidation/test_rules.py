@@ -1,8 +1,8 @@
 import pytest
 
 from carryover import CarryoverError
+from carryover.entries.save import Draft, new_entry, save
 from carryover.memory import context_of
-from carryover.operations.saving import Draft, new_entry, save
 from tests.consolidation.batches import learn
 from tests.support.hooks import fire, prompt
 

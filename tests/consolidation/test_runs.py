@@ -3,7 +3,7 @@ import json
 import pytest
 
 from carryover import CarryoverError
-from carryover.domain.limits import REPLY_CHARS
+from carryover.model.limits import REPLY_CHARS
 from tests.consolidation.batches import (
     CACHE,
     DEPLOY,

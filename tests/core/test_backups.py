@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 from carryover import CarryoverError
+from carryover.admin.backups import back_up_daily, backup, restore
+from carryover.admin.keys import authenticate, create_key, revoke_key
+from carryover.admin.projects import list_projects, set_mode
 from carryover.memory import context_of
-from carryover.operations.backups import back_up_daily, backup, restore
-from carryover.operations.keys import authenticate, create_key, revoke_key
-from carryover.operations.projects import list_projects, set_mode
 from tests.support.damage import run_sql
 
 pytestmark = pytest.mark.sqlite

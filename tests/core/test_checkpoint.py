@@ -3,8 +3,8 @@ import json
 import pytest
 
 from carryover import InvalidInput
-from carryover.domain.limits import REPLY_CHARS
-from carryover.operations.replies import size_of
+from carryover.model.limits import REPLY_CHARS
+from carryover.model.replies import size_of
 
 MEMORIES = [{"content": "Tokens expire after an hour.", "topic": "auth"}, "The logo is green."]
 RULE = "The {} queue retries a failed job after a pause, and then reports it to the channel."

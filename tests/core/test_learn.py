@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from carryover import InvalidInput, NotFound
-from carryover.config import SETTINGS
+from carryover.system.config import SETTINGS
 
 TOKEN = "ghp_" + "a1B2" * 9
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from carryover import StoreError
+from carryover.admin.backups import back_up_daily, backup, restore
+from carryover.admin.doctor import examine, repair
 from carryover.memory import context_of
-from carryover.operations.backups import back_up_daily, backup, restore
-from carryover.operations.doctor import examine, repair
 from tests.support.damage import run_sql, spoil_page, write_junk
 
 pytestmark = pytest.mark.sqlite

@@ -7,8 +7,8 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from carryover.admin.maintain import maintain
 from carryover.memory import context_of
-from carryover.operations.maintain import maintain
 from carryover.store.sqlite.schema import MIGRATIONS
 from tests.faults import strikes
 from tests.faults.ledger import Broken, active_texts, check_integrity, digest, require

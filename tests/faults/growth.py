@@ -5,9 +5,9 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from carryover import Memory
-from carryover.config import load_config
-from carryover.domain.limits import CHECKPOINT_MEMORIES, ENTRY_CHARS, PHRASINGS, QUERY_CHARS
+from carryover.model.limits import CHECKPOINT_MEMORIES, ENTRY_CHARS, PHRASINGS, QUERY_CHARS
 from carryover.search.models import Models
+from carryover.system.config import load_config
 from tests.faults.costs import cost_to
 from tests.faults.ledger import require
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from carryover import CarryoverError, Memory
+from carryover.admin.keys import create_key
 from carryover.memory import context_of
-from carryover.operations.keys import create_key
 from tests.faults.costs import cost_to
 from tests.faults.ledger import require
 from tests.support.http_server import HttpServer

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from carryover import CarryoverError, Memory, NotFound
-from carryover.importers import pipeline
+from carryover.admin.backups import backup
 from carryover.memory import context_of
-from carryover.operations.backups import backup
+from carryover.spaces.sync import sync_spaces
 from carryover.store.migrations import Migration
 from carryover.store.sqlite.schema import MIGRATIONS
-from carryover.team.sync import sync_spaces
+from carryover.transfer import pipeline
 from tests.consolidation.batches import atoms, scene
 from tests.faults.ledger import Ledger, active_texts, require, rows
 from tests.support.spaces import Device, new_remote

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 
 import carryover
-from carryover.domain.limits import ENTRY_CHARS
+from carryover.model.limits import ENTRY_CHARS
 from tests.faults.awkward import recipes, text_of
 from tests.faults.ledger import require
 

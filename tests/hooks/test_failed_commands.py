@@ -2,9 +2,9 @@ import pytest
 
 from carryover.hooks.commands import command_of
 from carryover.hooks.events import Event
+from carryover.injection.occasions import Occasion
+from carryover.injection.offering import offer_for
 from carryover.memory import context_of
-from carryover.operations.injecting.occasions import Occasion
-from carryover.operations.injecting.offering import offer_for
 from tests.support.hooks import fire
 
 FIXES = {

@@ -11,12 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from carryover import InvalidInput
-from carryover.domain.error_lines import error_lines
 from carryover.hooks.commands import command_of
 from carryover.hooks.events import CLIENTS, read_event
 from carryover.hooks.prompts import question_in
-from carryover.operations.hook_files import file_name
-from carryover.operations.hook_health import read_health
+from carryover.system.hook_files import file_name
+from carryover.system.hook_health import read_health
+from carryover.text.error_lines import error_lines
 from tests.support.hooks import fire, prompt, run_hook
 
 FACT = "Staging deploys from the release branch."

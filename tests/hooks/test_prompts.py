@@ -1,8 +1,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
-from carryover.domain.records import Entry
 from carryover.memory import context_of
+from carryover.model.records import Entry
 from tests.support.hooks import fire, prompt
 
 STAGING = "Staging deploys from the release branch with the shipit script."

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from carryover.hooks.sockets import exchange, notices
-from carryover.operations.hook_health import read_health
+from carryover.system.hook_health import read_health
 from tests.support.hooks import fire, prompt
 from tests.support.server import reply_of
 from tests.support.systems import needs_posix

@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
+from carryover.injection.occasions import Occasion
+from carryover.injection.offering import offer_for
 from carryover.memory import context_of
-from carryover.operations.hook_health import read_health
-from carryover.operations.injecting.occasions import Occasion
-from carryover.operations.injecting.offering import offer_for
+from carryover.system.hook_health import read_health
 from tests.support.hooks import fire, prompt
 from tests.support.systems import needs_posix
 

@@ -1,8 +1,8 @@
 import json
 import shlex
 
+from carryover.injection.why import injected_in, why
 from carryover.memory import context_of
-from carryover.operations.injecting.why import injected_in, why
 from tests.support.hooks import fire, prompt
 
 FACT = "Staging deploys from the zanzibar branch."

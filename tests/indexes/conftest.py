@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from carryover.config import load_config
-from carryover.domain.ids import new_id
-from carryover.domain.records import Entry
+from carryover.model.ids import new_id
+from carryover.model.records import Entry
 from carryover.store import open_store
+from carryover.system.config import load_config
 
 NOW = datetime(2026, 5, 8, tzinfo=UTC)
 

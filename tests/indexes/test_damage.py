@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.sqlite import mounts
 
 pytestmark = pytest.mark.sqlite

@@ -1,6 +1,6 @@
 import pytest
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 
 ALL = EntryFilter()
 SIZE = 6000

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from carryover.domain.filters import EntryFilter, within
-from carryover.domain.ids import new_id
-from carryover.domain.records import Entry
+from carryover.model.filters import EntryFilter, within
+from carryover.model.ids import new_id
+from carryover.model.records import Entry
 
 HERE, ELSEWHERE = new_id(), new_id()
 

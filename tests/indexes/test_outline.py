@@ -1,4 +1,4 @@
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 
 
 def turn(content, session="s1", **fields):

@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 
 ALL = EntryFilter()
 

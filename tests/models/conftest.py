@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from carryover.config import load_config
 from carryover.search.models import Models
+from carryover.system.config import load_config
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[", "]", "sep", "cat", "dog", "sleeps", "barks"]
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from carryover.config import load_config
-from carryover.domain.errors import ModelUnavailable
+from carryover.model.errors import ModelUnavailable
 from carryover.search.models import Models
+from carryover.system.config import load_config
 
 
 @pytest.fixture
@@ -151,7 +151,7 @@ def test_only_an_idle_model_is_unloaded_and_it_comes_back(home, settings, tiny_m
 def test_asking_about_a_missing_model_imports_no_library():
     script = """if True:
         import sys
-        from carryover.config import load_config
+        from carryover.system.config import load_config
         from carryover.search.models import Models
         models = Models(load_config(models="default"))
         assert models.identity and "not downloaded" in models.problem and not models.embedder()

@@ -10,13 +10,13 @@ import carryover
 from carryover import config
 from carryover.arguments.schema import schema_of
 from carryover.cli.main import group
-from carryover.importers import formats
 from carryover.memory import context_of
-from carryover.operations import exporting
 from carryover.server.http import gate
 from carryover.server.tool_sets import SETS, load_tool_sets
 from carryover.store.postgres import schema as postgres
 from carryover.store.sqlite import schema as sqlite
+from carryover.transfer import export as exporting
+from carryover.transfer import formats
 from carryover.web.app import build_app
 from tests.release.replies import reply_fields
 

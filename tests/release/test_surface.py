@@ -1,8 +1,9 @@
 from carryover import config
-from carryover.importers import formats
-from carryover.operations import exporting, linking
-from carryover.operations.replies import compact
+from carryover.entries import links as linking
+from carryover.model.replies import compact
 from carryover.server.http import gate
+from carryover.transfer import export as exporting
+from carryover.transfer import formats
 from carryover.web import app
 from tests.release.surface import RELEASED, breaks, surface
 

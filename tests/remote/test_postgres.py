@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from carryover import InvalidInput, StoreError
-from carryover.domain.filters import EntryFilter
 from carryover.memory import context_of
+from carryover.model.filters import EntryFilter
 from carryover.store.postgres import vectors
 from tests.support.postgres import Cluster
 

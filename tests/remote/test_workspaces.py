@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from carryover.domain.filters import EVERY_ENTRY
+from carryover.admin.keys import create_key, revoke_key
 from carryover.memory import context_of
-from carryover.operations.keys import create_key, revoke_key
+from carryover.model.filters import EVERY_ENTRY
 from carryover.server.tool_sets import SETS, load_tool_sets
 from tests.remote.workspace_cases import CASES, SECRET, seed
 from tests.support.http_server import HttpServer

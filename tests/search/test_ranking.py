@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carryover.domain.periods import find_period
 from carryover.search.passages import PASSAGE_CHARS, split
+from carryover.text.periods import find_period
 from tests.search.replies import best, contents
 
 ROUTINE = [

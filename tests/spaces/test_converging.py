@@ -9,7 +9,7 @@ import pytest
 from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
-from carryover.team.clone import Clone
+from carryover.spaces.clone import Clone
 from tests.support.git import git
 from tests.support.spaces import Device, entry_op, every_object, new_remote, plant, tampering
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from carryover.team.format import EntryOp, Fields, read_operations
+from carryover.spaces.format import EntryOp, Fields, read_operations
 from tests.support.spaces import entry_op, plant
 
 GOOD = json.dumps(entry_op(1, "Café hours\u2028are short."), ensure_ascii=False)

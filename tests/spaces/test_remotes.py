@@ -13,12 +13,12 @@ import psutil
 import pytest
 
 from carryover import CarryoverError
+from carryover.admin.doctor import examine
 from carryover.memory import memory_over
-from carryover.operations.doctor import examine
-from carryover.team.clone import locked
-from carryover.team.joining import Invitation, create_space, leave_space, list_spaces
-from carryover.team.sharing import preview_share
-from carryover.team.sync import sync_spaces
+from carryover.spaces.clone import locked
+from carryover.spaces.joining import Invitation, create_space, leave_space, list_spaces
+from carryover.spaces.sharing import preview_share
+from carryover.spaces.sync import sync_spaces
 from tests.support.git import git
 from tests.support.hooks import fire
 from tests.support.spaces import every_object, new_remote, tampering

@@ -2,10 +2,10 @@
 
 import pytest
 
-from carryover.operations.backups import backup, restore
-from carryover.team.joining import leave_space, list_spaces
-from carryover.team.sharing import unshare_topic
-from carryover.team.sync import sync_spaces
+from carryover.admin.backups import backup, restore
+from carryover.spaces.joining import leave_space, list_spaces
+from carryover.spaces.sharing import unshare_topic
+from carryover.spaces.sync import sync_spaces
 from tests.support.spaces import every_object
 
 pytestmark = pytest.mark.sqlite

@@ -5,11 +5,11 @@ import re
 import pytest
 
 from carryover import CarryoverError
-from carryover.domain.ids import new_id, short_id
-from carryover.domain.records import Entry
-from carryover.operations.projects import set_mode
-from carryover.team.joining import leave_space, list_spaces
-from carryover.team.sharing import preview_share, share_topic, unshare_topic
+from carryover.admin.projects import set_mode
+from carryover.model.ids import new_id, short_id
+from carryover.model.records import Entry
+from carryover.spaces.joining import leave_space, list_spaces
+from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
 from tests.support.spaces import entry_op, every_object, plant
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -88,7 +88,7 @@ def test_a_preview_sends_nothing_and_its_token_is_for_what_it_showed(ana, remote
 
 def test_a_credential_that_older_rules_let_in_never_leaves(ana, remote, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr("carryover.domain.scrubbing.redact", lambda text: (text, []))
+        older.setattr("carryover.text.scrubbing.redact", lambda text: (text, []))
         leaky = ana.learn("The bot posts releases.", topic="bots", rationale=f"It uses {TOKEN}")
         later = ana.learn(f"Deploy with {TOKEN}")
 

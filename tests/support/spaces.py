@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from carryover import Memory
-from carryover.domain.filters import EVERY_ENTRY
-from carryover.domain.ids import short_id
 from carryover.memory import context_of
-from carryover.team.joining import Invitation, create_space, join_space
-from carryover.team.sharing import preview_share, share_topic
-from carryover.team.sync import sync_spaces
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.ids import short_id
+from carryover.spaces.joining import Invitation, create_space, join_space
+from carryover.spaces.sharing import preview_share, share_topic
+from carryover.spaces.sync import sync_spaces
 from tests.support.clock import Clock
 from tests.support.git import git
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 from tests.truth.rows import save, texts, whole
 
 

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from carryover.domain.errors import InvalidInput
+from carryover.entries.save import Draft, new_entry
+from carryover.entries.save import save as save_draft
 from carryover.memory import context_of
-from carryover.operations.saving import Draft, new_entry
-from carryover.operations.saving import save as save_draft
+from carryover.model.errors import InvalidInput
 from tests.truth.rows import files_holding, save, texts
 
 MARKER = "zyxquokka"

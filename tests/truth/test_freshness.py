@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from carryover.domain.freshness import is_expired, shelf_of
-from carryover.domain.records import Entry
+from carryover.model.records import Entry
+from carryover.text.freshness import is_expired, shelf_of
 
 NOW = datetime(2031, 5, 1, tzinfo=UTC)
 

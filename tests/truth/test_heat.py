@@ -1,7 +1,7 @@
 from datetime import UTC, datetime, timedelta
 
-from carryover.domain.heat import DEAD_STRENGTH, current_strength, heat
-from carryover.domain.records import Link, Topic
+from carryover.model.heat import DEAD_STRENGTH, current_strength, heat
+from carryover.model.records import Link, Topic
 
 NOW = datetime(2031, 5, 1, tzinfo=UTC)
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from carryover.domain import scrubbing
+from carryover.admin.maintain import maintain
 from carryover.memory import context_of
-from carryover.operations.maintain import maintain
+from carryover.text import scrubbing
 from tests.truth.rows import files_holding, save
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from carryover.domain.errors import InvalidInput, ProjectOff
+from carryover.admin.projects import list_projects, merge_projects, set_mode
 from carryover.memory import context_of
-from carryover.operations.projects import list_projects, merge_projects, set_mode
+from carryover.model.errors import InvalidInput, ProjectOff
 from tests.support.git import new_repository
 from tests.truth.rows import files_holding, save, texts
 

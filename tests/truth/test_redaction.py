@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from carryover.domain.redaction import redact
+from carryover.text.redaction import redact
 
 BODY = "a1B2c3D4e5" * 4
 HEX = "0f1e2d3c" * 4

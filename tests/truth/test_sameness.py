@@ -3,8 +3,8 @@ import json
 import pytest
 
 from benchmarks.truth import PAIR_SETS, count_pairs, read_pairs
-from carryover.domain.conflicts import disagree
-from carryover.domain.sameness import fingerprint, restates
+from carryover.text.conflicts import disagree
+from carryover.text.sameness import fingerprint, restates
 
 PAIRS = [pair for name in PAIR_SETS for pair in read_pairs(name)]
 

@@ -1,7 +1,7 @@
 import pytest
 
-from carryover.domain.errors import InvalidInput
 from carryover.memory import context_of, memory_over
+from carryover.model.errors import InvalidInput
 from tests.support.git import git, new_repository
 from tests.truth.rows import files_holding, save, whole
 

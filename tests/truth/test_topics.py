@@ -1,6 +1,6 @@
 import pytest
 
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 from tests.truth.rows import save, texts, whole
 
 LESSON = "Redis evicts keys silently unless maxmemory-policy is set to noeviction."

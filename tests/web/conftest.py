@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from carryover.entries.save import Draft, new_entry, save
 from carryover.memory import context_of
-from carryover.operations.saving import Draft, new_entry, save
 from tests.support.web_page import WebPage
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]

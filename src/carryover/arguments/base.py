@@ -9,11 +9,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.json_limits import TOO_MANY_VALUES, excess_in
-from carryover.domain.limits import NESTING, REQUEST_VALUES
-from carryover.domain.quoting import preview
-from carryover.domain.scrubbing import Scrubber, valid_text
+from carryover.model.errors import InvalidArgument
+from carryover.model.json_limits import TOO_MANY_VALUES, excess_in
+from carryover.model.limits import NESTING, REQUEST_VALUES
+from carryover.text.quoting import preview
+from carryover.text.scrubbing import Scrubber, valid_text
 
 _ERRORS_SHOWN = 3
 _PROBLEMS = {

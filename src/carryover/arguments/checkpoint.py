@@ -8,7 +8,7 @@ from carryover.arguments.base import Arguments, Effects, from_json
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.schema import rare
 from carryover.arguments.types import Many, Name, Object, Reference, Several, Text
-from carryover.domain.limits import CHECKPOINT_MEMORIES
+from carryover.model.limits import CHECKPOINT_MEMORIES
 
 
 def as_object(memory: object) -> object:

@@ -15,7 +15,7 @@ from carryover.arguments.types import (
     Text,
     When,
 )
-from carryover.domain.records import Kind, Scope, ShelfLife, Temporal
+from carryover.model.records import Kind, Scope, ShelfLife, Temporal
 
 
 class LearnArguments(Arguments):

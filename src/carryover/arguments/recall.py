@@ -6,8 +6,8 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import NUMBER, Choice, Many, Name, Query, Reference, Several, When
-from carryover.domain.limits import PHRASINGS, RECALL_RESULTS
-from carryover.domain.records import Kind
+from carryover.model.limits import PHRASINGS, RECALL_RESULTS
+from carryover.model.records import Kind
 
 _Limit = Annotated[int, Field(ge=1, le=RECALL_RESULTS), NUMBER]
 

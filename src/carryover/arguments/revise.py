@@ -7,7 +7,7 @@ from pydantic import Field
 from carryover.arguments.base import Arguments
 from carryover.arguments.schema import rare
 from carryover.arguments.types import Choice, Name, Note, Rating, Reference, Several, When
-from carryover.domain.records import Kind, Scope, ShelfLife, Temporal
+from carryover.model.records import Kind, Scope, ShelfLife, Temporal
 
 Action = Literal[
     "verify", "edit", "supersede", "retract", "restore", "done", "pin", "unpin", "move", "rename",

@@ -8,9 +8,9 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, StringConstraints
 
 from carryover.arguments.base import from_json
-from carryover.domain.dates import parse_time, time_ahead
-from carryover.domain.errors import InvalidInput
-from carryover.domain.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, QUERY_CHARS
+from carryover.model.errors import InvalidInput
+from carryover.model.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, QUERY_CHARS
+from carryover.text.dates import parse_time, time_ahead
 
 _T = TypeVar("_T")
 _REFERENCE_CHARS = 4096

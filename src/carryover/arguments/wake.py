@@ -6,7 +6,7 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import NUMBER, Name, Reference
-from carryover.domain.limits import BRIEFING_CHARS, REPLY_CHARS, SHORTEST_BRIEFING
+from carryover.model.limits import BRIEFING_CHARS, REPLY_CHARS, SHORTEST_BRIEFING
 
 _Budget = Annotated[int, Field(ge=SHORTEST_BRIEFING, le=REPLY_CHARS), NUMBER]
 

@@ -13,14 +13,14 @@ from carryover import __version__
 from carryover.cli import commands
 from carryover.cli.guide import SECTIONS, epilog
 from carryover.cli.terminal import complain
-from carryover.domain.errors import CarryoverError, InvalidArgument
+from carryover.model.errors import CarryoverError, InvalidArgument
 
 
 class _LazyGroup(click.Group):
     """The verbs, and a command for each module of `commands`, imported only to run it."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from carryover.operations.verbs import VERBS
+        from carryover.verbs.table import VERBS
 
         return [*VERBS, *_modules()]
 

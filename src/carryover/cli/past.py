@@ -5,14 +5,14 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from carryover.capture.history import Past, import_past, survey
-from carryover.capture.past import has_past
 from carryover.cli.terminal import progress_bar, say
 from carryover.clients.catalog import Client
 from carryover.clients.files import shown
-from carryover.config import Config
-from carryover.domain.quoting import counted
-from carryover.operations.context import Context, open_context
+from carryover.conversations.history import Past, import_past, survey
+from carryover.conversations.past import has_past
+from carryover.entries.context import Context, open_context
+from carryover.system.config import Config
+from carryover.text.quoting import counted
 
 _SKIPS_SHOWN = 5
 

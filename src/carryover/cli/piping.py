@@ -2,9 +2,9 @@
 
 import sys
 
-from carryover.domain.decoding import decoded
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.limits import REQUEST_BYTES
+from carryover.model.errors import InvalidArgument
+from carryover.model.limits import REQUEST_BYTES
+from carryover.text.decoding import decoded
 
 
 def standard_input() -> str:

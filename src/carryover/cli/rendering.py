@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from carryover.cli.terminal import advise, say, table
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the reply as JSON.")
 

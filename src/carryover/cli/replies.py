@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from carryover.cli.rendering import fields, records, rows
 from carryover.cli.terminal import advise, say
-from carryover.domain.quoting import counted
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
+from carryover.text.quoting import counted
 
 _LEARNED = {"created": "Saved", "duplicate": "Already known as", "updated": "Updated"}
 # The columns of each list that `inspect` gives.

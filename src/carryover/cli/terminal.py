@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 import click
 
-from carryover.domain.quoting import printable
+from carryover.text.quoting import printable
 
 Tone = Literal["plain", "strong", "faint", "good", "warning", "bad"]
 

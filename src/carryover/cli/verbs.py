@@ -11,7 +11,7 @@ from carryover.cli.rendering import show
 from carryover.cli.replies import say_reply
 from carryover.cli.terminal import can_ask
 from carryover.memory import Memory
-from carryover.operations.verbs import VERBS
+from carryover.verbs.table import VERBS
 
 # A list's option is repeated, so it reads better in the singular. Both names work.
 _SINGULAR = {

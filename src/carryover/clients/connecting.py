@@ -12,7 +12,7 @@ from carryover.clients.files import TextFile, back_up, is_read_only, shown
 from carryover.clients.launcher import Launcher
 from carryover.clients.receipts import Receipt, Receipts
 from carryover.clients.targets import Target
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 
 BACKUPS = "client-backups"
 

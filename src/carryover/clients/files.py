@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.operations.whole_files import replacing
+from carryover.system.whole_files import replacing
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le"}
 _MARKS[codecs.BOM_UTF16_BE] = "utf-16-be"

@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 
 _SCRIPT = "carryover.exe" if os.name == "nt" else "carryover"
 # -P keeps a project's own modules from standing in for ours.

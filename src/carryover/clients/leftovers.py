@@ -10,10 +10,10 @@ from carryover.clients.connecting import BACKUPS, refusing, uses_plugin
 from carryover.clients.files import shown
 from carryover.clients.launcher import Launcher
 from carryover.clients.parts import SERVER_NAME, Server
-from carryover.config import Config
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 from carryover.search.models.cache import cache_root
-from carryover.team.clone import discard
+from carryover.spaces.clone import discard
+from carryover.system.config import Config
 
 # CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
 _OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")

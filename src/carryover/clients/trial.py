@@ -9,10 +9,10 @@ from mcp import Client, MCPError
 from mcp.client.stdio import StdioServerParameters, stdio_client
 
 from carryover.clients.launcher import Launcher
-from carryover.config import Config
-from carryover.domain.errors import CarryoverError
+from carryover.model.errors import CarryoverError
 from carryover.search.models.cache import cache_root
 from carryover.search.models.catalog import chosen_models
+from carryover.system.config import Config
 
 _MEMORY = "The staging site deploys from the release branch."
 _QUESTION = "Which branch does staging deploy from?"

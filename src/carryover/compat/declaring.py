@@ -8,9 +8,9 @@ from pydantic.alias_generators import to_camel
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.types import NUMBER
+from carryover.entries.context import Context
 from carryover.memory import Memory, context_of
-from carryover.operations.context import Context
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
 from carryover.tools import Answer, Tool
 
 _Given = TypeVar("_Given", bound=Arguments)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import count, islice
 from typing import Any
 
-from carryover.domain.filters import EntryFilter, Order
-from carryover.domain.records import Entry, Session, Topic
-from carryover.operations.context import Work
-from carryover.operations.trust import Trust
+from carryover.entries.context import Work
+from carryover.entries.trust import Trust
+from carryover.model.filters import EntryFilter, Order
+from carryover.model.records import Entry, Session, Topic
 from carryover.search.searcher import Found
 from carryover.search.text import index_terms, query_terms
 

@@ -5,10 +5,10 @@ import os
 import time
 
 from carryover import __version__
-from carryover.config import Config
 from carryover.hooks.events import Event
 from carryover.hooks.sockets import exchange, notices, withdraw
-from carryover.operations.injecting.occasions import Occasion, Offer
+from carryover.injection.occasions import Occasion, Offer
+from carryover.system.config import Config
 
 PROTOCOL = 1
 

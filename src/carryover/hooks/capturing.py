@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from carryover.hooks.events import Event, first_text
 
 if TYPE_CHECKING:
-    from carryover.capture.events import Event as Happening
-    from carryover.capture.live import Captured
+    from carryover.conversations.events import Event as Happening
+    from carryover.conversations.live import Captured
+    from carryover.entries.context import Context
     from carryover.hooks.errands import Errand
-    from carryover.operations.context import Context
 
 _WITH_TRANSCRIPTS = ("claude", "codex")
 _GEMINI_EDITORS = ("write_file", "replace")
@@ -31,7 +31,7 @@ def capture_errands(event: Event) -> list["Errand"]:
 
 
 def _catch_up(context: "Context", event: Event, seconds: float) -> str | None:
-    from carryover.capture.live import catch_up
+    from carryover.conversations.live import catch_up
 
     own = event.client in _WITH_TRANSCRIPTS and event.transcript
     path = _transcript(event) if own else None
@@ -39,7 +39,7 @@ def _catch_up(context: "Context", event: Event, seconds: float) -> str | None:
 
 
 def _capture_transcript(context: "Context", event: Event, seconds: float) -> str | None:
-    from carryover.capture.live import capture_transcript
+    from carryover.conversations.live import capture_transcript
 
     # After a failure, the "last message" is the client's own notice.
     answer = event.text("last_assistant_message") if event.name == "Stop" else None
@@ -49,13 +49,13 @@ def _capture_transcript(context: "Context", event: Event, seconds: float) -> str
 
 
 def _capture_payload(context: "Context", event: Event, seconds: float) -> str | None:
-    from carryover.capture.live import capture_events
+    from carryover.conversations.live import capture_events
 
     return _summary(capture_events(context, _happenings(event)))
 
 
 def _happenings(event: Event) -> list["Happening"]:
-    from carryover.capture.events import Edited, Ran, Said
+    from carryover.conversations.events import Edited, Ran, Said
     from carryover.hooks.commands import command_of
 
     prompt, answer = event.text("prompt"), event.text("prompt_response", "text")

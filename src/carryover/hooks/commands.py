@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from carryover.domain.error_lines import reports_error
 from carryover.hooks.events import Event, first_text
+from carryover.text.error_lines import reports_error
 
 _SHELLS = ("bash", "powershell", "shell", "run_shell_command", "run_in_terminal")
 # What these print is a file's text, in which an error is only mentioned.

@@ -11,7 +11,7 @@ from carryover.hooks.capturing import capture_errands
 from carryover.hooks.events import Event
 
 if TYPE_CHECKING:
-    from carryover.operations.context import Context
+    from carryover.entries.context import Context
 
 Errand = Callable[["Context", Event, float], str | None]
 
@@ -27,12 +27,12 @@ def errands_for(event: Event) -> list[Errand]:
 
 
 def _sync_spaces(context: "Context", event: Event, seconds: float) -> None:
-    from carryover.team.background import sync_soon
+    from carryover.spaces.background import sync_soon
 
     sync_soon(context)
 
 
 def _start_consolidation(context: "Context", event: Event, seconds: float) -> None:
-    from carryover.operations.consolidation.background import start_if_due
+    from carryover.consolidation.background import start_if_due
 
     start_if_due(context)

@@ -5,8 +5,8 @@ import os
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from carryover.domain.errors import InvalidInput
-from carryover.domain.json_limits import excess_in
+from carryover.model.errors import InvalidInput
+from carryover.model.json_limits import excess_in
 
 Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
 

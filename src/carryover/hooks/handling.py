@@ -6,16 +6,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from carryover.config import Config
-from carryover.domain.errors import StoreError
-from carryover.domain.quoting import counted
 from carryover.hooks.calling import ask_a_server
 from carryover.hooks.errands import errands_for
 from carryover.hooks.events import Event
 from carryover.hooks.output import can_inject, output_for
 from carryover.hooks.prompts import question_in
-from carryover.operations.injecting.occasions import Occasion, Offer
-from carryover.operations.injecting.record import (
+from carryover.injection.occasions import Occasion, Offer
+from carryover.injection.record import (
     Injection,
     Kind,
     drop_old_histories,
@@ -24,9 +21,12 @@ from carryover.operations.injecting.record import (
     record,
     standing,
 )
+from carryover.model.errors import StoreError
+from carryover.system.config import Config
+from carryover.text.quoting import counted
 
 if TYPE_CHECKING:
-    from carryover.operations.context import Context
+    from carryover.entries.context import Context
 
 _LOCK_WAIT_MS = 1_000
 # Kept back from errands, for whatever follows them.
@@ -104,7 +104,7 @@ class Handling:
         if needs_search and (offer := ask_a_server(self._config, self._event, occasion)):
             self._watch.note("ran", "a server answered")
             return offer
-        from carryover.operations.injecting.offering import offer_for
+        from carryover.injection.offering import offer_for
 
         if needs_search:
             self._watch.note("ran", "searched by keyword")
@@ -116,7 +116,7 @@ class Handling:
             injection.kind == "notice" for injection in self._history
         )
         if is_due and not self._event.agent and self._record("notice", Offer()):
-            from carryover.domain.quoting import quoted
+            from carryover.text.quoting import quoted
 
             self._print(_NOTICE.format(quoted(str(error))))
 
@@ -156,7 +156,7 @@ class Handling:
     @cached_property
     def _context(self) -> "Context":
         """This process loads no model. A server fills in the vectors of what it captures."""
-        from carryover.operations.context import open_context
+        from carryover.entries.context import open_context
 
         values = {**self._config.values, "models": "off", "lock_wait_ms": _LOCK_WAIT_MS}
         context = open_context(self._config._replace(values=values), Path(self._event.folder))

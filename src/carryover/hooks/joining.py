@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from carryover.hooks.events import Event, first_text
-from carryover.operations.hook_files import expire, file_name, folder_of, replace
+from carryover.system.hook_files import expire, file_name, folder_of, replace
 
 # A call may wait this long for the user to allow it.
 _NOTE_SECONDS = 86_400

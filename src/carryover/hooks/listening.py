@@ -13,7 +13,7 @@ from multiprocessing.connection import Listener
 from pathlib import Path
 from typing import Any
 
-from carryover.domain.errors import CarryoverError
+from carryover.entries.context import Context
 from carryover.hooks.calling import agreement
 from carryover.hooks.sockets import (
     MESSAGE_BYTES,
@@ -23,11 +23,11 @@ from carryover.hooks.sockets import (
     notices,
     withdraw,
 )
-from carryover.operations.context import Context
-from carryover.operations.hook_files import make_private, replace
-from carryover.operations.hook_health import hooks_have_run
-from carryover.operations.injecting.occasions import Occasion, Offer
-from carryover.operations.injecting.offering import offer_for
+from carryover.injection.occasions import Occasion, Offer
+from carryover.injection.offering import offer_for
+from carryover.model.errors import CarryoverError
+from carryover.system.hook_files import make_private, replace
+from carryover.system.hook_health import hooks_have_run
 
 _REQUEST_SECONDS = 5
 _KNOCK_SECONDS = 0.01

@@ -10,11 +10,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NoReturn
 
-from carryover.config import home_folder, load_config
-from carryover.domain.errors import CarryoverError, InvalidInput
 from carryover.hooks.events import CLIENTS, Event, Moment, read_event
 from carryover.hooks.handling import Handling
-from carryover.operations.hook_health import Run, record_health
+from carryover.model.errors import CarryoverError, InvalidInput
+from carryover.system.config import home_folder, load_config
+from carryover.system.hook_health import Run, record_health
 
 # All below the time that `setup` has clients allow. Codex gives the end of a session 3 seconds.
 _SECONDS: dict[Moment, float] = {"start": 6, "subagent": 5, "stop": 10, "compact": 10, "end": 2.5}

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
-from carryover.operations.hook_files import folder_of, newest_first
+from carryover.system.hook_files import folder_of, newest_first
 
 MESSAGE_BYTES = 1024 * 1024
 

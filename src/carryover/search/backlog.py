@@ -9,8 +9,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.domain.errors import ModelUnavailable
-from carryover.domain.ids import new_id
+from carryover.model.errors import ModelUnavailable
+from carryover.model.ids import new_id
 from carryover.search.models import Embedder, Models
 from carryover.search.passages import passages_of
 from carryover.store.protocol import Store

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.search.evidence import Closeness
 from carryover.search.models import Embedder
 from carryover.search.question import Question

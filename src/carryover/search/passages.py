@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from carryover.domain.records import Entry
+from carryover.model.records import Entry
 
 # About 150 tokens of English. One vector for more than that blurs the details.
 PASSAGE_CHARS = 640

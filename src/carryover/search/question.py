@@ -6,10 +6,10 @@ from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.domain.periods import Period, asks_when, find_period
 from carryover.search.stop_words import language_of
 from carryover.search.text import Word, fold, query_words, terms_of
 from carryover.store.indexes import KeywordIndex
+from carryover.text.periods import Period, asks_when, find_period
 
 # A pasted log or page is searched by its rarest terms, which bounds the cost of any question.
 _MOST_WORDS = 200

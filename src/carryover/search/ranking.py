@@ -8,8 +8,7 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import TYPE_CHECKING, NamedTuple
 
-from carryover.domain.filters import EntryFilter
-from carryover.domain.periods import Period, tells_time
+from carryover.model.filters import EntryFilter
 from carryover.search.evidence import Candidate, Closeness
 from carryover.search.passages import PASSAGE_CHARS
 from carryover.search.question import Question
@@ -17,6 +16,7 @@ from carryover.search.text import query_terms
 from carryover.search.weights import Weights
 from carryover.store.records.texts import Outline
 from carryover.store.transaction import Transaction
+from carryover.text.periods import Period, tells_time
 
 if TYPE_CHECKING:
     from carryover.search.meaning import Meaning

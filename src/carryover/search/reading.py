@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from carryover.domain.records import Entry
+from carryover.model.records import Entry
 from carryover.search.evidence import Candidate, Evidence
 from carryover.search.passages import passages_of, start_of
 from carryover.search.question import Question

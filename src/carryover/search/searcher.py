@@ -10,9 +10,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from carryover.domain.errors import ModelUnavailable
-from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry
+from carryover.model.errors import ModelUnavailable
+from carryover.model.filters import EntryFilter
+from carryover.model.records import Entry
 from carryover.search.confidence import STRONG, Calibration, calibration_of, confidence
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models

@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from carryover.domain.records import Entry
+from carryover.model.records import Entry
 from carryover.search.stems import stem
 from carryover.search.stop_words import UNSPACED_STOP_WORDS, language_of, stop_words_among
 

@@ -15,9 +15,9 @@ from mcp.shared.exceptions import MCPError
 from carryover import __version__
 from carryover.arguments.base import shown
 from carryover.arguments.schema import description_of, schema_of
-from carryover.domain.errors import CarryoverError, InvalidArgument
 from carryover.memory import Memory
-from carryover.operations.replies import Reply
+from carryover.model.errors import CarryoverError, InvalidArgument
+from carryover.model.replies import Reply
 from carryover.tools import Answer, Tool, ToolSet
 
 Request = ServerRequestContext[Any, Any]

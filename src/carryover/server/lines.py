@@ -7,8 +7,8 @@ from typing import BinaryIO
 
 import anyio.to_thread
 
-from carryover.domain.json_limits import excess_in
-from carryover.domain.limits import REQUEST_BYTES
+from carryover.model.json_limits import excess_in
+from carryover.model.limits import REQUEST_BYTES
 
 RequestId = int | str | None
 

@@ -12,10 +12,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from carryover.entries.context import Context
 from carryover.hooks.joining import conversation_of
 from carryover.hooks.listening import answering_hooks
 from carryover.memory import Memory, context_of, memory_over
-from carryover.operations.context import Context
 from carryover.server.app import Request, build_server
 from carryover.server.lines import ReplyWriter, RequestId, request_lines
 from carryover.server.upkeep import upkeep

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from carryover.domain.errors import InvalidArgument
+from carryover.model.errors import InvalidArgument
 from carryover.tools import ToolSet
 
 # Imported only when asked for, since a client gives the server little time to start.

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from carryover.domain.errors import CarryoverError
-from carryover.operations.backups import back_up_daily
-from carryover.operations.context import Context
-from carryover.operations.purging import purge
+from carryover.admin.backups import back_up_daily
+from carryover.entries.context import Context
+from carryover.entries.purge import purge
+from carryover.model.errors import CarryoverError
 
 # Long enough for the handshake and the tool list to have the processor to themselves.
 _FIRST_PAUSE_SECONDS = 2

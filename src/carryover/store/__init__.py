@@ -1,9 +1,9 @@
 """Where everything is kept. All SQL lives here, behind the verbs of `protocol.Store`."""
 
-from carryover.config import Config
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 from carryover.store.protocol import Analyzer, Store
 from carryover.store.sqlite.store import SqliteStore
+from carryover.system.config import Config
 
 
 def open_store(config: Config, analyze: Analyzer) -> Store:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from carryover.domain.errors import InvalidInput
+from carryover.model.errors import InvalidInput
 
 
 def rows_of(database: Path, table: str) -> Iterator[dict[str, Any]]:

@@ -7,7 +7,7 @@ old ones stay indexed for `as_of`. Filters always apply before the limit.
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 
 if TYPE_CHECKING:
     import numpy as np

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from carryover.domain.errors import StoreError
+from carryover.model.errors import StoreError
 from carryover.store.protocol import Connection
 
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from carryover.domain.records import Entry
+from carryover.model.records import Entry
 
 if TYPE_CHECKING:
     from carryover.store.transaction import Transaction

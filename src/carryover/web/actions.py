@@ -7,14 +7,14 @@ from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
 
-from carryover.domain.errors import InvalidArgument
+from carryover.browse.review import decline_promotion
+from carryover.entries.context import Context
+from carryover.entries.promotion import promote as promote_copies
+from carryover.entries.references import find_entry
+from carryover.entries.undo import undo as undo_change
+from carryover.entries.undo import undoable
 from carryover.memory import memory_over
-from carryover.operations.browsing.review import decline_promotion
-from carryover.operations.context import Context
-from carryover.operations.promotion import promote as promote_copies
-from carryover.operations.references import find_entry
-from carryover.operations.undoing import undo as undo_change
-from carryover.operations.undoing import undoable
+from carryover.model.errors import InvalidArgument
 from carryover.web.visit import Visit
 
 _REVISED_FIELDS = ("content", "to", "topic", "note")

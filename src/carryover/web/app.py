@@ -11,9 +11,9 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from carryover.domain.errors import CarryoverError, InvalidInput, NotFound, StoreError
-from carryover.domain.limits import REQUEST_BYTES
-from carryover.operations.context import Context
+from carryover.entries.context import Context
+from carryover.model.errors import CarryoverError, InvalidInput, NotFound, StoreError
+from carryover.model.limits import REQUEST_BYTES
 from carryover.web import actions, pages
 from carryover.web.visit import Visit
 

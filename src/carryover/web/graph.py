@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from carryover.operations.browsing.topics import MOST_COUNTED, Tie, TopicCard
+from carryover.browse.topics import MOST_COUNTED, Tie, TopicCard
 
 LABEL_CHARS = 18
 

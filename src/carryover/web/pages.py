@@ -5,22 +5,22 @@ from datetime import time
 from starlette.responses import Response
 
 from carryover.arguments.types import moment
-from carryover.domain.errors import InvalidInput, NotFound
-from carryover.domain.limits import RECALL_RESULTS
-from carryover.operations.browsing import listing
-from carryover.operations.browsing.cards import PAGE, cards
-from carryover.operations.browsing.entries import entry_details
-from carryover.operations.browsing.overview import overview as project_overview
-from carryover.operations.browsing.review import promotions, review_queue
-from carryover.operations.browsing.sessions import session_details, sessions_page
-from carryover.operations.browsing.topics import (
+from carryover.browse import listing
+from carryover.browse.cards import PAGE, cards
+from carryover.browse.entries import entry_details
+from carryover.browse.overview import overview as project_overview
+from carryover.browse.review import promotions, review_queue
+from carryover.browse.sessions import session_details, sessions_page
+from carryover.browse.topics import (
     TOPICS_A_PAGE,
     topic_details,
     topics_page,
 )
-from carryover.operations.erasing import with_derivatives
-from carryover.operations.references import find_entry, find_topic
-from carryover.team.forgetting import spaces_holding
+from carryover.entries.erase import with_derivatives
+from carryover.entries.references import find_entry, find_topic
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.limits import RECALL_RESULTS
+from carryover.spaces.forgetting import spaces_holding
 from carryover.web.graph import lay_out
 from carryover.web.visit import Visit
 

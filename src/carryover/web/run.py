@@ -6,8 +6,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from carryover.listening import listening
-from carryover.operations.context import Context
+from carryover.entries.context import Context
+from carryover.system.ports import listening
 from carryover.web.app import build_app
 from carryover.web.guard import Guard
 

@@ -5,11 +5,11 @@ from typing import get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import counted, preview, printable
-from carryover.domain.records import Kind, Status
-from carryover.operations.browsing.topics import MOST_COUNTED
-from carryover.operations.injecting.record import KEPT_DAYS
+from carryover.browse.topics import MOST_COUNTED
+from carryover.injection.record import KEPT_DAYS
+from carryover.model.ids import short_id
+from carryover.model.records import Kind, Status
+from carryover.text.quoting import counted, preview, printable
 
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
 

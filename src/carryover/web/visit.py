@@ -9,10 +9,10 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from carryover.domain.errors import InvalidArgument, NotFound
-from carryover.domain.ids import short_id
-from carryover.domain.records import Entry, Project
-from carryover.operations.context import Context
+from carryover.entries.context import Context
+from carryover.model.errors import InvalidArgument, NotFound
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Project
 from carryover.web.templating import TEMPLATES
 
 _ALL = "all"

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
+from carryover.admin.backups import backup
 from carryover.cli.rendering import json_option, show
 from carryover.memory import Memory, context_of
-from carryover.operations.backups import backup
 
 
 @click.command("backup")

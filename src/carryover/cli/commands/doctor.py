@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import click
 
+from carryover.admin.doctor import Finding, examine, repair
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import Tone, toned
 from carryover.clients.catalog import all_clients
 from carryover.clients.connecting import Connector
 from carryover.clients.health import examine_client
 from carryover.clients.launcher import find_launcher
-from carryover.domain.quoting import printable
 from carryover.memory import Memory, context_of
-from carryover.operations.doctor import Finding, examine, repair
+from carryover.text.quoting import printable
 
 _TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failure": "bad"}
 

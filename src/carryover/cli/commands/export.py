@@ -6,7 +6,7 @@ import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.memory import Memory
-from carryover.operations.exporting import FORMATS
+from carryover.transfer.export import FORMATS
 
 
 @click.command("export")

@@ -11,10 +11,10 @@ import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import progress_bar
-from carryover.importers.formats import FORMATS
 from carryover.memory import Memory, context_of
-from carryover.operations.importing import import_file
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
+from carryover.transfer.formats import FORMATS
+from carryover.transfer.import_file import import_file
 
 _COUNTS = {
     "created": "new",

@@ -2,11 +2,11 @@
 
 import click
 
+from carryover.admin.keys import create_key, list_keys, revoke_key
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import say
 from carryover.memory import Memory, context_of
-from carryover.operations.keys import create_key, list_keys, revoke_key
-from carryover.operations.replies import day
+from carryover.model.replies import day
 
 
 @click.group("key")

@@ -2,9 +2,9 @@
 
 import click
 
+from carryover.admin.maintain import maintain
 from carryover.cli.rendering import json_option, show
 from carryover.memory import Memory, context_of
-from carryover.operations.maintain import maintain
 
 
 @click.command("maintain")

@@ -2,10 +2,10 @@
 
 import click
 
+from carryover.admin.projects import list_projects, merge_projects, set_mode
 from carryover.cli.rendering import json_option, show
-from carryover.domain.records import ProjectMode
 from carryover.memory import Memory, context_of
-from carryover.operations.projects import list_projects, merge_projects, set_mode
+from carryover.model.records import ProjectMode
 
 _MODES: dict[ProjectMode, str] = {
     "on": "Remember a project, or every project below a folder.",

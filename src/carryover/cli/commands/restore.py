@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from carryover.admin.backups import restore
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import can_ask
-from carryover.domain.errors import InvalidInput
-from carryover.domain.quoting import counted
 from carryover.memory import Memory, context_of
-from carryover.operations.backups import restore
+from carryover.model.errors import InvalidInput
+from carryover.text.quoting import counted
 
 
 @click.command("restore")

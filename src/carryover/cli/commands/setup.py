@@ -17,10 +17,10 @@ from carryover.clients.files import shown
 from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
 from carryover.clients.leftovers import erase, leftovers, own_data
-from carryover.config import Config, load_config
-from carryover.domain.errors import InvalidInput, ModelUnavailable
-from carryover.operations.context import system_clock
+from carryover.entries.context import system_clock
+from carryover.model.errors import InvalidInput, ModelUnavailable
 from carryover.search.models import Models
+from carryover.system.config import Config, load_config
 
 
 @click.command("setup")

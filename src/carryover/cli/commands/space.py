@@ -6,12 +6,12 @@ import click
 
 from carryover.cli.rendering import json_option, records, show
 from carryover.cli.terminal import can_ask, say
+from carryover.entries.context import Context
 from carryover.memory import Memory, context_of
-from carryover.operations.context import Context
-from carryover.operations.replies import Reply
-from carryover.team.joining import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.team.sharing import preview_share, refusal, share_topic, unshare_topic
-from carryover.team.sync import sync_spaces
+from carryover.model.replies import Reply
+from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.sharing import preview_share, refusal, share_topic, unshare_topic
+from carryover.spaces.sync import sync_spaces
 
 _topic_option = click.option("--topic", required=True, help="A topic's name or id.")
 _project_option = click.option("--project", help="The topic's project. Default: this folder's.")

@@ -11,11 +11,11 @@ from carryover.cli.piping import standard_input
 from carryover.cli.terminal import can_ask, say
 from carryover.compat.tmem import reading, searching, writing
 from carryover.compat.tmem.shapes import counts
-from carryover.domain.quoting import printable
+from carryover.consolidation import steps
+from carryover.entries.context import Context
 from carryover.memory import Memory, context_of
-from carryover.operations.consolidation import steps
-from carryover.operations.context import Context
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
+from carryover.text.quoting import printable
 
 _MOST = 5_000
 

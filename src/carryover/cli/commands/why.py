@@ -7,10 +7,10 @@ import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import say
+from carryover.injection.record import KEPT_DAYS
+from carryover.injection.why import why
 from carryover.memory import Memory, context_of
-from carryover.operations.injecting.record import KEPT_DAYS
-from carryover.operations.injecting.why import why
-from carryover.operations.replies import Reply
+from carryover.model.replies import Reply
 
 _OCCASIONS = {
     "start": "at the start of a session",

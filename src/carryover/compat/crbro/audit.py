@@ -2,19 +2,19 @@
 
 from collections import defaultdict
 
+from carryover.admin.maintain import credentials_held
 from carryover.arguments.base import Arguments, Effects
 from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.days import log_id
 from carryover.compat.crbro.entries import counts
 from carryover.compat.crbro.neurons import Brain
 from carryover.compat.declaring import INTEGER, STRING, array_of, object_of
-from carryover.domain.ids import short_id
-from carryover.domain.records import EVENTS, Entry
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.context import Context
-from carryover.operations.maintain import credentials_held
-from carryover.operations.references import find_entry
-from carryover.operations.replies import Reply, day
+from carryover.entries.context import Context
+from carryover.entries.references import find_entry
+from carryover.model.ids import short_id
+from carryover.model.records import EVENTS, Entry
+from carryover.model.replies import Reply, day
+from carryover.text.scrubbing import Scrubber
 
 _IDS_SHOWN = 20
 _KINDS = array_of(STRING)

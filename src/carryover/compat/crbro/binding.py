@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from carryover.compat.crbro.neurons import Brain, Neuron, mark
-from carryover.operations.context import Work
+from carryover.entries.context import Work
 
 
 def _projects_of(neuron: Neuron) -> list[str]:

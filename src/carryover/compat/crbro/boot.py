@@ -7,21 +7,21 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Name, Reference, Several
+from carryover.briefing.wake import briefing
 from carryover.compat.crbro import binding
 from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.context import active_context, closed_items, open_items
 from carryover.compat.crbro.days import day_logs, log_row
 from carryover.compat.crbro.entries import echoed, origin_of
 from carryover.compat.crbro.neurons import Brain, Neuron
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import quoted
+from carryover.entries.aliasing import add_aliases
+from carryover.entries.context import Work
 from carryover.memory import Memory, context_of
-from carryover.operations.aliasing import add_aliases
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply, clipped, compact, instant
-from carryover.operations.wake import briefing
-from carryover.team.membership import spaces_of
+from carryover.model.errors import InvalidArgument
+from carryover.model.ids import short_id
+from carryover.model.replies import Reply, clipped, compact, instant
+from carryover.spaces.membership import spaces_of
+from carryover.text.quoting import quoted
 
 _HOT_TOPICS = 10
 _PROJECT_NEURONS = 5

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from carryover.domain.limits import REPLY_CHARS
-from carryover.operations.replies import Reply, size_of
+from carryover.model.limits import REPLY_CHARS
+from carryover.model.replies import Reply, size_of
 
 _NOTICE_CHARS = 600
 

@@ -9,11 +9,11 @@ from carryover.arguments.link import LinkArguments
 from carryover.arguments.types import Choice, Name
 from carryover.compat.crbro.neurons import Brain
 from carryover.compat.declaring import Fraction
-from carryover.domain.errors import InvalidInput
-from carryover.domain.heat import DEAD_STRENGTH
-from carryover.operations.context import Context
-from carryover.operations.link import link
-from carryover.operations.replies import Reply, compact
+from carryover.entries.context import Context
+from carryover.model.errors import InvalidInput
+from carryover.model.heat import DEAD_STRENGTH
+from carryover.model.replies import Reply, compact
+from carryover.verbs.link import link
 
 _Type = Literal["dependency", "causal", "temporal", "conceptual", "hierarchy", "alternative"]
 

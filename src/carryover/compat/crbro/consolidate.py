@@ -12,16 +12,16 @@ from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.days import log_id
 from carryover.compat.crbro.entries import echoed, origin_of
 from carryover.compat.crbro.neurons import HELD, NO_DOMAIN, Brain, Neuron
-from carryover.domain.filters import EntryFilter
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
-from carryover.domain.sameness import content_words, overlap
-from carryover.operations.checkpoint import checkpoint_in_full
-from carryover.operations.context import Context, Work
-from carryover.operations.promotion import repeated_lessons
-from carryover.operations.references import find_entry
-from carryover.operations.replies import Reply, compact
+from carryover.entries.context import Context, Work
+from carryover.entries.promotion import repeated_lessons
+from carryover.entries.references import find_entry
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact
+from carryover.text.quoting import preview
+from carryover.text.sameness import content_words, overlap
+from carryover.verbs.checkpoint import checkpoint_in_full
 
 _NEEDS_SUMMARY = 25
 _SUMMARIES_ASKED = 3

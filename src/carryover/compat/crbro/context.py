@@ -11,17 +11,17 @@ from carryover.compat.crbro.days import log_id
 from carryover.compat.crbro.entries import origin_of
 from carryover.compat.crbro.neurons import SYSTEM, with_fields
 from carryover.compat.looking import own_fields
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.filters import EntryFilter
-from carryover.domain.ids import id_prefix, short_id
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
-from carryover.operations.amending import annotate_session
-from carryover.operations.context import Context, Work
-from carryover.operations.filing import GENERAL
-from carryover.operations.replies import Reply, compact, day, instant
-from carryover.operations.saving import Draft, new_entry, save
-from carryover.operations.statuses import retire
+from carryover.entries.amending import annotate_session
+from carryover.entries.context import Context, Work
+from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.statuses import retire
+from carryover.entries.topics import GENERAL
+from carryover.model.errors import InvalidArgument
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import id_prefix, short_id
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact, day, instant
+from carryover.text.quoting import preview
 
 _OPEN_SHOWN = 100
 _CLOSED_SHOWN = 15

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from carryover.arguments.base import shown
 from carryover.compat.crbro.neurons import Brain
-from carryover.domain.errors import NotFound
-from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply, clipped, compact, day
+from carryover.entries.context import Work
+from carryover.model.errors import NotFound
+from carryover.model.filters import EntryFilter
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, clipped, compact, day
 
 _PREFIX = "session_"
 _TOPICS_SHOWN = 20

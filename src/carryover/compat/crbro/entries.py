@@ -11,19 +11,19 @@ from pydantic import Field
 from carryover.arguments.types import Many, Text
 from carryover.compat.crbro.neurons import SYSTEM, Neuron, topic_for
 from carryover.compat.looking import own_fields
-from carryover.domain.dialects import fraction_of, rating_of
-from carryover.domain.filters import EntryFilter
-from carryover.domain.freshness import age_days, is_historical
-from carryover.domain.limits import LIST_ITEMS
-from carryover.domain.quoting import preview
-from carryover.domain.records import KNOWLEDGE, Entry, Kind
-from carryover.domain.sameness import fingerprint
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.amending import refile
-from carryover.operations.context import Work
-from carryover.operations.references import entry_with_id, may_change
-from carryover.operations.replies import Reply, compact, instant
-from carryover.operations.trust import Trust
+from carryover.entries.amending import refile
+from carryover.entries.context import Work
+from carryover.entries.references import entry_with_id, may_change
+from carryover.entries.trust import Trust
+from carryover.model.dialects import fraction_of, rating_of
+from carryover.model.filters import EntryFilter
+from carryover.model.limits import LIST_ITEMS
+from carryover.model.records import KNOWLEDGE, Entry, Kind
+from carryover.model.replies import Reply, compact, instant
+from carryover.text.freshness import age_days, is_historical
+from carryover.text.quoting import preview
+from carryover.text.sameness import fingerprint
+from carryover.text.scrubbing import Scrubber
 
 EntryType = Literal["fact", "decision", "pattern", "preference", "error", "debt"]
 # Each an entry's id, or its whole text.

@@ -12,14 +12,14 @@ from carryover.compat.crbro.entries import Lines, counts, is_forgotten, move, to
 from carryover.compat.crbro.neurons import SYSTEM, Brain, Neuron, mark, with_fields
 from carryover.compat.crbro.shared import refuse_if_shared, shared_in, shared_warning
 from carryover.compat.looking import own_fields
-from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
-from carryover.domain.ids import short_id
-from carryover.domain.records import Entry, Status
-from carryover.operations.context import Context, Work
-from carryover.operations.link_edits import hand_over
-from carryover.operations.references import may_change
-from carryover.operations.replies import Reply, compact
-from carryover.operations.statuses import reinstate, retire
+from carryover.entries.context import Context, Work
+from carryover.entries.link_edits import hand_over
+from carryover.entries.references import may_change
+from carryover.entries.statuses import reinstate, retire
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Status
+from carryover.model.replies import Reply, compact
 
 _MODES = ("facts", "entire", "restore", "merge_into", "session")
 _IDS_SHOWN = 50

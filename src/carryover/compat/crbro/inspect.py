@@ -17,14 +17,14 @@ from carryover.compat.crbro.naming import NeuronType
 from carryover.compat.crbro.neurons import Brain, Neuron
 from carryover.compat.declaring import OBJECT, STRING, Fraction, object_of
 from carryover.compat.looking import in_order
-from carryover.domain.filters import EntryFilter
-from carryover.domain.freshness import WINDOW_DAYS
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, Kind
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting, instant
-from carryover.operations.trust import Trust
+from carryover.entries.context import Context, Work
+from carryover.entries.trust import Trust
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Kind
+from carryover.model.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting, instant
+from carryover.text.freshness import WINDOW_DAYS
+from carryover.text.quoting import preview
 
 _View = Literal["status", "neuron", "neurons", "sessions", "global_map"]
 _Limit = Annotated[int, Field(ge=1, le=500), NUMBER]

@@ -27,23 +27,23 @@ from carryover.compat.crbro.neurons import (
 )
 from carryover.compat.declaring import Fraction
 from carryover.compat.looking import own_fields
-from carryover.domain.dialects import rating_of
-from carryover.domain.errors import InvalidArgument, InvalidInput, NotFound
-from carryover.domain.freshness import shelf_of
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry, ShelfLife, Source
-from carryover.domain.sameness import fingerprint
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.amending import amend
-from carryover.operations.citing import cite_all
-from carryover.operations.context import Context, Work
-from carryover.operations.folding import fold
-from carryover.operations.namesakes import edit_each
-from carryover.operations.references import may_change
-from carryover.operations.replies import Reply, compact
-from carryover.operations.retiring import supersede
-from carryover.operations.saving import Draft, new_entry, save
+from carryover.entries.amending import amend
+from carryover.entries.context import Context, Work
+from carryover.entries.duplicates import fold
+from carryover.entries.namesakes import edit_each
+from carryover.entries.references import may_change
+from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.sources import cite_all
+from carryover.entries.supersede import supersede
+from carryover.model.dialects import rating_of
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, ShelfLife, Source
+from carryover.model.replies import Reply, compact
+from carryover.text.freshness import shelf_of
+from carryover.text.quoting import preview
+from carryover.text.sameness import fingerprint
+from carryover.text.scrubbing import Scrubber
 
 _PREVIEW_CHARS = 300
 

@@ -11,17 +11,17 @@ from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.entries import echoed, to_change
 from carryover.compat.crbro.neurons import HELD, Brain, Neuron, mark
 from carryover.compat.crbro.revise import judge_by
-from carryover.domain.filters import EntryFilter
-from carryover.domain.ids import short_id
-from carryover.domain.limits import LIST_ITEMS
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
-from carryover.operations.cautions import staleness_fields
-from carryover.operations.context import Context, Work
-from carryover.operations.link_edits import prune_links
-from carryover.operations.linking import dead_links
-from carryover.operations.replies import Reply, compact
-from carryover.operations.trust import Trust
+from carryover.entries.context import Context, Work
+from carryover.entries.link_edits import prune_links
+from carryover.entries.links import dead_links
+from carryover.entries.trust import Trust
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.limits import LIST_ITEMS
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact
+from carryover.text.quoting import preview
+from carryover.verbs.cautions import staleness_fields
 
 _Limit = Annotated[int, Field(ge=1, le=LIST_ITEMS), NUMBER]
 

@@ -7,14 +7,14 @@ from carryover.arguments.types import Name, Note, Offset
 from carryover.compat.crbro.entries import origin_of
 from carryover.compat.crbro.learn import filed
 from carryover.compat.crbro.neurons import Brain, Neuron
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.records import Entry
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import ROWS_CHARS, Reply, clipped, compact, instant
-from carryover.operations.saving import Draft, new_entry, save
-from carryover.operations.statuses import retire
-from carryover.operations.topic_edits import map_among
+from carryover.entries.context import Context, Work
+from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.statuses import retire
+from carryover.entries.topic_edits import map_among
+from carryover.model.errors import InvalidArgument
+from carryover.model.records import Entry
+from carryover.model.replies import ROWS_CHARS, Reply, clipped, compact, instant
+from carryover.text.scrubbing import Scrubber
 
 
 class MapArguments(Arguments):

@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, TypeVar, get_args
 from carryover.arguments.base import shown
 from carryover.compat.crbro.naming import NeuronType, guessed_type, likeness, slug
 from carryover.compat.looking import own_fields
-from carryover.domain.errors import InvalidInput, NotFound
-from carryover.domain.filters import EntryFilter
-from carryover.domain.heat import DEAD_STRENGTH, current_strength, heat
-from carryover.domain.ids import id_prefix
-from carryover.domain.records import KNOWLEDGE, Entry, Link, Session, Topic
-from carryover.operations.context import Work
-from carryover.operations.filing import GENERAL
-from carryover.operations.namesakes import edit_each, namesake_for
-from carryover.operations.replies import Reply, compact, instant
+from carryover.entries.context import Work
+from carryover.entries.namesakes import edit_each, namesake_for
+from carryover.entries.topics import GENERAL
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.filters import EntryFilter
+from carryover.model.heat import DEAD_STRENGTH, current_strength, heat
+from carryover.model.ids import id_prefix
+from carryover.model.records import KNOWLEDGE, Entry, Link, Session, Topic
+from carryover.model.replies import Reply, compact, instant
 
 SYSTEM = "crbro"
 NO_DOMAIN = "general"

@@ -12,12 +12,12 @@ from carryover.compat.crbro.neurons import Brain
 from carryover.compat.crbro.recall_arguments import RecallArguments
 from carryover.compat.crbro.recall_rows import RecallRows
 from carryover.compat.crbro.searching import Matches, Search
-from carryover.domain.errors import InvalidInput, NotFound
-from carryover.domain.ids import short_id
-from carryover.operations.cautions import STALE_WARNING
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, clipped, compact, day
+from carryover.entries.context import Context, Work
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.ids import short_id
+from carryover.model.replies import Reply, clipped, compact, day
 from carryover.search.searcher import Hit
+from carryover.verbs.cautions import STALE_WARNING
 
 _SESSIONS_SHOWN = 3
 _SCOPE_SHOWN = 30

@@ -8,7 +8,7 @@ from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import NUMBER, Choice, Many, Name, Query, Reference, Several, When
 from carryover.compat.crbro.entries import EntryType
 from carryover.compat.declaring import BOOLEAN, DECIMAL, INTEGER, STRING, array_of, object_of
-from carryover.domain.limits import PHRASINGS
+from carryover.model.limits import PHRASINGS
 
 _Limit = Annotated[int, Field(ge=1, le=1_000), NUMBER]
 

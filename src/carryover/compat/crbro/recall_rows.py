@@ -4,14 +4,14 @@ from carryover.compat.crbro.days import log_id
 from carryover.compat.crbro.entries import kind_of, origin_of, quality, stale_days
 from carryover.compat.crbro.neurons import Brain
 from carryover.compat.looking import shared_terms
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview
-from carryover.operations.cautions import staleness_fields
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply, clipped, compact, day
-from carryover.operations.trust import Trust
+from carryover.entries.context import Work
+from carryover.entries.trust import Trust
+from carryover.model.ids import short_id
+from carryover.model.replies import Reply, clipped, compact, day
 from carryover.search.searcher import Hit
 from carryover.search.text import query_terms
+from carryover.text.quoting import preview
+from carryover.verbs.cautions import staleness_fields
 
 _CONTENT_CHARS = 1_200
 # The same as JSON, where a letter beyond ASCII takes six.

@@ -9,15 +9,15 @@ from carryover.arguments.types import Choice, Name, Note, Reference, Several
 from carryover.compat.crbro.entries import Lines, move, to_change
 from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, with_fields
 from carryover.compat.crbro.shared import refuse_if_shared, shared_warning
-from carryover.domain.errors import InvalidArgument, InvalidInput
-from carryover.domain.ids import short_id
-from carryover.domain.records import Entry, Topic
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.context import Context, Work
-from carryover.operations.link_edits import tie_topics
-from carryover.operations.namesakes import edit_each
-from carryover.operations.replies import Reply, compact
-from carryover.operations.statuses import Verdict, judge
+from carryover.entries.context import Context, Work
+from carryover.entries.link_edits import tie_topics
+from carryover.entries.namesakes import edit_each
+from carryover.entries.statuses import Verdict, judge
+from carryover.model.errors import InvalidArgument, InvalidInput
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Topic
+from carryover.model.replies import Reply, compact
+from carryover.text.scrubbing import Scrubber
 
 _SPLIT_STRENGTH = 0.6
 

@@ -9,10 +9,10 @@ from carryover.compat.crbro.entries import LESSONS, PREFERENCES, kind_of
 from carryover.compat.crbro.neurons import Brain, Neuron
 from carryover.compat.crbro.recall_arguments import RecallArguments
 from carryover.compat.looking import shared_terms
-from carryover.domain.records import KNOWLEDGE, Kind
-from carryover.operations.context import Work
-from carryover.operations.finding import find
+from carryover.entries.context import Work
+from carryover.model.records import KNOWLEDGE, Kind
 from carryover.search.searcher import Hit
+from carryover.verbs.finding import find
 
 # One neuron's many entries must not crowd the others out, so the search goes deeper if they do.
 _DEPTHS = (100, 1_000)

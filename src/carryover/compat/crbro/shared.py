@@ -1,10 +1,10 @@
 """Neurons that go to a team space, where a change reaches other people."""
 
 from carryover.compat.crbro.neurons import Neuron
-from carryover.domain.errors import InvalidInput
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply, compact
-from carryover.team.membership import sharing_spaces
+from carryover.entries.context import Work
+from carryover.model.errors import InvalidInput
+from carryover.model.replies import Reply, compact
+from carryover.spaces.membership import sharing_spaces
 
 
 def shared_in(work: Work, neuron: Neuron) -> list[str]:

@@ -7,14 +7,14 @@ from pydantic import Field
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Reference
 from carryover.compat.crbro.neurons import Brain, Neuron
-from carryover.domain.errors import InvalidArgument, InvalidInput
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, compact
-from carryover.team.joining import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.team.ledger import Ledger
-from carryover.team.membership import find_space, require_local, spaces_of
-from carryover.team.sharing import preview_share, share_topic, unshare_topic
-from carryover.team.sync import sync_spaces
+from carryover.entries.context import Context, Work
+from carryover.model.errors import InvalidArgument, InvalidInput
+from carryover.model.replies import Reply, compact
+from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.ledger import Ledger
+from carryover.spaces.membership import find_space, require_local, spaces_of
+from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
+from carryover.spaces.sync import sync_spaces
 
 # Within the minute after which clients give up on a call.
 _SYNC_SECONDS = 45

@@ -9,11 +9,11 @@ from pydantic import model_validator
 
 from carryover.compat.declaring import CamelArguments
 from carryover.compat.looking import own_fields
-from carryover.domain.dialects import CRYSTAL_KINDS, fraction_of
-from carryover.domain.ids import short_id
-from carryover.domain.quoting import preview, quoted
-from carryover.domain.records import Entry, Kind
-from carryover.operations.replies import Reply, clipped, compact
+from carryover.model.dialects import CRYSTAL_KINDS, fraction_of
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Kind
+from carryover.model.replies import Reply, clipped, compact
+from carryover.text.quoting import preview, quoted
 from carryover.tools import Answer
 
 SYSTEM = "crystal"

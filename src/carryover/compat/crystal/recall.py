@@ -19,11 +19,11 @@ from carryover.compat.crystal.memories import (
     two_blocks,
 )
 from carryover.compat.looking import Keep, best_matches, shared_terms, stale_note
-from carryover.domain.filters import EntryFilter
-from carryover.domain.heat import current_strength
-from carryover.domain.records import Entry
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, compact, fitting, instant
+from carryover.entries.context import Context, Work
+from carryover.model.filters import EntryFilter
+from carryover.model.heat import current_strength
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact, fitting, instant
 from carryover.search.confidence import STRONG
 from carryover.search.searcher import Hit
 from carryover.tools import Answer

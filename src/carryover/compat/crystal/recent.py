@@ -14,11 +14,11 @@ from carryover.compat.crystal.memories import (
     line,
     two_blocks,
 )
-from carryover.domain.ids import id_prefix, short_id
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, clipped, compact, fitting, instant
+from carryover.entries.context import Context, Work
+from carryover.model.ids import id_prefix, short_id
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, clipped, compact, fitting, instant
+from carryover.text.quoting import preview
 from carryover.tools import Answer
 
 _Limit = Annotated[int, Field(ge=1, le=100), NUMBER]

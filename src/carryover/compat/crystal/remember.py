@@ -13,15 +13,15 @@ from carryover.compat.crystal.memories import (
     place_of,
 )
 from carryover.compat.declaring import Fraction
-from carryover.domain.dialects import CRYSTAL_KINDS, rating_of
-from carryover.domain.ids import short_id
-from carryover.domain.records import Entry
-from carryover.domain.sameness import fingerprint
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.amending import add_tags
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, compact
-from carryover.operations.saving import Draft, new_entry, save
+from carryover.entries.amending import add_tags
+from carryover.entries.context import Context, Work
+from carryover.entries.save import Draft, new_entry, save
+from carryover.model.dialects import CRYSTAL_KINDS, rating_of
+from carryover.model.ids import short_id
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact
+from carryover.text.sameness import fingerprint
+from carryover.text.scrubbing import Scrubber
 
 _Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 _Valence = Annotated[float, Field(ge=-1, le=1), NUMBER]

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from carryover.arguments.base import Effects
 from carryover.arguments.types import Name
+from carryover.briefing.wake import RECENT, briefing
 from carryover.compat.crystal.memories import (
     DEFENCE_HEADER,
     CrystalArguments,
@@ -14,10 +15,9 @@ from carryover.compat.crystal.memories import (
     two_blocks,
 )
 from carryover.compat.declaring import INTEGER, STRING, array_of, object_of
-from carryover.domain.filters import EntryFilter, Order
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, compact, fitting, instant, size_of
-from carryover.operations.wake import RECENT, briefing
+from carryover.entries.context import Context, Work
+from carryover.model.filters import EntryFilter, Order
+from carryover.model.replies import Reply, compact, fitting, instant, size_of
 from carryover.tools import Answer
 
 # The briefing and each title are sent twice, once in each block.

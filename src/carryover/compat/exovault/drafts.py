@@ -11,11 +11,11 @@ from carryover.arguments.types import Choice, Name, Note, Rating, Several, Text
 from carryover.compat.declaring import CamelArguments
 from carryover.compat.exovault.memories import KEPT_FIELDS, KINDS, SYSTEM, MemoryType
 from carryover.compat.looking import own_fields
-from carryover.domain.records import Entry
-from carryover.operations.context import Work
-from carryover.operations.link_edits import retype
-from carryover.operations.references import entry_with_id
-from carryover.operations.replies import compact
+from carryover.entries.context import Work
+from carryover.entries.link_edits import retype
+from carryover.entries.references import entry_with_id
+from carryover.model.records import Entry
+from carryover.model.replies import compact
 
 
 def _as_relation(value: Any) -> Any:

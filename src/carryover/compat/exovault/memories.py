@@ -5,10 +5,10 @@ from uuid import UUID
 
 from carryover.compat.exovault.vaults import vault_id
 from carryover.compat.looking import own_fields, stale_note
-from carryover.domain.dialects import EXOVAULT_KINDS
-from carryover.domain.records import Entry, Kind
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply, clipped, compact, instant, size_of
+from carryover.entries.context import Work
+from carryover.model.dialects import EXOVAULT_KINDS
+from carryover.model.records import Entry, Kind
+from carryover.model.replies import Reply, clipped, compact, instant, size_of
 
 SYSTEM = "exovault"
 

@@ -10,12 +10,12 @@ from carryover.compat.declaring import CamelArguments, Fraction
 from carryover.compat.exovault.memories import KINDS, TYPES, MemoryType, brief, has_expired, whole
 from carryover.compat.exovault.vaults import VaultId, in_vault
 from carryover.compat.looking import best_matches, listed, shared_terms
-from carryover.domain.errors import InvalidArgument
-from carryover.domain.filters import EntryFilter
-from carryover.domain.limits import RECALL_RESULTS
-from carryover.domain.records import Entry
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import ROWS_CHARS, Reply, compact, fitting
+from carryover.entries.context import Context, Work
+from carryover.model.errors import InvalidArgument
+from carryover.model.filters import EntryFilter
+from carryover.model.limits import RECALL_RESULTS
+from carryover.model.records import Entry
+from carryover.model.replies import ROWS_CHARS, Reply, compact, fitting
 from carryover.search.searcher import Hit
 
 _TopK = Annotated[int, Field(ge=1, le=RECALL_RESULTS), NUMBER]

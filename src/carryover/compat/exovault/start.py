@@ -12,11 +12,11 @@ from carryover.compat.exovault.memories import KINDS, TYPES, MemoryType, brief, 
 from carryover.compat.exovault.search import SearchArguments, search
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
 from carryover.compat.looking import listed
-from carryover.domain.filters import EntryFilter, Order
-from carryover.domain.limits import REPLY_CHARS
-from carryover.domain.records import Entry, Role
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply, clipped, compact, instant, size_of
+from carryover.entries.context import Context, Work
+from carryover.model.filters import EntryFilter, Order
+from carryover.model.limits import REPLY_CHARS
+from carryover.model.records import Entry, Role
+from carryover.model.replies import Reply, clipped, compact, instant, size_of
 
 _Mode = Literal["default", "full", "minimal", "none"]
 _Document = Literal["soul", "instructions", "skills", "checks"]

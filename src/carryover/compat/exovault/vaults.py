@@ -7,10 +7,10 @@ from pydantic import Field
 
 from carryover.arguments.base import shown
 from carryover.arguments.types import Reference
-from carryover.domain.errors import NotFound
-from carryover.domain.projects import NAME
-from carryover.domain.records import Project
-from carryover.operations.context import Context
+from carryover.entries.context import Context
+from carryover.model.errors import NotFound
+from carryover.model.projects import NAME
+from carryover.model.records import Project
 
 VaultId = Annotated[
     Reference | None,

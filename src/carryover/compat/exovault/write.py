@@ -25,17 +25,17 @@ from carryover.compat.exovault.drafts import (
 )
 from carryover.compat.exovault.memories import TYPES, memory_id
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
-from carryover.domain.filters import EVERY_ENTRY
-from carryover.domain.ids import new_id
-from carryover.domain.limits import CHECKPOINT_MEMORIES
-from carryover.domain.scrubbing import Scrubber
-from carryover.operations.checkpoint import checkpoint_in_full
-from carryover.operations.context import Context, Work
-from carryover.operations.drafting import draft_of
-from carryover.operations.learn import result_of
-from carryover.operations.references import entry_with_id
-from carryover.operations.replies import Reply, clipped, compact
-from carryover.operations.saving import save
+from carryover.entries.context import Context, Work
+from carryover.entries.references import entry_with_id
+from carryover.entries.save import save
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.ids import new_id
+from carryover.model.limits import CHECKPOINT_MEMORIES
+from carryover.model.replies import Reply, clipped, compact
+from carryover.text.scrubbing import Scrubber
+from carryover.verbs.checkpoint import checkpoint_in_full
+from carryover.verbs.drafting import draft_of
+from carryover.verbs.learn import result_of
 
 # So that a full checkpoint's results fit in one reply.
 _IDS_LISTED, _ID_CHARS = 3, 40

@@ -4,22 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
+from carryover.briefing.tiers import TIERS, Charter, tier_of
 from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row
-from carryover.domain.dialects import tmem_slug
-from carryover.domain.errors import InvalidInput, NotFound
-from carryover.domain.ids import short_id
-from carryover.domain.outlines import Part, part_of, render
-from carryover.domain.quoting import preview
-from carryover.domain.records import Entry
-from carryover.domain.rules import TIERS, Charter, tier_of
-from carryover.operations.consolidation.atoms import updated_since
-from carryover.operations.consolidation.leases import live_lease
-from carryover.operations.consolidation.progress import count_waiting, waiting, watermark_time
-from carryover.operations.consolidation.rules import rules_of
-from carryover.operations.consolidation.scenes import Scene, read_scenes
-from carryover.operations.consolidation.steps import cut_window
-from carryover.operations.context import Context, Work
-from carryover.operations.replies import Reply
+from carryover.consolidation.atoms import updated_since
+from carryover.consolidation.leases import live_lease
+from carryover.consolidation.progress import count_waiting, waiting, watermark_time
+from carryover.consolidation.rules import rules_of
+from carryover.consolidation.scenes import Scene, read_scenes
+from carryover.consolidation.steps import cut_window
+from carryover.entries.context import Context, Work
+from carryover.model.dialects import tmem_slug
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.ids import short_id
+from carryover.model.records import Entry
+from carryover.model.replies import Reply
+from carryover.text.outlines import Part, part_of, render
+from carryover.text.quoting import preview
 
 CHARTERS: dict[str, Charter] = {"global": "persona", "project": "doctrine"}
 

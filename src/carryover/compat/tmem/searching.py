@@ -3,23 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from carryover.briefing.scene_parts import heat_label
 from carryover.compat.tmem.shapes import priority_of, type_given, type_of
-from carryover.domain.errors import NotFound
-from carryover.domain.filters import EntryFilter
-from carryover.domain.projects import folders_of
-from carryover.domain.quoting import preview, quoted
-from carryover.domain.records import Entry
-from carryover.domain.scenes import heat_label
-from carryover.operations.consolidation.atoms import pool
-from carryover.operations.consolidation.rules import rules_for_prompt
-from carryover.operations.consolidation.scenes import read_scenes
-from carryover.operations.consolidation.tracing import terms_in
-from carryover.operations.context import Context, Work
-from carryover.operations.locating import locate
-from carryover.operations.replies import day
-from carryover.operations.trust import Trust
-from carryover.operations.weighing import applicable_first
+from carryover.consolidation.atoms import pool
+from carryover.consolidation.rules import rules_for_prompt
+from carryover.consolidation.scenes import read_scenes
+from carryover.consolidation.tracing import terms_in
+from carryover.entries.context import Context, Work
+from carryover.entries.places import locate
+from carryover.entries.ranking import applicable_first
+from carryover.entries.trust import Trust
+from carryover.model.errors import NotFound
+from carryover.model.filters import EntryFilter
+from carryover.model.projects import folders_of
+from carryover.model.records import Entry
+from carryover.model.replies import day
 from carryover.search.searcher import Hit
+from carryover.text.quoting import preview, quoted
 
 _LISTED = 10
 _RECALLED = 5

@@ -5,14 +5,14 @@ from collections import Counter
 from datetime import datetime
 
 from carryover.compat.looking import own_fields
-from carryover.domain.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug
-from carryover.domain.ids import short_id
-from carryover.domain.records import Entry, Kind, Version
-from carryover.operations.consolidation.atoms import pool, timestamps
-from carryover.operations.consolidation.changelog import latest_changes
-from carryover.operations.consolidation.scenes import SCENE_ROLES, Scene
-from carryover.operations.context import Work
-from carryover.operations.replies import Reply
+from carryover.consolidation.atoms import pool, timestamps
+from carryover.consolidation.changelog import latest_changes
+from carryover.consolidation.scenes import SCENE_ROLES, Scene
+from carryover.entries.context import Work
+from carryover.model.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Kind, Version
+from carryover.model.replies import Reply
 
 KIND_OF_TYPE: dict[str, Kind] = {
     "episodic": "fact",

@@ -8,17 +8,17 @@ from carryover.arguments.consolidate import SceneArguments
 from carryover.arguments.learn import LearnArguments
 from carryover.compat.tmem.reading import CHARTERS, scene_named
 from carryover.compat.tmem.shapes import KIND_OF_TYPE
-from carryover.domain.dialects import importance_of
-from carryover.domain.errors import InvalidArgument, InvalidInput
-from carryover.domain.limits import ENTRY_CHARS
-from carryover.domain.quoting import preview
-from carryover.operations.consolidation import steps, tidying
-from carryover.operations.consolidation.commit import blaming
-from carryover.operations.consolidation.scenes import read_scenes
-from carryover.operations.context import Context
-from carryover.operations.drafting import draft_of
-from carryover.operations.replies import Reply
-from carryover.operations.saving import save
+from carryover.consolidation import steps, tidying
+from carryover.consolidation.commit import blaming
+from carryover.consolidation.scenes import read_scenes
+from carryover.entries.context import Context
+from carryover.entries.save import save
+from carryover.model.dialects import importance_of
+from carryover.model.errors import InvalidArgument, InvalidInput
+from carryover.model.limits import ENTRY_CHARS
+from carryover.model.replies import Reply
+from carryover.text.quoting import preview
+from carryover.verbs.drafting import draft_of
 
 _PLAN_LINES = 50
 _LISTED_ONLY = ("filename", "filepath", "created", "updated")

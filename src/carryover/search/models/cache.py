@@ -5,9 +5,9 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.config import Config
-from carryover.domain.digests import sha256_of
+from carryover.model.digests import sha256_of
 from carryover.search.models.catalog import ModelSpec
+from carryover.system.config import Config
 
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"

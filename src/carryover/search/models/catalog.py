@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.config import Config
+from carryover.system.config import Config
 
 
 class ModelSpec(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from carryover.domain.errors import ModelUnavailable
+from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
 from carryover.search.models.catalog import ModelSpec
 

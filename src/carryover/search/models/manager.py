@@ -7,11 +7,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from carryover.config import Config
-from carryover.domain.errors import ModelUnavailable
+from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
 from carryover.search.models.catalog import ModelSpec, chosen_models
 from carryover.search.models.interfaces import Embedder, Reranker
+from carryover.system.config import Config
 
 IDLE_SECONDS = 600.0
 # How long a model that failed to load is left alone. A missing one is looked for on every use.

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Encoding, Tokenizer, Truncation
 
-from carryover.domain.errors import ModelUnavailable
+from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
 from carryover.search.models.catalog import ModelSpec
 from carryover.search.models.interfaces import Span

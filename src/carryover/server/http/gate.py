@@ -13,12 +13,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from carryover.domain.errors import StoreError
-from carryover.domain.ids import new_id
-from carryover.domain.limits import NAME_CHARS, REQUEST_BYTES
-from carryover.domain.records import Key
-from carryover.operations.context import Context
-from carryover.operations.keys import authenticate
+from carryover.admin.keys import authenticate
+from carryover.entries.context import Context
+from carryover.model.errors import StoreError
+from carryover.model.ids import new_id
+from carryover.model.limits import NAME_CHARS, REQUEST_BYTES
+from carryover.model.records import Key
 from carryover.server.http.logs import log_event
 from carryover.server.http.origins import host_allowed, origin_allowed
 from carryover.server.http.rate import RateLimit

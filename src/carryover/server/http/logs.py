@@ -6,7 +6,7 @@ import traceback
 from datetime import UTC, datetime
 from typing import Any
 
-from carryover.operations.replies import instant
+from carryover.model.replies import instant
 
 _events = logging.getLogger("carryover.http")
 

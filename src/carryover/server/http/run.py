@@ -10,15 +10,15 @@ import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request as HttpRequest
 
-from carryover.domain.errors import InvalidInput
-from carryover.domain.limits import REQUEST_BYTES
-from carryover.listening import listening
+from carryover.admin.keys import list_keys
+from carryover.entries.context import Context
 from carryover.memory import Memory, memory_over
-from carryover.operations.context import Context
-from carryover.operations.keys import list_keys
+from carryover.model.errors import InvalidInput
+from carryover.model.limits import REQUEST_BYTES
 from carryover.server.app import Request, build_server
 from carryover.server.http.gate import MCP_PATH, Admitted, Gate
 from carryover.server.http.logs import log_event, start_logging
+from carryover.system.ports import listening
 from carryover.tools import Tool, ToolSet
 
 _DRAIN_SECONDS = 20

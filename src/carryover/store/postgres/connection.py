@@ -10,7 +10,7 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import PoolTimeout
 
-from carryover.domain.errors import InvalidInput, StoreError
+from carryover.model.errors import InvalidInput, StoreError
 from carryover.store.protocol import Row
 
 Raw = psycopg.Connection[Row]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.selection import select
 

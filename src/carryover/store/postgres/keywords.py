@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.indexes import Frequencies, Match
 from carryover.store.postgres.filtered import passes
 from carryover.store.records.access import Records

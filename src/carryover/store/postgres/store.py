@@ -9,7 +9,7 @@ from pathlib import Path
 import psycopg
 from psycopg_pool import ConnectionPool
 
-from carryover.domain.errors import StoreError
+from carryover.model.errors import StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import migrate, refuse_if_newer, stored_version
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors

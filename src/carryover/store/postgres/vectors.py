@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.indexes import Match
 from carryover.store.postgres.filtered import few_texts, passes
 from carryover.store.postgres.schema import INDEXED_DIMENSIONS

@@ -4,11 +4,11 @@ from datetime import datetime
 from enum import Enum
 from typing import Any, NamedTuple
 
-from carryover.domain.errors import ProjectOff, StoreError
-from carryover.domain.ids import new_id
-from carryover.domain.scrubbing import Scrubber
+from carryover.model.errors import ProjectOff, StoreError
+from carryover.model.ids import new_id
 from carryover.store.protocol import Connection
 from carryover.store.records.columns import marks, to_micros
+from carryover.text.scrubbing import Scrubber
 
 
 class _Everywhere(Enum):

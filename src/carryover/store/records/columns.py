@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from carryover.domain.codec import pack, unpack
-from carryover.domain.errors import StoreDamaged
+from carryover.model.codec import pack, unpack
+from carryover.model.errors import StoreDamaged
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
 _Item = TypeVar("_Item")

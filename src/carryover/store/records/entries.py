@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal, get_args
 
-from carryover.domain.filters import EVERY_ENTRY, EntryFilter, Order
-from carryover.domain.records import Entry, Kind
+from carryover.model.filters import EVERY_ENTRY, EntryFilter, Order
+from carryover.model.records import Entry, Kind
 from carryover.store.protocol import Row
 from carryover.store.records.access import Records
 from carryover.store.records.columns import NO_LIMIT, batches, id_range, load, marks

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from carryover.domain.digests import sha256_of
-from carryover.domain.records import Tombstone
-from carryover.domain.sameness import fingerprint
+from carryover.model.digests import sha256_of
+from carryover.model.records import Tombstone
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import marks
+from carryover.text.sameness import fingerprint
 
 
 class Erasure(Records):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from carryover.domain.records import Key
+from carryover.model.records import Key
 from carryover.store.records.access import Records
 from carryover.store.records.columns import dump, load
 

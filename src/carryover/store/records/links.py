@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from carryover.domain.records import Link
+from carryover.model.records import Link
 from carryover.store.records.access import Records
 from carryover.store.records.columns import batches, dump, load, marks
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from carryover.domain.records import Change, Cursor
+from carryover.model.records import Change, Cursor
 from carryover.store.records.access import Records
 from carryover.store.records.columns import NO_LIMIT, from_micros, to_micros
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from carryover.domain.records import Project, ProjectMode
+from carryover.model.records import Project, ProjectMode
 from carryover.store.records.access import Records
 from carryover.store.records.columns import dump, id_range, load
 

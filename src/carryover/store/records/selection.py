@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from carryover.domain.filters import Concern, EntryFilter
+from carryover.model.filters import Concern, EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.columns import marks, to_micros
 

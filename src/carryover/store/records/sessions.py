@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from carryover.domain.records import Session
+from carryover.model.records import Session
 from carryover.store.records.access import Records
 from carryover.store.records.columns import NO_LIMIT, dump, id_range, load, to_micros
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.domain.filters import EntryFilter
-from carryover.domain.records import Entry
+from carryover.model.filters import EntryFilter
+from carryover.model.records import Entry
 from carryover.store.indexes import KeywordIndex
 from carryover.store.protocol import Analyzer
 from carryover.store.records.access import Access, Records

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from carryover.domain.errors import InvalidInput
-from carryover.domain.records import Topic
+from carryover.model.errors import InvalidInput
+from carryover.model.records import Topic
 from carryover.store.records.access import Records
 from carryover.store.records.columns import (
     NO_LIMIT,

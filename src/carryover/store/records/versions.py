@@ -6,16 +6,16 @@ The `entries` row is only a copy of the latest version's filterable fields.
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from carryover.domain.errors import InvalidInput, NotFound
-from carryover.domain.freshness import expiry
-from carryover.domain.ids import new_id, short_id
-from carryover.domain.limits import ENTRY_CHARS, REDACTED_GROWTH
-from carryover.domain.records import Entry, Version
-from carryover.domain.sameness import fingerprint
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.ids import new_id, short_id
+from carryover.model.limits import ENTRY_CHARS, REDACTED_GROWTH
+from carryover.model.records import Entry, Version
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import dump, from_micros, load, marks, to_micros
 from carryover.store.records.selection import STANDING
 from carryover.store.records.texts import Texts, worded_alike
+from carryover.text.freshness import expiry
+from carryover.text.sameness import fingerprint
 
 _VERSION_COLUMNS = (
     "v.id, v.details, t.content, v.action, v.recorded, v.since, v.parent, v.actor, v.session,"

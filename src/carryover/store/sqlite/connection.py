@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from carryover.domain.errors import StoreDamaged, StoreError
+from carryover.model.errors import StoreDamaged, StoreError
 from carryover.store.protocol import Row
 
 # For RETURNING.

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from carryover.domain.errors import StoreDamaged
+from carryover.model.errors import StoreDamaged
 from carryover.store.sqlite.connection import SqliteConnection
 
 # The folders in which copies are made. A killed process leaves one behind.

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from carryover.domain.errors import StoreDamaged
-from carryover.domain.records import Entry, Key, Link, Project, Session, Topic
+from carryover.model.errors import StoreDamaged
+from carryover.model.records import Entry, Key, Link, Project, Session, Topic
 from carryover.store.migrations import migrate
 from carryover.store.protocol import Damage
 from carryover.store.records.columns import from_json, load

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.columns import NO_LIMIT, to_json
 from carryover.store.records.selection import select, select_texts

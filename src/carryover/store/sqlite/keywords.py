@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.indexes import Frequencies, Match
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import batches, marks

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from carryover.domain.errors import StoreError
+from carryover.model.errors import StoreError
 from carryover.store.sqlite.connection import SqliteConnection
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from sqlite3 import OperationalError
 
-from carryover.domain.errors import StoreDamaged
+from carryover.model.errors import StoreDamaged
 from carryover.store.migrations import migrate
 from carryover.store.sqlite.connection import SqliteConnection
 from carryover.store.sqlite.copies import replace_rows

@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from carryover.domain.errors import InvalidInput, StoreDamaged
-from carryover.domain.ids import new_id
+from carryover.model.errors import InvalidInput, StoreDamaged
+from carryover.model.ids import new_id
 from carryover.store.protocol import Carry, Restored
 from carryover.store.records.access import Stamp, create_workspace, find_workspace
 from carryover.store.sqlite import copies

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 
-from carryover.domain.errors import StoreDamaged, StoreError
+from carryover.model.errors import StoreDamaged, StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import migrate, refuse_if_newer, stored_version
 from carryover.store.protocol import Analyzer, Backup, Carry, Damage, Restored

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING
 
-from carryover.domain.filters import EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.store.indexes import Match
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import to_json

@@ -1,0 +1,1 @@
+"""What only a user can ask: backups, keys, projects, maintenance and the doctor."""

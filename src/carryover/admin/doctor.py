@@ -1,0 +1,177 @@
+"""`doctor`: whether the store and the models are sound, and rebuilding what is derived."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal, NamedTuple
+
+from carryover.admin.backups import newest_backups, was_replaced
+from carryover.consolidation.background import describe_runs
+from carryover.entries.context import Context
+from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
+from carryover.model.filters import EntryFilter
+from carryover.search.backlog import fill_vectors, waiting_vectors
+from carryover.spaces.joining import list_spaces
+from carryover.store.protocol import Damage
+from carryover.store.transaction import Transaction
+from carryover.text.quoting import counted
+
+_FIX = "Run `carryover doctor --fix`."
+
+
+class Finding(NamedTuple):
+    subject: str
+    # Only a failure makes `doctor` fail.
+    level: Literal["ok", "warning", "failure"]
+    message: str
+    remedy: str | None = None
+
+
+def examine(context: Context) -> list[Finding]:
+    return [*_store(context), _models(context)]
+
+
+def repair(context: Context, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
+    """Says what it did. It changes no entry, and leaves a store with damaged records alone."""
+    models = context.searcher.models
+    if models.enabled and _models(context).level != "ok":
+        try:
+            models.fetch(progress=progress is not None)
+            yield "Fetched the models."
+        except ModelUnavailable:
+            # The examination that follows gives the reason.
+            pass
+    try:
+        damage = context.store.check()
+    except StoreError:
+        return
+    if damage and not damage.is_derived:
+        return
+    if damage:
+        try:
+            context.store.rebuild_indexes(context.clock)
+        except StoreDamaged:
+            yield f"The indexes could not be rebuilt. {_restore(context)}"
+            return
+        yield "Rebuilt the indexes."
+    with context.write_everywhere() as work:
+        keywords, vectors = _damaged_indexes(work.tx, models.identity)
+        if keywords:
+            work.tx.texts.reindex_all()
+        if vectors:
+            work.tx.vectors.clear()
+        waiting = waiting_vectors(work.tx, models)
+    if keywords:
+        yield "Rebuilt the keyword index."
+    if waiting and models.embedder():
+        fill_vectors(
+            context.store, context.workspace, models, context.clock, wait=True, progress=progress
+        )
+        yield f"Embedded {counted(waiting, 'text')}."
+
+
+def _store(context: Context) -> Iterator[Finding]:
+    records = _records(context)
+    yield records
+    yield from (Finding("Store", "warning", warning) for warning in context.store.warnings())
+    if records.level == "failure":
+        return
+    try:
+        yield from _backups(context)
+        yield from _indexes(context)
+        for is_well, line in describe_runs(context):
+            yield Finding("Consolidation", "ok" if is_well else "warning", line)
+        yield from _spaces(context)
+    except StoreError as error:
+        yield Finding("Store", "failure", str(error))
+
+
+def _backups(context: Context) -> Iterator[Finding]:
+    """The backups of another store are the only sign that this one was lost and begun afresh."""
+    backups = newest_backups(context)
+    others = [backup for backup in backups if not (backup.is_own or was_replaced(backup))]
+    if others:
+        with context.read_everywhere() as work:
+            changes = work.tx.log.cursor().number
+        fullest = max(others, key=lambda backup: backup.changes)
+        is_by_choice = any(was_replaced(backup) and not backup.is_own for backup in backups)
+        is_lost = fullest.changes > changes and not is_by_choice
+        message = f"{counted(len(others), 'backup')} of another store, which rotation leaves alone."
+        if is_lost:
+            message += f" {context.store.location} holds less: it may have been deleted or emptied."
+        remedy = (
+            f"To go back to that store, run `carryover restore {fullest.path}`. "
+            "Otherwise move its backups out of the folder."
+        )
+        yield Finding("Backups", "failure" if is_lost else "warning", message, remedy)
+    elif own := [backup for backup in backups if backup.is_own]:
+        yield Finding("Backups", "ok", f"{len(own)}, the newest {own[0].path}")
+
+
+def _spaces(context: Context) -> Iterator[Finding]:
+    """As of the last sync. One that a hook started has no other way to say that it failed."""
+    for row in list_spaces(context):
+        subject = f"Space {row['space']}"
+        synced = f"last synced {row['synced']}" if "synced" in row else "never synced"
+        if "detail" in row:
+            message = f"{row['state']}, {synced}. {row['detail']}"
+            yield Finding(subject, "warning", message, "Run `carryover space sync`.")
+        elif "damaged" in row:
+            message = f"{synced}, but damaged files were skipped"
+            yield Finding(subject, "warning", message, "`carryover space list` names them.")
+        else:
+            yield Finding(subject, "ok", synced)
+
+
+def _records(context: Context) -> Finding:
+    try:
+        damage = context.store.check()
+        if damage is None:
+            with context.read_everywhere() as work:
+                count = work.tx.entries.count(EntryFilter())
+            entries = counted(count, "active entry", "active entries")
+            return Finding("Store", "ok", f"{entries} in {context.store.location}")
+    except StoreDamaged as error:
+        damage = Damage(str(error.__cause__))
+    except StoreError as error:
+        return Finding("Store", "failure", str(error))
+    if damage.is_derived:
+        message = f"An index is damaged ({damage.finding}). The entries are whole."
+        return Finding("Store", "failure", message, _FIX)
+    message = f"{context.store.location} is damaged, and was left as it is: {damage.finding}"
+    return Finding("Store", "failure", message, _restore(context))
+
+
+def _restore(context: Context) -> str:
+    if backups := newest_backups(context):
+        return f"Run `carryover restore {backups[0].path}`, which is the newest backup."
+    return "Run `carryover restore PATH` with a backup, or move the file aside to start afresh."
+
+
+def _indexes(context: Context) -> Iterator[Finding]:
+    models = context.searcher.models
+    # A write, which also shows that the store isn't locked or read-only.
+    with context.write_everywhere() as work:
+        keywords, vectors = _damaged_indexes(work.tx, models.identity)
+        waiting = waiting_vectors(work.tx, models)
+    if keywords:
+        yield Finding("Keywords", "failure", "The index is damaged. The entries are whole.", _FIX)
+    if vectors:
+        yield Finding("Vectors", "failure", "Some are damaged. The entries are whole.", _FIX)
+    elif waiting:
+        message = f"{counted(waiting, 'text')} can so far be found only by keyword."
+        yield Finding("Vectors", "warning", message, _FIX)
+
+
+def _damaged_indexes(tx: Transaction, model: str | None) -> tuple[bool, bool]:
+    return tx.keywords.is_damaged(), bool(model and tx.vectors.is_damaged(model))
+
+
+def _models(context: Context) -> Finding:
+    models = context.searcher.models
+    if not models.enabled:
+        return Finding("Models", "ok", "off, so search is by keyword")
+    # Loading is what checks their files.
+    models.embedder()
+    models.reranker()
+    if models.problem:
+        return Finding("Models", "failure", models.problem)
+    return Finding("Models", "ok", " and ".join(spec.name for spec in models.choice if spec))

@@ -1,0 +1,53 @@
+"""The bearer keys of the HTTP server."""
+
+import re
+import secrets
+from hashlib import sha256
+
+from carryover.entries.context import Context
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.records import Key
+
+# The digests of revoked keys, by which a restore knows not to bring them back.
+REVOKED = "keys revoked"
+
+_PREFIX = "carryover_"
+_NAME = re.compile(r"\w[\w.@ -]{0,99}")
+
+
+def create_key(context: Context, name: str, workspace: str | None, read_only: bool) -> str:
+    """Returns the key itself, which is never stored and can't be shown again."""
+    workspace = context.workspace if workspace is None else workspace
+    for what, value in (("name", name), ("workspace", workspace)):
+        if not _NAME.fullmatch(value):
+            raise InvalidArgument(f"A {what} is 1 to 100 letters, digits, spaces and . @ _ -")
+    secret = _PREFIX + secrets.token_hex(32)
+    with context.write_everywhere() as work:
+        if not work.tx.keys.add(Key(name, workspace, work.now, read_only), _digest(secret)):
+            raise InvalidInput(f"A key named {name!r} exists. Revoke it, or choose another name.")
+    return secret
+
+
+def list_keys(context: Context) -> list[Key]:
+    with context.read_everywhere() as work:
+        return work.tx.keys.all()
+
+
+def revoke_key(context: Context, name: str) -> None:
+    with context.write_everywhere() as work:
+        for digest, key in work.tx.keys.by_digest().items():
+            if key.name == name:
+                work.tx.state.put(REVOKED, digest, True)
+        if not work.tx.keys.delete(name):
+            raise NotFound(f"There is no key named {name!r}. See `carryover key list`.")
+
+
+def authenticate(context: Context, secret: str) -> Key | None:
+    """Asks the store every time, so that a revoked key stops working on all servers at once."""
+    with context.read_everywhere() as work:
+        return work.tx.keys.with_digest(_digest(secret))
+
+
+def _digest(secret: str) -> str:
+    """A key is 256 random bits, so it needs neither a salt nor a slow hash."""
+    return sha256(secret.encode()).hexdigest()

@@ -1,0 +1,117 @@
+"""Which projects are remembered, and joining two that are really one."""
+
+import os
+from pathlib import Path, PurePath
+
+from carryover.entries import topic_edits
+from carryover.entries.context import Context, Work
+from carryover.entries.places import Place, locate
+from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.filters import EVERY_ENTRY, EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.projects import folder_mode, folders_of, has_remote, strictest
+from carryover.model.records import Project, ProjectMode
+from carryover.model.replies import Reply, compact
+from carryover.text.quoting import preview
+
+
+def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Reply:
+    """Set the mode of a project, or of a folder and every project below it."""
+    with context.write_everywhere() as work:
+        place, folder = _place(work, reference)
+        own = folders_of(place.project) if place.project else []
+        folders = list(dict.fromkeys([*([str(folder)] if folder else []), *own]))
+        for name in folders:
+            work.tx.projects.set_folder_mode(name, mode)
+        changed = _apply_to_projects_below(work, folders, place.stored)
+        # Only the project's record can tell its other clones, so it is kept even if empty.
+        if place.project and (place.stored or (has_remote(place.project) and mode != "on")):
+            changed.insert(0, work.tx.projects.save(place.project._replace(mode=mode)))
+        return compact(mode=mode, folders=folders, projects=_rows(work, changed))
+
+
+def list_projects(context: Context) -> Reply:
+    with context.read_everywhere() as work:
+        settings = work.tx.projects.folder_modes()
+        return {"projects": _rows(work, work.tx.projects.all())} | compact(
+            folders=[{"folder": folder, "mode": mode} for folder, mode in settings.items()]
+        )
+
+
+def merge_projects(context: Context, source_reference: str, target_reference: str) -> Reply:
+    """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
+    with context.write_everywhere() as work:
+        source, target = _stored(work, source_reference), _stored(work, target_reference)
+        if source.id == target.id:
+            raise InvalidInput(f"Both names lead to the project {target.name}. Give two projects.")
+        moved = _move_contents(work, source, target)
+        work.tx.projects.delete(source.id)
+        mode = strictest([source.mode, target.mode])
+        merged = target._replace(aliases=(*target.aliases, *source.aliases), mode=mode)
+        for folder in folders_of(merged) if mode != "on" else ():
+            work.tx.projects.set_folder_mode(folder, mode)
+        return _rows(work, [work.tx.projects.save(merged)])[0] | {"moved": moved}
+
+
+def _place(work: Work, reference: str | None) -> tuple[Place, Path | None]:
+    """What a reference leads to, and the folder that it stands for, if any."""
+    here = work.context.folder
+    folder = here and Path(os.path.realpath(here / os.path.expanduser(reference or ".")))
+    if folder and folder.is_dir():
+        place = locate(work.tx, here, str(folder))
+        return place, place.root or folder
+    place = locate(work.tx, here, reference)
+    if place.stored is None:
+        raise NotFound(
+            f"{preview(reference or '', 80)!r} is neither a folder nor a project. "
+            "`carryover project list` shows the projects."
+        )
+    return place, None
+
+
+def _stored(work: Work, reference: str) -> Project:
+    project = locate(work.tx, work.context.folder, reference).stored
+    if project := project or _place(work, reference)[0].stored:
+        return project
+    raise NotFound(f"Nothing is stored for {preview(reference, 80)!r}, so there is none to merge.")
+
+
+def _apply_to_projects_below(work: Work, folders: list[str], but: Project | None) -> list[Project]:
+    settings, changed = work.tx.projects.folder_modes(), []
+    for project in work.tx.projects.all():
+        own = folders_of(project)
+        is_below = any(PurePath(one).is_relative_to(top) for one in own for top in folders)
+        mode = strictest(folder_mode(one, settings) for one in own)
+        if is_below and project != but and mode != project.mode:
+            changed.append(work.tx.projects.save(project._replace(mode=mode)))
+    return changed
+
+
+def _move_contents(work: Work, source: Project, target: Project) -> int:
+    entries = work.tx.entries.find(EVERY_ENTRY._replace(project=source.id), "written")
+    for entry in entries:
+        work.tx.versions.revise(entry._replace(project=target.id), "moved", f"from {source.name}")
+    for topic in work.tx.topics.within(source.id):
+        if topic.project != source.id:
+            continue
+        if namesake := work.tx.topics.named_in(target.id, topic.name):
+            topic_edits.merge(work, topic, namesake)
+        else:
+            work.tx.topics.save(topic._replace(project=target.id))
+    for session in work.tx.sessions.latest(source.id):
+        work.tx.sessions.save(session._replace(project=target.id))
+    return len(entries)
+
+
+def _rows(work: Work, projects: list[Project]) -> list[Reply]:
+    sizes = work.tx.entries.count_by("project", EntryFilter())
+    return [
+        compact(
+            project_id=short_id(project.id),
+            name=project.name,
+            mode=project.mode,
+            entries=sizes.get(project.id, 0),
+            aliases=list(project.aliases),
+        )
+        for project in projects
+    ]

@@ -1,0 +1,137 @@
+"""Folding atoms together: exact duplicates by rule, and the rest by the agent's verdicts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from carryover.briefing.tiers import is_vouched
+from carryover.consolidation.atoms import CONSOLIDATED, may_change, timestamps
+from carryover.consolidation.journal import Journal
+from carryover.consolidation.tracing import terms_in
+from carryover.entries.context import Work
+from carryover.entries.save import new_entry
+from carryover.entries.topics import GENERAL
+from carryover.git.branches import TRUNKS
+from carryover.model.records import Entry, Kind
+from carryover.model.replies import compact
+from carryover.text.conflicts import disagree
+from carryover.text.literals import literals_differ
+from carryover.text.sameness import fingerprint, leanings
+
+# Of atoms of different kinds that say one thing, the first of these is the most use later.
+_BETTER_KINDS: tuple[Kind, ...] = (
+    "constraint", "preference", "decision", "goal", "pattern", "error", "debt",
+)  # fmt: skip
+
+
+def duplicate_groups(work: Work, atoms: Iterable[Entry]) -> list[list[Entry]]:
+    """Each set of atoms with one text, led by the one to keep."""
+    groups: dict[object, list[Entry]] = {}
+    for atom in atoms:
+        if atom.kind not in ("episode", "map") and is_foldable(work, atom):
+            # What a side branch repeats must not take the place of what holds everywhere.
+            branch = None if atom.scope == "global" or atom.branch in TRUNKS else atom.branch
+            key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel, branch)
+            groups.setdefault(key, []).append(atom)
+    alike = (part for group in groups.values() for part in _saying_one_thing(work, group))
+    return [best_first(group) for group in alike if len(group) > 1]
+
+
+def _saying_one_thing(work: Work, atoms: Sequence[Entry]) -> list[list[Entry]]:
+    if len(atoms) < 2:
+        return []
+    topics = work.tx.topics.by_id(atom.topic for atom in atoms if atom.topic).values()
+    names: dict[str | None, str] = {t.id: t.name for t in topics if t.name != GENERAL}
+    # An atom that leans on nothing would fit every group, so groups are by equal leanings.
+    parts: dict[object, list[Entry]] = {}
+    for atom in atoms:
+        part = parts.setdefault(tuple(leanings(atom, names.get(atom.topic)).items()), [])
+        if not (part and literals_differ(part[0].content, atom.content)):
+            part.append(atom)
+    return list(parts.values())
+
+
+def is_foldable(work: Work, atom: Entry) -> bool:
+    return may_change(work, atom) and not atom.pinned and not atom.origin.startswith("team:")
+
+
+def best_first(atoms: Sequence[Entry]) -> list[Entry]:
+    """The user's own word before a tool's, and then the newest."""
+    return sorted(atoms, key=lambda a: (is_vouched(a), a.at.timestamp() if a.at else 0))[::-1]
+
+
+def fold_into(journal: Journal, keeper: Entry, others: Sequence[Entry], action: str) -> None:
+    """Retire atoms in favour of one that says what they do, and which inherits their details."""
+    group = [keeper, *others]
+    metadata = {**keeper.metadata, "timestamps": timestamps(group)}
+    supersedes = (*keeper.supersedes, *(other.id for other in others))
+    keeper = _pooled(keeper, group)._replace(metadata=metadata, supersedes=supersedes)
+    _retire(journal, others, journal.revise(keeper, "amended"), action)
+
+
+def merge(
+    journal: Journal, atoms: Sequence[Entry], content: str, kind: Kind | None, action: str
+) -> Entry:
+    """Replace atoms with one new text."""
+    ordered = best_first(atoms)
+    widest = next((atom for atom in ordered if atom.scope == "global"), ordered[0])
+    kind = kind or next((k for k in _BETTER_KINDS if any(a.kind == k for a in atoms)), "fact")
+    ids = tuple(atom.id for atom in atoms)
+    merged = new_entry(journal.work, content, kind, widest.scope)._replace(
+        origin=CONSOLIDATED,
+        topic=widest.topic,
+        channel=widest.channel,
+        at=max((atom.at for atom in atoms if atom.at), default=None),
+        confidence=max(atom.confidence for atom in atoms),
+        derived_from=ids,
+        supersedes=ids,
+        metadata=compact(timestamps=timestamps(ordered), unvouched=not all(map(is_vouched, atoms))),
+    )
+    merged = journal.create(_pooled(merged, ordered))
+    _retire(journal, atoms, merged, action)
+    return merged
+
+
+def drop(journal: Journal, atoms: Sequence[Entry]) -> None:
+    _retire(journal, atoms, None, "skipped")
+
+
+def _pooled(entry: Entry, group: Sequence[Entry]) -> Entry:
+    """Saying a thing twice makes it no more important than its best source."""
+    cited = {source.reference: source for atom in reversed(group) for source in atom.sources}
+    details: dict[str, Any] = {
+        name: next(filter(None, (getattr(atom, name) for atom in group)), None)
+        for name in ("title", "rationale", "domain", "due", "shelf_life")
+    }
+    return entry._replace(
+        importance=max(atom.importance for atom in group),
+        tags=tuple(dict.fromkeys(tag for atom in group for tag in atom.tags)),
+        entities=tuple(dict.fromkeys(name for atom in group for name in atom.entities)),
+        sources=tuple(cited.values()),
+        **details,
+    )
+
+
+def _retire(journal: Journal, atoms: Sequence[Entry], successor: Entry | None, action: str) -> None:
+    for atom in atoms:
+        for part in journal.work.tx.entries.derived_from(atom.id):
+            bound = atom.id in part.derived_from and atom.id not in part.supersedes
+            if bound and part.status == "active" and _still_holds(part, atom, successor, action):
+                heirs = dict.fromkeys([*part.derived_from, *([successor.id] if successor else [])])
+                part = part._replace(
+                    derived_from=tuple(heirs), supersedes=(*part.supersedes, atom.id)
+                )
+                journal.revise(part, "retied")
+        retired = atom._replace(
+            status="superseded" if successor else "retracted",
+            superseded_by=successor.id if successor else None,
+            metadata={**atom.metadata, "folded": True},
+        )
+        journal.revise(retired, action)
+
+
+def _still_holds(part: Entry, source: Entry, successor: Entry | None, action: str) -> bool:
+    """Whether what was made from an atom outlasts it. If not, the store withholds it."""
+    if successor is None or action in ("duplicate", "skipped"):
+        return True
+    taken = terms_in(part.content) & terms_in(source.content)
+    return taken <= terms_in(successor.content) and not disagree(part.content, successor.content)

@@ -1,0 +1,75 @@
+"""The lease that lets one run at a time work on a project, and records what that run was shown."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from carryover.consolidation.atoms import raw
+from carryover.entries.context import Work
+from carryover.model.filters import EVERY_ENTRY
+
+LEASE_TIME = timedelta(minutes=15)
+# The holder of a lease taken by separate commands, which can't present a token.
+COMMANDS = "commands"
+
+_SECTION = "consolidation leases"
+
+
+class Lease(NamedTuple):
+    token: str
+    epoch: str
+    started: str
+    # The log number at which the window ends, and the latest one when it was cut.
+    through: int
+    opened: int
+    # The window's atoms, and the other entries whose text the run was shown.
+    atoms: Sequence[str]
+    shown: Sequence[str]
+    # `COMMANDS`, a background run's id, or None for an agent's own call.
+    holder: str | None = None
+
+    @property
+    def expires(self) -> datetime:
+        return datetime.fromisoformat(self.started) + LEASE_TIME
+
+
+def project_key(work: Work) -> str:
+    return work.project_id or "global"
+
+
+def lease_of(work: Work) -> Lease | None:
+    """The latest lease. One that has expired stays good until another run takes its place."""
+    stored = work.tx.state.get(_SECTION, project_key(work))
+    return Lease(**stored) if stored and stored["epoch"] == work.tx.log.cursor().epoch else None
+
+
+def live_lease(work: Work) -> Lease | None:
+    """The lease that keeps other runs out, if there is one."""
+    lease = lease_of(work)
+    # Measured both ways, so that a clock that was set back can't lock a project for long.
+    if lease is None or abs(work.now - datetime.fromisoformat(lease.started)) >= LEASE_TIME:
+        return None
+    return None if is_spoiled(work, lease) or _was_left(work, lease) else lease
+
+
+def _was_left(work: Work, lease: Lease) -> bool:
+    """Shown an empty store, tmem's skill stops without unlocking, and returns once it is seeded."""
+    if lease.holder != COMMANDS or lease.atoms or lease.shown:
+        return False
+    atoms = raw(work)
+    was_empty = not work.tx.entries.count_up_to(atoms._replace(changed_through=lease.opened), 1)
+    return was_empty and bool(work.tx.entries.count_up_to(atoms, 1))
+
+
+def is_spoiled(work: Work, lease: Lease) -> bool:
+    """Whether the run read something that has been erased since, and might write it back."""
+    read = list({*lease.atoms, *lease.shown})
+    return work.tx.entries.count(EVERY_ENTRY._replace(ids=read)) < len(read)
+
+
+def take(work: Work, lease: Lease) -> None:
+    work.tx.state.put(_SECTION, project_key(work), lease._asdict())
+
+
+def release(work: Work) -> None:
+    work.tx.state.delete(_SECTION, project_key(work))

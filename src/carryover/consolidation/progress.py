@@ -1,0 +1,105 @@
+"""How far a project has been consolidated, and whether a run is due."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from carryover.consolidation.atoms import raw
+from carryover.consolidation.leases import live_lease, project_key
+from carryover.entries.context import Work
+from carryover.model.filters import EntryFilter
+from carryover.model.records import Entry
+from carryover.model.replies import instant
+
+_SECTION = "consolidation progress"
+_DUE_AT_ATOMS = 10
+
+
+class Progress(NamedTuple):
+    epoch: str
+    # The watermark: atoms last changed at or before this log number have been read.
+    number: int
+    # Atoms that were read, and then moved past the watermark only by a run's own change.
+    settled: Mapping[str, int]
+    at: str | None = None
+    # Atoms that an import left behind the watermark, and that no run has read.
+    unread: Sequence[str] = ()
+
+    def not_read(self, numbers: Mapping[str, int]) -> set[str]:
+        """Which of these atoms were waiting when they had these log numbers."""
+        unread = set(self.unread)
+        return {
+            atom
+            for atom, number in numbers.items()
+            if (number > self.number or atom in unread) and self.settled.get(atom) != number
+        }
+
+
+def progress_of(work: Work) -> Progress:
+    epoch = work.tx.log.cursor().epoch
+    stored = work.tx.state.get(_SECTION, project_key(work))
+    return Progress(**stored) if stored and stored["epoch"] == epoch else Progress(epoch, 0, {})
+
+
+def watermark_time(work: Work) -> datetime | None:
+    number = progress_of(work).number
+    return next((change.at for change in work.tx.log.after(number - 1, 1) if number), None)
+
+
+def save_progress(work: Work, progress: Progress) -> None:
+    work.tx.state.put(_SECTION, project_key(work), progress._asdict())
+
+
+def drop_progress(work: Work) -> None:
+    work.tx.state.delete(_SECTION, project_key(work))
+
+
+def credit(work: Work, through: int, changed: Mapping[str, tuple[int, int]]) -> None:
+    """Move the watermark. `changed` has each entry's log number before and after the run."""
+    before = progress_of(work)
+    number = max(before.number, through)
+    settled = {atom: at for atom, at in before.settled.items() if at > number}
+    unseen = before.not_read({atom: was for atom, (was, _) in changed.items() if was > through})
+    settled |= {atom: now for atom, (_, now) in changed.items() if atom not in unseen}
+    still_raw = work.tx.entries.find(raw(work)._replace(ids=list(settled)))
+    settled = {atom.id: settled[atom.id] for atom in still_raw}
+    unread = [atom.id for at, atom in _passed_over(work, before) if at > through]
+    save_progress(work, Progress(before.epoch, number, settled, instant(work.now), unread))
+
+
+def waiting(work: Work, limit: int) -> list[tuple[int, Entry]]:
+    """The next atoms to read, with their log numbers."""
+    progress = progress_of(work)
+    rows = work.tx.entries.numbered(_past(work, progress), limit + len(progress.settled))
+    ahead = [row for row in rows if progress.settled.get(row[1].id) != row[0]]
+    return [*_passed_over(work, progress), *ahead][:limit]
+
+
+def count_waiting(work: Work) -> int:
+    progress = progress_of(work)
+    past = _past(work, progress)
+    changed = work.tx.entries.numbered(past._replace(ids=list(progress.settled)))
+    settled = sum(progress.settled[atom.id] == number for number, atom in changed)
+    return work.tx.entries.count(past) - settled + len(_passed_over(work, progress))
+
+
+def is_due(work: Work) -> bool:
+    threshold = max(work.context.config.get("consolidate_every", _DUE_AT_ATOMS), 1)
+    if work.place.mode == "off" or live_lease(work):
+        return False
+    return len(waiting(work, threshold)) >= threshold
+
+
+def due_notice(work: Work) -> str | None:
+    if not is_due(work):
+        return None
+    return "Consolidation is due: at a pause in the work, call consolidate with action begin."
+
+
+def _passed_over(work: Work, progress: Progress) -> list[tuple[int, Entry]]:
+    behind = raw(work)._replace(ids=progress.unread, changed_through=progress.number)
+    return work.tx.entries.numbered(behind) if progress.unread else []
+
+
+def _past(work: Work, progress: Progress) -> EntryFilter:
+    return raw(work)._replace(changed_after=progress.number)

@@ -1,0 +1,94 @@
+"""Finding what Claude Code and Codex have kept from before Carryover, project by project."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from carryover.conversations.records import Lines, string, table
+
+_TRANSCRIPTS = {
+    "claude": ("projects/*/*.jsonl",),
+    "codex": ("sessions/**/*.jsonl", "archived_sessions/*.jsonl"),
+}
+_NOTES = "projects/*/memory"
+_OPENING_LINES = 200
+_DEEPEST = 20
+
+
+class PastSession(NamedTuple):
+    path: Path
+    # As hooks name it, so that a session which is resumed goes on as the same one.
+    alias: str
+    folder: Path
+    size: int
+
+    @property
+    def key(self) -> str:
+        """The `external_id` of its episode."""
+        return f"session:{self.alias}"
+
+
+class MemoryFolder(NamedTuple):
+    """Claude Code's own notes on one project."""
+
+    path: Path
+    # None if no folder on this machine is known to be its project.
+    folder: Path | None
+
+
+def has_past(clients: Mapping[str, Path]) -> bool:
+    return any(
+        any(home.glob(pattern))
+        for client, home in clients.items()
+        for pattern in (*_TRANSCRIPTS.get(client, ()), _NOTES)
+    )
+
+
+def past_sessions(clients: Mapping[str, Path]) -> list[PastSession]:
+    """The oldest first. `clients` gives each client's own folder."""
+    found = []
+    for client, home in clients.items():
+        for path in (p for pattern in _TRANSCRIPTS.get(client, ()) for p in home.glob(pattern)):
+            with suppress(OSError):
+                if path.is_file() and (session := _session(client, path)):
+                    found.append((path.stat().st_mtime, session))
+    return [session for _, session in sorted(found)]
+
+
+def memory_folders(claude: Path, sessions: list[PastSession]) -> Iterator[MemoryFolder]:
+    """A folder's name is its project's path with the punctuation lost, so it has to be matched."""
+    used = {session.folder for session in sessions}
+    known = {_slug(path): path for folder in used for path in (*folder.parents, folder)}
+    for path in sorted(claude.glob(_NOTES)):
+        slug = path.parent.name
+        root = Path(f"{slug[0]}:\\" if os.name == "nt" else "/")
+        beside = (session.folder for session in sessions if session.path.parent == path.parent)
+        folder = known.get(slug) or next(_named(slug, root, _DEEPEST), None) or next(beside, None)
+        yield MemoryFolder(path, folder)
+
+
+def _session(client: str, path: Path) -> PastSession | None:
+    with path.open("rb") as file:
+        for record in islice(Lines(file), _OPENING_LINES):
+            meta = table(record.get("payload")) if record.get("type") == "session_meta" else record
+            folder = string(meta.get("cwd"))
+            if os.path.isabs(folder) and folder.isprintable():
+                name = (client == "codex" and string(meta.get("id"))) or path.stem
+                return PastSession(path, f"{client}:{name}", Path(folder), path.stat().st_size)
+    return None
+
+
+def _named(slug: str, folder: Path, depth: int) -> Iterator[Path]:
+    """The folders below this one whose paths give this name."""
+    with suppress(OSError):
+        for child in sorted(folder.iterdir()) if depth else ():
+            if f"{slug}-".startswith(f"{_slug(child)}-") and child.is_dir():
+                yield from [child] if _slug(child) == slug else _named(slug, child, depth - 1)
+
+
+def _slug(path: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", str(path))

@@ -1,1 +1,0 @@
-"""Plain typed records and pure rules. No I/O, and nothing beyond the standard library."""

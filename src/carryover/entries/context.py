@@ -1,0 +1,139 @@
+"""What every operation works with: the store, the clock, the caller's project and conversation.
+
+Hooks import this, so it must stay free of anything slow to import.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from carryover.entries.places import NOWHERE, Place, locate
+from carryover.model.errors import ProjectOff, StoreError
+from carryover.model.filters import EntryFilter, within
+from carryover.model.ids import new_id
+from carryover.model.records import Session
+from carryover.search.backlog import fill_vectors
+from carryover.search.models import Models
+from carryover.search.searcher import Searcher
+from carryover.search.text import keywords_of
+from carryover.store import open_store
+from carryover.store.protocol import Store
+from carryover.store.records.access import EVERYWHERE
+from carryover.store.transaction import Transaction
+from carryover.system.config import Config
+
+Clock = Callable[[], datetime]
+
+# As many as a call can embed on the side without the caller noticing.
+_VECTORS_IN_PASSING = 64
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+class Context(NamedTuple):
+    """One caller. `_replace` gives another that shares the store and the loaded models."""
+
+    config: Config
+    store: Store
+    searcher: Searcher
+    # None on a remote server, which can't see the caller's files and never opens a path.
+    folder: Path | None
+    # The alias of the caller's session, in whichever project it writes to.
+    conversation: str
+    clock: Clock = system_clock
+    workspace: str = "default"
+    # Stands in for the folder's project, where a call names none.
+    project: str | None = None
+    client: str | None = None
+
+    @contextmanager
+    def read(self, project: str | None = None) -> Iterator["Work"]:
+        with self.store.read(self.workspace) as tx:
+            place = locate(tx, self.folder, project or self.project)
+            yield Work(self, tx.seen_from(place.project and place.project.id), place, self.clock())
+        if place.stored and place.stored != place.project:
+            # Note a new clone or remote now, or its next clone might not be recognised.
+            with suppress(StoreError, ProjectOff), self.write(project):
+                pass
+
+    @contextmanager
+    def write(self, project: str | None = None, *, even_if_off: bool = False) -> Iterator["Work"]:
+        """`even_if_off` is for taking things out of a project, which is always allowed."""
+        with self.store.write(self.workspace, self.clock, self.client) as tx:
+            yield Work(self, tx, NOWHERE, tx.now).enter(project, even_if_off=even_if_off)
+
+    @contextmanager
+    def read_everywhere(self) -> Iterator["Work"]:
+        """The whole workspace, isolated projects included. Never for a reply to an agent."""
+        with self.store.read(self.workspace) as tx:
+            yield Work(self, tx.seen_from(EVERYWHERE), NOWHERE, self.clock())
+
+    @contextmanager
+    def write_everywhere(self) -> Iterator["Work"]:
+        with self.store.write(self.workspace, self.clock, self.client) as tx:
+            yield Work(self, tx.seen_from(EVERYWHERE), NOWHERE, tx.now)
+
+    def catch_up(self, limit: int | None = _VECTORS_IN_PASSING) -> None:
+        """Embed texts that have no vector yet. Call it outside any transaction."""
+        try:
+            fill_vectors(self.store, self.workspace, self.searcher.models, self.clock, limit=limit)
+        except StoreError:
+            # Work on the side must not fail a call whose own write has committed.
+            if limit is None:
+                raise
+
+
+class Work(NamedTuple):
+    """A transaction, as seen from one project."""
+
+    context: Context
+    tx: Transaction
+    place: Place
+    now: datetime
+
+    @property
+    def project_id(self) -> str | None:
+        return self.place.project.id if self.place.project else None
+
+    @property
+    def applying(self) -> EntryFilter:
+        """The active entries that apply here: the project's own and the global ones."""
+        return within(self.project_id)
+
+    def enter(self, project: str | None, *, even_if_off: bool = False) -> "Work":
+        """The same write, from within a project, which is stored if it is new."""
+        place = locate(self.tx, self.context.folder, project or self.context.project)
+        if place.mode == "off":
+            if not even_if_off:
+                raise ProjectOff
+        elif place.project and place.project != place.stored:
+            saved = self.tx.projects.save(place.project)
+            place = place._replace(project=saved, stored=saved)
+        return self._replace(tx=self.tx.seen_from(place.project and place.project.id), place=place)
+
+    def session(self, alias: str | None = None, started: datetime | None = None) -> Session:
+        """The caller's session in this project, begun if need be. Later changes count as its."""
+        alias = alias or self.context.conversation
+        session = self.tx.sessions.with_alias(self.project_id, alias) or self.tx.sessions.save(
+            Session(
+                new_id(),
+                started or self.now,
+                self.project_id,
+                (alias,),
+                client=self.context.client,
+                branch=self.place.checkout.branch if self.place.checkout else None,
+            )
+        )
+        self.tx.attribute_to(session.id)
+        return session
+
+
+def open_context(config: Config, folder: Path | None, clock: Clock = system_clock) -> Context:
+    """A new conversation. Nothing is opened or loaded until it is used."""
+    store = open_store(config, keywords_of)
+    searcher, workspace = Searcher(Models(config)), config.get("workspace", "default")
+    return Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)

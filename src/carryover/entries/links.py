@@ -1,0 +1,61 @@
+"""Making, strengthening and showing links."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from carryover.entries.context import Work
+from carryover.model.heat import DEAD_STRENGTH, current_strength
+from carryover.model.ids import short_id
+from carryover.model.records import Link
+from carryover.model.replies import Reply, compact
+
+_REPEAT_BONUS = 0.1
+
+
+def tie(
+    work: Work,
+    ends: tuple[str, str],
+    between: Literal["topics", "entries"],
+    link_type: str,
+    strength: float,
+) -> Link:
+    """The link to save: a new one as described, or the one that the ends have, made stronger."""
+    old = work.tx.links.between(*ends)
+    if old is None:
+        return Link(*ends, between, link_type, strength, work.now)
+    renewed = min(max(current_strength(old, work.now) + _REPEAT_BONUS, strength), 1.0)
+    return old._replace(strength=round(renewed, 3), touched=work.now)
+
+
+def live_links(work: Work, ids: Sequence[str]) -> list[Link]:
+    """The links of some topics or entries that haven't faded away, the strongest first."""
+    strengths = {link: current_strength(link, work.now) for link in work.tx.links.touching(ids)}
+    live = [link for link, strength in strengths.items() if strength >= DEAD_STRENGTH]
+    # A global topic that only an isolated project wrote to is hidden, and so are its links.
+    ends = {end for link in live if link.between == "topics" for end in link[:2]}
+    hidden = ends - work.tx.topics.visible_among(ends)
+    live = [link for link in live if hidden.isdisjoint(link[:2])]
+    return sorted(live, key=lambda link: -strengths[link])
+
+
+def dead_links(work: Work) -> list[Link]:
+    return [
+        link for link in work.tx.links.all() if current_strength(link, work.now) < DEAD_STRENGTH
+    ]
+
+
+def link_rows(work: Work, links: Sequence[Link]) -> list[Reply]:
+    """Topics go by name and entries by id."""
+    ends = (end for link in links if link.between == "topics" for end in link[:2])
+    names = {topic.id: topic.name for topic in work.tx.topics.by_id(ends).values()}
+    return [
+        compact(
+            source=names.get(link.source) or short_id(link.source),
+            target=names.get(link.target) or short_id(link.target),
+            between=link.between,
+            type=link.type,
+            strength=current_strength(link, work.now),
+            note=link.note,
+        )
+        for link in links
+    ]

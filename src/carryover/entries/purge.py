@@ -1,0 +1,67 @@
+"""Clearing erased entries from the store's bytes and from its backups.
+
+That can only follow the erasure's commit, so the commit notes the debt. If the process is killed in
+between, the next `forget`, sync or server pays it.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from carryover.entries.context import Context
+from carryover.entries.erase import Doomed, erase
+from carryover.model.codec import pack
+from carryover.model.errors import StoreError
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.ids import new_id
+from carryover.store.records.access import EVERYWHERE
+from carryover.store.transaction import Transaction
+from carryover.text.sameness import fingerprint
+
+OWED = "purges owed"
+# Entries leave tombstones. This is the like for a topic, session or project.
+FORGOTTEN_GROUPS = "groups forgotten"
+
+
+def owe_purge(tx: Transaction, entry_ids: Sequence[str]) -> None:
+    if entry_ids:
+        tx.state.put(OWED, new_id(), list(entry_ids))
+
+
+def note_group(tx: Transaction, doomed: Doomed) -> None:
+    """So that restoring a backup that `forget` couldn't reach doesn't bring it back."""
+    if doomed.filter():
+        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(doomed, without=("entries",)))
+
+
+def purge(context: Context, doomed: Doomed | None = None, texts: Sequence[str] = ()) -> list[str]:
+    """Clear what is owed, and `doomed` with its texts. Returns where some may remain."""
+    with context.read_everywhere() as work:
+        owed = work.tx.state.latest(OWED)
+    if doomed is None and not owed:
+        return []
+    doomed = doomed or Doomed()
+    entries = {*doomed.entries, *(entry for entry_ids in owed.values() for entry in entry_ids)}
+    everything = doomed._replace(entries=sorted(entries))
+
+    def clear(backup: Transaction) -> None:
+        strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
+        erase(backup, everything._replace(entries=[*everything.entries, *strays]))
+
+    left = context.store.purge(context.workspace, clear)
+    # A store that was busy or full is tried again. An unreadable backup would be tried for ever.
+    if owed and context.store.location not in left:
+        with suppress(StoreError), context.write_everywhere() as work:
+            for name in owed:
+                work.tx.state.delete(OWED, name)
+    return left
+
+
+def _strays(
+    context: Context, backup: Transaction, doomed: Doomed, texts: Sequence[str]
+) -> list[str]:
+    """A backup's entries of that topic or text that the store lacks, as after an undo."""
+    filters = [EVERY_ENTRY._replace(fingerprint=mark) for mark in set(map(fingerprint, texts))]
+    filters += [EVERY_ENTRY._replace(topics=[doomed.topic])] if doomed.topic else []
+    found = {entry.id for where in filters for entry in backup.entries.find(where)}
+    with context.read_everywhere() as work:
+        return [one for one in found.difference(doomed.entries) if not work.tx.entries.get(one)]

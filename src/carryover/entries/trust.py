@@ -1,0 +1,160 @@
+"""How far an entry can be trusted here and now: its age, its sources, its branch and its rivals.
+
+Hooks use this too. In the common case (a young entry of this branch, citing nothing) it reads no
+text, opens no file and runs no git.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import takewhile
+from typing import Literal, NamedTuple
+
+from carryover.entries.context import Work
+from carryover.git.branches import TRUNKS, Branches
+from carryover.git.git import Git
+from carryover.git.sources import Finding, Sources, branching_of
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.records import Entry, Source
+from carryover.text.freshness import age_days, is_expired, what_to_check
+from carryover.text.quoting import preview, quoted
+
+_GIT_SECONDS = 1.0
+_REFERENCE_CHARS = 120
+
+
+class Staleness(NamedTuple):
+    reason: Literal["age", "source_changed"]
+    next_step: str
+
+
+def with_words_of(earlier: Entry, entry: Entry) -> Entry:
+    """What an earlier version said, filed and standing as the entry now is."""
+    kept = ("status", "project", "scope", "topic", "pinned", "superseded_by")
+    return earlier._replace(**{name: getattr(entry, name) for name in kept})
+
+
+class Trust:
+    """Judges for one call. Once git has taken `git_seconds`, what is still unproven is labelled."""
+
+    def __init__(
+        self, work: Work, as_of: datetime | None = None, git_seconds: float = _GIT_SECONDS
+    ) -> None:
+        self._work, self._as_of = work, as_of
+        self.now = min(as_of or work.now, work.now)
+        root, checkout = work.place.root, work.place.checkout
+        git = Git(root, git_seconds) if root else None
+        # Today's files say nothing of what held at an earlier time.
+        self._sources = Sources(git, checkout and checkout.commit) if git and not as_of else None
+        self._branches = Branches(git, checkout) if git and checkout else None
+        self._findings: dict[str, list[tuple[Source, Finding]]] = {}
+        self._merged: dict[tuple[str, str | None, datetime | None], bool] = {}
+
+    def staleness(self, entry: Entry) -> Staleness | None:
+        """Why an entry may be out of date, if it may."""
+        for source, finding in self.findings(entry):
+            if finding.state in ("changed", "gone") and entry.temporal != "historical":
+                cited = preview(source.reference, _REFERENCE_CHARS)
+                if finding.state == "gone":
+                    return Staleness("source_changed", f"{cited} is gone. Find what replaced it.")
+                return Staleness("source_changed", f"Read {cited} again: the cited text changed.")
+        if is_expired(entry, self.now):
+            return Staleness("age", f"Check {what_to_check(entry)}.")
+        return None
+
+    def findings(self, entry: Entry) -> list[tuple[Source, Finding]]:
+        """The state of each source. Only this project's files can be checked."""
+        if entry.sources and entry.id not in self._findings:
+            is_here = entry.project == self._work.project_id and not self.is_unmerged(entry)
+            sources = self._sources if is_here else None
+            self._findings[entry.id] = [
+                self._check(sources, source) if sources else (source, Finding("unchecked"))
+                for source in entry.sources
+            ]
+        return self._findings.get(entry.id, [])
+
+    def _check(self, sources: Sources, source: Source) -> tuple[Source, Finding]:
+        """One that was verified on a side branch reads as before until that is merged."""
+        finding, branching = sources.check(source), branching_of(source)
+        if finding.state == "intact" or not (branching and self._branches):
+            return source, finding
+        if self._branches.is_merged(branching.branch, branching.commit, None):
+            return source, finding
+        return branching.before, sources.check(branching.before)
+
+    def is_unmerged(self, entry: Entry) -> bool:
+        """Whether it was learned on a branch that isn't known to be merged here."""
+        if entry.scope == "global" or entry.branch is None:
+            return False
+        if self._branches and entry.project == self._work.project_id:
+            learned = (entry.branch, entry.commit, entry.at)
+            if learned not in self._merged:
+                self._merged[learned] = self._branches.is_merged(*learned)
+            return not self._merged[learned]
+        return entry.branch not in TRUNKS
+
+    def on_side_branch(self) -> bool:
+        """Whether what is learned here has yet to be merged into a trunk."""
+        return self._branches is not None and self._branches.on_side_branch()
+
+    def is_replaced(self, entry: Entry) -> bool:
+        """Whether an active entry has a successor, from a branch, that applies here."""
+        return self.replacement(entry) is not None
+
+    def replacement(self, entry: Entry) -> Entry | None:
+        return next((new for new in self.successors(entry) if not self.is_unmerged(new)), None)
+
+    def successors(self, entry: Entry) -> list[Entry]:
+        """What branches have put in an active entry's place. It names the last, its history all."""
+        if entry.status != "active" or not entry.superseded_by:
+            return []
+        # A version that names none, such as a restored one, has annulled those before it.
+        named = (version.superseded_by or "" for version in self._versions(entry))
+        ids = list(dict.fromkeys(takewhile(bool, named)))
+        found = self._work.tx.entries.find(EntryFilter(ids=ids, statuses=None, as_of=self._as_of))
+        return [successor for successor in found if successor.status != "retracted"]
+
+    def as_here(self, entry: Entry) -> Entry:
+        """An entry that an unmerged branch has saved anew, in the words that it still has here."""
+        if not (entry.external_id or entry.kind == "map") or not self.is_unmerged(entry):
+            return entry
+        held = (version for version in self._versions(entry) if not self.is_unmerged(version))
+        return next((with_words_of(version, entry) for version in held), entry)
+
+    def _versions(self, entry: Entry) -> Iterator[Entry]:
+        """The newest first."""
+        for version in reversed(self._work.tx.versions.history(entry.id)):
+            if not (self._as_of and version.since and version.since > self._as_of):
+                yield version.entry
+
+    def rivals(self, entry: Entry) -> list[Entry]:
+        """The active entries that were found to disagree with it when either was saved."""
+        if not entry.conflicts_with:
+            return []
+        others = self._work.tx.entries.find(
+            EntryFilter(ids=entry.conflicts_with, as_of=self._as_of)
+        )
+        return [other for other in others if self.may_conflict(entry, other)]
+
+    def may_conflict(self, one: Entry, other: Entry) -> bool:
+        """Not if one replaces the other, nor if both were verified with the other in view."""
+        if any(b.id in (s.id for s in self.successors(a)) for a, b in ((one, other), (other, one))):
+            return False
+        if one.verified and other.verified:
+            recorded = max(filter(None, (one.at, other.at)), default=None)
+            if recorded is None or min(one.verified, other.verified) >= recorded:
+                return False
+        return not (self.is_replaced(one) or self.is_replaced(other))
+
+    def labels(self, entry: Entry) -> Iterator[str]:
+        """Short warnings, safe to put beside the entry in a briefing or an injected line."""
+        if stale := self.staleness(entry):
+            aged = f"unchecked for {age_days(entry, self.now)} days"
+            yield f"possibly stale: {aged if stale.reason == 'age' else 'its source changed'}"
+        if replacement := self.replacement(entry):
+            yield f"superseded by {short_id(replacement.id)}"
+        if self.is_unmerged(entry):
+            yield f"from unmerged branch {quoted(entry.branch or '')}"
+        for rival in self.rivals(entry)[:2]:
+            is_newer = rival.at and entry.at and rival.at > entry.at
+            yield f"conflicts with {'newer ' if is_newer else ''}{short_id(rival.id)}"

@@ -1,0 +1,105 @@
+"""Which git checkout a folder is in, read from git's files: running git is too slow for hooks."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from carryover.model.projects import normalise_remote
+
+_REMOTE_SECTION = re.compile(r'\[\s*remote\s+"(.*)"\s*\]', re.IGNORECASE)
+_URL_SETTING = re.compile(r'url\s*=\s*"?([^"]+)', re.IGNORECASE)
+_GIT_SECONDS = 5
+
+
+class Checkout(NamedTuple):
+    root: Path
+    # The `.git` folder that all worktrees of the repository share.
+    common_dir: Path
+    remote: str | None
+    # None when the head is detached.
+    branch: str | None
+    # None before the first commit.
+    commit: str | None
+
+    @property
+    def repository(self) -> Path:
+        """The folder that stands for the repository, whichever worktree this is."""
+        return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+
+    @property
+    def has_plain_refs(self) -> bool:
+        """A reftable repository keeps them in a binary format, which only git reads."""
+        return not (self.common_dir / "reftable").is_dir()
+
+    def pointee(self, ref: str) -> str:
+        """What a plain ref holds: a commit, or `ref: ` and another ref. Empty if there is none."""
+        # The name may come from an import, and must not lead out of the folder.
+        is_valid = not re.search(r"\.\.|[\0- \\:]", ref)
+        return _pointee(self.common_dir, ref) if is_valid else ""
+
+
+def find_checkout(folder: Path) -> Checkout | None:
+    for root in (folder, *folder.parents):
+        if not os.access(os.path.join(root, ".git"), os.F_OK):
+            continue
+        git_dir = _git_dir(root)
+        if head := _read(git_dir / "HEAD"):
+            common_dir = (git_dir / _read(git_dir / "commondir")).resolve()
+            return Checkout(root, common_dir, _remote(common_dir), *_head(root, common_dir, head))
+    return None
+
+
+def _git_dir(root: Path) -> Path:
+    """In a worktree or a submodule, `.git` is a file that points to the folder."""
+    pointer = _read(root / ".git")
+    return root / (pointer.removeprefix("gitdir:").strip() or ".git")
+
+
+def _head(root: Path, common_dir: Path, head: str) -> tuple[str | None, str | None]:
+    if not head.startswith("ref:"):
+        return None, head
+    ref = head.removeprefix("ref:").strip()
+    if ref == "refs/heads/.invalid":
+        # The mark of a reftable repository, so git has to be asked.
+        branch = _ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+        return branch, _ask_git(root, "rev-parse", "--quiet", "--verify", "HEAD")
+    return ref.removeprefix("refs/heads/"), _pointee(common_dir, ref) or None
+
+
+def _pointee(common_dir: Path, ref: str) -> str:
+    if loose := _read(common_dir / ref):
+        return loose
+    before, found, _ = f"{_read(common_dir / 'packed-refs')}\n".partition(f" {ref}\n")
+    return before.rpartition("\n")[2] if found else ""
+
+
+def _remote(common_dir: Path) -> str | None:
+    urls: dict[str, str] = {}
+    name = None
+    for line in map(str.strip, _read(common_dir / "config").splitlines()):
+        if line.startswith("["):
+            section = _REMOTE_SECTION.match(line)
+            name = section[1] if section else None
+        elif name and (setting := _URL_SETTING.match(line)):
+            urls.setdefault(name, setting[1])
+    url = urls.get("origin") or next(iter(urls.values()), None)
+    if url and url.startswith("."):
+        url = str((common_dir.parent / url).resolve())
+    return normalise_remote(url) if url else None
+
+
+def _ask_git(root: Path, *arguments: str) -> str | None:
+    from carryover.git.git import Git, GitUnavailable
+
+    try:
+        return next(iter(Git(root, _GIT_SECONDS).lines(*arguments)), None)
+    except GitUnavailable:
+        return None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_text("utf-8", errors="replace").strip()
+    except OSError:
+        return ""

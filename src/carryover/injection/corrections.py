@@ -1,0 +1,74 @@
+"""Taking back what a session was given, once it has been retracted, changed or forgotten."""
+
+from collections.abc import Sequence
+
+from carryover.entries.context import Work
+from carryover.entries.trust import Trust
+from carryover.injection.lines import block, stated
+from carryover.injection.occasions import Offer, Reason, mark_of
+from carryover.model.filters import EVERY_ENTRY, EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.records import Entry
+from carryover.store.records.access import EVERYWHERE
+from carryover.text.quoting import preview, quoted
+
+_HEADING = "Correction: these saved notes were shown to you earlier, and no longer hold."
+_EDITED = "was edited"
+_CHECKED = 500
+_SPELLED_OUT = 3
+_OLD_CHARS, _NEW_CHARS = 60, 300
+_LONGEST_CHAIN = 20
+
+
+def correction(work: Work, trust: Trust, standing: Sequence[tuple[str, int]]) -> Offer:
+    marks = dict(standing[-_CHECKED:])
+    if not marks:
+        return Offer()
+    entries = {e.id: e for e in work.tx.entries.find(EVERY_ENTRY._replace(ids=list(marks)))}
+    offered = {e.id for e in work.tx.entries.find(EntryFilter(ids=list(marks), statuses=None))}
+    lines, others, reasons = list[str](), list[str](), list[Reason]()
+    for entry_id, mark in marks.items():
+        entry = entries.get(entry_id)
+        fate = _fate(trust, entry, mark, entry_id in offered) if entry else _absence(work, entry_id)
+        if not fate:
+            continue
+        reasons.append(Reason(entry_id, "correction"))
+        if len(lines) == _SPELLED_OUT:
+            others.append(short_id(entry_id))
+            continue
+        given = entry.content if entry and mark_of(entry.content) == mark else None
+        old = f'"{quoted(preview(given, _OLD_CHARS))}" ' if given else ""
+        lines.append(f"- {old}[{short_id(entry_id)}] {fate}.")
+        if new := entry if fate == _EDITED else _successor(work, entry):
+            lines[-1] += f" Now: {stated(trust, new, preview(new.content, _NEW_CHARS))}"
+            reasons.append(Reason(new.id, "replacement", mark_of(new.content)))
+    if others:
+        lines.append(f"- Nor do these: {', '.join(others)}.")
+    return Offer(block("correction", _HEADING, lines), reasons) if lines else Offer()
+
+
+def _fate(trust: Trust, entry: Entry, mark: int, is_offered: bool) -> str | None:
+    if entry.status == "retracted":
+        return "was retracted"
+    # A session's summary gives way to a newer one without having been wrong.
+    if entry.kind == "episode":
+        return None
+    if entry.status == "superseded" or trust.is_replaced(entry):
+        return "was superseded"
+    if not is_offered:
+        return "rested on a note that was withdrawn"
+    return _EDITED if mark_of(entry.content) != mark else None
+
+
+def _absence(work: Work, entry_id: str) -> str | None:
+    """An entry may also be missing because the session has moved out of its isolated project."""
+    return None if work.tx.seen_from(EVERYWHERE).entries.get(entry_id) else "was erased"
+
+
+def _successor(work: Work, entry: Entry | None) -> Entry | None:
+    for _ in range(_LONGEST_CHAIN):
+        newer = work.tx.entries.get(entry.superseded_by) if entry and entry.superseded_by else None
+        if newer is None or newer.status == "active":
+            return newer
+        entry = newer
+    return None

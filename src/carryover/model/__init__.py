@@ -1,0 +1,1 @@
+"""Plain records, filters, limits and errors. No I/O."""

@@ -1,0 +1,34 @@
+"""Other memory systems' words for Carryover's, shared by their tool sets and their importers."""
+
+import re
+
+from carryover.model.records import Kind
+
+CRYSTAL_KINDS: dict[str, Kind] = {
+    "decision": "decision", "goal": "goal", "rule": "constraint", "lesson": "pattern",
+    "skill": "pattern", "workflow": "pattern", "person": "fact", "event": "fact", "fact": "fact",
+    "conversation": "fact",
+}  # fmt: skip
+EXOVAULT_KINDS: dict[str, Kind] = {
+    "fact": "fact", "skill": "pattern", "preference": "preference", "constraint": "constraint",
+    "task": "goal", "episodic": "episode", "correction": "error",
+}  # fmt: skip
+TMEM_PRIORITY_STEP = 20
+
+
+def rating_of(fraction: float) -> int:
+    """A value from 0 to 1 as one from 1 to 5."""
+    return round(1 + 4 * min(max(fraction, 0.0), 1.0))
+
+
+def importance_of(priority: float) -> int:
+    """tmem's priority as a value from 1 to 5. Its -1 marks a rule that must always be followed."""
+    return 5 if priority < 0 else min(max(int(priority / TMEM_PRIORITY_STEP + 0.5), 1), 5)
+
+
+def tmem_slug(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", name.casefold())) or name
+
+
+def fraction_of(rating: int) -> float:
+    return (rating - 1) / 4

@@ -1,0 +1,54 @@
+"""The shape of replies: plain JSON values, with nothing empty, and never too long for a client."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+from carryover.model.limits import REPLY_CHARS
+
+Reply = dict[str, Any]
+
+# What a reply's rows may take, leaving room for the fields around them.
+ROWS_CHARS = REPLY_CHARS - 2_000
+
+
+def compact(**fields: Any) -> Reply:
+    """Leave out what is None, false or empty. A zero stays."""
+    return {
+        name: value
+        for name, value in fields.items()
+        if value or (value == 0 and value is not False)
+    }
+
+
+def day(time: datetime | None) -> str | None:
+    return time.date().isoformat() if time else None
+
+
+def instant(time: datetime | None) -> str | None:
+    return time.isoformat(timespec="seconds").replace("+00:00", "Z") if time else None
+
+
+def size_of(value: Any) -> int:
+    """Characters as JSON, at the most that any client's way of writing it takes."""
+    return len(json.dumps(value))
+
+
+def fitting(rows: Iterable[Reply], room: int = ROWS_CHARS) -> list[Reply]:
+    """As many of the leading rows as there is room for, and always the first."""
+    kept: list[Reply] = []
+    for row in rows:
+        room -= size_of(row) + 2
+        if room < 0 and kept:
+            break
+        kept.append(row)
+    return kept
+
+
+def clipped(text: str, room: int) -> str:
+    """The longest start of a text that takes no more than this as JSON."""
+    text = text[:room]
+    while (size := size_of(text) - 2) > room:
+        text = text[: len(text) * room // size]
+    return text

@@ -1,1 +1,0 @@
-"""What Carryover does: one file per verb, over a `Context`."""

@@ -1,0 +1,192 @@
+"""Creating, joining, listing and leaving spaces."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from carryover.entries.context import Context
+from carryover.model.errors import InvalidInput, ProjectOff
+from carryover.model.ids import new_id, short_id
+from carryover.model.replies import Reply, compact
+from carryover.spaces import typed
+from carryover.spaces.clone import Clone, File, discard, locked
+from carryover.spaces.format import FORMAT, MARKER, Marker
+from carryover.spaces.git import GitFailed, Unsynced
+from carryover.spaces.ledger import Ledger, Progress
+from carryover.spaces.membership import (
+    Space,
+    delete_space,
+    find_space,
+    require_local,
+    save_space,
+    spaces_of,
+)
+from carryover.spaces.places import restrictions
+from carryover.spaces.sending import outgoing
+from carryover.spaces.sync import damage_rows, deadline_of, marker_of, sync_spaces
+from carryover.store.transaction import Transaction
+
+# What a host puts in a new repository.
+_STARTER_FILES = ("readme", "license", "licence", ".gitignore", ".gitattributes")
+_BRANCHES_SEARCHED = 10
+_HISTORY = (
+    "Git history can't be erased: what has been sent stays readable there, even if forgotten."
+)
+
+
+class Invitation(NamedTuple):
+    """As the user typed it."""
+
+    name: str
+    remote: str
+    personal: bool = False
+    author: str | None = None
+    branch: str | None = None
+
+
+def create_space(context: Context, given: Invitation) -> Reply:
+    """Start a space in a remote that is empty, or on a new branch of any remote."""
+    return _enter(context, given, _start)
+
+
+def join_space(context: Context, given: Invitation) -> Reply:
+    return _enter(context, given, _find)
+
+
+def leave_space(context: Context, name: str) -> Reply:
+    """Stop syncing. The store keeps every entry, and so does the remote."""
+    require_local(context)
+    with context.read_everywhere() as work:
+        space = find_space(work.tx, name)
+    folder = space.folder(context)
+    with locked(folder, deadline_of(context).seconds()):
+        with context.write_everywhere() as work:
+            unsent = outgoing(work.tx, space).entries
+            Ledger(work.tx, space).clear()
+            delete_space(work.tx, space)
+        discard(folder)
+    with suppress(OSError):
+        folder.with_suffix(".lock").unlink()
+    hint = "Its entries stay here. Forgetting one now erases it here alone."
+    return {"space": space.name, "left": True} | compact(unsent=unsent or None, hint=hint)
+
+
+def list_spaces(context: Context) -> list[Reply]:
+    require_local(context)
+    with context.read() as work:
+        return [_row(work.tx, space) for space in spaces_of(work.tx)]
+
+
+def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], Space]) -> Reply:
+    remote = typed.remote_address(given.remote, require_local(context))
+    branch = typed.branch_name(given.branch) if given.branch else ""
+    name, device = typed.space_name(given.name), short_id(new_id())
+    space = Space(name, "", remote, branch, given.personal, "", device)
+    with context.read_everywhere() as work:
+        _require_new(work.tx, space)
+    folder = space.folder(context)
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    clone = Clone(folder, remote, deadline_of(context))
+    try:
+        author = given.author or context.config.get("author", "") or clone.user_name()
+        space = reach(clone, space._replace(author=typed.author_name(author)))
+        _enrol(context, space)
+    except BaseException as error:
+        discard(folder)
+        if isinstance(error, Unsynced | GitFailed):
+            reason = error.reason if isinstance(error, GitFailed) else error
+            raise InvalidInput(f"Can't use {remote}, so nothing was set up. {reason}") from None
+        raise
+    [outcome] = sync_spaces(context, name)
+    context.catch_up(limit=None)
+    advice = _HISTORY if space.personal else "None of your entries goes until you share its topic."
+    about = compact(personal=space.personal, branch=space.branch, author=space.author)
+    return outcome | about | {"hint": advice}
+
+
+def _start(clone: Clone, space: Space) -> Space:
+    default, branches = clone.branches()
+    branch = typed.branch_name(space.branch or default or "main")
+    tip = clone.fetch(branch)
+    if tip and marker_of(clone, tip):
+        raise InvalidInput(f"{space.remote} holds a space already. Join it instead.")
+    is_in_use = not all(map(_is_starter, tip or ())) or (
+        branches and tip is None and not space.branch
+    )
+    if is_in_use:
+        raise InvalidInput(
+            f"{space.remote} holds other work. Use an empty repository, or name a new branch."
+        )
+    marker = Marker(v=FORMAT, id=new_id(), personal=space.personal)
+    files = {MARKER: f"{marker.model_dump_json()}\n".encode()}
+    if not clone.push(branch, files, space.author, first=tip is None):
+        raise InvalidInput(f"Someone else has just pushed to {space.remote}. Try joining it.")
+    return space._replace(id=marker.id, branch=branch)
+
+
+def _find(clone: Clone, space: Space) -> Space:
+    for branch in [space.branch] if space.branch else _likeliest(*clone.branches()):
+        if marker := marker_of(clone, clone.fetch(branch) or []):
+            if marker.personal != space.personal:
+                raise InvalidInput(
+                    "That is a personal space, which would take all your memory. "
+                    "If it is yours, join it with --personal."
+                    if marker.personal
+                    else "That is a team's space. Join it without --personal."
+                )
+            return space._replace(id=marker.id, branch=branch)
+    raise InvalidInput(f"No space was found in {space.remote}. Create one, or name its branch.")
+
+
+def _likeliest(default: str | None, branches: Sequence[str]) -> list[str]:
+    ordered = sorted(branches, key=lambda branch: branch != default)
+    return ordered[:_BRANCHES_SEARCHED]
+
+
+def _is_starter(file: File) -> bool:
+    return "/" not in file.path and file.path.lower().startswith(_STARTER_FILES)
+
+
+def _require_new(tx: Transaction, space: Space) -> None:
+    for other in spaces_of(tx):
+        if other.name.casefold() == space.name.casefold():
+            raise InvalidInput(
+                f"You have a space named {other.name}. Use another name, or leave it."
+            )
+        if other.id == space.id:
+            raise InvalidInput(f"You have joined that space already, as {other.name}.")
+
+
+def _enrol(context: Context, space: Space) -> None:
+    home = None
+    if not space.personal:
+        with suppress(ProjectOff), context.write() as work:
+            home = work.project_id if work.place.mode == "on" else None
+    with context.write_everywhere() as work:
+        _require_new(work.tx, space)
+        save_space(work.tx, space)
+        epoch, number = work.tx.log.cursor()
+        progress = Progress(epoch, 0 if space.personal else number, home_project=home)
+        Ledger(work.tx, space).advance(progress._replace(restrictions=restrictions(work.tx)))
+
+
+def _row(tx: Transaction, space: Space) -> Reply:
+    ledger = Ledger(tx, space)
+
+    def names(topic_ids: Sequence[str]) -> list[str]:
+        return sorted(topic.name for topic in tx.topics.by_id(topic_ids).values())
+
+    decided = {*space.shared, *space.unshared}
+    heard = [] if space.personal else [topic for topic in ledger.topics() if topic not in decided]
+    return compact(
+        space=space.name,
+        personal=space.personal,
+        remote=space.remote,
+        branch=space.branch,
+        author=space.author,
+        device=space.device,
+        **ledger.outcome(),
+        shared=names(space.shared),
+        receiving_only=names(heard),
+        damaged=damage_rows(dict(ledger.progress().damaged)),
+    )

@@ -1,0 +1,115 @@
+"""Which of an entry's fields travel, and what two changes to one entry come to. No I/O."""
+
+from typing import Any
+
+from carryover.model.records import Entry, Source
+from carryover.spaces.format import EntryOp
+from carryover.spaces.membership import Space
+from carryover.text.scrubbing import Scrubber
+
+WORDING = ("content", "title", "rationale")
+
+_FOR_A_TEAM = (
+    *WORDING, "kind", "status", "tags", "entities", "domain", "channel", "importance", "confidence",
+    "due", "at", "temporal", "shelf_life", "verified", "sources", "supersedes", "superseded_by",
+    "conflicts_with", "branch", "commit",
+)  # fmt: skip
+_FOR_ONESELF = (
+    *_FOR_A_TEAM, "scope", "role", "pinned", "external_id", "metadata", "confirmations", "origin",
+    "by", "session", "derived_from",
+)  # fmt: skip
+_SETS = ("tags", "entities", "supersedes", "conflicts_with", "derived_from")
+_STRONGER_LAST = ("active", "done", "superseded", "retracted")
+
+
+def carried(space: Space) -> tuple[str, ...]:
+    """The fields that are written in an operation as they are."""
+    return _FOR_ONESELF if space.personal else _FOR_A_TEAM
+
+
+def compared(space: Space) -> tuple[str, ...]:
+    """The fields in which a change is news to the space."""
+    return (*carried(space), "topic", *(["project"] if space.personal else []))
+
+
+def differ(one: Entry, other: Entry, fields: tuple[str, ...]) -> bool:
+    return any(getattr(one, name) != getattr(other, name) for name in fields)
+
+
+def taking(entry: Entry, source: Entry, fields: tuple[str, ...]) -> Entry:
+    return entry._replace(**{name: getattr(source, name) for name in fields})
+
+
+def fits(space: Space, kind: str) -> bool:
+    return kind not in (("turn",) if space.personal else ("turn", "preference", "episode"))
+
+
+def stays_home(space: Space, entry: Entry) -> str | None:
+    """Why an entry is not for this space, as the name of a count, whatever its topic."""
+    if not fits(space, entry.kind):
+        return f"{entry.kind}s"
+    if space.personal:
+        return None
+    if entry.role:
+        # Consolidation writes from everything that the user has saved.
+        return "consolidated"
+    if entry.origin == "captured" and not entry.verified:
+        return "unreviewed_captures"
+    if entry.origin.startswith("team:") and entry.origin != space.origin:
+        return "from_other_spaces"
+    return None
+
+
+def stated(space: Space, op: EntryOp, onto: Entry) -> Entry:
+    """An entry with what an operation says, and the rest as it was."""
+    values: dict[str, Any] = {name: getattr(op.entry, name) for name in carried(space)}
+    values["sources"] = tuple(Source(s.reference, s.fingerprint) for s in op.entry.sources)
+    # The store scrubs neither, since on this machine no user writes them.
+    values |= {
+        name: Scrubber().text(values[name]) for name in ("origin", "commit") if values.get(name)
+    }
+    return onto._replace(**values)
+
+
+def attributed(space: Space, entry: Entry, before: Entry | None, by: str | None) -> Entry:
+    """What a teammate writes, rewords, widens or revives is theirs: not a rule, and not pinned."""
+    if space.personal:
+        return entry
+    if before is None or differ(entry, before, WORDING):
+        return entry._replace(origin=space.origin, by=by or "a teammate", pinned=False, role=None)
+    is_revived = entry.status == "active" and before.status != "active"
+    if is_revived or differ(entry, before, ("kind", "scope", "channel")):
+        return entry._replace(origin=space.origin, by=entry.by or by, pinned=False, role=None)
+    return entry
+
+
+def are_rivals(base: Entry | None, mine: Entry, theirs: Entry) -> bool:
+    """Whether both sides reworded the same part, each in its own way."""
+    return any(
+        getattr(mine, name) != getattr(theirs, name)
+        and (
+            base is None or getattr(base, name) not in (getattr(mine, name), getattr(theirs, name))
+        )
+        for name in WORDING
+    )
+
+
+def merged(base: Entry, mine: Entry, theirs: Entry, fields: tuple[str, ...]) -> Entry:
+    """Their version, with each change that was made here since the two parted."""
+    changes = {
+        name: _field(name, getattr(base, name), getattr(mine, name), getattr(theirs, name))
+        for name in fields
+        if getattr(mine, name) != getattr(base, name)
+    }
+    return theirs._replace(**changes)
+
+
+def _field(name: str, base: Any, mine: Any, theirs: Any) -> Any:
+    if theirs == base:
+        return mine
+    if name in _SETS:
+        dropped = set(base) - (set(mine) & set(theirs))
+        return tuple(item for item in dict.fromkeys((*theirs, *mine)) if item not in dropped)
+    if name == "status":
+        return max(mine, theirs, key=_STRONGER_LAST.index)
+    return mine

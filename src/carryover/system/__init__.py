@@ -1,0 +1,1 @@
+"""The operating system: settings, files, processes and ports."""

@@ -1,0 +1,1 @@
+"""Pure functions of text: redaction, dates, sameness, quoting. No I/O."""

@@ -1,0 +1,76 @@
+"""Making whole records fit to store: valid Unicode, and no credentials in any text field."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from carryover.model.records import Entry, Link, Project, Session, Source, Topic, Version
+from carryover.text.redaction import redact
+
+_Record = TypeVar("_Record", Entry, Link, Project, Session, Source, Topic, Version)
+
+_TEXT_FIELDS: dict[type, tuple[str, ...]] = {
+    Entry: (
+        *("content", "title", "rationale", "tags", "entities", "domain", "channel"),
+        *("external_id", "metadata", "sources", "by", "branch"),
+    ),
+    Link: ("type", "note"),
+    Project: ("name", "aliases"),
+    Session: ("aliases", "client", "channel", "branch", "metadata"),
+    Source: ("reference",),
+    Topic: ("name", "domain", "summary", "tags", "metadata"),
+    Version: ("entry", "actor", "note"),
+}
+_SMALLEST_PIN = 1000
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def valid_text(text: str) -> str:
+    """Replace the code points that neither UTF-8 nor a database can hold."""
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+class Scrubber:
+    """Scrubs text and records, and remembers the kinds of credential that it took out."""
+
+    def __init__(self) -> None:
+        self.kinds: list[str] = []
+
+    def text(self, text: str) -> str:
+        clean, kinds = redact(valid_text(text))
+        self.note(kinds)
+        return clean
+
+    def record(self, record: _Record) -> _Record:
+        changes = {
+            name: clean
+            for name in _TEXT_FIELDS[type(record)]
+            if (value := getattr(record, name)) and (clean := self._value(value)) != value
+        }
+        return record._replace(**changes) if changes else record
+
+    def note(self, kinds: list[str]) -> None:
+        self.kinds += [kind for kind in dict.fromkeys(kinds) if kind not in self.kinds]
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if type(value) in _TEXT_FIELDS:
+            return self.record(value)
+        if isinstance(value, tuple | list):
+            return type(value)(self._value(item) for item in value)
+        if isinstance(value, Mapping):
+            return {self.text(key): self._under(key, item) for key, item in value.items()}
+        return value
+
+    def _under(self, key: str, value: Any) -> Any:
+        """A value that looks harmless alone may be a credential by its key: {"password": "x"}."""
+        if isinstance(value, list):
+            return [self._under(key, item) for item in value]
+        clean = self._value(value)
+        is_pin = isinstance(clean, int) and abs(clean) >= _SMALLEST_PIN
+        if not (isinstance(clean, str) or is_pin):
+            return clean
+        label = f"{self.text(key)}="
+        redacted = self.text(f"{label}{clean}").removeprefix(label)
+        return clean if redacted == str(clean) else redacted

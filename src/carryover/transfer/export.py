@@ -1,0 +1,95 @@
+"""`export`: everything in the store, or in one project, as one consistent snapshot."""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from datetime import datetime
+from pathlib import Path
+from typing import TextIO
+
+from carryover.consolidation.carrying import seen_from, waiting_ids
+from carryover.consolidation.progress import progress_of
+from carryover.entries.context import Context, Work
+from carryover.entries.places import locate
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.replies import Reply
+from carryover.text.quoting import preview
+from carryover.transfer import lossless
+from carryover.transfer.destinations import new_file, write_notes
+from carryover.transfer.items import Consolidated, FolderMode, History, Record
+from carryover.transfer.markdown_export import Pages
+from carryover.transfer.notes import SUFFIXES
+
+FORMATS = ("jsonl", "markdown")
+
+
+def export(
+    context: Context, output: Path | TextIO, format_name: str = "jsonl", project: str | None = None
+) -> Reply:
+    format_name = format_name.strip().lower()
+    if format_name not in FORMATS:
+        raise InvalidArgument(f"format: there is no {format_name!r}. Use: {', '.join(FORMATS)}.")
+    if isinstance(output, Path):
+        if context.folder is None:
+            raise InvalidInput("A server writes no files. Run `carryover export` on its machine.")
+        output = context.folder / output.expanduser()
+    write = _write_jsonl if format_name == "jsonl" else _write_markdown
+    with context.read_everywhere() as work:
+        try:
+            entries = write(work, _project_id(work, project), output)
+        except OSError as error:
+            if not isinstance(output, Path):
+                raise
+            raise InvalidInput(f"Can't write {output}: {error.strerror}.") from error
+    return {"format": format_name, "entries": entries}
+
+
+def _write_jsonl(work: Work, project: str | None, output: Path | TextIO) -> int:
+    with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
+        file.writelines(lossless.lines(_records(work, project)))
+    return work.tx.entries.count(EVERY_ENTRY._replace(project=project))
+
+
+def _write_markdown(work: Work, project: str | None, output: Path | TextIO) -> int:
+    pages = Pages(work.tx, project)
+    if isinstance(output, Path) and output.suffix.lower() not in SUFFIXES:
+        write_notes(output, pages.paths, pages.notes())
+    else:
+        with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
+            file.writelines(pages.document())
+    return pages.entries
+
+
+def _project_id(work: Work, reference: str | None) -> str | None:
+    if not reference:
+        return None
+    if stored := locate(work.tx, work.context.folder, reference).stored:
+        return stored.id
+    raise NotFound(
+        f"project: nothing is stored for {preview(reference, 80)!r}. See `carryover project list`."
+    )
+
+
+def _records(work: Work, project: str | None) -> Iterator[Record]:
+    """Each after those that it refers to. Tombstones are last, as a text can be learned again."""
+    tx, entries = work.tx, EVERY_ENTRY._replace(project=project)
+    projects = [each for each in tx.projects.all() if project in (None, each.id)]
+    yield from projects
+    if project is None:
+        yield from (FolderMode(*setting) for setting in tx.projects.folder_modes().items())
+    used = tx.entries.count_by("topic", entries) if project else {}
+    topics = [t for t in tx.topics.all() if project in (None, t.project) or t.id in used]
+    yield from sorted(topics, key=lambda topic: (topic.created, topic.id))
+    yield from reversed(tx.sessions.latest(project))
+    included = {topic.id for topic in topics}
+    for entry in tx.entries.stream(entries):
+        if project:
+            included.add(entry.id)
+        yield History(tx.versions.history(entry.id))
+    yield from (link for link in tx.links.all() if not project or included.issuperset(link[:2]))
+    for there in (seen_from(work, each) for each in (projects if project else [None, *projects])):
+        if at := progress_of(there).at:
+            waiting = tuple(atom for atom in waiting_ids(there) if not project or atom in included)
+            yield Consolidated(datetime.fromisoformat(at), there.project_id, waiting)
+    if project is None:
+        yield from tx.erasure.tombstones()

@@ -1,0 +1,116 @@
+"""`import`: bring in a file or folder of memories, or take an import back."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+from typing import cast, get_args
+
+from carryover.entries.context import Context
+from carryover.entries.references import find_entry
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.replies import Reply, compact
+from carryover.search.backlog import waiting_vectors
+from carryover.transfer import lossless
+from carryover.transfer.formats import format_of
+from carryover.transfer.items import AnyItem, Item, Skipped
+from carryover.transfer.pipeline import import_items, in_batches
+from carryover.transfer.places import Places
+from carryover.transfer.report import Progress, unwatched
+from carryover.transfer.runs import undo
+from carryover.transfer.times import DateOrder, Dates
+
+
+def import_file(
+    context: Context,
+    path: Path,
+    format_name: str | None = None,
+    *,
+    dry_run: bool = False,
+    project: str | None = None,
+    date_order: str | None = None,
+    progress: Progress = unwatched,
+) -> Reply:
+    if context.folder is None:
+        raise InvalidInput("A server doesn't open files. Run `carryover import` on its machine.")
+    if date_order not in (None, *get_args(DateOrder)):
+        raise InvalidArgument(f"date_order: there is no {date_order!r}. Use: dmy, mdy.")
+    dates = Dates(context.clock(), cast(DateOrder | None, date_order))
+    path = context.folder / path.expanduser()
+    with _readable_twice(path) as source:
+        found = format_of(source, format_name)
+        if project and found.name == lossless.NAME:
+            raise InvalidArgument(
+                "project: an export keeps its own projects. "
+                "Import it as it is, and then see `carryover project merge`."
+            )
+        total = _check(context, found.read(source, dates), found.strict, project, progress)
+        report = import_items(
+            context,
+            found.read(source, dates),
+            found.name,
+            project=project,
+            dry_run=dry_run,
+            source=str(path),
+            total=total,
+            progress=progress,
+        )
+    with context.read_everywhere() as work:
+        waiting = 0 if dry_run else waiting_vectors(work.tx, context.searcher.models)
+    return report.reply() | compact(keyword_only=waiting or None)
+
+
+def undo_import(context: Context, run: str) -> Reply:
+    return dict(undo(context, run))
+
+
+def _check(
+    context: Context,
+    items: Iterable[AnyItem],
+    strict: bool,
+    project: str | None,
+    progress: Progress,
+) -> int:
+    """Read the whole source before anything is written, and return how many items it has."""
+    places, count = Places(project, writing=False), 0
+    for batch in in_batches(items):
+        with context.read_everywhere() as work:
+            places.begin(work)
+            for item in batch:
+                if (skipped := _problem_with(item, places)) and strict:
+                    raise InvalidInput(f"Nothing was imported: {skipped.where}: {skipped.reason}")
+        count += len(batch)
+        progress("Reading", count, None)
+    return count
+
+
+def _problem_with(item: AnyItem, places: Places) -> Skipped | None:
+    if not isinstance(item, Item):
+        return item if isinstance(item, Skipped) else None
+    try:
+        work = places.enter(item.project)
+        for argument in ("supersedes", "related"):
+            for reference in getattr(item, argument):
+                find_entry(work, reference, argument)
+    except InvalidInput as error:
+        return Skipped(item.where, str(error))
+    return None
+
+
+@contextmanager
+def _readable_twice(path: Path) -> Iterator[Path]:
+    """The path itself, or a copy of what a pipe gives."""
+    if not path.exists():
+        raise NotFound(f"There is no file or folder at {path}.")
+    try:
+        if path.is_file() or path.is_dir():
+            yield path
+            return
+        with TemporaryDirectory() as folder:
+            copy = Path(folder, path.name)
+            with path.open("rb") as pipe, copy.open("wb") as file:
+                copyfileobj(pipe, file)
+            yield copy
+    except OSError as error:
+        raise InvalidInput(f"Can't read {error.filename or path}: {error.strerror}.") from error

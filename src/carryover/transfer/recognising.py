@@ -1,0 +1,147 @@
+"""Whether the store already has an item.
+
+An imported entry's id follows from its project and from what the item says. So the same item is
+recognised whatever has become of it since: edited, moved, retracted or forgotten.
+"""
+
+from collections import Counter
+from hashlib import blake2b
+from typing import Literal, NamedTuple
+
+from carryover.entries.compare import is_about_another
+from carryover.entries.context import Work
+from carryover.entries.topics import GENERAL
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.ids import new_id
+from carryover.model.records import EVENTS, Entry, Version
+from carryover.text.literals import literals_differ
+from carryover.text.sameness import fingerprint, leanings
+from carryover.transfer.items import Item
+
+# "earlier" is a wording that the entry had before its source last changed it.
+Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
+
+_SUPPLIED = ("created", "updated")
+_COMPARED = (
+    "content", "kind", "title", "rationale", "tags", "entities", "domain", "channel", "importance",
+    "confidence", "due", "metadata", "temporal", "shelf_life", "by",
+)  # fmt: skip
+
+
+class Recognised(NamedTuple):
+    standing: Standing
+    # The id that the item has, or is to get.
+    id: str
+    held: Entry | None = None
+
+
+class Recogniser:
+    """For one pass over a source."""
+
+    def __init__(self) -> None:
+        # The second "Yes." of a conversation is another turn. All that is kept of each is a number.
+        self._occurrences: Counter[int] = Counter()
+
+    def recognise(self, work: Work, item: Item) -> Recognised:
+        """The item's entry must be redacted, and have its project and scope."""
+        entry = item.entry
+        if item.rendering_of and (originals := work.tx.entries.with_prefix(item.rendering_of)):
+            return Recognised("same", originals[0].id)
+        entry_id = keyed_id(work, entry.external_id) if entry.external_id else self._id(work, item)
+        held = work.tx.entries.get(entry_id)
+        if held and not entry.external_id and _is_namesake(work, held, entry):
+            entry_id = _derived_id(work, entry_id, entry.content)
+            held = work.tx.entries.get(entry_id)
+        if work.tx.erasure.is_forgotten(entry_id, entry.content):
+            return Recognised("forgotten", entry_id)
+        if entry.external_id or (entry.kind == "map" and not held):
+            held = held or _in_its_place(work, item)
+            if not held and item.loose_key and (twin := _twin(work, item)):
+                return Recognised("same", entry_id, twin)
+            standing = _compare(work, item, work.tx.versions.history(held.id)) if held else "new"
+            return Recognised(standing, entry_id, held)
+        held = held or (_twin(work, item) if _folds(item) else None)
+        return Recognised("same" if held else "new", entry_id, held)
+
+    def _id(self, work: Work, item: Item) -> str:
+        entry = item.entry
+        if _folds(item):
+            text = (fingerprint(entry.content), *leanings(entry, item.topic).values())
+            return _derived_id(work, entry.kind, entry.scope, *text)
+        at = entry.at.isoformat() if entry.at else None
+        said = (entry.kind, entry.content, item.topic, item.session, entry.by, at)
+        number = hash((work.project_id, *said))
+        self._occurrences[number] += 1
+        return _derived_id(work, *said, self._occurrences[number])
+
+
+def keyed_id(work: Work, external_id: str) -> str:
+    return _derived_id(work, external_id)
+
+
+def with_key(work: Work, external_id: str) -> Entry | None:
+    keyed = work.tx.entries.find(EVERY_ENTRY._replace(external_id=external_id), "written")
+    return next((entry for entry in keyed if entry.project == work.project_id), None)
+
+
+def _derived_id(work: Work, *parts: str | int | None) -> str:
+    # Ids outlive forgotten text, so they are salted, and no two stores share a salt by chance.
+    salt = work.project_id or work.tx.erasure.salt()
+    return new_id(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
+
+
+def _is_namesake(work: Work, held: Entry, entry: Entry) -> bool:
+    """An id takes no account of case, though `userId` and `userID` are two names."""
+    if held.content == entry.content:
+        return False
+    return literals_differ(work.tx.versions.history(held.id)[0].entry.content, entry.content)
+
+
+def _folds(item: Item) -> bool:
+    return item.dedup and item.entry.kind not in (*EVENTS, "map")
+
+
+def _twin(work: Work, item: Item) -> Entry | None:
+    """A retired twin counts too: an import doesn't bring back what was taken back."""
+    entry = item.entry
+    same = work.applying._replace(
+        statuses=None, with_withheld=True, fingerprint=fingerprint(entry.content)
+    )
+    twins = work.tx.entries.find(same, "written", limit=50)
+    return next(
+        (
+            twin
+            for twin in twins
+            if twin.kind == entry.kind
+            and twin.scope in ("global", entry.scope)
+            and not is_about_another(work, twin, entry, item.topic)
+        ),
+        None,
+    )
+
+
+def _in_its_place(work: Work, item: Item) -> Entry | None:
+    """The entry that saving this item would replace."""
+    entry = item.entry
+    keyed = with_key(work, entry.external_id) if entry.external_id else None
+    if keyed or entry.kind != "map":
+        return keyed
+    owner = entry.project if entry.scope == "project" else None
+    topic = work.tx.topics.named_in(owner, item.topic or GENERAL)
+    maps = work.applying._replace(kinds=["map"], roles=[None], topics=[topic.id] if topic else [])
+    return work.tx.entries.first(maps)
+
+
+def _compare(work: Work, item: Item, history: list[Version]) -> Standing:
+    """Judged by what the source last supplied, so that an edit made here isn't overwritten."""
+    supplied = [version.entry for version in history if version.action in _SUPPLIED]
+    alike = [_alike(work, item, entry) for entry in supplied or [history[-1].entry]]
+    return "same" if alike[-1] else "earlier" if any(alike) else "changed"
+
+
+def _alike(work: Work, item: Item, stored: Entry) -> bool:
+    if any(getattr(item.entry, name) != getattr(stored, name) for name in _COMPARED):
+        return False
+    named = item.topic and work.tx.topics.named(item.topic)
+    # A name that is no longer there may have been changed here.
+    return not named or any(topic.id == stored.topic for topic in named)

@@ -1,0 +1,139 @@
+"""`recall`: search, and say how far to trust what was found."""
+
+from carryover.arguments.recall import RecallArguments
+from carryover.entries.context import Context, Work
+from carryover.entries.trust import Trust
+from carryover.model.filters import EntryFilter
+from carryover.model.ids import short_id
+from carryover.model.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
+from carryover.search.passages import PASSAGE_CHARS
+from carryover.search.searcher import Hit
+from carryover.search.text import index_terms, query_terms
+from carryover.text.quoting import preview
+from carryover.verbs.cautions import STALE_WARNING, as_stale, cautions
+from carryover.verbs.finding import Findings, Group, find
+from carryover.verbs.rows import Rows
+
+_CONTENT_CHARS = 1_500
+_ROW_OVERHEAD = 200
+_PREVIEW_CHARS = 160
+_SUMMARY_CHARS = 400
+_ALSO_SHOWN = 3
+
+
+def recall(context: Context, given: RecallArguments) -> Reply:
+    context.searcher.anticipate(given.query)
+    context.catch_up()
+    with context.read(given.project) as work:
+        findings = find(work, given)
+        past = findings.set_apart[: given.limit] if given.intent == "current" else []
+        rows = _rows(work, findings, [*findings.groups, *(Group(h, []) for h in past)], given.query)
+    ranked = [{"rank": rank} | row for rank, row in enumerate(rows[: len(findings.groups)], 1)]
+    stale = [row for row in ranked if "last_known" in row]
+    no_answer = not any(hit.strong for hit in _best_hits(findings))
+    sessions = [hit for hit in findings.sessions if hit.strong or no_answer]
+    head = compact(stale_warning=STALE_WARNING if stale else None)
+    return (
+        head
+        | {"results": [row for row in ranked if "last_known" not in row]}
+        | compact(
+            possibly_stale=stale,
+            historical_matches=rows[len(ranked) :],
+            excluded_nonhistorical=given.intent == "history" and (len(findings.set_apart) or None),
+            sessions_matched=[_session_row(findings.trust, hit, given.query) for hit in sessions],
+            no_answer=no_answer,
+            has_more=findings.has_more or len(rows) < len(findings.groups),
+            undated_skipped=findings.undated_skipped or None,
+            hint=_hint(context, findings, rows, no_answer),
+            mode="keyword" if findings.keyword_mode else None,
+        )
+    )
+
+
+def _best_hits(findings: Findings) -> list[Hit]:
+    return [*(group.best for group in findings.groups), *findings.sessions]
+
+
+def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> list[Reply]:
+    entries = [group.best.entry for group in groups]
+    describe = Rows(work, entries)
+    topics = [entry.topic for entry in entries if entry.topic]
+    mapped = work.tx.entries.count_by("topic", EntryFilter(kinds=["map"], topics=topics))
+    room = min(_CONTENT_CHARS, ROWS_CHARS // max(len(groups), 1) - _ROW_OVERHEAD)
+
+    def row(best: Hit, others: list[Hit]) -> Reply:
+        entry = best.entry
+        plain = describe.brief(entry, _excerpt(best, query, room)) | compact(
+            match=_match(best),
+            has_map=entry.topic in mapped and entry.kind != "map",
+            also_matched=[_also_row(findings.trust, hit) for hit in others[:_ALSO_SHOWN]],
+        )
+        labelled = plain | cautions(findings.trust, entry, findings.rivals.get(entry.id))
+        return as_stale(findings.trust, entry, labelled) or labelled
+
+    return fitting(row(*group) for group in groups)
+
+
+def _match(hit: Hit) -> str:
+    return "strong" if hit.strong else "weak"
+
+
+def _also_row(trust: Trust, hit: Hit) -> Reply:
+    return compact(
+        entry_id=short_id(hit.entry.id),
+        kind=hit.entry.kind,
+        preview=preview(hit.entry.content, _PREVIEW_CHARS),
+        added=day(hit.entry.at),
+        origin=hit.entry.origin if hit.entry.origin != "own" else None,
+        by=hit.entry.by,
+        warning="; ".join(trust.labels(hit.entry)),
+    )
+
+
+def _session_row(trust: Trust, hit: Hit, query: str) -> Reply:
+    content, unmerged = _excerpt(hit, query, _SUMMARY_CHARS), trust.is_unmerged(hit.entry)
+    return compact(
+        entry_id=short_id(hit.entry.id),
+        session_id=hit.entry.session and short_id(hit.entry.session),
+        content=content,
+        content_chars=len(hit.entry.content) if content != hit.entry.content else None,
+        added=day(hit.entry.at),
+        match=_match(hit),
+        branch=unmerged and hit.entry.branch,
+        unmerged=unmerged,
+    )
+
+
+def _excerpt(hit: Hit, query: str, room: int) -> str:
+    """The whole text if it fits, or else the passage that matched, around the query's words."""
+    content = hit.entry.content
+    fits = len(clipped(content, room))
+    if clipped(content, room) == content:
+        return content
+    terms = set(query_terms(query))
+    first = max(min(hit.start, len(content) - fits), 0)
+    starts = range(first, min(first + PASSAGE_CHARS, len(content)), max(fits // 2, 1))
+    parts = (clipped(content[start : start + room], room) for start in starts)
+    return max(parts, key=lambda part: len(terms.intersection(index_terms(part))))
+
+
+def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bool) -> str:
+    hints = []
+    if no_answer and findings.set_apart:
+        hints.append("Entries that match were set apart by intent. Try intent any.")
+    elif no_answer and rows:
+        hints.append(
+            "Nothing matches well. Try other words in queries, or say that it isn't known."
+        )
+    elif no_answer:
+        hints.append(
+            "Nothing found. Try other words or fewer filters; learn the answer once known."
+        )
+    if any("content_chars" in row for row in rows):
+        hints.append("A row with content_chars is an excerpt: inspect view=entries reads it whole.")
+    if len(rows) < len(findings.groups):
+        hints.append("More rows matched than a reply can hold. Narrow the search.")
+    models = context.searcher.models
+    if findings.keyword_mode and models.enabled and models.problem:
+        hints.append(f"Searched by keyword only. {models.problem}")
+    return " ".join(hints)

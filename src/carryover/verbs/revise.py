@@ -1,0 +1,216 @@
+"""`revise`: correct entries and topics. Every change is a new version, so each can be undone."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from carryover.arguments.revise import Action, ReviseArguments
+from carryover.entries import edit as entry_edits
+from carryover.entries import topic_edits
+from carryover.entries.compare import record_conflicts
+from carryover.entries.context import Context, Work
+from carryover.entries.edit import DETAILS
+from carryover.entries.references import find_own, find_topic
+from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.sources import unreadable_sources
+from carryover.entries.supersede import retract_branch, supersede
+from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
+from carryover.model.ids import short_id
+from carryover.model.limits import NAME_CHARS
+from carryover.model.records import Entry, Topic
+from carryover.model.replies import Reply, compact, fitting
+from carryover.store.records.access import EVERYWHERE
+from carryover.text.quoting import preview
+from carryover.text.scrubbing import Scrubber
+from carryover.verbs.rows import Rows
+
+_PREVIEW_CHARS = 160
+
+
+class _Edit(NamedTuple):
+    apply: Callable[[Work, ReviseArguments, Entry], Entry]
+    # As the entry's history tells it.
+    logged_as: str
+    takes: tuple[str, ...] = ()
+
+
+_EDITS: dict[Action, _Edit] = {
+    "verify": _Edit(entry_edits.verified, "verified", ("sources",)),
+    "edit": _Edit(entry_edits.edited, "edited", ("content", "topic", *DETAILS)),
+    "retract": _Edit(entry_edits.retracted, "retracted"),
+    "restore": _Edit(entry_edits.restored, "restored"),
+    "done": _Edit(entry_edits.done, "done"),
+    "pin": _Edit(entry_edits.pinned, "pinned"),
+    "unpin": _Edit(entry_edits.unpinned, "unpinned"),
+    "move": _Edit(entry_edits.moved, "moved", ("topic", "to", "scope")),
+}
+
+
+def revise(context: Context, given: ReviseArguments) -> Reply:
+    scrubber = Scrubber()
+    if given.content:
+        given = given.model_copy(update={"content": scrubber.text(given.content)})
+        context.searcher.prepare([given.content] if given.content and given.entries else [])
+    only_removes = given.action in ("retract", "unpin") and not given.note
+    with context.write(given.project, even_if_off=only_removes) as work:
+        reply = {"action": given.action} | _dispatch(work, given)
+        scrubber.note(work.tx.redacted)
+    context.catch_up()
+    return reply | compact(redacted=scrubber.kinds)
+
+
+def _dispatch(work: Work, given: ReviseArguments) -> Reply:
+    if given.action in ("rename", "merge") or (given.action == "edit" and not given.entries):
+        return _revise_topic(work, given)
+    if given.action == "retract" and given.branch:
+        _accept_only(given, "branch")
+        return _retract_branch(work, given.branch, given.note)
+    if not given.entries:
+        raise InvalidArgument(f"entries is required to {given.action}: ids from recall or inspect.")
+    entries = list(
+        {e.id: e for e in (find_own(work, ref, "entries") for ref in given.entries)}.values()
+    )
+    if given.action == "supersede":
+        _accept_only(given, "entries", "content", "to", "topic", *DETAILS)
+        return _supersede(work, given, entries)
+    return _edit_each(work, given, entries, _EDITS[given.action])
+
+
+def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry], edit: _Edit) -> Reply:
+    _accept_only(given, "entries", *edit.takes)
+    if given.action in ("edit", "move") and _given(given).isdisjoint(edit.takes):
+        raise InvalidArgument(f"{edit.takes[0]} is required to {given.action}.")
+    if given.content and len(entries) > 1:
+        raise InvalidArgument("entries: content can reword only one entry. Give one id.")
+    changed, unchanged = [], []
+    for entry in entries:
+        new = edit.apply(work, given, entry)
+        if new == entry:
+            unchanged.append(short_id(entry.id))
+            continue
+        changed.append(work.tx.versions.revise(new, edit.logged_as, given.note or None))
+        record_conflicts(work, new, entry.conflicts_with)
+        if new.kind == "map" and new.topic and new.status == "active":
+            topic_edits.keep_newest_map(work, new.topic, preferred=new.id)
+    return _changes(work, changed) | compact(unchanged=unchanged)
+
+
+def _supersede(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
+    for entry in entries:
+        entry_edits.require_active(entry)
+    note, successor = given.note or None, _successor(work, given, entries)
+    if successor is None:
+        retired = (entry._replace(status="superseded") for entry in entries)
+        return _changes(work, [work.tx.versions.revise(e, "superseded", note) for e in retired])
+    ids = [entry.id for entry in entries]
+    if successor.id in ids or successor.status != "active":
+        raise InvalidInput("to must be an active entry other than those that it supersedes.")
+    if not set(ids) <= set(successor.supersedes):
+        replaces = tuple(dict.fromkeys([*successor.supersedes, *ids]))
+        successor = work.tx.versions.revise(successor._replace(supersedes=replaces), "amended")
+    # Saving a new successor has retired them already.
+    current = filter(None, map(work.tx.entries.get, ids))
+    retired_now = [
+        entry if entry.superseded_by == successor.id else supersede(work, entry, successor, note)
+        for entry in current
+    ]
+    return {"entry_id": short_id(successor.id)} | _changes(work, retired_now)
+
+
+def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entry | None:
+    if given.to and given.content:
+        raise InvalidArgument("Give content for a new successor or to for a saved one, not both.")
+    if not given.content:
+        _accept_only(given, "entries", "to")
+        return find_own(work, given.to, "to") if given.to else None
+    first = entries[0]
+    inherited = ("tags", "domain", "channel", "importance", "pinned", "due")
+    entry = new_entry(work, given.content, first.kind, first.scope)._replace(
+        **{name: getattr(first, name) for name in inherited} | entry_edits.details(work, given),
+        supersedes=tuple(entry.id for entry in entries),
+        session=work.session().id,
+    )
+    if first.scope == "project" and first.project != work.project_id:
+        entry = entry._replace(project=first.project, scope="project", branch=None, commit=None)
+    return save(work, Draft(entry, given.topic or first.topic, note=given.note or None)).entry
+
+
+def _retract_branch(work: Work, branch: str, note: str | None) -> Reply:
+    retracted = retract_branch(work, branch, note or None) if work.project_id else []
+    if not retracted:
+        raise NotFound(
+            f"branch: no active entry of this project was learned on {preview(branch, 80)!r}. "
+            "Use the branch that recall shows."
+        )
+    return _changes(work, retracted)
+
+
+def _revise_topic(work: Work, given: ReviseArguments) -> Reply:
+    if not given.topic:
+        what = "entries or topic" if given.action == "edit" else "topic"
+        raise InvalidArgument(f"{what} is required to {given.action}.")
+    topic = _own_topic(work, given.topic, "topic")
+    if given.action == "edit":
+        return _topic_reply(_describe(work, given, topic))
+    _accept_only(given, "topic", "to", "content")
+    other = given.to or given.content
+    if not other or len(other) > NAME_CHARS:
+        raise InvalidArgument(f"to is required to {given.action}: a name of a topic.")
+    if given.action == "rename":
+        return _topic_reply(topic_edits.rename(work, topic, other))
+    target = _own_topic(work, other, "to")
+    if target.id == topic.id or target.project != topic.project:
+        raise InvalidInput("to must be another topic of the same project. Otherwise use move.")
+    # A global topic may also hold entries that are hidden from here.
+    everywhere = work._replace(tx=work.tx.seen_from(EVERYWHERE))
+    moved = topic_edits.merge(everywhere, topic, target, given.note or None)
+    return _topic_reply(target) | {"moved": len(moved)}
+
+
+def _describe(work: Work, given: ReviseArguments, topic: Topic) -> Topic:
+    _accept_only(given, "topic", "content", "domain", "tags")
+    if _given(given) == {"topic"}:
+        raise InvalidArgument("content is required to edit a topic: its summary.")
+    if given.content is not None:
+        topic = topic._replace(summary=given.content or None)
+    return work.tx.topics.save(topic._replace(**entry_edits.details(work, given)))
+
+
+def _own_topic(work: Work, reference: str, argument: str) -> Topic:
+    topic = find_topic(work, reference, argument)
+    if work.place.mode == "isolated" and topic.project != work.project_id:
+        raise InvalidInput(f"{argument}: this project is isolated, and can revise only its own.")
+    return topic
+
+
+def _given(given: ReviseArguments) -> set[str]:
+    """The arguments that say something. Some clients fill the others with empty values."""
+    clearable = ("content", "due", "tags", "sources") if given.action == "edit" else ()
+    names = given.model_fields_set - {"action", "note", "project"}
+    return {name for name in names if getattr(given, name) or name in clearable}
+
+
+def _accept_only(given: ReviseArguments, *names: str) -> None:
+    """An argument that the action would ignore is more likely a mistake than noise."""
+    if extra := sorted(_given(given) - set(names)):
+        raise InvalidArgument(
+            f"{extra[0]} doesn't go with this use of {given.action}. Leave it out."
+        )
+
+
+def _changes(work: Work, entries: list[Entry]) -> Reply:
+    describe = Rows(work, entries)
+    rows = fitting(
+        describe.brief(entry, preview(entry.content, _PREVIEW_CHARS))
+        | compact(
+            status=entry.status,
+            pinned=entry.pinned,
+            conflicts_with=[short_id(other) for other in entry.conflicts_with],
+            sources_unchecked=unreadable_sources(entry),
+        )
+        for entry in entries
+    )
+    return {"changed": rows} | compact(total=len(entries) if len(entries) > len(rows) else None)
+
+
+def _topic_reply(topic: Topic) -> Reply:
+    return compact(topic_id=short_id(topic.id), topic=topic.name, domain=topic.domain)
