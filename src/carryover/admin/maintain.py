@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from carryover.entries.branches import merged_entries, settle
+from carryover.entries.conflicts import conflicting_pairs
 from carryover.entries.context import Context, Work
-from carryover.entries.erase import Doomed
-from carryover.entries.link_edits import prune_links
-from carryover.entries.links import dead_links
+from carryover.entries.erase import Erasure
+from carryover.entries.links import dead_links, prune_links
 from carryover.entries.places import NOWHERE, locate
 from carryover.entries.purge import purge
-from carryover.entries.rivalry import rival_pairs
+from carryover.entries.retrieve import described
 from carryover.entries.trust import Trust
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
@@ -37,7 +37,7 @@ def maintain(context: Context, *, dry_run: bool = False, limit: int = 50) -> Rep
     with context.read_everywhere() as work:
         survey, credentials = _survey(work), list(credentials_held(work))
         dead = len(dead_links(work))
-        forgotten = Doomed([tombstone.entry for tombstone in work.tx.erasure.tombstones()])
+        forgotten = Erasure([tombstone.entry for tombstone in work.tx.erasure.tombstones()])
     unpurged = []
     if not dry_run:
         _tidy(context, survey.merged)
@@ -64,7 +64,7 @@ def _survey(work: Work) -> _Survey:
     for project in (None, *work.tx.projects.all()):
         there = _inside(work, project and project.id)
         trust = Trust(there, git_seconds=_GIT_SECONDS)
-        _note(survey, trust, _own_entries(there, trust), project and project.name)
+        _note(survey, there, _own_entries(there, trust), project and project.name)
         if project and there.place.mode != "off":
             survey.merged[project.id] = merged_entries(there, trust, NO_LIMIT)
     # A pair of a global entry and a project's is met from both sides.
@@ -84,14 +84,15 @@ def _own_entries(work: Work, trust: Trust) -> Iterator[Entry]:
             yield entry
 
 
-def _note(survey: _Survey, trust: Trust, entries: Iterable[Entry], project: str | None) -> None:
+def _note(survey: _Survey, work: Work, entries: Iterable[Entry], project: str | None) -> None:
     disputed = []
-    for entry in entries:
-        if fields := staleness_fields(trust, entry):
+    for row in described(work, entries, git_seconds=_GIT_SECONDS):
+        entry = row.entry
+        if fields := staleness_fields(row, work.now):
             survey.stale.append(_row(entry) | compact(project=project) | fields)
         if entry.conflicts_with:
             disputed.append(entry)
-    for pair in rival_pairs(trust, disputed):
+    for pair in conflicting_pairs(work, disputed):
         rows = [_row(entry) for entry in sorted(pair, key=lambda entry: entry.id)]
         name = " and ".join(row["entry_id"] for row in rows)
         survey.conflicts.append(compact(pair=name, project=project, entries=rows))

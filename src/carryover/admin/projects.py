@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from carryover.entries import topic_edits
 from carryover.entries.context import Context, Work
 from carryover.entries.places import Place, locate
+from carryover.entries.save import change
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
@@ -90,7 +91,7 @@ def _apply_to_projects_below(work: Work, folders: list[str], but: Project | None
 def _move_contents(work: Work, source: Project, target: Project) -> int:
     entries = work.tx.entries.find(EVERY_ENTRY._replace(project=source.id), "written")
     for entry in entries:
-        work.tx.versions.revise(entry._replace(project=target.id), "moved", f"from {source.name}")
+        change(work, entry._replace(project=target.id), "moved", f"from {source.name}")
     for topic in work.tx.topics.within(source.id):
         if topic.project != source.id:
             continue

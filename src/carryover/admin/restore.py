@@ -1,7 +1,7 @@
 """What the user has decided since a backup, which restoring it must not undo."""
 
 from carryover.admin.keys import REVOKED
-from carryover.entries.erase import Doomed, erase
+from carryover.entries.erase import Erasure, erase
 from carryover.entries.purge import FORGOTTEN_GROUPS, OWED
 from carryover.spaces.restoring import keep_memberships
 from carryover.store.protocol import Carry
@@ -30,7 +30,7 @@ def _keep_modes(present: Transaction, restored: Transaction) -> None:
 
 def _keep_entries_forgotten(present: Transaction, restored: Transaction) -> None:
     tombstones = present.erasure.tombstones()
-    erase(restored, Doomed([tombstone.entry for tombstone in tombstones]))
+    erase(restored, Erasure([tombstone.entry for tombstone in tombstones]))
     for tombstone in tombstones:
         restored.erasure.add_tombstone(tombstone)
     restored.state.adopt(present.state, OWED)
@@ -40,11 +40,11 @@ def _keep_groups_forgotten(present: Transaction, restored: Transaction) -> None:
     """A backup that has the note of one was made later, so what it holds is to stay."""
     present, restored = present.seen_from(EVERYWHERE), restored.seen_from(EVERYWHERE)
     for group in restored.state.adopt(present.state, FORGOTTEN_GROUPS).values():
-        doomed = Doomed(**group)
-        held = restored.entries.find(where) if (where := doomed.filter()) else []
+        erasure = Erasure(**group)
+        held = restored.entries.find(where) if (where := erasure.filter()) else []
         # An entry that was moved out beforehand was not forgotten, and needs its place back.
         if not any(present.entries.get(entry.id) for entry in held):
-            erase(restored, doomed._replace(entries=[entry.id for entry in held]))
+            erase(restored, erasure._replace(entries=[entry.id for entry in held]))
 
 
 # Apart, so that each is kept whose records a damaged store can still give.

@@ -28,7 +28,7 @@ class RecallArguments(Arguments):
     kind: Several[Choice[Kind]] = Field([], description="Default: all but turn.")
     limit: _Limit = Field(5, description="Default 5.")
     scope: Choice[Literal["auto", "project", "all"]] = Field(
-        "auto", description="auto (default): this project first. project: it and global only."
+        "auto", description="Default: this project and global. all: other projects too."
     )
     project: Reference | None = Field(None, description="Id, name or path. Default: this one.")
     topics: Several[Name] = Field([], description="Only these topics.")

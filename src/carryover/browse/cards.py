@@ -5,8 +5,9 @@ from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
 from carryover.entries.context import Work
-from carryover.entries.trust import Staleness, Trust
+from carryover.entries.trust import Trust
 from carryover.model.records import Entry, Project, Topic
+from carryover.model.retrieved import Staleness
 from carryover.verbs.rows import Rows
 
 PAGE = 20
@@ -51,7 +52,7 @@ def cards(work: Work, entries: Sequence[Entry], trust: Trust | None = None) -> l
             rows.other_project(entry),
             trust.staleness(entry) if is_active else None,
             trust.is_unmerged(entry),
-            trust.rivals(entry) if is_active else [],
+            trust.conflicts(entry) if is_active else [],
         )
 
     return [card(entry) for entry in entries]

@@ -12,7 +12,7 @@ from carryover.entries.context import Work
 from carryover.entries.references import matching_topics, unknown_topic
 from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE, Entry, Kind, Status
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.verbs.finding import find
 
 _UNDATED = datetime.min.replace(tzinfo=UTC)
@@ -54,13 +54,13 @@ def search(work: Work, query: str, filters: Filters, limit: int = PAGE) -> Answe
     )
     if filters.status == "active":
         findings = find(work, given)
-        hits: Sequence[Hit] = [group.best for group in findings.groups]
+        hits: Sequence[Retrieved] = [group.best for group in findings.groups]
         has_more, keyword_mode = findings.has_more, findings.keyword_mode
     else:
         found = work.context.searcher.search(
             work.tx, [given.query], where, limit=limit, effort="fast", now=work.now
         )
-        hits, has_more, keyword_mode = found.hits, found.has_more, found.mode == "keyword"
+        hits, has_more, keyword_mode = found.rows, found.has_more, not found.by_meaning
     shown = cards(work, [hit.entry for hit in hits], trust_of(work, where.as_of))
     matches = [Match(card, hit.strong, hit.why) for card, hit in zip(shown, hits, strict=True)]
     return Answer(matches, has_more, keyword_mode)

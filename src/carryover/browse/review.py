@@ -15,9 +15,9 @@ from carryover.browse.cards import (
 )
 from carryover.browse.listing import here
 from carryover.browse.topics import hot_topics
+from carryover.entries.conflicts import conflicting_pairs
 from carryover.entries.context import Work
 from carryover.entries.promotion import promotion_candidates, suggested_topic
-from carryover.entries.rivalry import rival_pairs
 from carryover.entries.trust import Trust
 from carryover.model.filters import EntryFilter, Order
 from carryover.model.records import Entry
@@ -42,7 +42,7 @@ class Promotion(NamedTuple):
 def review_queue(work: Work) -> Queue:
     trust = trust_of(work)
     disputed = _paged(work, here(work)._replace(concern="disputed"), "changed")
-    pairs = page_of(list(islice(rival_pairs(trust, disputed), PAGE + 1)))
+    pairs = page_of(list(islice(conflicting_pairs(work, disputed), PAGE + 1)))
     captured = work.tx.entries.find(
         here(work)._replace(concern="captured", roles=[None]), "changed", PAGE + 1
     )

@@ -1,19 +1,19 @@
 """Finding entries by fields that only another system has, which the store can't filter on."""
 
 from collections.abc import Callable, Iterator, Mapping
-from itertools import count, islice
+from itertools import count
 from typing import Any
 
+from carryover.entries import retrieve
 from carryover.entries.context import Work
 from carryover.entries.trust import Trust
 from carryover.model.filters import EntryFilter, Order
 from carryover.model.records import Entry, Session, Topic
-from carryover.search.searcher import Found
+from carryover.model.retrieved import Results
 from carryover.search.text import index_terms, query_terms
 
 Keep = Callable[[Entry], bool]
 
-_DEEPER_SEARCHES = (200, 2_000)
 _PAGE = 500
 
 
@@ -23,22 +23,12 @@ def own_fields(record: Entry | Session | Topic, system: str) -> dict[str, Any]:
     return dict(fields) if isinstance(fields, Mapping) else {}
 
 
-def best_matches(work: Work, query: str, where: EntryFilter, keep: Keep, limit: int) -> Found:
-    """The best hits that `keep` accepts, searching deeper while it turns too many away."""
-    keep = _unless_replaced(work, where, keep)
-    for depth in (limit, *_DEEPER_SEARCHES):
-        found = work.context.searcher.search(
-            work.tx, [query], where, limit=depth, effort="best", now=work.now
-        )
-        hits = [hit for hit in found.hits if keep(hit.entry)]
-        if len(hits) >= limit or not found.has_more:
-            break
-    return found._replace(hits=hits[:limit], has_more=found.has_more or len(hits) > limit)
+def best_matches(work: Work, query: str, where: EntryFilter, keep: Keep, limit: int) -> Results:
+    return retrieve.search(work, [query], where, limit, keep=keep)
 
 
 def listed(work: Work, where: EntryFilter, order: Order, keep: Keep, limit: int) -> list[Entry]:
-    keep = _unless_replaced(work, where, keep)
-    return list(islice(filter(keep, in_order(work, where, order)), limit))
+    return [row.entry for row in retrieve.listed(work, where, order, limit, keep=keep)]
 
 
 def shared_terms(query: str, entry: Entry, topic_name: str = "") -> int:
@@ -51,12 +41,6 @@ def stale_note(work: Work, entry: Entry) -> str | None:
     """What to check before relying on an entry that may be out of date."""
     stale = Trust(work).staleness(entry) if entry.status == "active" else None
     return stale.next_step if stale else None
-
-
-def _unless_replaced(work: Work, where: EntryFilter, keep: Keep) -> Keep:
-    """What a merged branch replaced is retired here, though its status doesn't say so yet."""
-    trust = Trust(work)
-    return lambda entry: keep(entry) and (where.statuses is None or not trust.is_replaced(entry))
 
 
 def in_order(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:

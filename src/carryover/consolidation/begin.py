@@ -12,7 +12,7 @@ from carryover.consolidation.progress import count_waiting, progress_of, waiting
 from carryover.consolidation.rules import rules_of
 from carryover.consolidation.scenes import Scene, read_scene, scene_topics
 from carryover.consolidation.tracing import terms_in
-from carryover.entries.compare import look_alikes
+from carryover.entries.conflicts import similar_among
 from carryover.entries.context import Context, Work
 from carryover.model.ids import new_id, short_id
 from carryover.model.limits import REPLY_CHARS
@@ -199,7 +199,7 @@ class _Window:
         group = self._group_of.get(atom.id, atom.id)
         others = [n for n in near if self._group_of.get(n.entry.id, n.entry.id) != group]
         by_id = {other.id: other for other, _ in others}
-        return [by_id[alike.entry_id] for alike in look_alikes(atom, others)]
+        return [by_id[alike.entry_id] for alike in similar_among(atom, others)]
 
 
 def _atom_row(atom: Entry, alike: list[Entry]) -> Reply:

@@ -64,7 +64,7 @@ class Tracer:
         found = work.context.searcher.search(
             work.tx, [text[:1_000]], pool(work), limit=1, effort="fast", now=work.now
         )
-        return [hit.entry for hit in found.hits if hit.strong]
+        return [hit.entry for hit in found.rows if hit.strong]
 
     def _explain(
         self, terms: frozenset[str], cited: list[Entry], candidates: list[Entry]

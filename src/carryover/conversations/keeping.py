@@ -7,12 +7,11 @@ from carryover.conversations.digest import Digest, Turn
 from carryover.conversations.events import Event, Said
 from carryover.conversations.handoff import Handoff
 from carryover.conversations.retention import days_kept
-from carryover.entries.compare import CLAIMS
 from carryover.entries.context import Work
 from carryover.entries.save import Draft, new_entry, save
 from carryover.model.codec import pack, unpack
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
-from carryover.model.records import KNOWLEDGE, Entry, Kind, Scope
+from carryover.model.records import CLAIMS, KNOWLEDGE, Entry, Kind, Scope
 from carryover.text.sameness import fingerprint
 
 CAPTURED = "captured"

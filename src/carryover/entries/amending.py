@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from carryover.entries.context import Work
+from carryover.entries.save import change
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.model.records import Entry, Session, Topic
 
 
 def amend(work: Work, entry: Entry, amended: Entry) -> Entry:
     """No version is added if nothing differs."""
-    return entry if amended == entry else work.tx.versions.revise(amended, "amended")
+    return entry if amended == entry else change(work, amended, "amended")
 
 
 def add_tags(work: Work, entry: Entry, tags: Sequence[str]) -> Entry:
@@ -18,7 +19,7 @@ def add_tags(work: Work, entry: Entry, tags: Sequence[str]) -> Entry:
 
 
 def refile(work: Work, entry: Entry, topic: Topic, note: str | None = None) -> None:
-    work.tx.versions.revise(entry._replace(topic=topic.id), "moved", note)
+    change(work, entry._replace(topic=topic.id), "moved", note)
     if entry.kind == "map":
         keep_newest_map(work, topic.id)
 

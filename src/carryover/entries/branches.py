@@ -1,14 +1,15 @@
-"""Recording that a branch has been merged, while git can still show it.
+"""What becomes of a branch's entries when it is merged, or abandoned.
 
-The commits of a squashed branch are pruned in time, and other machines never had them.
+A merge is recorded while git can still show it. The commits of a squashed branch are pruned in
+time, and other machines never had them.
 """
 
 from carryover.entries.context import Context, Work
-from carryover.entries.supersede import only_on_its_branch, supersede
-from carryover.entries.trust import Trust
+from carryover.entries.save import change, supersede
+from carryover.entries.trust import Trust, with_words_of
 from carryover.git.branches import TRUNKS
 from carryover.model.filters import EntryFilter
-from carryover.model.records import KNOWLEDGE, Entry
+from carryover.model.records import EVENTS, KNOWLEDGE, Entry
 
 _RECENT_ENTRIES = 300
 _GIT_SECONDS = 0.5
@@ -43,8 +44,33 @@ def settle(work: Work, merged: list[Entry]) -> None:
     trust = Trust(work)
     for entry in filter(None, (work.tx.entries.get(found.id) for found in merged)):
         on_trunk = entry._replace(branch=checkout.branch, commit=checkout.commit)
-        work.tx.versions.revise(on_trunk, "merged", f"from {entry.branch}")
+        change(work, on_trunk, "merged", f"from {entry.branch}")
         for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
             is_replaced = entry.id in (new.id for new in trust.successors(old))
-            if is_replaced and not only_on_its_branch(work, old, on_trunk):
+            if is_replaced and not trust.still_holds_elsewhere(old, on_trunk):
                 supersede(work, old, on_trunk)
+
+
+def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
+    """Retract what was learned on a branch, and release what that had replaced."""
+    learned = EntryFilter(project=work.project_id, scope="project", branch=branch, statuses=None)
+    retracted, trust = [], Trust(work)
+    for entry in work.tx.entries.find(learned, "written"):
+        for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
+            if old.superseded_by == entry.id:
+                others = (new.id for new in trust.successors(old) if new.branch != branch)
+                released = old._replace(superseded_by=next(others, None))
+                change(work, released, "restored", note)
+        # What was said and done on the branch did happen.
+        if entry.status == "active" and entry.kind not in EVENTS:
+            retracted.append(_take_back(work, entry, note))
+    return retracted
+
+
+def _take_back(work: Work, entry: Entry, note: str | None) -> Entry:
+    """A map or keyed entry that the branch only saved anew returns to its earlier words."""
+    versions = (version.entry for version in reversed(work.tx.versions.history(entry.id)))
+    earlier = next((version for version in versions if version.branch != entry.branch), None)
+    if earlier and earlier.status == "active":
+        return change(work, with_words_of(earlier, entry), "restored", note)
+    return change(work, entry._replace(status="retracted"), "retracted", note)

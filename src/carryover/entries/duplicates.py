@@ -1,43 +1,89 @@
-"""Folding a repeat into the entry that already says it."""
+"""Whether a statement is stored already, and what a repeat adds to the entry that has it."""
+
+from collections.abc import Iterable, Iterator
 
 from carryover.entries.context import Work
+from carryover.entries.references import may_change
+from carryover.entries.topics import GENERAL
+from carryover.entries.trust import Trust
 from carryover.git.branches import TRUNKS
-from carryover.model.records import Entry
+from carryover.model.filters import EntryFilter
+from carryover.model.records import EVENTS, Entry
+from carryover.text.sameness import fingerprint, restates, told_apart
 
-_FILLED_IN = ("title", "rationale", "domain", "due", "shelf_life", "temporal")
+_SAME_TEXTS = 50
+_FILLED_IN = ("title", "rationale", "domain", "due", "shelf_life", "temporal", "guard")
 _DEFAULT_RATING = 3
 
 
-def fold(work: Work, twin: Entry, repeat: Entry) -> Entry:
-    """Keep whatever the repeat adds, and count it as a confirmation. It never verifies."""
-    merged = _merged(twin, repeat)
-    if _confirms(work, twin, repeat):
-        counted = merged._replace(confirmations=twin.confirmations + 1)
-        return work.tx.versions.revise(counted, "confirmed")
-    return twin if merged == twin else work.tx.versions.revise(merged, "amended")
+def with_same_text(work: Work, text: str, where: EntryFilter) -> list[Entry]:
+    """The entries that have this text, give or take case, spacing and end punctuation."""
+    same = where._replace(fingerprint=fingerprint(text))
+    return work.tx.entries.find(same, "written", _SAME_TEXTS)
 
 
-def _merged(twin: Entry, repeat: Entry) -> Entry:
-    cited = {source.reference: source for source in twin.sources}
+def with_same_key(work: Work, external_id: str, project: str | None) -> Entry | None:
+    keyed = EntryFilter(statuses=None, external_id=external_id, with_withheld=True)
+    return next((e for e in work.tx.entries.find(keyed, "written") if e.project == project), None)
+
+
+def can_be_duplicate(entry: Entry) -> bool:
+    """A caller's key must stay findable, a map belongs to its topic, and events do recur."""
+    return not (entry.external_id or entry.role) and entry.kind not in (*EVENTS, "map")
+
+
+def saying_the_same(
+    work: Work, entry: Entry, topic: str | None, others: Iterable[Entry]
+) -> Iterator[Entry]:
+    """The others that make the same statement as an entry that is to go under `topic`."""
+    mark = fingerprint(entry.content)
+    for other in others:
+        if other.kind != entry.kind or other.scope not in ("global", entry.scope):
+            continue
+        is_alike = fingerprint(other.content) == mark or restates(entry.content, other.content)
+        if is_alike and not _is_about_another(work, other, entry, topic):
+            yield other
+
+
+def takes_repeat(work: Work, original: Entry, repeat: Entry) -> bool:
+    """Whether an entry that says the same applies wherever the repeat would."""
+    if original.id in repeat.supersedes or original.superseded_by:
+        return False
+    if original.channel != repeat.channel or not may_change(work, original):
+        return False
+    if (original.temporal == "historical") != (repeat.temporal == "historical"):
+        return False
+    # On a trunk the original is adopted; another side branch needs an entry of its own.
+    on_trunk = original.branch in TRUNKS or repeat.branch in TRUNKS
+    return on_trunk or not Trust(work).is_unmerged(original)
+
+
+def with_repeat(original: Entry, repeat: Entry) -> Entry:
+    """The entry with whatever the repeat adds. A repeat never verifies it."""
+    cited = {source.reference: source for source in original.sources}
     cited |= {s.reference: s for s in repeat.sources if s.fingerprint or s.reference not in cited}
-    merged = twin._replace(
-        tags=tuple(dict.fromkeys(twin.tags + repeat.tags)),
-        entities=tuple(dict.fromkeys(twin.entities + repeat.entities)),
+    ratings = {
+        name: rating
+        for name in ("importance", "confidence")
+        if (rating := getattr(repeat, name)) != _DEFAULT_RATING
+    }
+    merged = original._replace(
+        tags=tuple(dict.fromkeys(original.tags + repeat.tags)),
+        entities=tuple(dict.fromkeys(original.entities + repeat.entities)),
+        paths=tuple(dict.fromkeys(original.paths + repeat.paths)),
         sources=tuple(cited.values()),
-        supersedes=tuple(dict.fromkeys(twin.supersedes + repeat.supersedes)),
-        importance=twin.importance if repeat.importance == _DEFAULT_RATING else repeat.importance,
-        confidence=twin.confidence if repeat.confidence == _DEFAULT_RATING else repeat.confidence,
-        metadata={**twin.metadata, **repeat.metadata},
-        **{name: getattr(repeat, name) or getattr(twin, name) for name in _FILLED_IN},
+        supersedes=tuple(dict.fromkeys(original.supersedes + repeat.supersedes)),
+        metadata={**original.metadata, **repeat.metadata},
+        **ratings | {name: getattr(repeat, name) or getattr(original, name) for name in _FILLED_IN},
     )
-    if repeat.branch in TRUNKS and twin.branch not in (None, *TRUNKS):
+    if repeat.branch in TRUNKS and original.branch not in (None, *TRUNKS):
         # What a branch taught has now been said of the trunk too.
         return merged._replace(branch=repeat.branch, commit=repeat.commit)
     return merged
 
 
-def _confirms(work: Work, twin: Entry, repeat: Entry) -> bool:
-    """Once a session, and only by an author: capture and import repeat what they were shown."""
-    if repeat.origin != "own" or repeat.import_run:
-        return False
-    return not work.tx.versions.exists(twin.id, "confirmed", repeat.session)
+def _is_about_another(work: Work, other: Entry, entry: Entry, topic: str | None) -> bool:
+    """Whether an entry that is to go under `topic`, a name or an id, only reads like the other."""
+    filed = work.tx.topics.get(other.topic) if other.topic and topic else None
+    is_elsewhere = filed and filed.name != GENERAL and not filed.id.startswith(topic or "")
+    return told_apart(other, entry, (filed.name if filed and is_elsewhere else None, topic))

@@ -1,58 +1,67 @@
-"""What each action of `revise` makes of an entry. Nothing here writes it."""
+"""Correcting an entry. Each edit is a new version, and returns the entry as it then is."""
 
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
-from carryover.arguments.revise import ReviseArguments
-from carryover.arguments.types import deadline
-from carryover.entries.compare import look_alikes, neighbours
+from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
+from carryover.entries.membership import author_in
+from carryover.entries.save import change, supersede
 from carryover.entries.sources import cite_all
+from carryover.entries.topic_edits import keep_newest_map
 from carryover.entries.topics import topic_for
 from carryover.entries.trust import Trust
 from carryover.git.sources import as_edited, branched
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import short_id
-from carryover.model.records import Entry, Source
-from carryover.spaces.membership import author_in
-
-DETAILS = (
-    "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
-    "shelf_life", "temporal", "sources",
-)  # fmt: skip
+from carryover.model.records import Entry, Scope, Source
 
 
-def verified(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+def verify(
+    work: Work, entry: Entry, note: str | None = None, sources: Sequence[Source] | None = None
+) -> Entry:
+    """It was checked, and still holds."""
     require_active(entry)
     checkout = work.place.checkout
     side = checkout.branch if checkout and entry.sources and Trust(work).on_side_branch() else None
-    return entry._replace(verified=work.now, sources=_sources_now(work, given, entry, side))
+    cited = _sources_now(work, entry, side) if sources is None else tuple(sources)
+    return change(work, entry._replace(verified=work.now, sources=cited), "verified", note)
 
 
-def edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    entry = entry._replace(**details(work, given))
-    if given.topic:
-        entry = moved(work, given, entry)
-    if not given.content or given.content == entry.content:
-        return entry
-    # Whoever rewrites an entry vouches for it as it now stands.
-    sources = _sources_now(work, given, entry)
-    entry = entry._replace(content=given.content, verified=work.now, sources=sources)
-    entry = entry._replace(by=author_in(work.tx, entry.origin) or entry.by)
-    rivals = [
-        alike.entry_id for alike in look_alikes(entry, neighbours(work, entry)) if alike.conflict
-    ]
-    return entry._replace(conflicts_with=tuple(rivals))
+def edit(
+    work: Work,
+    entry: Entry,
+    fields: Mapping[str, Any],
+    topic: str | None = None,
+    note: str | None = None,
+) -> Entry:
+    """Set some of its fields, its content among them."""
+    edited = entry._replace(**fields)
+    if topic:
+        edited = _placed(work, edited, topic, None)
+    if edited.content != entry.content:
+        # Whoever rewrites an entry vouches for it as it now stands.
+        similar = similar_among(edited, neighbours(work, edited))
+        edited = edited._replace(
+            verified=work.now,
+            sources=edited.sources if "sources" in fields else _sources_now(work, entry),
+            by=author_in(work.tx, entry.origin) or entry.by,
+            conflicts_with=tuple(other.entry_id for other in similar if other.conflict),
+        )
+    return _with_one_map(work, change(work, edited, "edited", note))
 
 
-def retracted(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    return entry._replace(status="retracted")
+def retire(
+    work: Work,
+    entry: Entry,
+    status: Literal["superseded", "retracted", "done"],
+    note: str | None = None,
+) -> Entry:
+    """With no successor."""
+    return change(work, entry._replace(status=status), status, note)
 
 
-def restored(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    return entry._replace(status="active", superseded_by=None)
-
-
-def done(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+def finish(work: Work, entry: Entry, note: str | None = None) -> Entry:
     if entry.kind not in ("goal", "debt", "error"):
         raise InvalidInput(
             f"entries: {short_id(entry.id)} is a {entry.kind}, and only a goal, debt or error can "
@@ -60,43 +69,46 @@ def done(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
         )
     if entry.status != "done":
         require_active(entry)
-    return entry._replace(status="done")
+    return retire(work, entry, "done", note)
 
 
-def pinned(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    require_active(entry)
-    return entry._replace(pinned=True)
+def replace(
+    work: Work, entries: Sequence[Entry], successor: Entry, note: str | None = None
+) -> list[Entry]:
+    """Supersede entries with one that is saved already, and return them."""
+    ids = [entry.id for entry in entries]
+    if successor.id in ids or successor.status != "active":
+        raise InvalidInput("to must be an active entry other than those that it supersedes.")
+    replaces = tuple(dict.fromkeys([*successor.supersedes, *ids]))
+    successor = change(work, successor._replace(supersedes=replaces), "amended")
+    # Saving a new successor has retired them already.
+    return [
+        entry if entry.superseded_by == successor.id else supersede(work, entry, successor, note)
+        for entry in filter(None, map(work.tx.entries.get, ids))
+    ]
 
 
-def unpinned(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    return entry._replace(pinned=False)
+def restore(work: Work, entry: Entry, note: str | None = None) -> Entry:
+    active = entry._replace(status="active", superseded_by=None)
+    return _with_one_map(work, change(work, active, "restored", note))
 
 
-def moved(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
-    if given.scope == "global" and work.place.mode == "isolated":
-        raise InvalidInput("scope: this project is isolated, so nothing of it can be global.")
-    if given.scope == "project" and entry.scope == "global":
-        if work.project_id is None:
-            raise InvalidInput("scope: there is no project here to move it to. Give project.")
-        entry = entry._replace(project=work.project_id)
-    entry = entry._replace(scope=given.scope or entry.scope)
-    current = work.tx.topics.get(entry.topic) if entry.topic else None
-    topic = topic_for(work, entry, given.topic or given.to or (current.name if current else None))
-    return entry._replace(topic=topic.id if topic else None)
+def pin(work: Work, entry: Entry, pinned: bool = True, note: str | None = None) -> Entry:
+    if pinned:
+        require_active(entry)
+    return change(work, entry._replace(pinned=pinned), "pinned" if pinned else "unpinned", note)
 
 
-def details(work: Work, given: ReviseArguments) -> dict[str, Any]:
-    """The fields of an entry that the arguments set. An empty string clears one."""
-    values = {
-        name: value or None for name in DETAILS if (value := getattr(given, name)) is not None
-    }
-    if given.tags is not None:
-        values["tags"] = tuple(dict.fromkeys(given.tags))
-    if given.due is not None:
-        values["due"] = deadline(given.due, work.now)
-    if given.sources is not None:
-        values["sources"] = cite_all(work, given.sources)
-    return values
+def move(
+    work: Work,
+    entry: Entry,
+    topic: str | None,
+    scope: Scope | None = None,
+    note: str | None = None,
+    action: str = "moved",
+) -> Entry:
+    """To another topic, or between this project and the global memory."""
+    return _with_one_map(work, change(work, _placed(work, entry, topic, scope), action, note))
 
 
 def require_active(entry: Entry) -> None:
@@ -104,15 +116,30 @@ def require_active(entry: Entry) -> None:
         raise InvalidInput(f"entries: {short_id(entry.id)} is {entry.status}. Restore it first.")
 
 
-def _sources_now(
-    work: Work, given: ReviseArguments, entry: Entry, branch: str | None = None
-) -> tuple[Source, ...]:
+def _placed(work: Work, entry: Entry, topic: str | None, scope: Scope | None) -> Entry:
+    if scope == "global" and work.place.mode == "isolated":
+        raise InvalidInput("scope: this project is isolated, so nothing of it can be global.")
+    if scope == "project" and entry.scope == "global":
+        if work.project_id is None:
+            raise InvalidInput("scope: there is no project here to move it to. Give project.")
+        entry = entry._replace(project=work.project_id)
+    entry = entry._replace(scope=scope or entry.scope)
+    current = work.tx.topics.get(entry.topic) if entry.topic else None
+    target = topic_for(work, entry, topic or (current.name if current else None))
+    return entry._replace(topic=target.id if target else None)
+
+
+def _with_one_map(work: Work, entry: Entry) -> Entry:
+    if entry.kind == "map" and entry.topic and entry.status == "active":
+        keep_newest_map(work, entry.topic, preferred=entry.id)
+    return entry
+
+
+def _sources_now(work: Work, entry: Entry, branch: str | None = None) -> tuple[Source, ...]:
     """Changed lines are cited as they now read, on `branch` alone if there is one.
 
     Text that only moved keeps its fingerprint.
     """
-    if given.sources is not None:
-        return cite_all(work, given.sources)
     root, sources = work.place.root, list(entry.sources)
     for place, (source, finding) in enumerate(Trust(work).findings(entry)):
         if root and finding.state in ("changed", "gone"):

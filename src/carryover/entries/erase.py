@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from carryover.consolidation.forgetting import mend
+from carryover.entries.membership import shared_topics
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.records import Entry
-from carryover.spaces.membership import shared_topics
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
 
 
-class Doomed(NamedTuple):
+class Erasure(NamedTuple):
     """What to erase, by id, so that the same can be done in a backup."""
 
     entries: Sequence[str] = ()
@@ -39,28 +39,28 @@ def with_derivatives(tx: Transaction, entries: Sequence[Entry]) -> list[Entry]:
     return list(found.values())
 
 
-def erase(tx: Transaction, doomed: Doomed) -> list[str]:
+def erase(tx: Transaction, erasure: Erasure) -> list[str]:
     """Returns the ids of the entries that went."""
     tx = tx.seen_from(EVERYWHERE)
     chosen = [
         entry
-        for batch in batches(doomed.entries)
+        for batch in batches(erasure.entries)
         for entry in tx.entries.find(EVERY_ENTRY._replace(ids=batch))
     ]
     # A backup may hold entries of a session or project that the store has since tidied away.
-    if not doomed.topic and (where := doomed.filter()):
+    if not erasure.topic and (where := erasure.filter()):
         chosen += tx.entries.find(where)
     entries = with_derivatives(tx, chosen)
     topics = {version.entry.topic for e in entries for version in tx.versions.history(e.id)}
     _drop_notes(tx, entries)
     erased = tx.erasure.erase([entry.id for entry in entries], tombstones=True)
     mend(tx, entries)
-    if doomed.project:
-        _remove_project(tx, doomed.project)
-    if doomed.session:
-        tx.sessions.delete(doomed.session)
+    if erasure.project:
+        _remove_project(tx, erasure.project)
+    if erasure.session:
+        tx.sessions.delete(erasure.session)
     # A team knows a shared topic's name anyway, and it must stay shared.
-    for topic in filter(None, (topics - shared_topics(tx)) | {doomed.topic}):
+    for topic in filter(None, (topics - shared_topics(tx)) | {erasure.topic}):
         _remove_if_empty(tx, topic)
     return erased
 

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from carryover.arguments.revise import ReviseArguments
 from carryover.entries.context import Context, Work
-from carryover.entries.edit import moved, require_active
+from carryover.entries.duplicates import with_same_text
+from carryover.entries.edit import move, replace, require_active
 from carryover.entries.references import find_own
-from carryover.entries.supersede import supersede
 from carryover.entries.topics import GENERAL
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
@@ -16,7 +15,7 @@ from carryover.model.replies import Reply, compact
 from carryover.search.text import query_terms
 from carryover.text.conflicts import disagree
 from carryover.text.quoting import preview
-from carryover.text.sameness import content_words, fingerprint, overlap, restates
+from carryover.text.sameness import content_words, overlap, restates
 
 _LESSONS: tuple[Kind, ...] = ("fact", "pattern", "error")
 _SEEDS = 300
@@ -75,16 +74,11 @@ def repeated_lessons(
 
 def promote(context: Context, references: Sequence[str], topic: str) -> None:
     """Make the first entry global, in place of the others."""
-    moving = ReviseArguments.read({"action": "move", "scope": "global", "topic": topic})
     with context.write() as work:
         first, *copies = (find_own(work, entry, "entries") for entry in dict.fromkeys(references))
         for entry in (first, *copies):
             require_active(entry)
-        replaces = tuple(dict.fromkeys([*first.supersedes, *(copy.id for copy in copies)]))
-        promoted = moved(work, moving, first)._replace(supersedes=replaces)
-        promoted = work.tx.versions.revise(promoted, "promoted")
-        for copy in copies:
-            supersede(work, copy, promoted)
+        replace(work, copies, move(work, first, topic, "global", action="promoted"))
     context.catch_up()
 
 
@@ -119,8 +113,7 @@ def suggested_topic(work: Work, copies: Sequence[Entry]) -> str:
 
 def _alike(work: Work, seed: Entry, *, search: bool) -> Iterator[Entry]:
     anywhere = EntryFilter(kinds=_LESSONS)
-    equal = anywhere._replace(fingerprint=fingerprint(seed.content))
-    yield from work.tx.entries.find(equal, "written", _COPIES)
+    yield from with_same_text(work, seed.content, anywhere)[:_COPIES]
     if search:
         # A copy has most of the words, so a few of the longest, which are the rarer, will find it.
         terms = sorted(query_terms(seed.content), key=len)[-_TERMS_SEARCHED:]

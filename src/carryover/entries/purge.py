@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from carryover.entries.context import Context
-from carryover.entries.erase import Doomed, erase
+from carryover.entries.erase import Erasure, erase
 from carryover.model.codec import pack
 from carryover.model.errors import StoreError
 from carryover.model.filters import EVERY_ENTRY
@@ -27,21 +27,21 @@ def owe_purge(tx: Transaction, entry_ids: Sequence[str]) -> None:
         tx.state.put(OWED, new_id(), list(entry_ids))
 
 
-def note_group(tx: Transaction, doomed: Doomed) -> None:
+def note_group(tx: Transaction, erasure: Erasure) -> None:
     """So that restoring a backup that `forget` couldn't reach doesn't bring it back."""
-    if doomed.filter():
-        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(doomed, without=("entries",)))
+    if erasure.filter():
+        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(erasure, without=("entries",)))
 
 
-def purge(context: Context, doomed: Doomed | None = None, texts: Sequence[str] = ()) -> list[str]:
-    """Clear what is owed, and `doomed` with its texts. Returns where some may remain."""
+def purge(context: Context, erasure: Erasure | None = None, texts: Sequence[str] = ()) -> list[str]:
+    """Clear what is owed, and `erasure` with its texts. Returns where some may remain."""
     with context.read_everywhere() as work:
         owed = work.tx.state.latest(OWED)
-    if doomed is None and not owed:
+    if erasure is None and not owed:
         return []
-    doomed = doomed or Doomed()
-    entries = {*doomed.entries, *(entry for entry_ids in owed.values() for entry in entry_ids)}
-    everything = doomed._replace(entries=sorted(entries))
+    erasure = erasure or Erasure()
+    entries = {*erasure.entries, *(entry for entry_ids in owed.values() for entry in entry_ids)}
+    everything = erasure._replace(entries=sorted(entries))
 
     def clear(backup: Transaction) -> None:
         strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
@@ -57,11 +57,11 @@ def purge(context: Context, doomed: Doomed | None = None, texts: Sequence[str] =
 
 
 def _strays(
-    context: Context, backup: Transaction, doomed: Doomed, texts: Sequence[str]
+    context: Context, backup: Transaction, erasure: Erasure, texts: Sequence[str]
 ) -> list[str]:
     """A backup's entries of that topic or text that the store lacks, as after an undo."""
     filters = [EVERY_ENTRY._replace(fingerprint=mark) for mark in set(map(fingerprint, texts))]
-    filters += [EVERY_ENTRY._replace(topics=[doomed.topic])] if doomed.topic else []
+    filters += [EVERY_ENTRY._replace(topics=[erasure.topic])] if erasure.topic else []
     found = {entry.id for where in filters for entry in backup.entries.find(where)}
     with context.read_everywhere() as work:
-        return [one for one in found.difference(doomed.entries) if not work.tx.entries.get(one)]
+        return [one for one in found.difference(erasure.entries) if not work.tx.entries.get(one)]

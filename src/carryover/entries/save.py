@@ -1,31 +1,34 @@
-"""Saving one memory, the same way for `learn`, `checkpoint`, import and capture."""
+"""Every write of an entry comes through here: a new one by `save`, and a later version by `change`.
 
-from collections.abc import Sequence
+The store redacts whatever it takes, and refuses a project that is off.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import Literal, NamedTuple
 
-from carryover.entries import compare as comparing
-from carryover.entries.compare import LookAlike
+from carryover.entries import conflicts, duplicates
+from carryover.entries.conflicts import Similar
 from carryover.entries.context import Work
-from carryover.entries.duplicates import fold
-from carryover.entries.supersede import supersede
+from carryover.entries.membership import shared_topics
+from carryover.entries.references import may_change
 from carryover.entries.topics import topic_for
 from carryover.entries.trust import Trust
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
-from carryover.model.records import Entry, Kind, Link, Scope, Topic
-from carryover.spaces.membership import shared_topics
+from carryover.model.records import Entry, Kind, Link, Scope, Version
 from carryover.text.scrubbing import Scrubber
 
 Action = Literal["created", "duplicate", "updated"]
 
 # What an update keeps from the entry, whatever the draft says.
-_KEPT_ON_UPDATE = ("id", "project", "origin", "import_run", "confirmations", "pinned")
+_KEPT_ON_UPDATE = ("id", "project", "origin", "import_run", "confirmations", "repeated", "pinned")
 # What may differ in a repeat without making it an update.
 _CIRCUMSTANCES = (
     "at", "session", "branch", "commit", "verified", "status", "superseded_by", "conflicts_with",
     "sources",
 )  # fmt: skip
-# What folding would add to a twin, in the author's own words.
+# What a repeat would add to the original, in the author's own words.
 _TELLING = ("title", "rationale", "tags", "entities", "sources")
 
 
@@ -44,7 +47,7 @@ class Saved(NamedTuple):
     action: Action
     redacted: list[str]
     superseded: list[str]
-    similar: Sequence[LookAlike] = ()
+    similar: Sequence[Similar] = ()
 
 
 def new_entry(work: Work, content: str, kind: Kind, scope: Scope | None = None) -> Entry:
@@ -71,70 +74,122 @@ def save(work: Work, draft: Draft, *, search: bool = True) -> Saved:
     """Store a draft, unless the store already has it.
 
     Without `search` it isn't compared with its neighbours, which is for bulk work and for hooks.
+    An entry with a role is a part of something else, so it is stored as it is, in its own topic.
     """
     scrubber = Scrubber()
     entry = scrubber.record(draft.entry)
     draft = draft._replace(entry=entry, topic=draft.topic and scrubber.text(draft.topic))
     stored, action, similar = _store(work, draft, search)
-    superseded = [old for old in entry.supersedes if _supersede(work, old, stored, draft)]
+    superseded = [old for old in entry.supersedes if _replace(work, old, stored, draft)]
     for other in draft.related:
         if other != stored.id and not work.tx.links.between(stored.id, other):
             work.tx.links.save(Link(stored.id, other, "entries", "related", 0.5, work.now))
     return Saved(stored, action, scrubber.kinds, superseded, similar)
 
 
-def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[LookAlike]]:
+def change(
+    work: Work, entry: Entry, action: str, note: str | None = None, since: datetime | None = None
+) -> Entry:
+    """Store an entry's next version, in force from `since` or from now, unless nothing differs."""
+    before = work.tx.entries.get(entry.id)
+    if entry == before:
+        return entry
+    stored = work.tx.versions.revise(entry, action, note, since)
+    _name_in_return(work, stored, before.conflicts_with if before else ())
+    return stored
+
+
+def copy(work: Work, version: Version) -> Entry:
+    """Store a version that another store made, as it is, and make it the entry's latest."""
+    return work.tx.versions.append(version).entry
+
+
+def confirm(work: Work, entry: Entry, session: str | None, at: datetime) -> Entry:
+    """Note that it was said again. That makes it the newer, and counts once in a session."""
+    is_first = not work.tx.versions.exists(entry.id, "confirmed", session)
+    # A later repeat in the session matters only where something else was said in between.
+    if (is_first or entry.conflicts_with) and at >= (entry.last_said or at):
+        entry = entry._replace(repeated=at)
+    counted = entry._replace(confirmations=entry.confirmations + is_first)
+    return change(work, counted, "confirmed" if is_first else "amended")
+
+
+def fold(work: Work, original: Entry, repeat: Entry) -> Entry:
+    """Only an author confirms: capture and import repeat what they were shown."""
+    merged = duplicates.with_repeat(original, repeat)
+    if repeat.origin != "own" or repeat.import_run:
+        return change(work, merged, "amended")
+    return confirm(work, merged, repeat.session, repeat.at or work.now)
+
+
+def supersede(
+    work: Work,
+    old: Entry,
+    successor: Entry,
+    note: str | None = None,
+    since: datetime | None = None,
+) -> Entry:
+    """Retire an entry in favour of another.
+
+    What a side branch replaces still holds elsewhere. It stays active and only names its successor,
+    and `retrieve` hides it wherever that branch is merged.
+    """
+    replaced = old._replace(superseded_by=successor.id)
+    if Trust(work).still_holds_elsewhere(old, successor):
+        return change(work, replaced, "superseded on a branch", note, since)
+    return change(work, replaced._replace(status="superseded"), "superseded", note, since)
+
+
+def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[Similar]]:
     entry = draft.entry
-    if keyed := _with_same_key(work, entry):
+    if entry.role and not draft.topic:
+        return work.tx.versions.create(entry), "created", []
+    if entry.external_id and (
+        keyed := duplicates.with_same_key(work, entry.external_id, entry.project)
+    ):
         topic = topic_for(work, entry, draft.topic) if draft.topic else None
         return *_update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic)), []
-    folds = draft.dedup and comparing.can_fold(entry)
-    if (
-        folds
-        and (twin := comparing.equal_twin(work, entry, draft.topic))
-        and _may_fold(work, twin, draft)
-    ):
-        return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
-    near = comparing.neighbours(work, entry) if search else []
-    if (
-        folds
-        and (twin := comparing.restated_twin(work, entry, draft.topic, near))
-        and _may_fold(work, twin, draft)
-    ):
-        return fold(work, twin, entry), "duplicate", comparing.rivals_of(work, twin)
-    topic = topic_for(work, entry, draft.topic, [neighbour.entry for neighbour in near])
+
+    folds = draft.dedup and duplicates.can_be_duplicate(entry)
+    same_kind = work.applying._replace(kinds=[entry.kind], roles=[None])
+    same_text = duplicates.with_same_text(work, entry.content, same_kind) if folds else []
+    original = _original(work, draft, same_text)
+    near = conflicts.neighbours(work, entry) if search and not original else []
+    others = [neighbour.entry for neighbour in near]
+    if folds and (original := original or _original(work, draft, others)):
+        return fold(work, original, entry), "duplicate", conflicts.known_conflicts(work, original)
+
+    topic = topic_for(work, entry, draft.topic, others)
     entry = entry._replace(topic=topic.id if topic else None)
-    if entry.kind == "map" and topic and (old_map := _map_of(work, topic)):
+    maps = EntryFilter(kinds=["map"], topics=[entry.topic or ""], roles=[None])
+    if entry.kind == "map" and (old_map := work.tx.entries.first(maps)):
         return *_update(work, old_map, entry), []
-    similar = comparing.look_alikes(entry, near)
-    rivals = (*entry.conflicts_with, *(alike.entry_id for alike in similar if alike.conflict))
-    stored = work.tx.versions.create(entry._replace(conflicts_with=rivals))
-    comparing.record_conflicts(work, stored)
+    similar = conflicts.similar_among(entry, near)
+    opposed = (*entry.conflicts_with, *(one.entry_id for one in similar if one.conflict))
+    stored = work.tx.versions.create(entry._replace(conflicts_with=opposed))
+    _name_in_return(work, stored, ())
     return stored, "created", similar
 
 
-def _may_fold(work: Work, twin: Entry, draft: Draft) -> bool:
+def _original(work: Work, draft: Draft, others: Iterable[Entry]) -> Entry | None:
+    """The entry that a draft only repeats."""
+    for other in duplicates.saying_the_same(work, draft.entry, draft.topic, others):
+        if duplicates.takes_repeat(work, other, draft.entry) and _stays_ours(work, other, draft):
+            return other
+    return None
+
+
+def _stays_ours(work: Work, original: Entry, draft: Draft) -> bool:
     """Not if a team would get what a private repeat adds, or the user's rule would be theirs."""
-    entry, is_theirs = draft.entry, twin.origin.startswith("team:")
+    entry, is_theirs = draft.entry, original.origin.startswith("team:")
     if is_theirs and entry.kind == "constraint":
         return False
     if not any(getattr(entry, name) for name in _TELLING):
         return True
-    if twin.topic not in shared_topics(work.tx):
+    if original.topic not in shared_topics(work.tx):
         return not is_theirs
     named = work.tx.topics.named(draft.topic) if draft.topic else []
-    return twin.topic in (draft.topic, *(topic.id for topic in named))
-
-
-def _with_same_key(work: Work, entry: Entry) -> Entry | None:
-    if not entry.external_id:
-        return None
-    keyed = EntryFilter(statuses=None, external_id=entry.external_id, with_withheld=True)
-    return next((e for e in work.tx.entries.find(keyed) if e.project == entry.project), None)
-
-
-def _map_of(work: Work, topic: Topic) -> Entry | None:
-    return work.tx.entries.first(EntryFilter(kinds=["map"], topics=[topic.id], roles=[None]))
+    return original.topic in (draft.topic, *(topic.id for topic in named))
 
 
 def _update(work: Work, old: Entry, new: Entry) -> tuple[Entry, Action]:
@@ -144,19 +199,28 @@ def _update(work: Work, old: Entry, new: Entry) -> tuple[Entry, Action]:
     is_new_here = new.branch not in (None, old.branch) and Trust(work).is_unmerged(old)
     if is_repeat and _cited(new) == _cited(old) and not is_new_here:
         return old, "duplicate"
-    stored = work.tx.versions.revise(new, "updated", since=new.at)
-    comparing.record_conflicts(work, stored, old.conflicts_with)
-    return stored, "updated"
+    return change(work, new, "updated", since=new.at), "updated"
 
 
 def _cited(entry: Entry) -> list[tuple[str, object]]:
     return [(source.reference, source.fingerprint.get("text")) for source in entry.sources]
 
 
-def _supersede(work: Work, old_id: str, successor: Entry, draft: Draft) -> bool:
+def _replace(work: Work, old_id: str, successor: Entry, draft: Draft) -> bool:
     old = work.tx.entries.get(old_id)
     if old is None or old.id == successor.id or old.status != "active":
         return False
     if old.superseded_by != successor.id:
         supersede(work, old, successor, draft.note, draft.entry.at)
     return True
+
+
+def _name_in_return(work: Work, entry: Entry, before: Sequence[str]) -> None:
+    """Two entries in conflict each name the other."""
+    differing = list({*entry.conflicts_with} ^ {*before})
+    for other in work.tx.entries.find(EntryFilter(ids=differing)) if differing else ():
+        is_opposed = other.id in entry.conflicts_with
+        if is_opposed != (entry.id in other.conflicts_with) and may_change(work, other):
+            rest = tuple(one for one in other.conflicts_with if one != entry.id)
+            named = other._replace(conflicts_with=(*rest, entry.id) if is_opposed else rest)
+            work.tx.versions.revise(named, "disputed" if is_opposed else "undisputed")

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from carryover.arguments.revise import ReviseArguments
 from carryover.entries.context import Work
-from carryover.entries.edit import verified
+from carryover.entries.edit import restore, verify
 from carryover.entries.references import may_change
+from carryover.entries.save import change
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.model.records import Entry, Status
 
@@ -17,10 +17,10 @@ def judge(work: Work, entries: Iterable[Entry], verdict: Verdict, note: str | No
     """Record a verdict, and return the entries that it changed."""
     own = [entry for entry in entries if may_change(work, entry)]
     if verdict == "verified":
-        return [_verify(work, entry, note) for entry in own if entry.status == "active"]
+        return [verify(work, entry, note) for entry in own if entry.status == "active"]
     differing = [entry for entry in own if entry.status != verdict]
     if verdict == "active":
-        return [_reactivate(work, entry, note) for entry in differing]
+        return [restore(work, entry, note) for entry in differing]
     return retire(work, differing, verdict, note)
 
 
@@ -32,24 +32,11 @@ def retire(
 ) -> list[Entry]:
     """Retire those that may be changed from here, and return them."""
     own = (entry for entry in entries if may_change(work, entry))
-    return [work.tx.versions.revise(entry._replace(status=status), status, note) for entry in own]
+    return [change(work, entry._replace(status=status), status, note) for entry in own]
 
 
 def reinstate(work: Work, entry: Entry, status: Status) -> None:
     """Give back the status that it had. A map doesn't displace one that was written since."""
-    work.tx.versions.revise(entry._replace(status=status), "restored")
+    change(work, entry._replace(status=status), "restored")
     if entry.kind == "map" and entry.topic:
         keep_newest_map(work, entry.topic)
-
-
-def _verify(work: Work, entry: Entry, note: str | None) -> Entry:
-    checked = verified(work, ReviseArguments(action="verify"), entry)
-    return work.tx.versions.revise(checked, "verified", note)
-
-
-def _reactivate(work: Work, entry: Entry, note: str | None) -> Entry:
-    active = entry._replace(status="active", superseded_by=None)
-    restored = work.tx.versions.revise(active, "restored", note)
-    if entry.kind == "map" and entry.topic:
-        keep_newest_map(work, entry.topic, preferred=entry.id)
-    return restored

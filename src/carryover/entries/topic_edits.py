@@ -1,6 +1,7 @@
 """Renaming and merging topics, and moving entries between them."""
 
 from carryover.entries.context import Work
+from carryover.entries.save import change
 from carryover.entries.trust import Trust
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.records import Entry, Topic
@@ -15,7 +16,7 @@ def rename(work: Work, topic: Topic, name: str) -> Topic:
 def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> list[Entry]:
     """Move a topic's entries and links to another, and remove it. Returns the entries."""
     entries = work.tx.entries.find(EVERY_ENTRY._replace(topics=[source.id]), "written")
-    moved = [work.tx.versions.revise(e._replace(topic=target.id), "moved", note) for e in entries]
+    moved = [change(work, e._replace(topic=target.id), "moved", note) for e in entries]
     keep_newest_map(work, target.id)
     for link in work.tx.links.touching([source.id]):
         ends = [target.id if end == source.id else end for end in (link.source, link.target)]
@@ -46,4 +47,4 @@ def keep_newest_map(work: Work, topic: str, preferred: str | None = None) -> Non
     maps.sort(key=lambda entry: entry.id != preferred)
     for other in maps[1:]:
         retired = other._replace(status="superseded", superseded_by=maps[0].id)
-        work.tx.versions.revise(retired, "superseded")
+        change(work, retired, "superseded")

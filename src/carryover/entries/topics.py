@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from carryover.entries.context import Work
+from carryover.entries.membership import shared_topics
 from carryover.model.ids import id_prefix, new_id
 from carryover.model.records import EVENTS, Entry, Topic
 from carryover.search.text import query_terms
-from carryover.spaces.membership import shared_topics
 
 GENERAL = "general"
 

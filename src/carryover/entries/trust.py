@@ -1,4 +1,4 @@
-"""How far an entry can be trusted here and now: its age, its sources, its branch and its rivals.
+"""How far an entry can be trusted here and now: its age, its sources, its branch, its conflicts.
 
 Hooks use this too. In the common case (a young entry of this branch, citing nothing) it reads no
 text, opens no file and runs no git.
@@ -7,25 +7,23 @@ text, opens no file and runs no git.
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import takewhile
-from typing import Literal, NamedTuple
 
 from carryover.entries.context import Work
 from carryover.git.branches import TRUNKS, Branches
 from carryover.git.git import Git
-from carryover.git.sources import Finding, Sources, branching_of
+from carryover.git.sources import Finding, Sources, branching_of, is_url
 from carryover.model.filters import EntryFilter
-from carryover.model.ids import short_id
 from carryover.model.records import Entry, Source
+from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
 from carryover.text.freshness import age_days, is_expired, what_to_check
-from carryover.text.quoting import preview, quoted
+from carryover.text.quoting import preview
 
-_GIT_SECONDS = 1.0
+GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
-
-
-class Staleness(NamedTuple):
-    reason: Literal["age", "source_changed"]
-    next_step: str
+_SOURCE_STEPS = {
+    "changed": "Read {} again: the cited text changed.",
+    "gone": "{} is gone. Find what replaced it.",
+}
 
 
 def with_words_of(earlier: Entry, entry: Entry) -> Entry:
@@ -38,7 +36,7 @@ class Trust:
     """Judges for one call. Once git has taken `git_seconds`, what is still unproven is labelled."""
 
     def __init__(
-        self, work: Work, as_of: datetime | None = None, git_seconds: float = _GIT_SECONDS
+        self, work: Work, as_of: datetime | None = None, git_seconds: float = GIT_SECONDS
     ) -> None:
         self._work, self._as_of = work, as_of
         self.now = min(as_of or work.now, work.now)
@@ -55,11 +53,10 @@ class Trust:
         for source, finding in self.findings(entry):
             if finding.state in ("changed", "gone") and entry.temporal != "historical":
                 cited = preview(source.reference, _REFERENCE_CHARS)
-                if finding.state == "gone":
-                    return Staleness("source_changed", f"{cited} is gone. Find what replaced it.")
-                return Staleness("source_changed", f"Read {cited} again: the cited text changed.")
+                step = _SOURCE_STEPS[finding.state].format(cited)
+                return Staleness("source_changed", step, age_days(entry, self.now))
         if is_expired(entry, self.now):
-            return Staleness("age", f"Check {what_to_check(entry)}.")
+            return Staleness("age", f"Check {what_to_check(entry)}.", age_days(entry, self.now))
         return None
 
     def findings(self, entry: Entry) -> list[tuple[Source, Finding]]:
@@ -97,6 +94,17 @@ class Trust:
         """Whether what is learned here has yet to be merged into a trunk."""
         return self._branches is not None and self._branches.on_side_branch()
 
+    def still_holds_elsewhere(self, old: Entry, successor: Entry) -> bool:
+        """Whether the old entry holds on a branch that the successor has not reached."""
+        if successor.scope == "global" or successor.kind == "episode":
+            return False
+        if successor.branch in (None, old.branch):
+            return False
+        if self.is_unmerged(successor):
+            return True
+        checkout = self._work.place.checkout
+        return bool(checkout and checkout.branch == successor.branch and self.on_side_branch())
+
     def is_replaced(self, entry: Entry) -> bool:
         """Whether an active entry has a successor, from a branch, that applies here."""
         return self.replacement(entry) is not None
@@ -127,7 +135,7 @@ class Trust:
             if not (self._as_of and version.since and version.since > self._as_of):
                 yield version.entry
 
-    def rivals(self, entry: Entry) -> list[Entry]:
+    def conflicts(self, entry: Entry) -> list[Entry]:
         """The active entries that were found to disagree with it when either was saved."""
         if not entry.conflicts_with:
             return []
@@ -146,15 +154,28 @@ class Trust:
                 return False
         return not (self.is_replaced(one) or self.is_replaced(other))
 
+    def checked(self, row: Retrieved) -> Retrieved:
+        """The row with its entry's age, sources and branch judged."""
+        entry = row.entry
+        if entry.status != "active":
+            return row._replace(unmerged=self.is_unmerged(entry))
+        replacement = self.replacement(entry)
+        return row._replace(
+            stale=self.staleness(entry),
+            unmerged=self.is_unmerged(entry),
+            replaced_by=replacement.id if replacement else None,
+            sources=[
+                CheckedSource(
+                    source.reference,
+                    finding.state == "unchecked" and not is_url(source.reference),
+                    finding.path,
+                )
+                for source, finding in self.findings(entry)
+            ],
+        )
+
     def labels(self, entry: Entry) -> Iterator[str]:
-        """Short warnings, safe to put beside the entry in a briefing or an injected line."""
-        if stale := self.staleness(entry):
-            aged = f"unchecked for {age_days(entry, self.now)} days"
-            yield f"possibly stale: {aged if stale.reason == 'age' else 'its source changed'}"
-        if replacement := self.replacement(entry):
-            yield f"superseded by {short_id(replacement.id)}"
-        if self.is_unmerged(entry):
-            yield f"from unmerged branch {quoted(entry.branch or '')}"
-        for rival in self.rivals(entry)[:2]:
-            is_newer = rival.at and entry.at and rival.at > entry.at
-            yield f"conflicts with {'newer ' if is_newer else ''}{short_id(rival.id)}"
+        from carryover.entries.retrieve import described
+        from carryover.text.warnings import warnings_on
+
+        return warnings_on(described(self._work, [entry])[0])

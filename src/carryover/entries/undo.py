@@ -1,54 +1,55 @@
-"""Taking back one of the caller's own changes to entries, by its place in the log."""
+"""Taking back changes to entries, by their places in the log. History keeps both."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from carryover.entries.context import Context, Work
-from carryover.model.errors import InvalidInput
+from carryover.entries.context import Work
+from carryover.entries.save import change
 from carryover.model.filters import EVERY_ENTRY
+from carryover.model.records import Status
+from carryover.store.records.columns import batches
 
 # Logged without a new version. They follow from the status of an entry's sources.
 _CONSEQUENCES = ("withheld", "released")
-_MOST_CHANGES = 10_000
 
 
-def undoable(context: Context, change: Callable[[], object]) -> str:
-    """Make a change, and give the ticket that undoes it. Callers of one name must take turns."""
-    with context.read_everywhere() as work:
-        before = work.tx.log.cursor()
-    change()
-    with context.read_everywhere() as work:
-        return f"{before.epoch}.{before.number}.{work.tx.log.cursor().number}"
+class Span(NamedTuple):
+    """The changes after one log number, up to and with another."""
+
+    after: int
+    through: int
 
 
-def undo(context: Context, ticket: str) -> None:
-    """Each entry gets a new version, as it was before. One that the change made is retracted."""
-    with context.write_everywhere() as work:
-        after, through = _span(work, ticket)
-        added = Counter(
-            change.subject_id
-            for change in work.tx.log.after(after, min(through - after, _MOST_CHANGES))
-            if change.subject == "entry"
-            and change.actor == context.client
-            and change.action not in _CONSEQUENCES
-        )
-        untouched = EVERY_ENTRY._replace(ids=list(added), changed_through=through)
-        if work.tx.entries.count(untouched) < len(added):
-            raise InvalidInput(
-                "An entry has been changed or erased since, so nothing was undone. "
-                "Its history has the earlier text."
-            )
-        for entry_id, versions in added.items():
-            history = [version.entry for version in work.tx.versions.history(entry_id)]
-            earlier = history[:-versions] or [history[-1]._replace(status="retracted")]
-            work.tx.versions.revise(earlier[-1], "undone")
+class Undone(NamedTuple):
+    reverted: list[str]
+    # Changed by something else since.
+    left_alone: list[str]
 
 
-def _span(work: Work, ticket: str) -> tuple[int, int]:
-    epoch, *numbers = ticket.split(".")
-    cursor = work.tx.log.cursor()
-    if epoch == cursor.epoch and [n.isdecimal() and len(n) < 19 for n in numbers] == [True, True]:
-        after, through = map(int, numbers)
-        if after <= through <= cursor.number:
-            return after, through
-    raise InvalidInput("That change is not in this store's history, so nothing was undone.")
+def changed_in(work: Work, span: Span, actor: str | None) -> dict[str, Span]:
+    """The entries that one actor changed, each with the span of its own changes."""
+    spans: dict[str, Span] = {}
+    for line in work.tx.log.after(span.after, span.through - span.after):
+        if line.subject == "entry" and line.actor == actor and line.action not in _CONSEQUENCES:
+            first = spans.get(line.subject_id)
+            spans[line.subject_id] = Span(first.after if first else line.number - 1, line.number)
+    return spans
+
+
+def undo(
+    work: Work, spans: Mapping[str, Span], note: str | None = None, made: Status = "retracted"
+) -> Undone:
+    """Put each entry back as it was before its span. One made in it gets the status `made`."""
+    numbered = [
+        each
+        for ids in batches(list(spans))
+        for each in work.tx.entries.numbered(EVERY_ENTRY._replace(ids=ids))
+    ]
+    left_alone = [entry.id for number, entry in numbered if number > spans[entry.id].through]
+    # What was folded into an entry that has been edited since must stay folded.
+    kept = set(left_alone)
+    ours = [e for _, e in numbered if e.id not in kept and e.superseded_by not in kept]
+    for entry in ours:
+        earlier = work.tx.versions.at_change(entry.id, spans[entry.id].after)
+        change(work, earlier.entry if earlier else entry._replace(status=made), "undone", note)
+    return Undone([entry.id for entry in ours], left_alone)

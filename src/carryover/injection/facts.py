@@ -11,7 +11,7 @@ from carryover.injection.instructions import Instructions
 from carryover.injection.lines import GIT_SECONDS, block, reason_for, stated
 from carryover.injection.occasions import Occasion, Offer, Reason, mark_of
 from carryover.model.records import KNOWLEDGE, Entry
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.search.stop_words import is_empty_talk
 from carryover.search.text import index_terms, query_terms, query_words
 
@@ -72,7 +72,7 @@ def _candidates(work: Work, trust: Trust, occasion: Occasion) -> list[tuple[Entr
     return sorted(ranked, key=lambda each: (trust.is_unmerged(each[0]), each[0].scope == "global"))
 
 
-def _search(work: Work, prompt: str) -> tuple[list[Hit], set[str], bool]:
+def _search(work: Work, prompt: str) -> tuple[list[Retrieved], set[str], bool]:
     """The hits that are sure enough, the terms that were sought, and whether a model took part."""
     searcher = work.context.searcher
     question = prompt if searcher.models.embedder() else without_everyday_words(prompt)
@@ -80,16 +80,16 @@ def _search(work: Work, prompt: str) -> tuple[list[Hit], set[str], bool]:
     found = searcher.search(
         work.tx, [question], where, limit=_CONSIDERED, effort="fast", now=work.now
     )
-    by_meaning = found.mode == "hybrid"
+    by_meaning = found.by_meaning
     least = _SURE_BY_MEANING if by_meaning else _SURE_BY_KEYWORD
-    hits = [hit for hit in found.hits if hit.confidence >= least]
+    hits = [hit for hit in found.rows if hit.confidence >= least]
     terms = set(query_terms(question))
     if not by_meaning:
         hits = [hit for hit in hits if not _is_outshone(hit, hits[0], terms)]
     return hits, terms, by_meaning
 
 
-def _is_outshone(hit: Hit, best: Hit, terms: set[str]) -> bool:
+def _is_outshone(hit: Retrieved, best: Retrieved, terms: set[str]) -> bool:
     """Far weaker than the best, and with no word of the prompt that would be a second subject."""
     if hit.score >= _OUTSHONE_BELOW * best.score:
         return False
@@ -108,23 +108,23 @@ def _rules(work: Work, prompt: str) -> list[Entry]:
     return rules_for_prompt(work, prompt)
 
 
-def _bullets_first(hits: list[Hit]) -> list[Hit]:
+def _bullets_first(hits: list[Retrieved]) -> list[Retrieved]:
     """A bullet takes the place of the best entry that it was distilled from."""
     places = {hit.entry.id: place for place, hit in enumerate(hits)}
 
-    def rank(hit: Hit) -> tuple[int, bool]:
+    def rank(hit: Retrieved) -> tuple[int, bool]:
         ids = (hit.entry.id, *(hit.entry.derived_from if hit.entry.role else ()))
         return min(places.get(each, len(hits)) for each in ids), not hit.entry.role
 
     return sorted(hits, key=rank)
 
 
-def _with_corrections(trust: Trust, hits: list[Hit]) -> Iterator[Hit]:
+def _with_corrections(trust: Trust, hits: list[Retrieved]) -> Iterator[Retrieved]:
     """A newer entry that disagrees with a hit goes before it, whether or not it matched."""
     for hit in hits:
         entry = hit.entry
         if not trust.is_replaced(entry):
-            for rival in trust.rivals(entry):
+            for rival in trust.conflicts(entry):
                 applies = rival.scope == "global" or rival.project == entry.project
                 if applies and rival.at and entry.at and rival.at > entry.at:
                     yield hit._replace(entry=rival)

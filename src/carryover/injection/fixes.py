@@ -8,7 +8,7 @@ from carryover.entries.context import Work
 from carryover.entries.trust import Trust
 from carryover.injection.lines import GIT_SECONDS, block, reason_for, stated
 from carryover.injection.occasions import Occasion, Offer
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.search.text import Word, index_terms, query_terms, query_words
 from carryover.text.error_lines import error_lines
 from carryover.text.quoting import preview
@@ -32,13 +32,13 @@ _SHARE_IN_OTHER_KINDS = 0.6
 def offer(work: Work, occasion: Occasion) -> Offer:
     trust = Trust(work, git_seconds=GIT_SECONDS)
     where = work.applying._replace(kinds=["error", "pattern", "fact"], roles=[None])
-    fitting: list[tuple[Hit, str]] = []
+    fitting: list[tuple[Retrieved, str]] = []
     for line in error_lines(occasion.text):
         if question := " ".join(word.written for word in _telling(query_words(line))):
             found = work.context.searcher.search(
                 work.tx, [question], where, limit=_CONSIDERED, effort="fast", now=work.now
             )
-            hits = (hit for hit in found.hits if not trust.is_replaced(hit.entry))
+            hits = (hit for hit in found.rows if not trust.is_replaced(hit.entry))
             fitting += [(hit, line) for hit in hits if _is_about(hit, line)]
     if not fitting:
         return Offer()
@@ -55,7 +55,7 @@ def offer(work: Work, occasion: Occasion) -> Offer:
     return Offer(block("fix", _HEADING, lines), [reason])
 
 
-def _is_about(hit: Hit, line: str) -> bool:
+def _is_about(hit: Retrieved, line: str) -> bool:
     """Errors are quoted and not paraphrased, so closeness of meaning counts for nothing here."""
     entry = hit.entry
     text = f"{entry.title or ''} {entry.content}"

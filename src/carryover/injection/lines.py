@@ -6,7 +6,7 @@ from carryover.entries.trust import Trust
 from carryover.injection.occasions import Cause, Reason, mark_of
 from carryover.model.ids import short_id
 from carryover.model.records import Entry
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.search.text import index_terms
 from carryover.text.quoting import preview, quoted
 
@@ -29,7 +29,7 @@ def stated(trust: Trust, entry: Entry, content: str | None = None) -> str:
     return f"{quoted(title + (content or entry.content))} {tail}"
 
 
-def reason_for(hit: Hit, cause: Cause, terms: set[str], by_meaning: bool) -> Reason:
+def reason_for(hit: Retrieved, cause: Cause, terms: set[str], by_meaning: bool) -> Reason:
     words = hit.entry.content.split()
     matching = {word.lower(): p for p, word in enumerate(words) if terms & set(index_terms(word))}
     places = sorted(matching.values())[:_WORDS_RECORDED]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from functools import cache
+from types import NoneType
 from typing import Any, TypeVar, get_args, get_origin
 
 _Record = TypeVar("_Record", bound=tuple[Any, ...])
@@ -43,7 +44,9 @@ def _readers(record_type: type) -> dict[str, Callable[[Any], Any]]:
 
 
 def _reader(hint: Any) -> Callable[[Any], Any] | None:
-    if hint is datetime or datetime in get_args(hint):
+    if NoneType in get_args(hint):
+        hint = get_args(hint)[0]
+    if hint is datetime:
         return datetime.fromisoformat
     if hasattr(hint, "_fields"):
         return lambda fields: unpack(hint, fields)

@@ -23,6 +23,8 @@ ProjectMode = Literal["on", "isolated", "off"]
 EVENTS: tuple[Kind, ...] = ("turn", "episode")
 KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not in EVENTS)
 
+# The kinds that can be true or false, and so can disagree.
+CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constraint")
 # The part that an entry plays for Carryover itself: a session's running summary, or a product of
 # consolidation.
 Role = Literal["handoff", "scene", "bullet", "persona", "doctrine"]
@@ -37,6 +39,13 @@ class Source(NamedTuple):
     reference: str
     # What recognises the cited text later without holding it. Empty for a source never opened.
     fingerprint: Metadata = NO_METADATA
+
+
+class Guard(NamedTuple):
+    """What a rule forbids: shell commands by their leading words, and files by globs."""
+
+    commands: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
 
 
 class Entry(NamedTuple):
@@ -84,6 +93,18 @@ class Entry(NamedTuple):
     commit: str | None = None
     import_run: str | None = None
     derived_from: tuple[str, ...] = ()
+    # The words of the message that it was taken from.
+    quote: str | None = None
+    # When it was last said again.
+    repeated: datetime | None = None
+    # Globs, from the project's root, of the files that it is about.
+    paths: tuple[str, ...] = ()
+    guard: Guard | None = None
+
+    @property
+    def last_said(self) -> datetime | None:
+        """A value that was changed, and then changed back, is the newer one again."""
+        return max(filter(None, (self.at, self.repeated)), default=None)
 
 
 class Version(NamedTuple):

@@ -11,8 +11,6 @@ from carryover.search.evidence import Evidence
 from carryover.search.models import Embedder, Models
 from carryover.search.models.catalog import E5, MINILM, MULTILINGUAL
 
-STRONG = 0.5
-
 # Past this many rare words, more say only that the question is long.
 _MOST_RARE_WORDS = 3
 _KEYWORD_BIAS, _KEYWORD_COVERAGE, _KEYWORD_RARE_WORDS = -5.0, 4.8, 3.0

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from carryover.model.errors import ModelUnavailable
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
-from carryover.search.confidence import STRONG, Calibration, calibration_of, confidence
+from carryover.model.retrieved import Results, Retrieved
+from carryover.search.confidence import Calibration, calibration_of, confidence
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from carryover.search.meaning import Meaning
 
 Effort = Literal["best", "fast"]
-Mode = Literal["hybrid", "keyword"]
 
 # The reranker reads half as many rows again as are wanted, within these bounds.
 _RERANKED_AT_LEAST, _RERANKED_AT_MOST = 10, 20
@@ -39,27 +39,6 @@ _CHARS_PER_RERANKED, _LONG_ROWS_RERANKED = 240, 4
 _IRRELEVANT = -8.0
 _RERANKED_QUESTION_CHARS = 400
 _SURE_KEYWORD_MATCHES = 3
-
-
-class Hit(NamedTuple):
-    entry: Entry
-    # Orders the hits of one search, and means nothing outside it.
-    score: float
-    # From 0 to 1, and comparable between searches: how likely it is to answer the question.
-    confidence: float
-    why: str
-    # Where in a long entry's content the passage that matched begins.
-    start: int = 0
-
-    @property
-    def strong(self) -> bool:
-        return self.confidence >= STRONG
-
-
-class Found(NamedTuple):
-    hits: list[Hit]
-    mode: Mode
-    has_more: bool
 
 
 class Neighbour(NamedTuple):
@@ -85,7 +64,7 @@ class Searcher:
         limit: int,
         effort: Effort,
         now: datetime,
-    ) -> Found:
+    ) -> Results:
         """The best entries for a question, of which `queries` are phrasings."""
         self.anticipate(queries[0])
         rankings = [self._ranking(tx, q, where, limit + 1, now) for q in dict.fromkeys(queries)]
@@ -99,7 +78,7 @@ class Searcher:
         if reranking:
             readings = self._reranked(readings, depth)
         hits = [self._hit(reading) for reading in _by_score(readings)[:limit]]
-        return Found(hits, "hybrid" if by_meaning else "keyword", len(candidates) > limit)
+        return Results(hits, len(candidates) > limit, by_meaning)
 
     def nearest(
         self, tx: Transaction, text: str, where: EntryFilter, limit: int
@@ -158,13 +137,19 @@ class Searcher:
         english_only = self._calibration is not None and self._calibration.english_only
         return question.in_english or not english_only
 
-    def _hit(self, reading: Reading) -> Hit:
+    def _hit(self, reading: Reading) -> Retrieved:
         calibration = self._calibration if self._understands(reading.question) else None
         in_english = reading.question.in_english
         if calibration and calibration.translation and in_english != is_english(reading.passage):
             calibration = calibration.across_languages()
         sureness = confidence(reading.evidence, calibration)
-        return Hit(reading.entry, reading.score, sureness, reading.why, reading.start)
+        return Retrieved(
+            reading.entry,
+            score=reading.score,
+            confidence=sureness,
+            why=reading.why,
+            start=reading.start,
+        )
 
     def _reranked(self, readings: list[Reading], depth: int) -> list[Reading]:
         reranker = self.models.reranker()

@@ -3,9 +3,9 @@
 from contextlib import suppress
 
 from carryover.entries.context import Context
+from carryover.entries.membership import spaces_of
 from carryover.model.errors import CarryoverError
 from carryover.model.replies import Reply
-from carryover.spaces.membership import spaces_of
 
 # It isn't ended with the client: the last turn before a client quits is the one that the user's
 # other machine needs. So it is kept short instead.

@@ -6,12 +6,12 @@ They keep no history, so where both sides changed one, the device that syncs sec
 from hashlib import sha256
 from typing import Any
 
+from carryover.entries.membership import Space
 from carryover.model.codec import pack
 from carryover.model.ids import new_id
 from carryover.model.records import Link, Topic
 from carryover.spaces.format import LinkOp, TopicName, TopicOp
 from carryover.spaces.ledger import Key, Ledger, Standing
-from carryover.spaces.membership import Space
 from carryover.spaces.places import KeptOut, Places
 from carryover.store.transaction import Transaction
 from carryover.text.scrubbing import Scrubber

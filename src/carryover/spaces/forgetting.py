@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from carryover.entries.context import Context
+from carryover.entries.membership import Space, spaces_of
 from carryover.spaces.clone import Clone, File, discard, locked
 from carryover.spaces.format import (
     LARGEST_FILE,
@@ -16,7 +17,6 @@ from carryover.spaces.format import (
 )
 from carryover.spaces.git import Unsynced
 from carryover.spaces.ledger import Key, Ledger
-from carryover.spaces.membership import Space, spaces_of
 from carryover.store.transaction import Transaction
 
 _ID = re.compile(rb'"([0-9a-f]{32})"')

@@ -5,6 +5,14 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from carryover.entries.context import Context
+from carryover.entries.membership import (
+    Space,
+    delete_space,
+    find_space,
+    require_local,
+    save_space,
+    spaces_of,
+)
 from carryover.model.errors import InvalidInput, ProjectOff
 from carryover.model.ids import new_id, short_id
 from carryover.model.replies import Reply, compact
@@ -13,14 +21,6 @@ from carryover.spaces.clone import Clone, File, discard, locked
 from carryover.spaces.format import FORMAT, MARKER, Marker
 from carryover.spaces.git import GitFailed, Unsynced
 from carryover.spaces.ledger import Ledger, Progress
-from carryover.spaces.membership import (
-    Space,
-    delete_space,
-    find_space,
-    require_local,
-    save_space,
-    spaces_of,
-)
 from carryover.spaces.places import restrictions
 from carryover.spaces.sending import outgoing
 from carryover.spaces.sync import damage_rows, deadline_of, marker_of, sync_spaces

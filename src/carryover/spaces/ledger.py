@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from types import MappingProxyType
 from typing import NamedTuple
 
+from carryover.entries.membership import Space
 from carryover.model.codec import pack, unpack
 from carryover.spaces.format import RemoveOp, Step
-from carryover.spaces.membership import Space
 from carryover.store.transaction import Transaction
 
 _PARTS = ("records", "waiting", "topics", "progress")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from carryover.entries.membership import Space
 from carryover.model.records import Entry, Source
 from carryover.spaces.format import EntryOp
-from carryover.spaces.membership import Space
 from carryover.text.scrubbing import Scrubber
 
 WORDING = ("content", "title", "rationale")

@@ -5,6 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from carryover.entries.membership import Space, find_space, save_space
 from carryover.entries.places import locate
 from carryover.entries.topics import GENERAL
 from carryover.model.codec import pack
@@ -13,7 +14,6 @@ from carryover.model.projects import NAME, PATH, REMOTE, folder_mode, folders_of
 from carryover.model.records import Entry, Project, Topic
 from carryover.spaces.format import ProjectName, TopicName
 from carryover.spaces.ledger import Ledger
-from carryover.spaces.membership import Space, find_space, save_space
 from carryover.store.transaction import Transaction
 from carryover.text.scrubbing import Scrubber
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from carryover.entries.context import Context, Work
+from carryover.entries.membership import Space, find_space
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.model.filters import EntryFilter
 from carryover.spaces import merging
@@ -22,7 +23,6 @@ from carryover.spaces.format import (
 )
 from carryover.spaces.git import Deadline, Unsynced
 from carryover.spaces.ledger import Ledger, Progress, rank
-from carryover.spaces.membership import Space, find_space
 from carryover.spaces.places import restrictions
 from carryover.spaces.receiving import Arrival, Receiver, Tally
 from carryover.store.transaction import Transaction

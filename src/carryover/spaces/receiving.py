@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from carryover.entries.erase import Doomed, erase
+from carryover.entries.erase import Erasure, erase
+from carryover.entries.membership import Space
 from carryover.entries.purge import owe_purge
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Session, Tombstone, Version
 from carryover.spaces import merging
 from carryover.spaces.format import EntryOp, RemoveOp
 from carryover.spaces.ledger import Key, Ledger, Standing, rank
-from carryover.spaces.membership import Space
 from carryover.spaces.merging import WORDING, differ, taking
 from carryover.spaces.places import Filing, KeptOut, Places
 from carryover.store.transaction import Transaction
@@ -71,7 +71,7 @@ class Receiver:
         if entry is None:
             self._bury(entry_id)
         elif self._may_erase(entry, known):
-            owe_purge(self._tx, erase(self._tx, Doomed([entry_id])))
+            owe_purge(self._tx, erase(self._tx, Erasure([entry_id])))
             self._tally.counts["forgotten"] += 1
         self._ledger.record(key, Standing(file=file, forgotten=True))
 
@@ -255,7 +255,7 @@ class Receiver:
             session = Session(entry.session, entry.at, entry.project, channel=entry.channel)
             self._tx.sessions.save(session._replace(branch=entry.branch))
         if before and before.topic and before.topic != entry.topic:
-            erase(self._tx, Doomed(topic=before.topic))
+            erase(self._tx, Erasure(topic=before.topic))
 
     def _count(self, op: EntryOp, before: Entry | None, entry: Entry) -> None:
         self._tally.counts["pulled"] += 1

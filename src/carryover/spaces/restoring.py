@@ -1,8 +1,8 @@
 """What the user has decided about spaces since a backup, which restoring it must not undo."""
 
+from carryover.entries.membership import LEFT, Space, delete_space, save_space, spaces_of
 from carryover.model.records import Topic
 from carryover.spaces.ledger import Key, Ledger, Progress
-from carryover.spaces.membership import LEFT, Space, delete_space, save_space, spaces_of
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from carryover.entries.membership import Space
 from carryover.model.codec import pack
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id, short_id
@@ -13,7 +14,6 @@ from carryover.spaces import merging
 from carryover.spaces.details import Details
 from carryover.spaces.format import Unreadable, write_line
 from carryover.spaces.ledger import Key, Ledger, Standing
-from carryover.spaces.membership import Space
 from carryover.spaces.places import Places
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from carryover.entries.context import Context, Work
+from carryover.entries.membership import Space, find_space, require_local, save_space
 from carryover.entries.references import find_topic
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
@@ -15,7 +16,6 @@ from carryover.model.records import Entry, Topic
 from carryover.model.replies import ROWS_CHARS, Reply, compact, fitting
 from carryover.spaces.clone import locked
 from carryover.spaces.ledger import Key, Ledger
-from carryover.spaces.membership import Space, find_space, require_local, save_space
 from carryover.spaces.merging import stays_home
 from carryover.spaces.sending import Blocked, Sender, blocked_row, checked_line
 from carryover.spaces.sync import deadline_of, sync_spaces

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from carryover.entries.context import Context
+from carryover.entries.membership import Space, find_space, require_local, spaces_of
 from carryover.entries.purge import purge
 from carryover.model.errors import CarryoverError, StoreError
 from carryover.model.replies import Reply, compact, instant
@@ -12,7 +13,6 @@ from carryover.spaces.forgetting import without
 from carryover.spaces.format import MARKER, Marker, Unreadable, new_files, read_marker
 from carryover.spaces.git import Deadline, GitFailed, Unsynced
 from carryover.spaces.ledger import Key, Ledger
-from carryover.spaces.membership import Space, find_space, require_local, spaces_of
 from carryover.spaces.reading import Reader
 from carryover.spaces.sending import Outgoing, blocked_row, outgoing
 from carryover.text.quoting import preview, printable

@@ -8,8 +8,8 @@ from collections import Counter
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
-from carryover.entries.compare import is_about_another
 from carryover.entries.context import Work
+from carryover.entries.duplicates import saying_the_same, with_same_text
 from carryover.entries.topics import GENERAL
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id
@@ -103,21 +103,9 @@ def _folds(item: Item) -> bool:
 
 def _twin(work: Work, item: Item) -> Entry | None:
     """A retired twin counts too: an import doesn't bring back what was taken back."""
-    entry = item.entry
-    same = work.applying._replace(
-        statuses=None, with_withheld=True, fingerprint=fingerprint(entry.content)
-    )
-    twins = work.tx.entries.find(same, "written", limit=50)
-    return next(
-        (
-            twin
-            for twin in twins
-            if twin.kind == entry.kind
-            and twin.scope in ("global", entry.scope)
-            and not is_about_another(work, twin, entry, item.topic)
-        ),
-        None,
-    )
+    anything = work.applying._replace(statuses=None, with_withheld=True)
+    same_text = with_same_text(work, item.entry.content, anything)
+    return next(saying_the_same(work, item.entry, item.topic, same_text), None)
 
 
 def _in_its_place(work: Work, item: Item) -> Entry | None:

@@ -9,9 +9,9 @@ from carryover.arguments.checkpoint import CheckpointArguments
 from carryover.arguments.learn import LearnArguments
 from carryover.consolidation.progress import due_notice
 from carryover.entries.branches import settle_merged
-from carryover.entries.compare import LookAlike
+from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
-from carryover.entries.link_edits import tie_topics
+from carryover.entries.links import tie_topics
 from carryover.entries.promotion import candidate_row, promotion_candidates
 from carryover.entries.references import matching_topics
 from carryover.entries.save import Draft, Saved, new_entry, save
@@ -20,13 +20,11 @@ from carryover.model.errors import InvalidInput, StoreError
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.records import NO_METADATA, Entry, Session
-from carryover.model.replies import Reply, compact
+from carryover.model.replies import Reply, compact, shed
 from carryover.spaces.background import sync_briefly
 from carryover.text.sameness import fingerprint
 from carryover.text.scrubbing import Scrubber
-from carryover.verbs.drafting import draft_of
-from carryover.verbs.learn import result_of
-from carryover.verbs.shedding import shed
+from carryover.verbs.learn import draft_of, result_of
 
 _RECEIPTS = "checkpoints"
 _RECEIPTS_READ = 100
@@ -169,5 +167,5 @@ def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> R
 
 def _result(work: Work, entry_id: str, *outcome: Any) -> Reply:
     saved = Saved(work.tx.entries.get(entry_id) or Entry(entry_id, ""), *outcome)
-    similar = [LookAlike(*alike) for alike in saved.similar]
+    similar = [Similar(*alike) for alike in saved.similar]
     return result_of(work, saved._replace(similar=similar), _SIMILAR_CHARS)

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from hashlib import sha256
 
 from carryover.arguments.forget import ForgetArguments
 from carryover.consolidation.forgetting import with_folded
+from carryover.entries.confirm import require_token, token_for
 from carryover.entries.context import Context, Work
-from carryover.entries.erase import Doomed, erase, with_derivatives
+from carryover.entries.duplicates import with_same_text
+from carryover.entries.erase import Erasure, erase, with_derivatives
+from carryover.entries.membership import Space
 from carryover.entries.places import locate
 from carryover.entries.purge import note_group, owe_purge, purge
 from carryover.entries.references import find_entry, matching_topics, unknown_topic
@@ -17,9 +19,7 @@ from carryover.model.ids import id_prefix, short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
 from carryover.spaces.forgetting import clear_clones, spaces_holding
-from carryover.spaces.membership import Space
 from carryover.text.quoting import preview
-from carryover.text.sameness import fingerprint
 
 _SELECTORS = ("entries", "topic", "session", "project")
 _SAMPLED = 5
@@ -34,23 +34,20 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
     # First, so that repeating a call that was killed finishes it, though its entries are gone.
     purge(context)
     with context.write(even_if_off=True) as work:
-        work, doomed = _selected(work, given)
-        entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, doomed)))
-        token = _token(work, doomed, entries)
+        work, erasure = _selected(work, given)
+        entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, erasure)))
+        token = _token(work, erasure, entries)
         spaces = spaces_holding(work.tx, [entry.id for entry in entries])
         if not given.entries and not given.confirm:
             return _dry_run(entries, token, with_sample=not given.project) | _reach(spaces)
-        if not given.entries and given.confirm != token:
-            raise InvalidInput(
-                "confirm doesn't fit what would be erased now, so nothing was. "
-                "Call forget without it for a new token."
-            )
-        doomed = doomed._replace(entries=[entry.id for entry in entries])
-        doomed = doomed._replace(entries=erase(work.tx, doomed))
-        owe_purge(work.tx, doomed.entries)
-        note_group(work.tx, doomed)
+        if not given.entries:
+            require_token(given.confirm, token)
+        erasure = erasure._replace(entries=[entry.id for entry in entries])
+        erasure = erasure._replace(entries=erase(work.tx, erasure))
+        owe_purge(work.tx, erasure.entries)
+        note_group(work.tx, erasure)
         repeats = _repeats(work, entries[:_LISTED])
-    left = purge(context, doomed, [entry.content for entry in entries])
+    left = purge(context, erasure, [entry.content for entry in entries])
     copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]
     return {"removed": len(entries), "copies": copies} | compact(
         entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],
@@ -59,11 +56,11 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
     )
 
 
-def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Doomed]:
+def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Erasure]:
     if given.topic:
-        return work, Doomed(topic=_topic(work, given.topic))
+        return work, Erasure(topic=_topic(work, given.topic))
     if given.session:
-        return work, Doomed(session=_session(work, given.session))
+        return work, Erasure(session=_session(work, given.session))
     if given.project:
         project = locate(work.tx, work.context.folder, given.project).stored
         if project is None:
@@ -71,8 +68,8 @@ def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Doomed]:
                 f"project: nothing is stored for {preview(given.project, 80)!r}. "
                 "`carryover project list` shows the projects."
             )
-        return work._replace(tx=work.tx.seen_from(project.id)), Doomed(project=project.id)
-    return work, Doomed()
+        return work._replace(tx=work.tx.seen_from(project.id)), Erasure(project=project.id)
+    return work, Erasure()
 
 
 def _topic(work: Work, reference: str) -> str:
@@ -106,17 +103,16 @@ def _session(work: Work, reference: str) -> str:
     return sessions[0].id
 
 
-def _entries(work: Work, given: ForgetArguments, doomed: Doomed) -> list[Entry]:
-    if where := doomed.filter():
+def _entries(work: Work, given: ForgetArguments, erasure: Erasure) -> list[Entry]:
+    if where := erasure.filter():
         return work.tx.entries.find(where)
     return [find_entry(work, reference, "entries") for reference in given.entries]
 
 
-def _token(work: Work, doomed: Doomed, entries: Sequence[Entry]) -> str:
+def _token(work: Work, erasure: Erasure, entries: Sequence[Entry]) -> str:
     """Good for exactly what the dry run reported. Turns come and go as the caller talks."""
     ids = sorted(entry.id for entry in entries if entry.kind != "turn" and entry.role != "handoff")
-    digest = sha256(repr([work.tx.erasure.salt(), doomed, ids]).encode()).hexdigest()
-    return f"erase-{digest[:10]}"
+    return token_for(work, "erase", erasure, ids)
 
 
 def _dry_run(entries: Sequence[Entry], token: str, *, with_sample: bool) -> Reply:
@@ -139,8 +135,7 @@ def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:
     """The entries that remain with the same text, or that an erased one was taken from."""
     found = []
     for entry in erased:
-        same_text = EVERY_ENTRY._replace(fingerprint=fingerprint(entry.content))
-        found += work.tx.entries.find(same_text, "written", _LISTED)
+        found += with_same_text(work, entry.content, EVERY_ENTRY)
         if entry.origin == "captured":
             found += work.tx.entries.find(EVERY_ENTRY._replace(ids=entry.derived_from[:_LISTED]))
     return list(dict.fromkeys(short_id(entry.id) for entry in found))[:_LISTED]

@@ -6,16 +6,18 @@ from carryover.arguments.inspect import InspectArguments, View
 from carryover.entries.context import Context, Work
 from carryover.entries.links import link_rows, live_links
 from carryover.entries.references import find_entry, find_topic
+from carryover.entries.retrieve import described
 from carryover.entries.topic_edits import map_among
-from carryover.entries.trust import Trust
 from carryover.model.errors import InvalidArgument
 from carryover.model.filters import EntryFilter
 from carryover.model.heat import heats
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Session, Topic
 from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, instant, size_of
+from carryover.model.retrieved import Retrieved
 from carryover.search.backlog import waiting_vectors
 from carryover.text.quoting import preview
+from carryover.text.warnings import warnings_on
 from carryover.verbs.cautions import standing
 from carryover.verbs.rows import Rows
 
@@ -56,15 +58,15 @@ def _entries(work: Work, given: InspectArguments) -> Reply:
     if not given.entries:
         return _listing(work, given, _in_topic(work, given) if given.topic else work.applying)
     entries = [find_entry(work, reference, "entries") for reference in given.entries]
-    describe, trust = Rows(work, entries), Trust(work)
+    describe = Rows(work, entries)
 
-    def row(entry: Entry) -> Reply:
-        extra = standing(trust, entry) | compact(links=_links_of(work, entry.id))
-        whole = describe.whole(entry, ROWS_CHARS - size_of(extra), given.char_offset)
+    def row(found: Retrieved) -> Reply:
+        extra = standing(found) | compact(links=_links_of(work, found.entry.id))
+        whole = describe.whole(found.entry, ROWS_CHARS - size_of(extra), given.char_offset)
         whole.pop("conflicts_with", None)
         return whole | extra
 
-    rows = map(row, entries[given.offset :])
+    rows = map(row, described(work, entries[given.offset :]))
     return _page("entries", rows, len(entries), given)
 
 
@@ -151,8 +153,11 @@ def _listing(
     work: Work, given: InspectArguments, where: EntryFilter, room: int = ROWS_CHARS
 ) -> Reply:
     entries = work.tx.entries.latest(where, given.limit, given.offset)
-    describe, trust = Rows(work, entries), Trust(work)
-    rows = (describe.brief(e) | compact(warning="; ".join(trust.labels(e))) for e in entries)
+    describe = Rows(work, entries)
+    rows = (
+        describe.brief(row.entry) | compact(warning="; ".join(warnings_on(row)))
+        for row in described(work, entries)
+    )
     return _page("entries", rows, work.tx.entries.count(where), given, room)
 
 

@@ -2,15 +2,15 @@
 
 from carryover.arguments.recall import RecallArguments
 from carryover.entries.context import Context, Work
-from carryover.entries.trust import Trust
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
+from carryover.model.retrieved import Retrieved
 from carryover.search.passages import PASSAGE_CHARS
-from carryover.search.searcher import Hit
 from carryover.search.text import index_terms, query_terms
 from carryover.text.quoting import preview
-from carryover.verbs.cautions import STALE_WARNING, as_stale, cautions
+from carryover.text.warnings import warnings_on
+from carryover.verbs.cautions import STALE_WARNING, cautions, staleness_fields
 from carryover.verbs.finding import Findings, Group, find
 from carryover.verbs.rows import Rows
 
@@ -40,17 +40,18 @@ def recall(context: Context, given: RecallArguments) -> Reply:
             possibly_stale=stale,
             historical_matches=rows[len(ranked) :],
             excluded_nonhistorical=given.intent == "history" and (len(findings.set_apart) or None),
-            sessions_matched=[_session_row(findings.trust, hit, given.query) for hit in sessions],
+            sessions_matched=[_session_row(hit, given.query) for hit in sessions],
             no_answer=no_answer,
             has_more=findings.has_more or len(rows) < len(findings.groups),
             undated_skipped=findings.undated_skipped or None,
+            elsewhere=findings.elsewhere or None,
             hint=_hint(context, findings, rows, no_answer),
             mode="keyword" if findings.keyword_mode else None,
         )
     )
 
 
-def _best_hits(findings: Findings) -> list[Hit]:
+def _best_hits(findings: Findings) -> list[Retrieved]:
     return [*(group.best for group in findings.groups), *findings.sessions]
 
 
@@ -61,24 +62,26 @@ def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> li
     mapped = work.tx.entries.count_by("topic", EntryFilter(kinds=["map"], topics=topics))
     room = min(_CONTENT_CHARS, ROWS_CHARS // max(len(groups), 1) - _ROW_OVERHEAD)
 
-    def row(best: Hit, others: list[Hit]) -> Reply:
+    def row(best: Retrieved, others: list[Retrieved]) -> Reply:
         entry = best.entry
         plain = describe.brief(entry, _excerpt(best, query, room)) | compact(
             match=_match(best),
             has_map=entry.topic in mapped and entry.kind != "map",
-            also_matched=[_also_row(findings.trust, hit) for hit in others[:_ALSO_SHOWN]],
+            also_matched=[_also_row(hit) for hit in others[:_ALSO_SHOWN]],
         )
-        labelled = plain | cautions(findings.trust, entry, findings.rivals.get(entry.id))
-        return as_stale(findings.trust, entry, labelled) or labelled
+        fields, stale = plain | cautions(best), staleness_fields(best, findings.now)
+        if stale:
+            fields = {"last_known" if name == "content" else name: v for name, v in fields.items()}
+        return fields | stale
 
     return fitting(row(*group) for group in groups)
 
 
-def _match(hit: Hit) -> str:
+def _match(hit: Retrieved) -> str:
     return "strong" if hit.strong else "weak"
 
 
-def _also_row(trust: Trust, hit: Hit) -> Reply:
+def _also_row(hit: Retrieved) -> Reply:
     return compact(
         entry_id=short_id(hit.entry.id),
         kind=hit.entry.kind,
@@ -86,12 +89,12 @@ def _also_row(trust: Trust, hit: Hit) -> Reply:
         added=day(hit.entry.at),
         origin=hit.entry.origin if hit.entry.origin != "own" else None,
         by=hit.entry.by,
-        warning="; ".join(trust.labels(hit.entry)),
+        warning="; ".join(warnings_on(hit)),
     )
 
 
-def _session_row(trust: Trust, hit: Hit, query: str) -> Reply:
-    content, unmerged = _excerpt(hit, query, _SUMMARY_CHARS), trust.is_unmerged(hit.entry)
+def _session_row(hit: Retrieved, query: str) -> Reply:
+    content = _excerpt(hit, query, _SUMMARY_CHARS)
     return compact(
         entry_id=short_id(hit.entry.id),
         session_id=hit.entry.session and short_id(hit.entry.session),
@@ -99,12 +102,12 @@ def _session_row(trust: Trust, hit: Hit, query: str) -> Reply:
         content_chars=len(hit.entry.content) if content != hit.entry.content else None,
         added=day(hit.entry.at),
         match=_match(hit),
-        branch=unmerged and hit.entry.branch,
-        unmerged=unmerged,
+        branch=hit.unmerged and hit.entry.branch,
+        unmerged=hit.unmerged,
     )
 
 
-def _excerpt(hit: Hit, query: str, room: int) -> str:
+def _excerpt(hit: Retrieved, query: str, room: int) -> str:
     """The whole text if it fits, or else the passage that matched, around the query's words."""
     content = hit.entry.content
     fits = len(clipped(content, room))
@@ -129,6 +132,8 @@ def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bo
         hints.append(
             "Nothing found. Try other words or fewer filters; learn the answer once known."
         )
+    if findings.elsewhere:
+        hints.append("Other projects have strong matches: scope all shows them.")
     if any("content_chars" in row for row in rows):
         hints.append("A row with content_chars is an excerpt: inspect view=entries reads it whole.")
     if len(rows) < len(findings.groups):

@@ -1,18 +1,15 @@
 """`revise`: correct entries and topics. Every change is a new version, so each can be undone."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any
 
 from carryover.arguments.revise import Action, ReviseArguments
-from carryover.entries import edit as entry_edits
-from carryover.entries import topic_edits
-from carryover.entries.compare import record_conflicts
+from carryover.arguments.types import deadline
+from carryover.entries import edit, topic_edits
+from carryover.entries.branches import retract_branch
 from carryover.entries.context import Context, Work
-from carryover.entries.edit import DETAILS
 from carryover.entries.references import find_own, find_topic
 from carryover.entries.save import Draft, new_entry, save
-from carryover.entries.sources import unreadable_sources
-from carryover.entries.supersede import retract_branch, supersede
+from carryover.entries.sources import cite_all, unreadable_sources
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id
 from carryover.model.limits import NAME_CHARS
@@ -26,22 +23,15 @@ from carryover.verbs.rows import Rows
 _PREVIEW_CHARS = 160
 
 
-class _Edit(NamedTuple):
-    apply: Callable[[Work, ReviseArguments, Entry], Entry]
-    # As the entry's history tells it.
-    logged_as: str
-    takes: tuple[str, ...] = ()
-
-
-_EDITS: dict[Action, _Edit] = {
-    "verify": _Edit(entry_edits.verified, "verified", ("sources",)),
-    "edit": _Edit(entry_edits.edited, "edited", ("content", "topic", *DETAILS)),
-    "retract": _Edit(entry_edits.retracted, "retracted"),
-    "restore": _Edit(entry_edits.restored, "restored"),
-    "done": _Edit(entry_edits.done, "done"),
-    "pin": _Edit(entry_edits.pinned, "pinned"),
-    "unpin": _Edit(entry_edits.unpinned, "unpinned"),
-    "move": _Edit(entry_edits.moved, "moved", ("topic", "to", "scope")),
+DETAILS = (
+    "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
+    "shelf_life", "temporal", "sources",
+)  # fmt: skip
+# The arguments that an action on entries takes besides them. The others take none.
+_TAKES: dict[Action, tuple[str, ...]] = {
+    "verify": ("sources",),
+    "edit": ("content", "topic", *DETAILS),
+    "move": ("topic", "to", "scope"),
 }
 
 
@@ -72,48 +62,67 @@ def _dispatch(work: Work, given: ReviseArguments) -> Reply:
     if given.action == "supersede":
         _accept_only(given, "entries", "content", "to", "topic", *DETAILS)
         return _supersede(work, given, entries)
-    return _edit_each(work, given, entries, _EDITS[given.action])
+    return _edit_each(work, given, entries)
 
 
-def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry], edit: _Edit) -> Reply:
-    _accept_only(given, "entries", *edit.takes)
-    if given.action in ("edit", "move") and _given(given).isdisjoint(edit.takes):
-        raise InvalidArgument(f"{edit.takes[0]} is required to {given.action}.")
+def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
+    takes = _TAKES.get(given.action, ())
+    _accept_only(given, "entries", *takes)
+    if given.action in ("edit", "move") and _given(given).isdisjoint(takes):
+        raise InvalidArgument(f"{takes[0]} is required to {given.action}.")
     if given.content and len(entries) > 1:
         raise InvalidArgument("entries: content can reword only one entry. Give one id.")
     changed, unchanged = [], []
     for entry in entries:
-        new = edit.apply(work, given, entry)
-        if new == entry:
+        if (new := _edited(work, given, entry)) == entry:
             unchanged.append(short_id(entry.id))
-            continue
-        changed.append(work.tx.versions.revise(new, edit.logged_as, given.note or None))
-        record_conflicts(work, new, entry.conflicts_with)
-        if new.kind == "map" and new.topic and new.status == "active":
-            topic_edits.keep_newest_map(work, new.topic, preferred=new.id)
+        else:
+            changed.append(new)
     return _changes(work, changed) | compact(unchanged=unchanged)
+
+
+def _edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
+    note = given.note or None
+    match given.action:
+        case "verify":
+            return edit.verify(work, entry, note, _details(work, given).get("sources"))
+        case "edit":
+            fields = _details(work, given) | compact(content=given.content)
+            return edit.edit(work, entry, fields, given.topic, note)
+        case "retract":
+            return edit.retire(work, entry, "retracted", note)
+        case "restore":
+            return edit.restore(work, entry, note)
+        case "done":
+            return edit.finish(work, entry, note)
+        case "move":
+            return edit.move(work, entry, given.topic or given.to, given.scope, note)
+        case _:
+            return edit.pin(work, entry, given.action == "pin", note)
+
+
+def _details(work: Work, given: ReviseArguments) -> dict[str, Any]:
+    """The fields of an entry that the arguments set. An empty string clears one."""
+    values = {
+        name: value or None for name in DETAILS if (value := getattr(given, name)) is not None
+    }
+    if given.tags is not None:
+        values["tags"] = tuple(dict.fromkeys(given.tags))
+    if given.due is not None:
+        values["due"] = deadline(given.due, work.now)
+    if given.sources is not None:
+        values["sources"] = cite_all(work, given.sources)
+    return values
 
 
 def _supersede(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
     for entry in entries:
-        entry_edits.require_active(entry)
+        edit.require_active(entry)
     note, successor = given.note or None, _successor(work, given, entries)
     if successor is None:
-        retired = (entry._replace(status="superseded") for entry in entries)
-        return _changes(work, [work.tx.versions.revise(e, "superseded", note) for e in retired])
-    ids = [entry.id for entry in entries]
-    if successor.id in ids or successor.status != "active":
-        raise InvalidInput("to must be an active entry other than those that it supersedes.")
-    if not set(ids) <= set(successor.supersedes):
-        replaces = tuple(dict.fromkeys([*successor.supersedes, *ids]))
-        successor = work.tx.versions.revise(successor._replace(supersedes=replaces), "amended")
-    # Saving a new successor has retired them already.
-    current = filter(None, map(work.tx.entries.get, ids))
-    retired_now = [
-        entry if entry.superseded_by == successor.id else supersede(work, entry, successor, note)
-        for entry in current
-    ]
-    return {"entry_id": short_id(successor.id)} | _changes(work, retired_now)
+        return _changes(work, [edit.retire(work, entry, "superseded", note) for entry in entries])
+    retired = edit.replace(work, entries, successor, note)
+    return {"entry_id": short_id(successor.id)} | _changes(work, retired)
 
 
 def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entry | None:
@@ -125,7 +134,7 @@ def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entr
     first = entries[0]
     inherited = ("tags", "domain", "channel", "importance", "pinned", "due")
     entry = new_entry(work, given.content, first.kind, first.scope)._replace(
-        **{name: getattr(first, name) for name in inherited} | entry_edits.details(work, given),
+        **{name: getattr(first, name) for name in inherited} | _details(work, given),
         supersedes=tuple(entry.id for entry in entries),
         session=work.session().id,
     )
@@ -172,7 +181,7 @@ def _describe(work: Work, given: ReviseArguments, topic: Topic) -> Topic:
         raise InvalidArgument("content is required to edit a topic: its summary.")
     if given.content is not None:
         topic = topic._replace(summary=given.content or None)
-    return work.tx.topics.save(topic._replace(**entry_edits.details(work, given)))
+    return work.tx.topics.save(topic._replace(**_details(work, given)))
 
 
 def _own_topic(work: Work, reference: str, argument: str) -> Topic:

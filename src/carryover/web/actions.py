@@ -8,11 +8,11 @@ from urllib.parse import urlencode
 from starlette.responses import RedirectResponse, Response
 
 from carryover.browse.review import decline_promotion
+from carryover.browse.undo import undo as undo_change
+from carryover.browse.undo import undoable
 from carryover.entries.context import Context
 from carryover.entries.promotion import promote as promote_copies
 from carryover.entries.references import find_entry
-from carryover.entries.undo import undo as undo_change
-from carryover.entries.undo import undoable
 from carryover.memory import memory_over
 from carryover.model.errors import InvalidArgument
 from carryover.web.visit import Visit

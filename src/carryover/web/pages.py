@@ -78,9 +78,9 @@ def entry(visit: Visit) -> Response:
 def confirm_forget(visit: Visit) -> Response:
     with visit.context.read() as work:
         found = find_entry(work, visit.request.path_params["id"], "entry")
-        doomed = with_derivatives(work.tx, [found])
-        spaces = [space.name for space in spaces_holding(work.tx, [entry.id for entry in doomed])]
-        return visit.render("forget", doomed=cards(work, doomed), spaces=spaces)
+        erasure = with_derivatives(work.tx, [found])
+        spaces = [space.name for space in spaces_holding(work.tx, [entry.id for entry in erasure])]
+        return visit.render("forget", erasure=cards(work, erasure), spaces=spaces)
 
 
 def sessions(visit: Visit) -> Response:

@@ -16,11 +16,11 @@ from carryover.compat.crbro.entries import echoed, origin_of
 from carryover.compat.crbro.neurons import Brain, Neuron
 from carryover.entries.aliasing import add_aliases
 from carryover.entries.context import Work
+from carryover.entries.membership import spaces_of
 from carryover.memory import Memory, context_of
 from carryover.model.errors import InvalidArgument
 from carryover.model.ids import short_id
 from carryover.model.replies import Reply, clipped, compact, instant
-from carryover.spaces.membership import spaces_of
 from carryover.text.quoting import quoted
 
 _HOT_TOPICS = 10

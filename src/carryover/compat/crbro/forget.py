@@ -13,7 +13,7 @@ from carryover.compat.crbro.neurons import SYSTEM, Brain, Neuron, mark, with_fie
 from carryover.compat.crbro.shared import refuse_if_shared, shared_in, shared_warning
 from carryover.compat.looking import own_fields
 from carryover.entries.context import Context, Work
-from carryover.entries.link_edits import hand_over
+from carryover.entries.links import hand_over
 from carryover.entries.references import may_change
 from carryover.entries.statuses import reinstate, retire
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound

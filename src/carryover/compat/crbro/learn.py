@@ -29,12 +29,10 @@ from carryover.compat.declaring import Fraction
 from carryover.compat.looking import own_fields
 from carryover.entries.amending import amend
 from carryover.entries.context import Context, Work
-from carryover.entries.duplicates import fold
 from carryover.entries.namesakes import edit_each
 from carryover.entries.references import may_change
-from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.save import Draft, fold, new_entry, save, supersede
 from carryover.entries.sources import cite_all
-from carryover.entries.supersede import supersede
 from carryover.model.dialects import rating_of
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id

@@ -12,9 +12,8 @@ from carryover.compat.crbro.entries import echoed, to_change
 from carryover.compat.crbro.neurons import HELD, Brain, Neuron, mark
 from carryover.compat.crbro.revise import judge_by
 from carryover.entries.context import Context, Work
-from carryover.entries.link_edits import prune_links
-from carryover.entries.links import dead_links
-from carryover.entries.trust import Trust
+from carryover.entries.links import dead_links, prune_links
+from carryover.entries.retrieve import described
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.limits import LIST_ITEMS
@@ -157,10 +156,9 @@ def _page(work: Work, brain: Brain, stale: EntryFilter, asked: StaleList) -> Rep
 
 
 def _rows(work: Work, brain: Brain, entries: list[Entry]) -> list[Reply]:
-    trust = Trust(work)
     return [
-        {"neuron_id": brain.of(entry.topic).id, "entry_id": short_id(entry.id)}
-        | {"preview": preview(entry.content, _PREVIEW_CHARS)}
-        | staleness_fields(trust, entry)
-        for entry in entries
+        {"neuron_id": brain.of(row.entry.topic).id, "entry_id": short_id(row.entry.id)}
+        | {"preview": preview(row.entry.content, _PREVIEW_CHARS)}
+        | staleness_fields(row, work.now)
+        for row in described(work, entries)
     ]

@@ -16,7 +16,7 @@ from carryover.entries.context import Context, Work
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.ids import short_id
 from carryover.model.replies import Reply, clipped, compact, day
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.verbs.cautions import STALE_WARNING
 
 _SESSIONS_SHOWN = 3
@@ -64,10 +64,13 @@ def _check_project(work: Work, given: RecallArguments) -> None:
 
 
 def _by_intent(
-    brain: Brain, given: RecallArguments, hits: list[Hit]
-) -> tuple[list[list[Hit]], list[list[Hit]]]:
+    brain: Brain, given: RecallArguments, hits: list[Retrieved]
+) -> tuple[list[list[Retrieved]], list[list[Retrieved]]]:
     """The hits that fit the intent and those that don't, each grouped by neuron."""
-    groups: dict[bool, dict[str, list[Hit]]] = {True: defaultdict(list), False: defaultdict(list)}
+    groups: dict[bool, dict[str, list[Retrieved]]] = {
+        True: defaultdict(list),
+        False: defaultdict(list),
+    }
     for hit in hits:
         fits = given.intent == "any" or is_of_the_past(hit.entry) == (given.intent == "history")
         groups[fits][brain.of(hit.entry.topic).id].append(hit)
@@ -82,8 +85,8 @@ def _by_freshness(rows: list[Reply]) -> Reply:
     )
 
 
-def _best_of_each_day(hits: Iterable[Hit]) -> list[Hit]:
-    best: dict[str, Hit] = {}
+def _best_of_each_day(hits: Iterable[Retrieved]) -> list[Retrieved]:
+    best: dict[str, Retrieved] = {}
     for hit in hits:
         best.setdefault(log_id(hit.entry), hit)
     return list(best.values())

@@ -8,7 +8,7 @@ from carryover.entries.context import Work
 from carryover.entries.trust import Trust
 from carryover.model.ids import short_id
 from carryover.model.replies import Reply, clipped, compact, day
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.search.text import query_terms
 from carryover.text.quoting import preview
 from carryover.verbs.cautions import staleness_fields
@@ -28,14 +28,14 @@ class RecallRows:
         self._work, self._brain, self._query = work, brain, query
         self._trust = Trust(work)
 
-    def of(self, groups: list[list[Hit]]) -> list[Reply]:
+    def of(self, groups: list[list[Retrieved]]) -> list[Reply]:
         """A row for each neuron's hits."""
         return [
             self._row(best, others[:_ALSO_SHOWN] if place < _ROWS_WITH_ALSO else [])
             for place, (best, *others) in enumerate(groups)
         ]
 
-    def session(self, hit: Hit) -> Reply:
+    def session(self, hit: Retrieved) -> Reply:
         episode = hit.entry
         return compact(
             session_id=log_id(episode),
@@ -47,12 +47,12 @@ class RecallRows:
             **origin_of(episode),
         )
 
-    def _row(self, hit: Hit, others: list[Hit]) -> Reply:
+    def _row(self, hit: Retrieved, others: list[Retrieved]) -> Reply:
         entry, neuron = hit.entry, self._brain.of(hit.entry.topic)
         content = clipped(entry.content[:_CONTENT_CHARS], _CONTENT_ROOM)
         is_cut, score, match = content != entry.content, round(hit.confidence, 3), self._match(hit)
         maps = neuron.entries._replace(kinds=["map"])
-        stale = staleness_fields(self._trust, entry)
+        stale = staleness_fields(hit, self._trust.now)
         head = {"warning": _STALE, "next_step": stale["next_step"]} if stale else {}
         return (
             head
@@ -84,7 +84,7 @@ class RecallRows:
             | stale
         )
 
-    def _match(self, hit: Hit) -> Reply:
+    def _match(self, hit: Retrieved) -> Reply:
         name = self._brain.of(hit.entry.topic).name if hit.entry.topic else ""
         return {
             "matched_terms": shared_terms(self._query, hit.entry, name),
@@ -92,7 +92,7 @@ class RecallRows:
             "confidence": "strong" if hit.strong else "weak",
         }
 
-    def _also(self, hit: Hit) -> Reply:
+    def _also(self, hit: Retrieved) -> Reply:
         entry = hit.entry
         return compact(
             entry_id=short_id(entry.id),

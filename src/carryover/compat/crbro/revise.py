@@ -10,7 +10,7 @@ from carryover.compat.crbro.entries import Lines, move, to_change
 from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, with_fields
 from carryover.compat.crbro.shared import refuse_if_shared, shared_warning
 from carryover.entries.context import Context, Work
-from carryover.entries.link_edits import tie_topics
+from carryover.entries.links import tie_topics
 from carryover.entries.namesakes import edit_each
 from carryover.entries.statuses import Verdict, judge
 from carryover.model.errors import InvalidArgument, InvalidInput

@@ -11,7 +11,7 @@ from carryover.compat.crbro.recall_arguments import RecallArguments
 from carryover.compat.looking import shared_terms
 from carryover.entries.context import Work
 from carryover.model.records import KNOWLEDGE, Kind
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.verbs.finding import find
 
 # One neuron's many entries must not crowd the others out, so the search goes deeper if they do.
@@ -22,7 +22,7 @@ _PLAUSIBLE = 0.1
 
 
 class Matches(NamedTuple):
-    hits: list[Hit]
+    hits: list[Retrieved]
     undated: int = 0
     # The neurons that the search was kept to, or that it put first.
     scope: Sequence[Neuron] = ()
@@ -54,7 +54,7 @@ class Search:
         )
         return Matches(hits, found.undated, bound)
 
-    def episodes(self) -> list[Hit]:
+    def episodes(self) -> list[Retrieved]:
         given = self._given
         if given.kind or given.neurons or given.scope == "project":
             return []
@@ -62,7 +62,7 @@ class Search:
         hits = (group.best for group in find(self._work, asked).groups)
         return [hit for hit in hits if hit.strong or self._shares_words(hit)]
 
-    def _is_in_project(self, hit: Hit) -> bool:
+    def _is_in_project(self, hit: Retrieved) -> bool:
         """Of what is global, crbro's project scope takes in only preferences and lessons."""
         entry, neuron = hit.entry, self._brain.of(hit.entry.topic)
         if entry.scope == "project" or entry.kind in PREFERENCES:
@@ -105,15 +105,17 @@ class Search:
         return Matches(hits, found.undated_skipped)
 
     def _asked(self, **options: Any) -> native.RecallArguments:
+        if options["scope"] == "auto":
+            options["scope"] = "all"
         question = self._given.model_dump(include={"query", "queries", "since"})
         # Not validated: these depths are past what a caller may ask for.
         return native.RecallArguments.read(question).model_copy(update=options)
 
-    def _counts(self, hit: Hit) -> bool:
+    def _counts(self, hit: Retrieved) -> bool:
         if self._brain.of(hit.entry.topic).field("archived"):
             return False
         return hit.confidence >= _PLAUSIBLE or self._shares_words(hit)
 
-    def _shares_words(self, hit: Hit) -> bool:
+    def _shares_words(self, hit: Retrieved) -> bool:
         words = " ".join([self._given.query, *self._given.queries])
         return shared_terms(words, hit.entry, self._brain.of(hit.entry.topic).name) > 0

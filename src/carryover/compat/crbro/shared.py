@@ -2,9 +2,9 @@
 
 from carryover.compat.crbro.neurons import Neuron
 from carryover.entries.context import Work
+from carryover.entries.membership import sharing_spaces
 from carryover.model.errors import InvalidInput
 from carryover.model.replies import Reply, compact
-from carryover.spaces.membership import sharing_spaces
 
 
 def shared_in(work: Work, neuron: Neuron) -> list[str]:

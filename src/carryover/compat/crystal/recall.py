@@ -24,8 +24,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.heat import current_strength
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact, fitting, instant
-from carryover.search.confidence import STRONG
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import STRONG, Retrieved
 from carryover.tools import Answer
 
 _Mode = Literal["general", "decision", "project", "people", "workflow", "conversation"]
@@ -88,7 +87,7 @@ def recall(context: Context, given: RecallArguments) -> Answer:
     keep = _keeper(given, categories)
     context.catch_up()
     with context.read() as work:
-        hits = best_matches(work, given.query, where, keep, limit).hits
+        hits = best_matches(work, given.query, where, keep, limit).rows
         found: list[tuple[Entry, float, str | None]] = [
             (hit.entry, hit.confidence, None) for hit in hits
         ]
@@ -106,7 +105,7 @@ def survey(context: Context, given: SurveyArguments) -> Answer:
     context.catch_up()
     with context.read() as work:
         found = best_matches(work, given.topic, where, _keeper(given, categories), given.limit)
-        hits = [hit for hit in found.hits if hit.strong or shared_terms(given.topic, hit.entry)]
+        hits = [hit for hit in found.rows if hit.strong or shared_terms(given.topic, hit.entry)]
         top = hits[:_TOP_MEMORIES]
         rows = fitting(
             (_row(work, h.entry, h.confidence, None, len(top)) for h in top), _ROWS_CHARS
@@ -129,7 +128,7 @@ def _keeper(given: _Search, categories: Sequence[Category]) -> Keep:
 
 
 def _associated(
-    work: Work, hits: list[Hit], where: EntryFilter, keep: Keep
+    work: Work, hits: list[Retrieved], where: EntryFilter, keep: Keep
 ) -> list[tuple[Entry, float, str]]:
     """What the strong hits are linked to, scored by the hit and by the link."""
     scores = {hit.entry.id: hit.confidence for hit in hits if hit.strong}

@@ -12,7 +12,7 @@ from carryover.compat.declaring import CamelArguments
 from carryover.compat.exovault.memories import KEPT_FIELDS, KINDS, SYSTEM, MemoryType
 from carryover.compat.looking import own_fields
 from carryover.entries.context import Work
-from carryover.entries.link_edits import retype
+from carryover.entries.links import retype
 from carryover.entries.references import entry_with_id
 from carryover.model.records import Entry
 from carryover.model.replies import compact

@@ -16,7 +16,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.limits import RECALL_RESULTS
 from carryover.model.records import Entry
 from carryover.model.replies import ROWS_CHARS, Reply, compact, fitting
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 
 _TopK = Annotated[int, Field(ge=1, le=RECALL_RESULTS), NUMBER]
 _Days = Annotated[float, Field(ge=1, le=365), NUMBER]
@@ -76,20 +76,25 @@ def _by_entity(work: Work, given: SearchArguments, where: EntryFilter) -> Reply:
 def _by_query(work: Work, given: SearchArguments, where: EntryFilter) -> Reply:
     query = given.query or ""
     found = best_matches(work, query, where, lambda e: _is_shown(work, given, e), given.top_k)
-    hits = [hit for hit in found.hits if _is_close(hit, query, given.threshold)]
+    hits = [hit for hit in found.rows if _is_close(hit, query, given.threshold)]
     rows = [
         _row(work, given, hit.entry, len(hits)) | {"score": round(hit.confidence, 3)}
         for hit in hits
     ]
     by_keyword = sum(shared_terms(query, hit.entry) > 0 for hit in hits)
-    return _reply(found.mode, rows, len(hits) if found.mode == "hybrid" else 0, by_keyword)
+    return _reply(
+        "hybrid" if found.by_meaning else "keyword",
+        rows,
+        len(hits) if found.by_meaning else 0,
+        by_keyword,
+    )
 
 
 def _is_shown(work: Work, given: SearchArguments, entry: Entry) -> bool:
     return given.include_archived or not has_expired(work, entry)
 
 
-def _is_close(hit: Hit, query: str, threshold: float | None) -> bool:
+def _is_close(hit: Retrieved, query: str, threshold: float | None) -> bool:
     if threshold is not None:
         return hit.confidence >= threshold
     return hit.confidence >= _THRESHOLD or shared_terms(query, hit.entry) > 0

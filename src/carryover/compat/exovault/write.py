@@ -34,8 +34,7 @@ from carryover.model.limits import CHECKPOINT_MEMORIES
 from carryover.model.replies import Reply, clipped, compact
 from carryover.text.scrubbing import Scrubber
 from carryover.verbs.checkpoint import checkpoint_in_full
-from carryover.verbs.drafting import draft_of
-from carryover.verbs.learn import result_of
+from carryover.verbs.learn import draft_of, result_of
 
 # So that a full checkpoint's results fit in one reply.
 _IDS_LISTED, _ID_CHARS = 3, 40

@@ -9,16 +9,16 @@ from carryover.consolidation.atoms import pool
 from carryover.consolidation.rules import rules_for_prompt
 from carryover.consolidation.scenes import read_scenes
 from carryover.consolidation.tracing import terms_in
+from carryover.entries import retrieve
 from carryover.entries.context import Context, Work
 from carryover.entries.places import locate
-from carryover.entries.ranking import applicable_first
 from carryover.entries.trust import Trust
 from carryover.model.errors import NotFound
 from carryover.model.filters import EntryFilter
 from carryover.model.projects import folders_of
 from carryover.model.records import Entry
 from carryover.model.replies import day
-from carryover.search.searcher import Hit
+from carryover.model.retrieved import Retrieved
 from carryover.text.quoting import preview, quoted
 
 _LISTED = 10
@@ -94,11 +94,8 @@ def _project_id(context: Context, reference: str) -> str:
     )
 
 
-def _hits(work: Work, trust: Trust, query: str, where: EntryFilter, limit: int) -> list[Hit]:
-    found = work.context.searcher.search(
-        work.tx, [query], where, limit=limit, effort="best", now=work.now
-    )
-    return applicable_first(trust, found.hits)
+def _hits(work: Work, trust: Trust, query: str, where: EntryFilter, limit: int) -> list[Retrieved]:
+    return retrieve.search(work, [query], where, limit).rows
 
 
 def _strong(work: Work, trust: Trust, query: str, where: EntryFilter) -> list[Entry]:

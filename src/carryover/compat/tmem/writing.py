@@ -18,7 +18,7 @@ from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.limits import ENTRY_CHARS
 from carryover.model.replies import Reply
 from carryover.text.quoting import preview
-from carryover.verbs.drafting import draft_of
+from carryover.verbs.learn import draft_of
 
 _PLAN_LINES = 50
 _LISTED_ONLY = ("filename", "filepath", "created", "updated")

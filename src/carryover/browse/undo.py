@@ -1,0 +1,40 @@
+"""Undoing what a person has just done on the web page."""
+
+from collections.abc import Callable
+
+from carryover.entries.context import Context, Work
+from carryover.entries.undo import Span, changed_in
+from carryover.entries.undo import undo as undo_entries
+from carryover.model.errors import InvalidInput
+
+_MOST_CHANGES = 10_000
+
+
+def undoable(context: Context, change: Callable[[], object]) -> str:
+    """Make a change, and give the ticket that undoes it. Callers of one name must take turns."""
+    with context.read_everywhere() as work:
+        before = work.tx.log.cursor()
+    change()
+    with context.read_everywhere() as work:
+        return f"{before.epoch}.{before.number}.{work.tx.log.cursor().number}"
+
+
+def undo(context: Context, ticket: str) -> None:
+    """All of the change, or none of it. An entry that it made is retracted."""
+    with context.write_everywhere() as work:
+        spans = changed_in(work, _span(work, ticket), context.client)
+        if len(undo_entries(work, spans).reverted) < len(spans):
+            raise InvalidInput(
+                "An entry has been changed or erased since, so nothing was undone. "
+                "Its history has the earlier text."
+            )
+
+
+def _span(work: Work, ticket: str) -> Span:
+    epoch, *numbers = ticket.split(".")
+    cursor = work.tx.log.cursor()
+    if epoch == cursor.epoch and [n.isdecimal() and len(n) < 19 for n in numbers] == [True, True]:
+        after, through = map(int, numbers)
+        if after <= through <= min(cursor.number, after + _MOST_CHANGES):
+            return Span(after, through)
+    raise InvalidInput("That change is not in this store's history, so nothing was undone.")

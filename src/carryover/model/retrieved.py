@@ -1,0 +1,55 @@
+"""Entries as they are read: each with all that is known against it, here and now."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from carryover.model.records import Entry
+
+# From this confidence on, a match is worth reading.
+STRONG = 0.5
+
+
+class Staleness(NamedTuple):
+    """Why an entry may be out of date."""
+
+    reason: Literal["age", "source_changed"]
+    next_step: str
+    age_days: int | None
+
+
+class CheckedSource(NamedTuple):
+    reference: str
+    # Whether it is a project file that could not be compared with what the entry cited.
+    unchecked: bool = False
+    moved_to: str | None = None
+
+
+class Retrieved(NamedTuple):
+    entry: Entry
+    stale: Staleness | None = None
+    # Learned on a branch that isn't known to be merged here.
+    unmerged: bool = False
+    # A merged branch has put this entry in its place. Searches and lists leave such entries out.
+    replaced_by: str | None = None
+    # The entries that disagree with it, by whether they were said after it. The newest is first.
+    newer: Sequence[str] = ()
+    older: Sequence[str] = ()
+    sources: Sequence[CheckedSource] = ()
+    # The rest is of a search. The score orders its rows, and means nothing outside it.
+    score: float = 0.0
+    # From 0 to 1, and comparable between searches: how likely it is to answer the question.
+    confidence: float = 0.0
+    why: str = ""
+    # Where in a long entry's content the passage that matched begins.
+    start: int = 0
+
+    @property
+    def strong(self) -> bool:
+        return self.confidence >= STRONG
+
+
+class Results(NamedTuple):
+    rows: list[Retrieved]
+    has_more: bool
+    # False if no model took part.
+    by_meaning: bool
