@@ -14,6 +14,6 @@ def writers(*folders):
     return [file.name for file in files if WRITE.search(file.read_text("utf-8"))]
 
 
-def test_only_operations_write_to_the_store():
+def test_no_door_writes_to_the_store():
     assert writers("cli", "server", "web", "hooks", "compat") == []
-    assert "link.py" in writers("operations")
+    assert "link.py" in writers("verbs")

@@ -55,13 +55,15 @@ def test_summaries_come_back_as_sessions(memory):
     assert "sessions_matched" not in memory.recall("invoices partitions", kind="fact")
 
 
-def test_this_project_comes_first_and_others_are_named(memory):
+def test_other_projects_are_only_counted_unless_all_are_asked_for(memory):
     memory.learn("The deploy script is deploy script number two.", project="blog")
     memory.learn("Our deploy script needs a tag, a clean tree and a signed commit.")
     memory.learn("Show a deploy script before running it.", kind="preference", project="blog")
-    rows = memory.recall("deploy script")["results"]
-    assert [row.get("project") for row in rows] == [None, None, "blog"]
-    assert len(memory.recall("deploy script", scope="project")["results"]) == 2
+    reply = memory.recall("deploy script")
+    assert ([row.get("project") for row in reply["results"]], reply["elsewhere"]) == ([None] * 2, 1)
+    assert "elsewhere" not in memory.recall("deploy script", scope="project")
+    rows = memory.recall("deploy script", scope="all")["results"]
+    assert sorted(row.get("project", "") for row in rows) == ["", "", "blog"]
 
 
 def test_grouping_gives_a_row_for_each_topic(memory):

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 import carryover
-from carryover import config
 from carryover.arguments.schema import schema_of
 from carryover.cli.main import group
 from carryover.memory import context_of
@@ -15,6 +14,7 @@ from carryover.server.http import gate
 from carryover.server.tool_sets import SETS, load_tool_sets
 from carryover.store.postgres import schema as postgres
 from carryover.store.sqlite import schema as sqlite
+from carryover.system import config
 from carryover.transfer import export as exporting
 from carryover.transfer import formats
 from carryover.web.app import build_app

@@ -1,7 +1,7 @@
-from carryover import config
 from carryover.entries import links as linking
 from carryover.model.replies import compact
 from carryover.server.http import gate
+from carryover.system import config
 from carryover.transfer import export as exporting
 from carryover.transfer import formats
 from carryover.web import app

@@ -142,13 +142,13 @@ def supersede(
 
 def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[Similar]]:
     entry = draft.entry
-    if entry.role and not draft.topic:
-        return work.tx.versions.create(entry), "created", []
     if entry.external_id and (
         keyed := duplicates.with_same_key(work, entry.external_id, entry.project)
     ):
         topic = topic_for(work, entry, draft.topic) if draft.topic else None
         return *_update(work, keyed, entry._replace(topic=topic.id if topic else keyed.topic)), []
+    if entry.role and not draft.topic:
+        return work.tx.versions.create(entry), "created", []
 
     folds = draft.dedup and duplicates.can_be_duplicate(entry)
     same_kind = work.applying._replace(kinds=[entry.kind], roles=[None])

@@ -42,7 +42,10 @@ class Search:
         if not bound:
             found = self._within(None, self._kinds, given.scope)
             is_kept = self._is_in_project if given.scope == "project" else None
-            return found._replace(hits=list(filter(is_kept, found.hits)))
+            hits = list(filter(is_kept, found.hits))
+            if given.scope == "auto":
+                hits.sort(key=lambda hit: (not hit.strong, self._is_foreign(hit)))
+            return found._replace(hits=hits)
         if given.scope == "auto":
             found = self._within(None, self._kinds, "all")
         else:
@@ -61,6 +64,9 @@ class Search:
         asked = self._asked(kind=["episode"], limit=_EPISODES, effort="fast", scope=given.scope)
         hits = (group.best for group in find(self._work, asked).groups)
         return [hit for hit in hits if hit.strong or self._shares_words(hit)]
+
+    def _is_foreign(self, hit: Retrieved) -> bool:
+        return hit.entry.scope == "project" and hit.entry.project != self._work.project_id
 
     def _is_in_project(self, hit: Retrieved) -> bool:
         """Of what is global, crbro's project scope takes in only preferences and lessons."""
