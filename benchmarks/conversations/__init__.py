@@ -1,0 +1,1 @@
+"""Real conversations, replayed through the hooks."""
