@@ -48,6 +48,15 @@ class Guard(NamedTuple):
     paths: tuple[str, ...] = ()
 
 
+class Retirement(NamedTuple):
+    """An entry was retired on a side branch. It holds elsewhere until that branch is merged."""
+
+    status: Status
+    branch: str
+    commit: str | None
+    at: datetime
+
+
 class Entry(NamedTuple):
     """One memory, as of one of its versions."""
 
@@ -100,6 +109,11 @@ class Entry(NamedTuple):
     # Globs, from the project's root, of the files that it is about.
     paths: tuple[str, ...] = ()
     guard: Guard | None = None
+    # Entries on its subject, where nobody has ruled whether the later replaces the earlier.
+    look_alikes: tuple[str, ...] = ()
+    # Entries of which somebody has ruled that both hold.
+    holds_with: tuple[str, ...] = ()
+    retirements: tuple[Retirement, ...] = ()
 
     @property
     def last_said(self) -> datetime | None:
@@ -176,6 +190,10 @@ class Project(NamedTuple):
     name: str
     aliases: tuple[str, ...] = ()
     mode: ProjectMode = "on"
+    # What its repository is known by, wherever it lies: commits of its history, and the marks of
+    # its clones (see `Checkout.mark`).
+    commits: tuple[str, ...] = ()
+    clones: tuple[str, ...] = ()
 
 
 class Tombstone(NamedTuple):
