@@ -1,17 +1,26 @@
 """`Memory`, the public library. The MCP tools and the commands are this, rendered."""
 
+import copy
 import os
-from collections.abc import Mapping, Sequence
-from datetime import UTC
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, Self, TextIO, cast
+from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
 from carryover.entries.context import Clock, Context, open_context, system_clock
 from carryover.model.errors import InvalidArgument
 from carryover.model.replies import Reply
-from carryover.system.config import SETTINGS, load_config
+from carryover.system.config import SETTINGS, Config, load_config
 from carryover.verbs.table import VERBS
+
+if TYPE_CHECKING:
+    from carryover.admin.api import Admin
+    from carryover.admin.keys import Keys
+    from carryover.admin.projects import Projects
+    from carryover.browse.api import Browse
+    from carryover.records.api import Records
+    from carryover.spaces.api import Spaces
 
 StrPath = str | os.PathLike[str]
 
@@ -85,16 +94,24 @@ class Memory:
         dry_run: bool = False,
         project: StrPath | None = None,
         date_order: str | None = None,
+        progress: Callable[[str, int, int | None], None] | None = None,
     ) -> Reply:
         """Bring in a file or folder of memories. They are searchable when this returns.
 
         `date_order`, "dmy" or "mdy", says how to read 03/04/2026 where the file doesn't show it.
+        `progress` is called with the stage, how much is done, and the total if it is known.
         """
         from carryover.transfer.import_file import import_file
+        from carryover.transfer.report import unwatched
 
-        named = os.fspath(project) if project else None
         return import_file(
-            self._context, Path(path), format, dry_run=dry_run, project=named, date_order=date_order
+            self._context,
+            Path(path),
+            format,
+            dry_run=dry_run,
+            project=os.fspath(project) if project else None,
+            date_order=date_order,
+            progress=progress or unwatched,
         )
 
     def undo_import(self, run: str) -> Reply:
@@ -125,6 +142,88 @@ class Memory:
         if verb == "wake" and (project := getattr(given, "project", None)):
             self._context = self._context._replace(project=project)
         return reply
+
+    @property
+    def browse(self) -> "Browse":
+        """The memory as a person looks through it, as on the web page."""
+        from carryover.browse.api import Browse
+
+        return Browse(self._context)
+
+    @property
+    def records(self) -> "Records":
+        """Entries, topics and sessions as records, not as replies."""
+        from carryover.records.api import Records
+
+        return Records(self._context)
+
+    @property
+    def projects(self) -> "Projects":
+        """Which projects are remembered."""
+        from carryover.admin.projects import Projects
+
+        return Projects(self._context)
+
+    @property
+    def spaces(self) -> "Spaces":
+        """Sharing with a team, or between machines."""
+        from carryover.spaces.api import Spaces
+
+        return Spaces(self._context)
+
+    @property
+    def keys(self) -> "Keys":
+        """The keys that the HTTP server accepts."""
+        from carryover.admin.keys import Keys
+
+        return Keys(self._context)
+
+    @property
+    def admin(self) -> "Admin":
+        """Backups, repair and maintenance."""
+        from carryover.admin.api import Admin
+
+        return Admin(self._context)
+
+    @property
+    def config(self) -> Config:
+        """The home folder and the settings."""
+        return self._context.config
+
+    @property
+    def project(self) -> str | None:
+        """The project that was named, at the start or in `wake`, in place of the folder's."""
+        return self._context.project
+
+    def now(self) -> datetime:
+        """The time by this memory's clock, in UTC."""
+        return self._context.clock()
+
+    def for_caller(
+        self,
+        *,
+        conversation: str | None = None,
+        client: str | None = None,
+        workspace: str | None = None,
+        project: StrPath | None = None,
+        folder: StrPath | None = None,
+        remote: bool = False,
+    ) -> Self:
+        """The same store and loaded models, for another caller. Closing either closes both.
+
+        What isn't given stays as it is here, and an empty `project` goes back to the folder's.
+        A `remote` caller is on another machine: it has no folder, and no path that it names is
+        ever opened.
+        """
+        names = {"conversation": conversation, "client": client, "workspace": workspace}
+        changes: dict[str, Any] = {name: value for name, value in names.items() if value}
+        if project is not None:
+            changes["project"] = os.fspath(project) or None
+        if folder or remote:
+            changes["folder"] = Path(folder).absolute() if folder and not remote else None
+        other = copy.copy(self)
+        other._context = self._context._replace(**changes)
+        return other
 
     def close(self) -> None:
         """Release the store's connections. Everything saved is on disk already."""

@@ -177,3 +177,18 @@ def test_a_clock_without_a_zone_is_local_time(open_memory):
     memory = open_memory(clock=datetime.now)
     memory.learn("The pool size is 20.")
     assert memory.recall("pool size")["results"]
+
+
+def test_paths_and_a_guard_are_kept_and_can_be_changed_or_removed(memory):
+    guard = {"commands": ["npm install", "npm ci"], "paths": ["*.{lock,sum}"]}
+    rule = memory.learn("Use pnpm here.", kind="constraint", guard=guard, paths="web/**")
+
+    def shown():
+        [row] = memory.inspect("entries", entries=rule["entry_id"])["entries"]
+        return row.get("paths"), row.get("guard")
+
+    assert shown() == (["web/**"], guard)
+    memory.revise("edit", entries=rule["entry_id"], guard={"commands": "yarn"})
+    assert shown() == (["web/**"], {"commands": ["yarn"]})
+    memory.revise("edit", entries=rule["entry_id"], guard={}, paths=[])
+    assert shown() == (None, None)

@@ -1,13 +1,13 @@
 """`doctor`: whether the store and the models are sound, and rebuilding what is derived."""
 
 from collections.abc import Callable, Iterator
-from typing import Literal, NamedTuple
 
 from carryover.admin.backups import newest_backups, was_replaced
 from carryover.consolidation.background import describe_runs
 from carryover.entries.context import Context
 from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.model.filters import EntryFilter
+from carryover.model.findings import Finding
 from carryover.search.backlog import fill_vectors, waiting_vectors
 from carryover.spaces.joining import list_spaces
 from carryover.store.protocol import Damage
@@ -15,14 +15,6 @@ from carryover.store.transaction import Transaction
 from carryover.text.quoting import counted
 
 _FIX = "Run `carryover doctor --fix`."
-
-
-class Finding(NamedTuple):
-    subject: str
-    # Only a failure makes `doctor` fail.
-    level: Literal["ok", "warning", "failure"]
-    message: str
-    remedy: str | None = None
 
 
 def examine(context: Context) -> list[Finding]:

@@ -15,6 +15,25 @@ _PREFIX = "carryover_"
 _NAME = re.compile(r"\w[\w.@ -]{0,99}")
 
 
+class Keys:
+    """The keys that the HTTP server accepts."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def create(self, name: str, *, workspace: str | None = None, read_only: bool = False) -> str:
+        return create_key(self._context, name, workspace, read_only)
+
+    def all(self) -> list[Key]:
+        return list_keys(self._context)
+
+    def revoke(self, name: str) -> None:
+        revoke_key(self._context, name)
+
+    def authenticate(self, secret: str) -> Key | None:
+        return authenticate(self._context, secret)
+
+
 def create_key(context: Context, name: str, workspace: str | None, read_only: bool) -> str:
     """Returns the key itself, which is never stored and can't be shown again."""
     workspace = context.workspace if workspace is None else workspace

@@ -16,6 +16,22 @@ from carryover.model.replies import Reply, compact
 from carryover.text.quoting import preview
 
 
+class Projects:
+    """Which projects are remembered."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def set_mode(self, mode: ProjectMode, project: str | None = None) -> Reply:
+        return set_mode(self._context, project, mode)
+
+    def all(self) -> Reply:
+        return list_projects(self._context)
+
+    def merge(self, source: str, target: str) -> Reply:
+        return merge_projects(self._context, source, target)
+
+
 def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Reply:
     """Set the mode of a project, or of a folder and every project below it."""
     with context.write_everywhere() as work:

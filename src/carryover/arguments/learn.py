@@ -6,6 +6,8 @@ from carryover.arguments.base import Arguments
 from carryover.arguments.schema import rare
 from carryover.arguments.types import (
     Choice,
+    Globs,
+    Many,
     Name,
     Note,
     Object,
@@ -14,8 +16,20 @@ from carryover.arguments.types import (
     Several,
     Text,
     When,
+    distinct,
 )
-from carryover.model.records import Kind, Scope, ShelfLife, Temporal
+from carryover.model.limits import LIST_ITEMS
+from carryover.model.records import Guard, Kind, Scope, ShelfLife, Temporal
+
+
+class GuardArguments(Arguments):
+    commands: Many[Name] = Field([], max_length=LIST_ITEMS)
+    paths: Globs = Field([])
+
+    def record(self) -> Guard | None:
+        """One that forbids nothing is no guard."""
+        guard = Guard(distinct(self.commands), distinct(self.paths))
+        return guard if any(guard) else None
 
 
 class LearnArguments(Arguments):
@@ -45,6 +59,10 @@ class LearnArguments(Arguments):
     supersedes: Several[Reference] = Field([], description="Ids of entries that this replaces.")
     sources: Several[Reference] = Field(
         [], description="URLs or project files (src/db.py#L10-20). It turns stale if they change."
+    )
+    paths: Globs = Field([], description="Globs of the project files that it is about.")
+    guard: GuardArguments | None = Field(
+        None, description="What a rule forbids: commands by their leading words, files by globs."
     )
     shelf_life: Choice[ShelfLife] | None = Field(
         None, description="90 days, 1 year, 2 years or for ever. Default: inferred."

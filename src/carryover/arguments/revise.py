@@ -5,8 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from carryover.arguments.base import Arguments
+from carryover.arguments.learn import GuardArguments
 from carryover.arguments.schema import rare
-from carryover.arguments.types import Choice, Name, Note, Rating, Reference, Several, When
+from carryover.arguments.types import Choice, Globs, Name, Note, Rating, Reference, Several, When
 from carryover.model.records import Kind, Scope, ShelfLife, Temporal
 
 Action = Literal[
@@ -35,6 +36,8 @@ class ReviseArguments(Arguments):
 
     project: Reference | None = rare("Id, name or path. Default: this one.")
     sources: Several[Reference] | None = rare("For edit, verify and supersede: what to cite.")
+    paths: Globs | None = rare("For edit: the files that it is about, in place of the old ones.")
+    guard: GuardArguments | None = rare("For edit: another guard, as in learn, or {} for none.")
     kind: Choice[Kind] | None = rare("For edit: another kind.")
     title: Name | None = rare("For edit: another heading.")
     rationale: Note | None = rare("For edit: another reason.")

@@ -84,6 +84,12 @@ Choice = Annotated[_T, BeforeValidator(_lower)]
 Many = Annotated[list[_T], BeforeValidator(_listed)]
 # A list of short values, which may also come as "a, b".
 Several = Annotated[list[_T], Field(max_length=LIST_ITEMS), BeforeValidator(_split)]
+# Not `Several`, as a glob may hold a comma: *.{js,ts}.
+Globs = Annotated[list[Name], Field(max_length=LIST_ITEMS), BeforeValidator(_listed)]
+
+
+def distinct(values: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, values)))
 
 
 def moment(

@@ -6,7 +6,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from carryover.admin.doctor import Finding
 from carryover.clients.catalog import Client
 from carryover.clients.connecting import Connector, refusing, uses_plugin
 from carryover.clients.files import shown
@@ -14,6 +13,7 @@ from carryover.clients.parts import Hooks
 from carryover.clients.receipts import Receipts
 from carryover.clients.targets import Settings
 from carryover.model.errors import InvalidInput
+from carryover.model.findings import Finding
 from carryover.system.hook_health import Run, read_health
 
 # A client may go on writing its transcript through one long turn, in which no hook is due.

@@ -4,16 +4,17 @@ import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from carryover.model.records import Entry, Link, Project, Session, Source, Topic, Version
+from carryover.model.records import Entry, Guard, Link, Project, Session, Source, Topic, Version
 from carryover.text.redaction import redact
 
-_Record = TypeVar("_Record", Entry, Link, Project, Session, Source, Topic, Version)
+_Record = TypeVar("_Record", Entry, Guard, Link, Project, Session, Source, Topic, Version)
 
 _TEXT_FIELDS: dict[type, tuple[str, ...]] = {
     Entry: (
         *("content", "title", "rationale", "tags", "entities", "domain", "channel"),
-        *("external_id", "metadata", "sources", "by", "branch"),
+        *("external_id", "metadata", "sources", "by", "branch", "quote", "paths", "guard"),
     ),
+    Guard: ("commands", "paths"),
     Link: ("type", "note"),
     Project: ("name", "aliases"),
     Session: ("aliases", "client", "channel", "branch", "metadata"),

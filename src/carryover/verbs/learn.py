@@ -1,7 +1,7 @@
 """`learn`: save one memory."""
 
 from carryover.arguments.learn import LearnArguments
-from carryover.arguments.types import deadline, moment
+from carryover.arguments.types import deadline, distinct, moment
 from carryover.entries.context import Context, Work
 from carryover.entries.references import find_entry, find_own
 from carryover.entries.save import Draft, Saved, new_entry, save
@@ -65,8 +65,8 @@ def draft_of(work: Work, given: LearnArguments) -> Draft:
     entry = new_entry(work, given.content, given.kind, given.scope)._replace(
         title=given.title or None,
         rationale=given.rationale or None,
-        tags=tuple(dict.fromkeys(given.tags)),
-        entities=tuple(dict.fromkeys(given.entities)),
+        tags=distinct(given.tags),
+        entities=distinct(given.entities),
         domain=given.domain or None,
         channel=given.channel or None,
         importance=given.importance or 3,
@@ -78,7 +78,9 @@ def draft_of(work: Work, given: LearnArguments) -> Draft:
         temporal=given.temporal,
         shelf_life=given.shelf_life,
         sources=cite_all(work, given.sources),
-        supersedes=tuple(dict.fromkeys(superseded)),
+        paths=distinct(given.paths),
+        guard=given.guard.record() if given.guard else None,
+        supersedes=distinct(superseded),
         by=given.by or None,
         session=work.session(given.session, at if given.session else None).id,
     )

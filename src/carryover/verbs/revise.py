@@ -3,7 +3,7 @@
 from typing import Any
 
 from carryover.arguments.revise import Action, ReviseArguments
-from carryover.arguments.types import deadline
+from carryover.arguments.types import deadline, distinct
 from carryover.entries import edit, topic_edits
 from carryover.entries.branches import retract_branch
 from carryover.entries.context import Context, Work
@@ -25,8 +25,9 @@ _PREVIEW_CHARS = 160
 
 DETAILS = (
     "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
-    "shelf_life", "temporal", "sources",
+    "shelf_life", "temporal", "sources", "paths", "guard",
 )  # fmt: skip
+_CLEARABLE = ("content", "due", "tags", "sources", "paths", "guard")
 # The arguments that an action on entries takes besides them. The others take none.
 _TAKES: dict[Action, tuple[str, ...]] = {
     "verify": ("sources",),
@@ -107,7 +108,11 @@ def _details(work: Work, given: ReviseArguments) -> dict[str, Any]:
         name: value or None for name in DETAILS if (value := getattr(given, name)) is not None
     }
     if given.tags is not None:
-        values["tags"] = tuple(dict.fromkeys(given.tags))
+        values["tags"] = distinct(given.tags)
+    if given.paths is not None:
+        values["paths"] = distinct(given.paths)
+    if given.guard is not None:
+        values["guard"] = given.guard.record()
     if given.due is not None:
         values["due"] = deadline(given.due, work.now)
     if given.sources is not None:
@@ -132,7 +137,7 @@ def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entr
         _accept_only(given, "entries", "to")
         return find_own(work, given.to, "to") if given.to else None
     first = entries[0]
-    inherited = ("tags", "domain", "channel", "importance", "pinned", "due")
+    inherited = ("tags", "domain", "channel", "importance", "pinned", "due", "paths")
     entry = new_entry(work, given.content, first.kind, first.scope)._replace(
         **{name: getattr(first, name) for name in inherited} | _details(work, given),
         supersedes=tuple(entry.id for entry in entries),
@@ -193,9 +198,10 @@ def _own_topic(work: Work, reference: str, argument: str) -> Topic:
 
 def _given(given: ReviseArguments) -> set[str]:
     """The arguments that say something. Some clients fill the others with empty values."""
-    clearable = ("content", "due", "tags", "sources") if given.action == "edit" else ()
+    clearable = _CLEARABLE if given.action == "edit" else ()
     names = given.model_fields_set - {"action", "note", "project"}
-    return {name for name in names if getattr(given, name) or name in clearable}
+    values = given.model_dump(include=names, exclude_defaults=True)
+    return {name for name in names if values.get(name) or name in clearable}
 
 
 def _accept_only(given: ReviseArguments, *names: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from carryover.entries.context import Work
+from carryover.model.codec import pack
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Project, Topic
 from carryover.model.replies import Reply, clipped, compact, day, instant, size_of
@@ -85,6 +86,8 @@ def _details(entry: Entry) -> Reply:
         last_verified=instant(entry.verified),
         confirmations=entry.confirmations or None,
         sources=[source.reference for source in entry.sources],
+        paths=list(entry.paths),
+        guard=entry.guard and pack(entry.guard),
         supersedes=[short_id(other) for other in entry.supersedes],
         superseded_by=entry.superseded_by and short_id(entry.superseded_by),
         conflicts_with=[short_id(other) for other in entry.conflicts_with],

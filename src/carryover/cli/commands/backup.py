@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from carryover.admin.backups import backup
 from carryover.cli.rendering import json_option, show
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 
 
 @click.command("backup")
@@ -22,5 +21,5 @@ def command(path: str | None, force: bool, as_json: bool) -> None:
     target = Path(path).expanduser().absolute() if path else None
     is_folder = bool(path and path.endswith(("/", os.sep)))
     with Memory() as memory:
-        reply = backup(context_of(memory), target, overwrite=force, is_folder=is_folder)
+        reply = memory.admin.backup(target, overwrite=force, is_folder=is_folder)
     show(reply if as_json else f"Backed up to {reply['path']}", as_json)

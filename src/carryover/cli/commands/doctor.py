@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 import click
 
-from carryover.admin.doctor import Finding, examine, repair
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import Tone, toned
 from carryover.clients.catalog import all_clients
 from carryover.clients.connecting import Connector
 from carryover.clients.health import examine_client
 from carryover.clients.launcher import find_launcher
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
+from carryover.model.findings import Finding
 from carryover.text.quoting import printable
 
 _TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failure": "bad"}
@@ -24,11 +24,10 @@ _TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failure": "bad"}
 def command(fix: bool, as_json: bool) -> int:
     """Check the store, the models and the clients. Exits 1 if something is broken."""
     with Memory() as memory:
-        context = context_of(memory)
-        repairs = list(repair(context, _count if sys.stderr.isatty() else None)) if fix else []
-        findings = examine(context)
-    home = context.config.home
-    connector = Connector(home, find_launcher(home), context.clock)
+        repairs = memory.admin.repair(_count if sys.stderr.isatty() else None) if fix else []
+        findings = memory.admin.examine()
+    home = memory.config.home
+    connector = Connector(home, find_launcher(home), memory.now)
     for client in all_clients():
         findings += examine_client(client, home, connector)
 

@@ -2,10 +2,9 @@
 
 import click
 
-from carryover.admin.keys import create_key, list_keys, revoke_key
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import say
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import day
 
 
@@ -21,7 +20,7 @@ def command() -> None:
 def create(name: str, workspace: str | None, read_only: bool) -> None:
     """Print a new key. It can't be shown again."""
     with Memory() as memory:
-        say(create_key(context_of(memory), name, workspace, read_only))
+        say(memory.keys.create(name, workspace=workspace, read_only=read_only))
 
 
 @command.command("list")
@@ -29,7 +28,7 @@ def create(name: str, workspace: str | None, read_only: bool) -> None:
 def list_(as_json: bool) -> None:
     """List the keys' names and what they allow."""
     with Memory() as memory:
-        keys = list_keys(context_of(memory))
+        keys = memory.keys.all()
     show({"keys": [key._asdict() | {"created": day(key.created)} for key in keys]}, as_json)
 
 
@@ -38,5 +37,5 @@ def list_(as_json: bool) -> None:
 def revoke(name: str) -> None:
     """Stop a key from working, on every server."""
     with Memory() as memory:
-        revoke_key(context_of(memory), name)
+        memory.keys.revoke(name)
     say(f"Revoked {name}.")

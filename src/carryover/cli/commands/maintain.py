@@ -2,9 +2,8 @@
 
 import click
 
-from carryover.admin.maintain import maintain
 from carryover.cli.rendering import json_option, show
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 
 
 @click.command("maintain")
@@ -14,4 +13,4 @@ from carryover.memory import Memory, context_of
 def command(dry_run: bool, limit: int, as_json: bool) -> None:
     """List stale and conflicting entries and stored credentials, and prune dead links."""
     with Memory() as memory:
-        show(maintain(context_of(memory), dry_run=dry_run, limit=limit), as_json)
+        show(memory.admin.maintain(dry_run=dry_run, limit=limit), as_json)

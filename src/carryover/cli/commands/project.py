@@ -2,9 +2,8 @@
 
 import click
 
-from carryover.admin.projects import list_projects, merge_projects, set_mode
 from carryover.cli.rendering import json_option, show
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.records import ProjectMode
 
 _MODES: dict[ProjectMode, str] = {
@@ -25,7 +24,7 @@ def _mode_command(mode: ProjectMode) -> click.Command:
     @json_option
     def switch(path: str | None, as_json: bool) -> None:
         with Memory() as memory:
-            show(set_mode(context_of(memory), path, mode), as_json)
+            show(memory.projects.set_mode(mode, path), as_json)
 
     return switch
 
@@ -39,7 +38,7 @@ for _mode in _MODES:
 def list_(as_json: bool) -> None:
     """List the projects, and the folders that have a setting."""
     with Memory() as memory:
-        show(list_projects(context_of(memory)), as_json)
+        show(memory.projects.all(), as_json)
 
 
 @command.command("merge")
@@ -49,4 +48,4 @@ def list_(as_json: bool) -> None:
 def merge(source: str, target: str, as_json: bool) -> None:
     """Move all of one project into another, as after renaming its folder."""
     with Memory() as memory:
-        show(merge_projects(context_of(memory), source, target), as_json)
+        show(memory.projects.merge(source, target), as_json)

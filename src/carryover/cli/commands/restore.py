@@ -4,10 +4,9 @@ from pathlib import Path
 
 import click
 
-from carryover.admin.backups import restore
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import can_ask
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.errors import InvalidInput
 from carryover.text.quoting import counted
 
@@ -28,7 +27,7 @@ def command(path: Path, yes: bool, as_json: bool) -> None:
             raise InvalidInput("Not restored, as there is no terminal to ask in. Add --yes.")
         click.confirm(f"Replace every memory with those in {path}?", abort=True, err=True)
     with Memory() as memory:
-        reply = restore(context_of(memory), path)
+        reply = memory.admin.restore(path)
     entries = counted(reply["entries"], "active entry", "active entries")
     lines = [f"Restored {entries} from {reply['restored']}"]
     if "previous" in reply:

@@ -8,8 +8,7 @@ import click
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import say
 from carryover.injection.record import KEPT_DAYS
-from carryover.injection.why import why
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import Reply
 
 _OCCASIONS = {
@@ -30,7 +29,7 @@ def command(entry: str | None, limit: int, as_json: bool) -> None:
     With an entry's ID, show when that entry was injected, in any project.
     """
     with Memory() as memory:
-        reply = why(context_of(memory), entry, limit)
+        reply = memory.browse.why(entry, limit)
     if as_json:
         show(reply, as_json)
     elif reply["injections"]:

@@ -1,0 +1,56 @@
+"""`Memory.admin`. Each method imports its own work, so that a command pays for no other's."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from carryover.entries.context import Context
+from carryover.model.findings import Finding
+from carryover.model.replies import Reply
+
+
+class Admin:
+    """Looking after the whole store, isolated projects included."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    @property
+    def location(self) -> str:
+        """The store's file, or its server's address without the password."""
+        return self._context.store.location
+
+    def backup(
+        self, path: Path | None = None, *, overwrite: bool = False, is_folder: bool = False
+    ) -> Reply:
+        """Copy the store to a file, into a folder, or with no path into the folder of backups."""
+        from carryover.admin.backups import backup
+
+        return backup(self._context, path, overwrite=overwrite, is_folder=is_folder)
+
+    def restore(self, path: Path) -> Reply:
+        """Replace the store with a backup. The store as it was is kept."""
+        from carryover.admin.backups import restore
+
+        return restore(self._context, path)
+
+    def examine(self) -> list[Finding]:
+        """Whether the store and the models are sound."""
+        from carryover.admin.doctor import examine
+
+        return examine(self._context)
+
+    def repair(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
+        """Mend what `examine` finds, and say what was done."""
+        from carryover.admin.doctor import repair
+
+        return list(repair(self._context, progress))
+
+    def maintain(self, *, dry_run: bool = False, limit: int = 50) -> Reply:
+        """List stale and conflicting entries and stored credentials, and prune dead links."""
+        from carryover.admin.maintain import maintain
+
+        return maintain(self._context, dry_run=dry_run, limit=limit)
+
+    def embed_waiting(self) -> None:
+        """Give a vector to every text that can so far be found only by keyword."""
+        self._context.catch_up(limit=None)

@@ -1,0 +1,62 @@
+"""`Memory.spaces`."""
+
+from carryover.entries.context import Context
+from carryover.model.replies import Reply
+from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
+from carryover.spaces.sync import sync_spaces
+
+
+class Spaces:
+    """Sharing memory with a team, or between a user's machines, through a git remote."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def create(
+        self,
+        name: str,
+        remote: str,
+        *,
+        personal: bool = False,
+        author: str | None = None,
+        branch: str | None = None,
+    ) -> Reply:
+        """Start a space in an empty repository."""
+        return create_space(self._context, Invitation(name, remote, personal, author, branch))
+
+    def join(
+        self,
+        name: str,
+        remote: str,
+        *,
+        personal: bool = False,
+        author: str | None = None,
+        branch: str | None = None,
+    ) -> Reply:
+        """Join a space, and take in what it holds."""
+        return join_space(self._context, Invitation(name, remote, personal, author, branch))
+
+    def preview(self, name: str, topic: str) -> Reply:
+        """What sharing a topic would send, and the `confirm` that `share` needs."""
+        return preview_share(self._context, name, topic)
+
+    def share(self, name: str, topic: str, confirm: str) -> Reply:
+        """Send what `preview` showed."""
+        return share_topic(self._context, name, topic, confirm)
+
+    def unshare(self, name: str, topic: str) -> Reply:
+        """Stop syncing a topic. What was sent stays with the team."""
+        return unshare_topic(self._context, name, topic)
+
+    def sync(self, name: str | None = None, seconds: float = float("inf")) -> list[Reply]:
+        """Send and receive changes, for one space or all, and say how each went."""
+        return sync_spaces(self._context, name, seconds)
+
+    def leave(self, name: str) -> Reply:
+        """Stop syncing a space, and delete its local clone. The entries stay."""
+        return leave_space(self._context, name)
+
+    def all(self) -> list[Reply]:
+        """The spaces, their topics, and how each last synced."""
+        return list_spaces(self._context)
