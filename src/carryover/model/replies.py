@@ -1,7 +1,7 @@
 """The shape of replies: plain JSON values, with nothing empty, and never too long for a client."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -46,6 +46,18 @@ def fitting(rows: Iterable[Reply], room: int = ROWS_CHARS) -> list[Reply]:
     return kept
 
 
+def trim(reply: Reply, room: int) -> int:
+    """Drop rows from the end of whichever list is largest until the reply fits, and count them."""
+    lists = [(rows, list(map(size_of, rows))) for rows in _lists(reply)]
+    excess, dropped = size_of(reply) - room, 0
+    while excess > 0 and any(rows for rows, _ in lists):
+        rows, sizes = max(lists, key=lambda each: sum(each[1]))
+        rows.pop()
+        excess -= sizes.pop()
+        dropped += 1
+    return dropped
+
+
 def clipped(text: str, room: int) -> str:
     """The longest start of a text that takes no more than this as JSON."""
     text = text[:room]
@@ -80,3 +92,11 @@ def _without(row: Reply, path: str) -> Reply:
     if rest and name in row:
         return row | {name: [_without(each, rest) for each in row[name]]}
     return {field: value for field, value in row.items() if field != name}
+
+
+def _lists(reply: Reply) -> Iterator[list[Any]]:
+    for value in reply.values():
+        if isinstance(value, list):
+            yield value
+        elif isinstance(value, dict):
+            yield from _lists(value)
