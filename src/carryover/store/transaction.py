@@ -55,7 +55,7 @@ class Transaction:
     def erasure(self) -> "Erasure":
         from carryover.store.records.erasure import Erasure
 
-        return Erasure(self._access, self.keywords, self.vectors)
+        return Erasure(self._access, self.texts, self.keywords, self.vectors)
 
     def seen_from(self, viewer: Viewer) -> "Transaction":
         """The same transaction, from within a project or with `EVERYWHERE` past all isolation."""

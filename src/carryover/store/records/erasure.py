@@ -1,18 +1,23 @@
 """Deleting entries for good, and the tombstones that keep them from coming back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from carryover.model.digests import sha256_of
-from carryover.model.records import Tombstone
+from carryover.model.records import Entry, Tombstone
 from carryover.store.indexes import KeywordIndex, VectorIndex
-from carryover.store.records.access import Access, Records
+from carryover.store.records.access import EVERYWHERE, Access, Records
 from carryover.store.records.columns import marks
+from carryover.store.records.texts import Texts
+from carryover.store.records.versions import Versions
 from carryover.text.sameness import fingerprint
 
 
 class Erasure(Records):
-    def __init__(self, access: Access, keywords: KeywordIndex, vectors: VectorIndex) -> None:
+    def __init__(
+        self, access: Access, texts: Texts, keywords: KeywordIndex, vectors: VectorIndex
+    ) -> None:
         super().__init__(access)
+        self._versions = Versions(access.seen_from(EVERYWHERE), texts)
         self._keywords, self._vectors = keywords, vectors
         self._salts: list[str] | None = None
 
@@ -39,6 +44,27 @@ class Erasure(Records):
         self._keywords.remove(texts)
         self._vectors.remove(texts)
         return erased
+
+    def rewrite(
+        self,
+        entry_id: str,
+        edit: Callable[[Entry], Entry],
+        edit_note: Callable[[str], str | None] = str,
+    ) -> bool:
+        """Take words out of every version of an entry, in place. Returns whether any changed.
+
+        No version is added, and the log says "rewritten". An edit must leave some content, and the
+        entry's id, status and sources of derivation as they are. The old words stay in the file's
+        free space and in backups until `Store.purge`.
+        """
+        unused = self._versions.rewrite(entry_id, edit, edit_note)
+        if unused is None:
+            return False
+        self._execute(f"DELETE FROM texts WHERE key IN ({marks(unused)})", unused)
+        self._keywords.remove(unused)
+        self._vectors.remove(unused)
+        self._access.log("entry", entry_id, "rewritten")
+        return True
 
     def drop_note(self, entry_id: str, version_id: str) -> None:
         self._execute(

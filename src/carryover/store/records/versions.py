@@ -3,6 +3,7 @@
 The `entries` row is only a copy of the latest version's filterable fields.
 """
 
+from collections.abc import Callable
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -78,6 +79,32 @@ class Versions(Records):
             )
         )
 
+    def rewrite(
+        self, entry_id: str, edit: Callable[[Entry], Entry], edit_note: Callable[[str], str | None]
+    ) -> list[int] | None:
+        """For `Erasure.rewrite`. Returns the texts that fell out of use, or None if unchanged."""
+        stored = self._select("v.entry = e.key", entry_id)
+        edited = [
+            old._replace(entry=edit(old.entry), note=(old.note and edit_note(old.note)) or None)
+            for *_, old in stored
+        ]
+        if edited == [old.version for old in stored]:
+            return None
+        texts: list[int] = []
+        for place, (old, new) in enumerate(zip(stored, edited, strict=True)):
+            if place and worded_alike(new.entry, edited[place - 1].entry):
+                texts.append(texts[-1])
+            elif worded_alike(new.entry, old.version.entry):
+                texts.append(old.text)
+            else:
+                # Under a new key, since vectors are made in the order of keys.
+                _refuse_bad_length(new.entry)
+                texts.append(self._texts.add(new.entry))
+            self._update("versions", old.version_key, _version_row(new, texts[-1]))
+        latest = _filterable(edited[-1].entry) | {"text": texts[-1]}
+        self._update("entries", stored[-1].entry_key, latest)
+        return sorted({old.text for old in stored}.difference(texts))
+
     def _head(self, entry_id: str) -> _Head | None:
         return next(iter(self._select("v.key = e.version", entry_id)), None)
 
@@ -97,7 +124,8 @@ class Versions(Records):
         if head and before and worded_alike(entry, before):
             text = head.text
         else:
-            self._admit(entry)
+            self._access.refuse_if_off(entry.project)
+            _refuse_bad_length(entry)
             text = self._texts.add(entry)
         number = self._access.log("entry", entry.id, version.action)
         columns = _filterable(entry) | {"text": text, "number": number}
@@ -107,15 +135,11 @@ class Versions(Records):
             self._update("versions", head.version_key, {"until": to_micros(version.since)})
         else:
             key = self._insert("entries", {"id": entry.id} | columns)
-        version_key = self._insert("versions", _version_row(version, key, text, number))
+        row = _version_row(version, text) | {"entry": key, "number": number}
+        version_key = self._insert("versions", row)
         self._update("entries", key, {"version": version_key})
         self._record_derivation(key, entry, before)
         return version
-
-    def _admit(self, entry: Entry) -> None:
-        self._access.refuse_if_off(entry.project)
-        if not entry.content.strip() or len(entry.content) > _STORED_CHARS:
-            raise InvalidInput(f"An entry's text must have 1 to {ENTRY_CHARS:,} characters.")
 
     def _record_derivation(self, key: int, entry: Entry, before: Entry | None) -> None:
         # Ties are only ever added: an older version may still hold a dropped source's words.
@@ -168,6 +192,11 @@ class Versions(Records):
         self._execute(f"UPDATE {table} SET {changes} WHERE key = ?", [*columns.values(), key])
 
 
+def _refuse_bad_length(entry: Entry) -> None:
+    if not entry.content.strip() or len(entry.content) > _STORED_CHARS:
+        raise InvalidInput(f"An entry's text must have 1 to {ENTRY_CHARS:,} characters.")
+
+
 def _filterable(entry: Entry) -> dict[str, Any]:
     copied = (
         "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
@@ -187,12 +216,10 @@ def _filterable(entry: Entry) -> dict[str, Any]:
     }
 
 
-def _version_row(version: Version, entry_key: int, text: int, number: int) -> dict[str, Any]:
+def _version_row(version: Version, text: int) -> dict[str, Any]:
     copied = ("id", "parent", "action", "actor", "session", "note")
     return {name: getattr(version, name) for name in copied} | {
-        "entry": entry_key,
         "text": text,
-        "number": number,
         "recorded": to_micros(version.recorded),
         "since": to_micros(version.since),
         "status": version.entry.status,
