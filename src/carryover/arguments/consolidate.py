@@ -7,8 +7,8 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.schema import rare
 from carryover.arguments.types import Choice, Many, Name, Note, Rating, Reference, Several
-from carryover.briefing.scene_parts import SCENES_PER_RUN, SUMMARY_CHARS
 from carryover.model.limits import LIST_ITEMS
+from carryover.text.scene_parts import SCENES_PER_RUN, SUMMARY_CHARS
 
 _Line = Annotated[
     str,

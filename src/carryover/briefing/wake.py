@@ -5,11 +5,9 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from carryover.briefing.layout import Briefing, Item, Section, lay_out
-from carryover.briefing.scene_parts import heat_label
-from carryover.briefing.tiers import CHARTERS, RULES, VOUCHED_ORIGINS
-from carryover.consolidation.progress import due_notice
-from carryover.consolidation.rules import rules_of, said_by_rules
-from carryover.consolidation.scenes import read_scene, scene_topics
+from carryover.briefing.progress import due_notice
+from carryover.briefing.rules import rules_of, said_by_rules
+from carryover.briefing.scenes import read_scene, scene_topics
 from carryover.entries.context import Context, Work
 from carryover.entries.links import live_links
 from carryover.entries.trust import Trust
@@ -19,6 +17,8 @@ from carryover.model.ids import short_id
 from carryover.model.records import Entry, Topic
 from carryover.model.replies import day
 from carryover.text.quoting import quoted
+from carryover.text.scene_parts import heat_label
+from carryover.text.tiers import CHARTERS, RULES, VOUCHED_ORIGINS
 
 if TYPE_CHECKING:
     from carryover.arguments.wake import WakeArguments

@@ -1,4 +1,4 @@
-"""Consolidation: the user's agent distils atoms, and Carryover checks and applies the result.
+"""Consolidation: the user's agent distils conversations and notes, and Carryover checks the result.
 
-Hooks import `progress`, `rules`, `scenes` and `background`, so those stay quick to import.
+Hooks import `background`, so it stays quick to import.
 """

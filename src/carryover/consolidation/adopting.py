@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from carryover.briefing.tiers import Charter
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.rewriting import Rewriter
 from carryover.consolidation.tracing import Tracer
@@ -10,6 +9,7 @@ from carryover.entries.context import Work
 from carryover.model.ids import new_id
 from carryover.model.records import Entry
 from carryover.text.outlines import parse
+from carryover.text.tiers import Charter
 
 
 def adopt_scene(

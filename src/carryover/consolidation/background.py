@@ -3,8 +3,8 @@
 from datetime import timedelta
 from typing import NamedTuple
 
-from carryover.consolidation.leases import LEASE_TIME
-from carryover.consolidation.progress import is_due
+from carryover.briefing.progress import is_due
+from carryover.consolidation.leases import LEASE_TIME, live_lease
 from carryover.consolidation.runs import Run, all_runs, save_run
 from carryover.entries.context import Context, Work
 from carryover.model.errors import InvalidInput
@@ -88,7 +88,7 @@ def _may_start(work: Work, settings: Settings) -> bool:
     resting = last and last.outcome == "failed" and last.age(work.now) < _REST_AFTER_FAILURE
     if resting or (last and last.outcome == "running") or len(today) >= settings.runs_per_day:
         return False
-    return is_due(work)
+    return is_due(work) and not live_lease(work)
 
 
 def _detach(config: Config, run: Run) -> None:

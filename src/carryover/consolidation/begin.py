@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from carryover.briefing.tiers import Charter, is_vouched
-from carryover.consolidation.atoms import pool
+from carryover.briefing.atoms import pool
+from carryover.briefing.progress import count_waiting, progress_of, waiting
+from carryover.briefing.rules import rules_of
+from carryover.briefing.scenes import Scene, read_scene, scene_topics
 from carryover.consolidation.changelog import latest_changes
 from carryover.consolidation.folding import duplicate_groups
 from carryover.consolidation.leases import LEASE_TIME, Lease, live_lease, take
-from carryover.consolidation.progress import count_waiting, progress_of, waiting
-from carryover.consolidation.rules import rules_of
-from carryover.consolidation.scenes import Scene, read_scene, scene_topics
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.conflicts import similar_among
 from carryover.entries.context import Context, Work
@@ -19,6 +18,7 @@ from carryover.model.limits import REPLY_CHARS
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, clipped, compact, day, fitting, instant, size_of
 from carryover.text.outlines import part_of, render
+from carryover.text.tiers import Charter, is_vouched
 
 # Shares of the reply. Atoms get whatever the rest leaves.
 _RULES_CHARS = 6_000

@@ -4,8 +4,8 @@ from collections.abc import Container
 from datetime import datetime
 from itertools import islice
 
-from carryover.consolidation.atoms import raw
-from carryover.consolidation.progress import Progress, progress_of, save_progress
+from carryover.briefing.atoms import raw
+from carryover.briefing.progress import Progress, progress_of, save_progress
 from carryover.entries.context import Work
 from carryover.entries.places import NOWHERE, Place
 from carryover.model.records import Project

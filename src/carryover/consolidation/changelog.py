@@ -1,6 +1,6 @@
 """What was written lately, as context for a run."""
 
-from carryover.consolidation.atoms import pool
+from carryover.briefing.atoms import pool
 from carryover.entries.context import Work
 from carryover.model.records import Version
 

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from carryover.arguments.consolidate import ConsolidateArguments, SceneArguments
-from carryover.briefing.scene_parts import SCENES_PER_RUN
-from carryover.briefing.tiers import Charter, over_budget
+from carryover.briefing.progress import count_waiting, credit
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease, is_spoiled, lease_of, release
-from carryover.consolidation.progress import count_waiting, credit
 from carryover.consolidation.rewriting import Rewriter
 from carryover.consolidation.runs import note_commit
 from carryover.consolidation.tracing import Tracer
@@ -18,7 +16,9 @@ from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.replies import Reply, compact, fitting
 from carryover.text.outlines import parse
+from carryover.text.scene_parts import SCENES_PER_RUN
 from carryover.text.scrubbing import Scrubber
+from carryover.text.tiers import Charter, over_budget
 
 _SCENES_CHARS = 12_000
 

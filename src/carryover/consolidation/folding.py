@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from carryover.briefing.tiers import is_vouched
-from carryover.consolidation.atoms import CONSOLIDATED, may_change, timestamps
+from carryover.briefing.atoms import CONSOLIDATED, may_change, timestamps
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.context import Work
@@ -16,6 +15,7 @@ from carryover.model.replies import compact
 from carryover.text.conflicts import disagree
 from carryover.text.literals import literals_differ
 from carryover.text.sameness import fingerprint, leanings
+from carryover.text.tiers import is_vouched
 
 # Of atoms of different kinds that say one thing, the first of these is the most use later.
 _BETTER_KINDS: tuple[Kind, ...] = (

@@ -7,15 +7,15 @@ folded together, and the names, summaries and headings of scenes.
 from collections.abc import Sequence
 from functools import cache, cached_property
 
-from carryover.briefing.tiers import CHARTERS
-from carryover.consolidation.atoms import ATOM_KINDS, is_folded
-from carryover.consolidation.scenes import SCENE_ROLES, is_summary, refresh_summary
+from carryover.briefing.atoms import ATOM_KINDS, is_folded
+from carryover.briefing.scenes import SCENE_ROLES, is_summary, refresh_summary
 from carryover.consolidation.tracing import is_telling, terms_in
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Topic
 from carryover.store.transaction import Transaction
 from carryover.text.outlines import layout_of, part_of, position_of
+from carryover.text.tiers import CHARTERS
 
 _USES_CHECKED = 200
 

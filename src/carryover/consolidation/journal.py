@@ -5,8 +5,7 @@ A journal holds ids and numbers only. The earlier texts are in the entries' own 
 
 from typing import NamedTuple
 
-from carryover.consolidation.leases import project_key
-from carryover.consolidation.progress import Progress, progress_of
+from carryover.briefing.progress import Progress, progress_of, project_key
 from carryover.entries.context import Work
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Entry, Topic

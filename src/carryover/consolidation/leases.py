@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from carryover.consolidation.atoms import raw
+from carryover.briefing.atoms import raw
+from carryover.briefing.progress import project_key
 from carryover.entries.context import Work
 from carryover.model.filters import EVERY_ENTRY
 
@@ -31,10 +32,6 @@ class Lease(NamedTuple):
     @property
     def expires(self) -> datetime:
         return datetime.fromisoformat(self.started) + LEASE_TIME
-
-
-def project_key(work: Work) -> str:
-    return work.project_id or "global"
 
 
 def lease_of(work: Work) -> Lease | None:

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from carryover.briefing.scene_parts import SCENE_PARTS, kind_of, role_of
-from carryover.briefing.tiers import RULES, Charter, is_vouched, limited_to
-from carryover.consolidation.atoms import CONSOLIDATED, is_folded, may_change
+from carryover.briefing.atoms import CONSOLIDATED, is_folded, may_change
+from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
-from carryover.consolidation.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.tracing import Tracer
 from carryover.entries.save import new_entry
 from carryover.model.errors import InvalidInput
@@ -19,7 +17,9 @@ from carryover.model.replies import Reply, compact, fitting
 from carryover.text.outlines import Part, layout_of, parse
 from carryover.text.quoting import preview
 from carryover.text.sameness import fingerprint
+from carryover.text.scene_parts import SCENE_PARTS, kind_of, role_of
 from carryover.text.scrubbing import Scrubber
+from carryover.text.tiers import RULES, Charter, is_vouched, limited_to
 
 _APPROVAL = (
     "These rules were left out, as they may come from a teammate or a tool's output. If the user "

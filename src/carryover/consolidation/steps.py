@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from itertools import takewhile
 
 from carryover.arguments.consolidate import SceneArguments
-from carryover.briefing.tiers import Charter
-from carryover.consolidation.atoms import updated_since
+from carryover.briefing.atoms import updated_since
+from carryover.briefing.progress import count_waiting, waiting
 from carryover.consolidation.begin import Reading, open_run
 from carryover.consolidation.commit import (
     check_budget,
@@ -20,7 +20,6 @@ from carryover.consolidation.commit import (
 )
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import COMMANDS, Lease, lease_of, live_lease, release
-from carryover.consolidation.progress import count_waiting, waiting
 from carryover.consolidation.rewriting import Rewriter
 from carryover.consolidation.tracing import Tracer
 from carryover.entries.context import Context, Work
@@ -30,6 +29,7 @@ from carryover.model.ids import new_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, instant
 from carryover.text.scrubbing import Scrubber
+from carryover.text.tiers import Charter
 
 # After this long, a command is no step of the run that took the lease.
 _ABANDONED = timedelta(days=1)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from carryover.consolidation.atoms import pool
+from carryover.briefing.atoms import pool
+from carryover.briefing.scenes import Scene, is_summary, parts_of, read_scenes
 from carryover.consolidation.folding import duplicate_groups, fold_into
 from carryover.consolidation.journal import Journal
-from carryover.consolidation.scenes import Scene, is_summary, parts_of, read_scenes
 from carryover.consolidation.steps import step
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.context import Context, Work

@@ -7,8 +7,7 @@ false one would take an innocent bullet with it, so each tie needs words that no
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from carryover.briefing.tiers import is_vouched
-from carryover.consolidation.atoms import is_atom, is_folded, pool
+from carryover.briefing.atoms import is_atom, is_folded, pool
 from carryover.entries.context import Work
 from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidInput
@@ -16,6 +15,7 @@ from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Entry
 from carryover.search.text import query_terms
 from carryover.text.outlines import Part
+from carryover.text.tiers import is_vouched
 
 _SEARCHED = 8
 _SEARCH_TERMS = 32

@@ -1,9 +1,9 @@
 """`undo`: take back a project's latest run, but nothing that has changed since."""
 
+from carryover.briefing.progress import count_waiting, save_progress
+from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import live_lease, release
-from carryover.consolidation.progress import count_waiting, save_progress
-from carryover.consolidation.scenes import is_summary, parts_of, refresh_summary
 from carryover.entries.context import Context, Work
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import short_id

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from carryover.arguments.consolidate import VerdictArguments
+from carryover.briefing.atoms import is_folded, pool
 from carryover.consolidation import folding
-from carryover.consolidation.atoms import is_folded, pool
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease
 from carryover.entries.context import Work

@@ -1,7 +1,7 @@
 """The briefing as a hook gives it: without what the agent has anyway, and short for a subagent."""
 
+from carryover.briefing.rules import standing_chars
 from carryover.briefing.wake import briefing
-from carryover.consolidation.rules import standing_chars
 from carryover.entries.context import Work
 from carryover.injection.instructions import Instructions
 from carryover.injection.occasions import Occasion, Offer, Reason, mark_of

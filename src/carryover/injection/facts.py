@@ -103,7 +103,7 @@ def _terms_of(entry: Entry) -> set[str]:
 def _rules(work: Work, prompt: str) -> list[Entry]:
     if not work.tx.entries.first(work.applying._replace(roles=["persona", "doctrine"]), "written"):
         return []
-    from carryover.consolidation.rules import rules_for_prompt
+    from carryover.briefing.rules import rules_for_prompt
 
     return rules_for_prompt(work, prompt)
 

@@ -1,7 +1,7 @@
 """Storing a scene, a persona or a doctrine that another tool consolidated."""
 
+from carryover.briefing.scenes import SCENE_ROLES
 from carryover.consolidation.adopting import adopt_rules, adopt_scene
-from carryover.consolidation.scenes import SCENE_ROLES
 from carryover.entries.context import Work
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id

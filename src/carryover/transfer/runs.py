@@ -9,8 +9,8 @@ from datetime import datetime
 from hashlib import sha256
 from typing import Any, Literal
 
+from carryover.briefing.progress import drop_progress, progress_of
 from carryover.consolidation.carrying import count_as_read, seen_from
-from carryover.consolidation.progress import drop_progress, progress_of
 from carryover.entries.context import Context, Work
 from carryover.model.errors import NotFound
 from carryover.model.filters import EVERY_ENTRY

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from carryover.briefing.tiers import TIERS, Charter, tier_of
+from carryover.briefing.atoms import updated_since
+from carryover.briefing.progress import count_waiting, waiting, watermark_time
+from carryover.briefing.rules import rules_of
+from carryover.briefing.scenes import Scene, read_scenes
 from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row
-from carryover.consolidation.atoms import updated_since
 from carryover.consolidation.leases import live_lease
-from carryover.consolidation.progress import count_waiting, waiting, watermark_time
-from carryover.consolidation.rules import rules_of
-from carryover.consolidation.scenes import Scene, read_scenes
 from carryover.consolidation.steps import cut_window
 from carryover.entries.context import Context, Work
 from carryover.model.dialects import tmem_slug
@@ -20,6 +19,7 @@ from carryover.model.records import Entry
 from carryover.model.replies import Reply
 from carryover.text.outlines import Part, part_of, render
 from carryover.text.quoting import preview
+from carryover.text.tiers import TIERS, Charter, tier_of
 
 CHARTERS: dict[str, Charter] = {"global": "persona", "project": "doctrine"}
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from carryover.briefing.scene_parts import heat_label
+from carryover.briefing.atoms import pool
+from carryover.briefing.rules import rules_for_prompt
+from carryover.briefing.scenes import read_scenes
 from carryover.compat.tmem.shapes import priority_of, type_given, type_of
-from carryover.consolidation.atoms import pool
-from carryover.consolidation.rules import rules_for_prompt
-from carryover.consolidation.scenes import read_scenes
 from carryover.consolidation.tracing import terms_in
 from carryover.entries import retrieve
 from carryover.entries.context import Context, Work
@@ -20,6 +19,7 @@ from carryover.model.records import Entry
 from carryover.model.replies import day
 from carryover.model.retrieved import Retrieved
 from carryover.text.quoting import preview, quoted
+from carryover.text.scene_parts import heat_label
 
 _LISTED = 10
 _RECALLED = 5

@@ -4,10 +4,10 @@ import json
 from collections import Counter
 from datetime import datetime
 
+from carryover.briefing.atoms import pool, timestamps
+from carryover.briefing.scenes import SCENE_ROLES, Scene
 from carryover.compat.looking import own_fields
-from carryover.consolidation.atoms import pool, timestamps
 from carryover.consolidation.changelog import latest_changes
-from carryover.consolidation.scenes import SCENE_ROLES, Scene
 from carryover.entries.context import Work
 from carryover.model.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug
 from carryover.model.ids import short_id

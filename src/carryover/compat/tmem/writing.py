@@ -6,11 +6,11 @@ from typing import Any
 
 from carryover.arguments.consolidate import SceneArguments
 from carryover.arguments.learn import LearnArguments
+from carryover.briefing.scenes import read_scenes
 from carryover.compat.tmem.reading import CHARTERS, scene_named
 from carryover.compat.tmem.shapes import KIND_OF_TYPE
 from carryover.consolidation import steps, tidying
 from carryover.consolidation.commit import blaming
-from carryover.consolidation.scenes import read_scenes
 from carryover.entries.context import Context
 from carryover.entries.save import save
 from carryover.model.dialects import importance_of

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.consolidation.atoms import raw
-from carryover.consolidation.leases import live_lease, project_key
+from carryover.briefing.atoms import raw
 from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
@@ -33,6 +32,10 @@ class Progress(NamedTuple):
             for atom, number in numbers.items()
             if (number > self.number or atom in unread) and self.settled.get(atom) != number
         }
+
+
+def project_key(work: Work) -> str:
+    return work.project_id or "global"
 
 
 def progress_of(work: Work) -> Progress:
@@ -85,7 +88,7 @@ def count_waiting(work: Work) -> int:
 
 def is_due(work: Work) -> bool:
     threshold = max(work.context.config.get("consolidate_every", _DUE_AT_ATOMS), 1)
-    if work.place.mode == "off" or live_lease(work):
+    if work.place.mode == "off":
         return False
     return len(waiting(work, threshold)) >= threshold
 

@@ -1,6 +1,10 @@
 """Reading the persona and the doctrine: whole, for a briefing, and for one prompt."""
 
-from carryover.briefing.tiers import (
+from carryover.entries.context import Work
+from carryover.model.records import Entry
+from carryover.search.text import index_terms, query_terms
+from carryover.text.outlines import in_order, part_of
+from carryover.text.tiers import (
     CHARTERS,
     CONDITIONAL_CHARS,
     Charter,
@@ -8,10 +12,6 @@ from carryover.briefing.tiers import (
     condition_of,
     tier_of,
 )
-from carryover.entries.context import Work
-from carryover.model.records import Entry
-from carryover.search.text import index_terms, query_terms
-from carryover.text.outlines import in_order, part_of
 
 # A teammate's rule is never one here.
 _OWN_ORIGINS = ("own", "consolidated", "import")

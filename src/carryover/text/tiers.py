@@ -18,7 +18,7 @@ ALWAYS_RULE_CHARS = 160
 CONDITIONAL_CHARS = 420
 RULES = 200
 # A teammate's entry is never a rule unless the user pins it.
-VOUCHED_ORIGINS = ("own", "captured", "consolidated", "import")
+VOUCHED_ORIGINS = ("own", "captured", "consolidated", "distilled", "import")
 
 TIERS: tuple[Tier, ...] = ("always", "conditional", "reference")
 _CONDITION = r"(?i)(?:when|whenever|before|after|if|while)\s+([^,:;\n]+)"
@@ -74,7 +74,19 @@ def over_budget(rules: Sequence[Part]) -> str | None:
 
 
 def is_vouched(entry: Entry) -> bool:
-    """Whether an entry may become a rule. A teammate's or a tool's words need the user's pin."""
-    from_tool = entry.origin == "captured" and (entry.kind == "error" or entry.by == "tool")
-    foreign = entry.origin.partition(":")[0] not in VOUCHED_ORIGINS
-    return entry.pinned or not (from_tool or foreign or entry.metadata.get("unvouched"))
+    """Whether an entry may be a rule. Other people's words and guesses need the user's pin."""
+    if entry.pinned:
+        return True
+    if entry.origin.partition(":")[0] not in VOUCHED_ORIGINS or entry.metadata.get("unvouched"):
+        return False
+    if entry.origin == "distilled":
+        return entry.by == "user"
+    if entry.origin == "captured" and (entry.kind == "error" or entry.by == "tool"):
+        return False
+    return not is_guessed(entry) or bool(entry.verified or entry.confirmations)
+
+
+def is_guessed(entry: Entry) -> bool:
+    """Whether the phrase rules of version 0.1 picked it out of a prompt. Most of those are junk."""
+    is_picked = entry.origin in ("captured", "import:client-history") and entry.by == "user"
+    return is_picked and entry.kind != "turn" and entry.quote is None
