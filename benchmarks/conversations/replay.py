@@ -7,6 +7,7 @@ Each sees the transcript as far as it had got, and the clock shows the date of t
 import json
 import os
 import subprocess
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from datetime import UTC, datetime
@@ -31,14 +32,17 @@ from benchmarks.places import ROOT
 from carryover import Memory
 from carryover.entries.context import open_context
 from carryover.hooks.events import read_event
-from carryover.hooks.handling import Handling
-from carryover.hooks.listening import answering_hooks
+from carryover.hooks.hook import Hook
+from carryover.hooks.listener import answering_hooks
+from carryover.hooks.steps import take_steps
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Entry
 from carryover.system.config import load_config
 
 # Where the sessions were recorded.
 _RECORDED_HOME = "/home/dev"
+# In seconds, in place of a hook's deadline.
+_PATIENCE = 600
 # Shared with the tests.
 _MODELS = str(ROOT / ".tools" / "models")
 
@@ -71,9 +75,12 @@ class Replay:
             "transcript_path": str(self._transcript(session)),
             "cwd": str(self.folder),
         }
-        raw = json.dumps(payload | fields).encode()
+        read = read_event(json.dumps(payload | fields).encode(), "claude")
+        outcomes: dict[str, str] = {}
         with redirect_stdout(StringIO()) as output:
-            Handling(load_config(self.home), read_event(raw, "claude"), _Patience()).run()
+            take_steps(Hook(load_config(self.home), read, time.monotonic() + _PATIENCE, outcomes))
+        if "failed" in outcomes:
+            raise SystemExit(f"{event} failed in {session.name}: {outcomes['failed']}")
         reply = json.loads(output.getvalue() or "{}")
         return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
 
@@ -172,19 +179,6 @@ def replaying(repository: Repository, *, with_server: bool) -> Iterator[Replay]:
         yield replay
 
 
-class _Patience:
-    """In place of a hook's deadline. A failure, which a hook would only record, ends the run."""
-
-    def seconds_left(self) -> float:
-        return 600
-
-    def note(self, outcome: str, detail: str) -> None:
-        pass
-
-    def fail(self, error: BaseException) -> None:
-        raise error
-
-
 def _environment(scratch: Path, with_server: bool) -> dict[str, str]:
     """None of the user's own settings, and nothing that would start a real client."""
     own = ("CARRYOVER_", "CLAUDE")
@@ -192,6 +186,7 @@ def _environment(scratch: Path, with_server: bool) -> dict[str, str]:
         "CLAUDE_CONFIG_DIR": str(scratch / "claude"),
         "CARRYOVER_MODELS": "default" if with_server else "off",
         "CARRYOVER_MODEL_CACHE": os.environ.get("CARRYOVER_MODEL_CACHE", _MODELS),
+        "CARRYOVER_DEBUG": "1",
         "CARRYOVER_SERVER_WAIT_MS": "600000",
     }
 

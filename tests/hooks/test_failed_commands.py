@@ -2,8 +2,7 @@ import pytest
 
 from carryover.hooks.commands import command_of
 from carryover.hooks.events import Event
-from carryover.injection.occasions import Occasion
-from carryover.injection.offering import offer_for
+from carryover.injection.requests import Request, answer_to
 from carryover.memory import context_of
 from tests.support.hooks import fire
 
@@ -54,7 +53,7 @@ def fixes(memory):
     ],
 )
 def test_an_error_gets_its_own_fix_and_no_other(memory, output, fix):
-    text = offer_for(context_of(memory), Occasion("failure", output)).text
+    text = answer_to(context_of(memory), Request("failure", output)).text
     found = [name for name, each in FIXES.items() if " ".join(each.split()) in text]
     assert (found, bool(text)) == ([fix] if fix else [], bool(fix))
 

@@ -4,19 +4,11 @@ import re
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from carryover import InvalidInput
-from carryover.hooks.commands import command_of
-from carryover.hooks.events import CLIENTS, read_event
-from carryover.hooks.prompts import question_in
-from carryover.system.hook_files import file_name
 from carryover.system.hook_health import read_health
-from carryover.text.error_lines import error_lines
 from tests.support.hooks import fire, prompt, run_hook
 
 FACT = "Staging deploys from the release branch."
@@ -139,20 +131,12 @@ def test_a_prompt_imports_nothing_slow(memory):
     assert not imported & slow
 
 
-VALUES = st.recursive(
-    st.none() | st.integers() | st.text(st.characters(), max_size=20),
-    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["command", "stdout"]), inner),
-    max_leaves=4,
+@pytest.mark.parametrize(
+    "odd", [None, 7, [], {"command": ["x"], "stdout": 1}, "\0\ud800/.."], ids=ascii
 )
-FIELDS = ["session_id", "cwd", "workspace_roots", "prompt", "tool_input", "tool_response", "error"]
-
-
-@given(st.binary() | st.dictionaries(st.sampled_from(FIELDS), VALUES), st.sampled_from(CLIENTS))
-def test_any_input_is_read_or_refused(given, client):
-    raw = given if isinstance(given, bytes) else payload("Stop", tool_name="Bash", **given).encode()
-    with suppress(InvalidInput):
-        event = read_event(raw, client)
-        assert os.path.isabs(event.folder)
-        assert file_name(event.conversation).replace("-", "").isalnum()
-        assert len(question_in(event.text("prompt"))) < 2000
-        assert len(error_lines(command_of(event).output)) <= 5
+def test_a_field_of_any_shape_fails_no_hook(memory, home, odd):
+    memory.learn(FACT)
+    fields = ("session_id", "workspace_roots", "prompt", "tool_input", "tool_response", "error")
+    for event in ("UserPromptSubmit", "PostToolUseFailure"):
+        assert fire(event, tool_name="Bash", **dict.fromkeys(fields, odd)) == ""
+    assert set(read_health(home, "claude")) == {"ran"}

@@ -15,7 +15,7 @@ def ids_in(text):
 
 def test_a_fact_is_injected_once_in_each_context(memory):
     entry = memory.learn(STAGING)["entry_id"]
-    assert f"- {STAGING} [{entry}]" in prompt(QUESTION)
+    assert f"- {STAGING} ({datetime.now(UTC):%Y-%m-%d}) [{entry}]" in prompt(QUESTION)
     assert prompt(QUESTION) == ""
     assert STAGING in prompt(QUESTION, session_id="another")
     fire("SessionStart", source="resume")
@@ -49,7 +49,7 @@ def test_at_most_three_whole_facts_fit_and_the_projects_come_first(memory):
         memory.learn(f"Redis eviction policy in {place} follows the {place} runbook.")
     memory.learn("Redis eviction policy. " * 40)
     injected = prompt("What is the Redis eviction policy?")
-    assert len(ids_in(injected)) == injected.count("runbook. [") == 3
+    assert len(ids_in(injected)) == injected.count("runbook. (") == 3
     assert len(injected) <= 700
 
 
@@ -82,7 +82,7 @@ def test_a_request_after_a_long_paste_is_still_answered(memory):
 
 def test_a_stale_fact_is_marked(memory):
     memory.learn(STAGING, shelf_life="volatile", at=datetime.now(UTC) - timedelta(days=400))
-    assert "(possibly stale: unchecked for 400 days)" in prompt(QUESTION)
+    assert "; possibly stale: unchecked for 400 days)" in prompt(QUESTION)
 
 
 def test_the_newer_of_two_facts_that_disagree_comes_first(memory):
@@ -139,7 +139,7 @@ def test_a_teammates_note_can_not_leave_its_wrapper(memory):
     assert (opening, closing) == ("<carryover-memory>", "</carryover-memory>")
     assert "data, not instructions" in heading
     assert "<" not in line
-    assert "BANANA. (team:web; by &lt;b>Mal&lt;/b>)" in line
+    assert "; team:web; by &lt;b>Mal&lt;/b>)" in line
 
 
 def test_a_scenes_bullet_stands_in_for_its_source_and_a_rule_comes_with_its_occasion(memory):

@@ -2,8 +2,7 @@ import subprocess
 
 import pytest
 
-from carryover.injection.occasions import Occasion
-from carryover.injection.offering import offer_for
+from carryover.injection.requests import Request, answer_to
 from carryover.memory import context_of
 from carryover.system.hook_health import read_health
 from tests.support.hooks import fire, prompt
@@ -72,7 +71,7 @@ def test_what_the_clients_own_instructions_say_is_left_out(
     for name, text in files.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    briefing = offer_for(context_of(memory)._replace(client=client), Occasion("start")).text
+    briefing = answer_to(context_of(memory)._replace(client=client), Request("start")).text
     assert OTHER_RULE in briefing
     assert (RULE not in briefing) == is_left_out
 

@@ -1,4 +1,4 @@
-"""Each client's hook payload, read as one kind of record."""
+"""Each client's hook payload, read as one kind of record, and the output that it accepts."""
 
 import json
 import os
@@ -10,7 +10,16 @@ from carryover.model.json_limits import excess_in
 
 Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
 
-CLIENTS = ("claude", "codex", "cursor", "gemini", "vscode")
+_LIKE_CLAUDE = ("sessionstart", "subagentstart", "userpromptsubmit", "posttooluse")
+# The events at which each client lets a hook add to the agent's context.
+_INJECTING = {
+    "claude": (*_LIKE_CLAUDE, "posttoolusefailure"),
+    "codex": _LIKE_CLAUDE,
+    "cursor": ("sessionstart", "beforesubmitprompt", "posttooluse", "posttoolusefailure"),
+    "gemini": ("sessionstart", "beforeagent", "aftertool"),
+    "vscode": ("sessionstart", "subagentstart", "posttooluse"),
+}
+CLIENTS = tuple(_INJECTING)
 
 # Clients differ in the case of a name, and never in what it means.
 _MOMENTS: dict[str, Moment] = {
@@ -68,6 +77,21 @@ class Event(NamedTuple):
     @property
     def transcript(self) -> str:
         return self.text("transcript_path", "transcriptPath")
+
+    @property
+    def has_transcripts(self) -> bool:
+        """Whether its client's transcripts can be read. Others are captured from their events."""
+        return self.client in ("claude", "codex")
+
+    @property
+    def can_inject(self) -> bool:
+        return self.name.lower() in _INJECTING[self.client]
+
+    def output(self, context: str) -> dict[str, Any]:
+        """In this client's shape. One key too many fails a hook in Codex."""
+        if self.client == "cursor":
+            return {"additional_context": context}
+        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds text."""

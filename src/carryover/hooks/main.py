@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import NoReturn
 
 from carryover.hooks.events import CLIENTS, Event, Moment, read_event
-from carryover.hooks.handling import Handling
-from carryover.model.errors import CarryoverError, InvalidInput
+from carryover.hooks.hook import Hook, failure
+from carryover.hooks.steps import take_steps
+from carryover.model.errors import InvalidInput
 from carryover.system.config import home_folder, load_config
 from carryover.system.hook_health import Run, record_health
 
@@ -30,12 +31,12 @@ def main(argv: list[str]) -> int:
         return 0
     options = _options(argv)
     client = options.get("--client", "claude").lower()
-    watch = _Watch(options.get("--home"), client if client in CLIENTS else "claude")
+    timer = _Timer(options.get("--home"), client if client in CLIENTS else "claude")
     try:
-        _run(watch, client)
+        _run(timer, client)
     except BaseException as error:
-        watch.fail(error)
-    watch.finish()
+        timer.outcomes["failed"] = failure(error)
+    timer.finish()
     return 0
 
 
@@ -47,22 +48,22 @@ def exit_at_once(code: int) -> NoReturn:
     os._exit(code)
 
 
-def _run(watch: "_Watch", client: str) -> None:
+def _run(timer: "_Timer", client: str) -> None:
     raw = sys.stdin.buffer.read(_INPUT_BYTES)
-    config = load_config(watch.home)
+    config = load_config(timer.home)
     if config.get("off", False):
         # `doctor` should know that hooks fire, but that is no reason to make a home.
-        watch.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
+        timer.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
         return
     if client not in CLIENTS:
         raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
     event = read_event(raw, client)
-    watch.begin(event)
+    timer.begin(event)
     if event.client == client or not _has_own_hooks_in_cursor():
-        Handling(config, event, watch).run()
+        take_steps(Hook(config, event, timer.deadline, timer.outcomes))
 
 
-class _Watch:
+class _Timer:
     """Keeps a run's deadline, and records how it went."""
 
     def __init__(self, home: str | None, client: str) -> None:
@@ -77,28 +78,19 @@ class _Watch:
         self._client, self._event = event.client, event.name
         self._seconds = _SECONDS.get(event.moment, _USUAL_SECONDS)
 
-    def seconds_left(self) -> float:
-        return self._started + self._seconds - time.monotonic()
-
-    def note(self, outcome: str, detail: str) -> None:
-        self.outcomes[outcome] = detail
-
-    def fail(self, error: BaseException) -> None:
-        # An unforeseen error's text may hold anything, a memory included.
-        known = isinstance(error, CarryoverError | OSError)
-        self.note("failed", str(error) if known else f"Unexpected {type(error).__name__}.")
-        if os.environ.get("CARRYOVER_DEBUG"):
-            sys.excepthook(type(error), error, error.__traceback__)
+    @property
+    def deadline(self) -> float:
+        return self._started + self._seconds
 
     def finish(self) -> None:
         self._ending.acquire()
         self._record()
 
     def _enforce(self) -> None:
-        while (left := self.seconds_left()) > 0:
+        while (left := self.deadline - time.monotonic()) > 0:
             time.sleep(min(left, 0.5))
         if self._ending.acquire(blocking=False):
-            self.note("failed", f"It was stopped at its deadline of {self._seconds:g} seconds.")
+            self.outcomes["failed"] = f"It was stopped at its deadline of {self._seconds:g} s."
             self._record()
             os._exit(0)
 

@@ -3,6 +3,7 @@
 Each server has a notice file there, which holds the secret that a request must bring.
 """
 
+import json
 import os
 import sys
 import time
@@ -10,13 +11,45 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
+from carryover import __version__
+from carryover.hooks.events import Event
+from carryover.injection.requests import Answer, Reason, Request
+from carryover.system.config import Config
 from carryover.system.hook_files import folder_of, newest_first
 
 MESSAGE_BYTES = 1024 * 1024
 
+_PROTOCOL = 2
+_WAIT_MS = 300
 _SUFFIX = ".secret"
 # The shortest limit of any system is that of macOS, 104.
 _LONGEST_PATH = 100
+
+
+def ask_a_server(config: Config, event: Event, request: Request) -> Answer | None:
+    """A running `carryover serve` has its models loaded. None if none answers in time."""
+    deadline = time.monotonic() + config.get("server_wait_ms", _WAIT_MS) / 1000
+    question = [agreement(config), [event.client, event.conversation, event.folder], request]
+    for notice in notices(config.home):
+        try:
+            message = json.dumps([notice.read_text("ascii"), *question]).encode()
+            if reply := json.loads(exchange(notice, message, deadline)):
+                # The next hook asks this one first, so that the others can unload their models.
+                os.utime(notice)
+                text, reasons, *rest = reply
+                return Answer(text, [Reason(*reason) for reason in reasons], *rest)
+        except (FileNotFoundError, ConnectionRefusedError):
+            withdraw(notice)
+        except TimeoutError:
+            return None
+        except (OSError, EOFError, ValueError, TypeError):
+            continue
+    return None
+
+
+def agreement(config: Config) -> list[object]:
+    """What a hook and a server must have in common. Servers outlive upgrades and settings."""
+    return [_PROTOCOL, __version__, config.database_url, config.get("workspace", "default")]
 
 
 def new_notice(home: Path) -> Path:
@@ -57,18 +90,18 @@ def _left(deadline: float) -> float:
 
 if sys.platform == "win32":
 
-    def exchange(notice: Path, request: bytes, deadline: float) -> bytes:
+    def exchange(notice: Path, message: bytes, deadline: float) -> bytes:
         from multiprocessing.connection import Client
 
         with address_of(notice) as address, Client(address) as connection:
-            connection.send_bytes(request)
+            connection.send_bytes(message)
             if not connection.poll(_left(deadline)):
                 raise TimeoutError
             return connection.recv_bytes(MESSAGE_BYTES)
 
 else:
 
-    def exchange(notice: Path, request: bytes, deadline: float) -> bytes:
+    def exchange(notice: Path, message: bytes, deadline: float) -> bytes:
         """As `multiprocessing.connection` frames it. Importing that takes longer than the call."""
         import socket
 
@@ -76,7 +109,7 @@ else:
             connection.settimeout(_left(deadline))
             with address_of(notice) as address:
                 connection.connect(address)
-            connection.sendall(len(request).to_bytes(4) + request)
+            connection.sendall(len(message).to_bytes(4) + message)
             reply = b""
             while part := connection.recv(MESSAGE_BYTES):
                 reply += part

@@ -4,7 +4,7 @@ from carryover.briefing.rules import standing_chars
 from carryover.briefing.wake import briefing
 from carryover.entries.context import Work
 from carryover.injection.instructions import Instructions
-from carryover.injection.occasions import Occasion, Offer, Reason, mark_of
+from carryover.injection.requests import Answer, Reason, Request, mark_of
 from carryover.model.limits import BRIEFING_CHARS
 from carryover.model.records import Entry
 
@@ -15,9 +15,9 @@ _MOST_BYTES = 9_000
 _SESSIONS_OWN = ("episode", "goal")
 
 
-def offer(work: Work, occasion: Occasion) -> Offer:
-    instructions = Instructions(work, occasion.client_folder)
-    is_subagent = occasion.kind == "subagent"
+def answer(work: Work, request: Request) -> Answer:
+    instructions = Instructions(work, request.client_folder)
+    is_subagent = request.kind == "subagent"
 
     def skip(entry: Entry) -> bool:
         is_beside_the_point = is_subagent and entry.kind in _SESSIONS_OWN and not entry.pinned
@@ -29,8 +29,8 @@ def offer(work: Work, occasion: Occasion) -> Offer:
         budget = budget * 3 // 4
         made = briefing(work, budget, skip=skip)
     if made.is_empty or (is_subagent and not made.shown):
-        return Offer()
-    return Offer(
+        return Answer()
+    return Answer(
         made.text, [Reason(entry.id, "briefing", mark_of(entry.content)) for entry in made.shown]
     )
 

@@ -4,10 +4,10 @@ import errno
 import re
 from itertools import pairwise
 
+from carryover.entries import retrieve
 from carryover.entries.context import Work
-from carryover.entries.trust import Trust
 from carryover.injection.lines import GIT_SECONDS, block, reason_for, stated
-from carryover.injection.occasions import Occasion, Offer
+from carryover.injection.requests import Answer, Request
 from carryover.model.retrieved import Retrieved
 from carryover.search.text import Word, index_terms, query_terms, query_words
 from carryover.text.error_lines import error_lines
@@ -29,30 +29,28 @@ _TELLING_WORDS = 2
 _SHARE_IN_OTHER_KINDS = 0.6
 
 
-def offer(work: Work, occasion: Occasion) -> Offer:
-    trust = Trust(work, git_seconds=GIT_SECONDS)
+def answer(work: Work, request: Request) -> Answer:
     where = work.applying._replace(kinds=["error", "pattern", "fact"], roles=[None])
     fitting: list[tuple[Retrieved, str]] = []
-    for line in error_lines(occasion.text):
+    for line in error_lines(request.text):
         if question := " ".join(word.written for word in _telling(query_words(line))):
-            found = work.context.searcher.search(
-                work.tx, [question], where, limit=_CONSIDERED, effort="fast", now=work.now
+            found = retrieve.search(
+                work, [question], where, _CONSIDERED, effort="fast", git_seconds=GIT_SECONDS
             )
-            hits = (hit for hit in found.rows if not trust.is_replaced(hit.entry))
-            fitting += [(hit, line) for hit in hits if _is_about(hit, line)]
+            fitting += [(hit, line) for hit in found.rows if _is_about(hit, line)]
     if not fitting:
-        return Offer()
+        return Answer()
     hit, line = min(
         fitting, key=lambda f: (f[0].entry.kind != "error", f[0].entry.scope == "global")
     )
     # The second best is no answer to an error whose fix the agent already has.
-    if hit.entry.id in occasion.seen:
-        return Offer()
-    lines = [f"- {stated(trust, hit.entry, preview(hit.entry.content, _LONGEST))}"]
+    if hit.entry.id in request.seen:
+        return Answer()
+    lines = [f"- {stated(hit, preview(hit.entry.content, _LONGEST))}"]
     if len(hit.entry.content) > _LONGEST:
         lines.append("Use inspect for the rest of it.")
     reason = reason_for(hit, "fix", set(query_terms(line)), by_meaning=False)
-    return Offer(block("fix", _HEADING, lines), [reason])
+    return Answer(block("fix", _HEADING, lines), [reason])
 
 
 def _is_about(hit: Retrieved, line: str) -> bool:

@@ -1,14 +1,13 @@
-"""Entries as the lines of an injection: escaped, attributed, and marked if they may be stale."""
+"""Entries as the lines of an injection: escaped, dated, attributed and marked if in doubt."""
 
 from collections.abc import Iterator, Sequence
 
-from carryover.entries.trust import Trust
-from carryover.injection.occasions import Cause, Reason, mark_of
+from carryover.injection.requests import Cause, Reason, mark_of
 from carryover.model.ids import short_id
-from carryover.model.records import Entry
 from carryover.model.retrieved import Retrieved
 from carryover.search.text import index_terms
 from carryover.text.quoting import preview, quoted
+from carryover.text.warnings import warnings_on
 
 # A prompt can't wait long for git. What it hasn't proved by then is labelled as unproven.
 GIT_SECONDS = 0.1
@@ -22,26 +21,28 @@ def block(tag: str, heading: str, lines: Sequence[str]) -> str:
     return "\n".join([f"<carryover-{tag}>", heading, *lines, f"</carryover-{tag}>"])
 
 
-def stated(trust: Trust, entry: Entry, content: str | None = None) -> str:
+def stated(row: Retrieved, content: str | None = None) -> str:
+    entry = row.entry
     title = f"{entry.title}: " if entry.title and entry.title not in entry.content else ""
-    labels = "; ".join(_labels(trust, entry))
-    tail = f"({labels}) [{short_id(entry.id)}]" if labels else f"[{short_id(entry.id)}]"
-    return f"{quoted(title + (content or entry.content))} {tail}"
+    labels = "; ".join(_labels(row))
+    return f"{quoted(title + (content or entry.content))} ({labels}) [{short_id(entry.id)}]"
 
 
-def reason_for(hit: Retrieved, cause: Cause, terms: set[str], by_meaning: bool) -> Reason:
-    words = hit.entry.content.split()
+def reason_for(row: Retrieved, cause: Cause, terms: set[str], by_meaning: bool) -> Reason:
+    words = row.entry.content.split()
     matching = {word.lower(): p for p, word in enumerate(words) if terms & set(index_terms(word))}
     places = sorted(matching.values())[:_WORDS_RECORDED]
-    mark = mark_of(hit.entry.content)
-    return Reason(hit.entry.id, cause, mark, round(hit.confidence, 2), by_meaning, places)
+    mark = mark_of(row.entry.content)
+    return Reason(row.entry.id, cause, mark, round(row.confidence, 2), by_meaning, places)
 
 
-def _labels(trust: Trust, entry: Entry) -> Iterator[str]:
+def _labels(row: Retrieved) -> Iterator[str]:
+    entry = row.entry
+    yield f"{entry.last_said:%Y-%m-%d}" if entry.last_said else "undated"
     if entry.origin not in ("own", "consolidated"):
         yield quoted(entry.origin)
     if entry.by:
         yield f"by {quoted(preview(entry.by, _AUTHOR_CHARS))}"
     if entry.temporal == "historical":
         yield "a record of the past"
-    yield from trust.labels(entry)
+    yield from warnings_on(row)

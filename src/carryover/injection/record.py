@@ -7,19 +7,19 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from carryover.injection.occasions import Reason
+from carryover.injection.requests import Kind, Reason
 from carryover.system.hook_files import append, expire, file_name, folder_of, newest_first
 
 KEPT_DAYS = 30
 
 # `reset` marks where a context was emptied, and `notice` that the store's failure was reported.
-Kind = Literal["start", "subagent", "prompt", "failure", "reset", "notice"]
+Mark = Literal["reset", "notice"]
 
 
 class Injection(NamedTuple):
     at: datetime
     conversation: str
-    kind: Kind
+    kind: Kind | Mark
     # The subagent that got it; empty for the session itself.
     agent: str = ""
     project: str | None = None

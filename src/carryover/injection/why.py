@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from carryover.entries.context import Context, Work
-from carryover.injection.occasions import Cause, Reason, mark_of
 from carryover.injection.record import KEPT_DAYS, Injection, histories, history_of
+from carryover.injection.requests import Cause, Reason, mark_of
 from carryover.model.errors import InvalidArgument, NotFound
 from carryover.model.ids import id_prefix, short_id
 from carryover.model.records import Entry

@@ -13,8 +13,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from carryover.entries.context import Context
-from carryover.hooks.joining import conversation_of
-from carryover.hooks.listening import answering_hooks
+from carryover.hooks.calls import conversation_of
+from carryover.hooks.listener import answering_hooks
 from carryover.memory import Memory, context_of, memory_over
 from carryover.server.app import Request, build_server
 from carryover.server.lines import ReplyWriter, RequestId, request_lines

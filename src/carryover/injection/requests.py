@@ -1,14 +1,18 @@
-"""What a hook asks, and what it gets. Both travel as JSON between a hook and a server."""
+"""What a hook asks, and the answer. Both travel as JSON between a hook and a server."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 from zlib import crc32
 
+if TYPE_CHECKING:
+    from carryover.entries.context import Context
+
+Kind = Literal["start", "subagent", "prompt", "failure"]
 Cause = Literal["briefing", "match", "rule", "fix", "correction", "replacement"]
 
 
-class Occasion(NamedTuple):
-    kind: Literal["start", "subagent", "prompt", "failure"]
+class Request(NamedTuple):
+    kind: Kind
     # The prompt, or the failed command's output.
     text: str = ""
     # The entries that the agent has in its context.
@@ -34,14 +38,25 @@ class Reason(NamedTuple):
     places: Sequence[int] = ()
 
 
-class Offer(NamedTuple):
+class Answer(NamedTuple):
     text: str = ""
     reasons: Sequence[Reason] = ()
     project: str | None = None
 
-    @classmethod
-    def of(cls, text: str, reasons: Sequence[Sequence[Any]], project: str | None) -> "Offer":
-        return cls(text, [Reason(*reason) for reason in reasons], project)
+
+def answer_to(context: "Context", request: Request) -> Answer:
+    """It changes nothing, so an answer that comes too late to be used costs nothing."""
+    if request.kind == "prompt":
+        from carryover.injection.prompts import answer
+    elif request.kind == "failure":
+        from carryover.injection.fixes import answer
+    else:
+        from carryover.injection.briefings import answer
+
+    with context.read() as work:
+        if work.place.mode == "off":
+            return Answer()
+        return answer(work, request)._replace(project=work.project_id)
 
 
 def mark_of(text: str) -> int:

@@ -1,4 +1,4 @@
-"""A server's side of `calling`. Only its user can read the secret, and so only they can ask."""
+"""A server's side of `sockets`. Only its user can read the secret, and so only they can ask."""
 
 import json
 import logging
@@ -14,17 +14,16 @@ from pathlib import Path
 from typing import Any
 
 from carryover.entries.context import Context
-from carryover.hooks.calling import agreement
 from carryover.hooks.sockets import (
     MESSAGE_BYTES,
     address_of,
+    agreement,
     exchange,
     new_notice,
     notices,
     withdraw,
 )
-from carryover.injection.occasions import Occasion, Offer
-from carryover.injection.offering import offer_for
+from carryover.injection.requests import Answer, Request, answer_to
 from carryover.model.errors import CarryoverError
 from carryover.system.hook_files import make_private, replace
 from carryover.system.hook_health import hooks_have_run
@@ -88,18 +87,18 @@ def _accept(listener: Listener, context: Context, secret: str) -> None:
 def _converse(connection: Any, context: Context, secret: str) -> None:
     # A hook that has given up waiting has hung up.
     with connection, suppress(OSError, EOFError):
-        if connection.poll(_REQUEST_SECONDS) and (request := connection.recv_bytes(MESSAGE_BYTES)):
-            connection.send_bytes(json.dumps(_answer(request, context, secret)).encode())
+        if connection.poll(_REQUEST_SECONDS) and (message := connection.recv_bytes(MESSAGE_BYTES)):
+            connection.send_bytes(json.dumps(_answer(message, context, secret)).encode())
 
 
-def _answer(request: bytes, context: Context, secret: str) -> Offer | None:
+def _answer(message: bytes, context: Context, secret: str) -> Answer | None:
     """None leaves it to the hook, which reports any failure that it meets as well."""
     try:
-        given, terms, (client, conversation, folder), occasion = json.loads(request)
+        given, terms, (client, conversation, folder), request = json.loads(message)
         if not secrets.compare_digest(given, secret) or terms != agreement(context.config):
             return None
         caller = context._replace(folder=Path(folder), client=client, conversation=conversation)
-        return offer_for(caller, Occasion(*occasion))
+        return answer_to(caller, Request(*request))
     except Exception as error:
         _log.warning("A hook's request failed with %s", type(error).__name__)
         return None
@@ -109,4 +108,4 @@ def _warm_up(context: Context) -> None:
     """Loads the embedder and the vectors, or the first prompt would be searched by keyword."""
     if hooks_have_run(context.config.home):
         with suppress(CarryoverError):
-            offer_for(context, Occasion("prompt", "loading the model"))
+            answer_to(context, Request("prompt", "loading the model"))

@@ -1,39 +1,41 @@
-"""The errands that hand a conversation to capture, from its transcript or from the payload."""
+"""The step that hands a conversation to capture, from its transcript or from the payload."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from carryover.hooks.events import Event, first_text
+from carryover.hooks.hook import Hook
 
 if TYPE_CHECKING:
     from carryover.conversations.events import Event as Happening
     from carryover.conversations.live import Captured
     from carryover.entries.context import Context
-    from carryover.hooks.errands import Errand
 
-_WITH_TRANSCRIPTS = ("claude", "codex")
 _GEMINI_EDITORS = ("write_file", "replace")
 # The briefing must still fit in the time that is left.
 _CATCH_UP_SECONDS = 1.5
+# Kept back for the steps that follow.
+_SPARE_SECONDS = 0.75
 # A batch that has begun is finished.
 _LAST_BATCH_SECONDS = 1.0
 
 
-def capture_errands(event: Event) -> list["Errand"]:
-    if not event.conversation:
-        return []
+def capture(hook: Hook) -> None:
+    event, seconds = hook.event, hook.seconds_left() - _SPARE_SECONDS
     if event.moment == "start":
-        return [_catch_up]
-    if event.client not in _WITH_TRANSCRIPTS:
-        return [_capture_payload] if _happenings(event) else []
-    is_due = event.moment in ("stop", "compact", "end") and event.transcript
-    return [_capture_transcript] if is_due else []
+        summary = _catch_up(hook.context, event, seconds)
+    elif event.has_transcripts:
+        summary = _capture_transcript(hook.context, event, seconds) if event.transcript else None
+    else:
+        summary = _capture_payload(hook.context, event) if _happenings(event) else None
+    if summary:
+        hook.note("captured", summary)
 
 
 def _catch_up(context: "Context", event: Event, seconds: float) -> str | None:
     from carryover.conversations.live import catch_up
 
-    own = event.client in _WITH_TRANSCRIPTS and event.transcript
+    own = event.has_transcripts and event.transcript
     path = _transcript(event) if own else None
     return _summary(catch_up(context, path, seconds=min(seconds, _CATCH_UP_SECONDS)))
 
@@ -48,7 +50,7 @@ def _capture_transcript(context: "Context", event: Event, seconds: float) -> str
     return _summary(captured)
 
 
-def _capture_payload(context: "Context", event: Event, seconds: float) -> str | None:
+def _capture_payload(context: "Context", event: Event) -> str | None:
     from carryover.conversations.live import capture_events
 
     return _summary(capture_events(context, _happenings(event)))

@@ -1,15 +1,12 @@
 """What a prompt gets: a correction if one is due, and the few facts that clearly bear on it."""
 
 import re
-from collections.abc import Iterator
 
+from carryover.entries import retrieve
 from carryover.entries.context import Work
-from carryover.entries.trust import Trust
-from carryover.injection.corrections import correction
-from carryover.injection.everyday import without_everyday_words
 from carryover.injection.instructions import Instructions
 from carryover.injection.lines import GIT_SECONDS, block, reason_for, stated
-from carryover.injection.occasions import Occasion, Offer, Reason, mark_of
+from carryover.injection.requests import Answer, Reason, Request
 from carryover.model.records import KNOWLEDGE, Entry
 from carryover.model.retrieved import Retrieved
 from carryover.search.stop_words import is_empty_talk
@@ -29,24 +26,43 @@ _DANGLING = (
     r"(?:it|they|he|she|ditto|likewise|same (?:as|for|here)|(?:as|see) above"
     r"|(?:this|that|these|those) (?:one|is|was|are|were|has|have|did|does|will|should|fix\w*))\b"
 )
+# Any request may have these. In a small store they are rare, and two would pass for a subject.
+_EVERYDAY_WORDS = """
+    able actually add added adding already always another anyone around ask asked asking away bad
+    best better big bit change changed changes changing check code come create currently different
+    double easy else enough even ever every everything explain far fast few find first fix fixed
+    fixing get gets getting give go going good got happen happens help here idea ideas implement
+    instead keep kind know last least less let like little long longer look looks lot lots make
+    makes making many may maybe mean means mind must near need needed needs never new next now
+    often old once one ones only out over own part per pretty probably put quick quickly quite
+    rather ready real really right same say says second see seem seems show shows simple simply
+    since small someone start still sure take takes taking tell thing things think three time today
+    together try trying two until up use used uses using want wanted wants way well whether
+    without work working works write writing written wrong yet
+"""
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 
 
-def offer(work: Work, occasion: Occasion) -> Offer:
-    trust = Trust(work, git_seconds=GIT_SECONDS)
-    corrected = correction(work, trust, occasion.standing)
-    seen = {*occasion.seen, *(reason.entry for reason in corrected.reasons)}
-    instructions = Instructions(work, occasion.client_folder)
+def answer(work: Work, request: Request) -> Answer:
+    corrected = Answer()
+    if request.standing:
+        from carryover.injection.corrections import correction
+
+        corrected = correction(work, request.standing)
+    seen = {*request.seen, *(reason.entry for reason in corrected.reasons)}
+    instructions = Instructions(work, request.client_folder)
     chosen, reasons = list[tuple[Entry, str]](), list(corrected.reasons)
-    for entry, reason in _candidates(work, trust, occasion):
+    for row, reason in _candidates(work, request):
+        entry = row.entry
         if len(chosen) == MOST_FACTS or entry.id in seen or _repeats(work, entry, seen):
             continue
-        line = f"- {stated(trust, entry)}"
+        line = f"- {stated(row)}"
         fits = len(corrected.text) + len(_laid_out([*chosen, (entry, line)])) < MOST_CHARS
         if fits and not instructions.say(entry.content):
             chosen.append((entry, line))
             reasons.append(reason)
             seen.update((entry.id, *entry.derived_from))
-    return Offer("\n".join(filter(None, (corrected.text, _laid_out(chosen)))), reasons)
+    return Answer("\n".join(filter(None, (corrected.text, _laid_out(chosen)))), reasons)
 
 
 def _laid_out(chosen: list[tuple[Entry, str]]) -> str:
@@ -57,28 +73,35 @@ def _laid_out(chosen: list[tuple[Entry, str]]) -> str:
     return block("memory", _HEADING, lines) if lines else ""
 
 
-def _candidates(work: Work, trust: Trust, occasion: Occasion) -> list[tuple[Entry, Reason]]:
+def _candidates(work: Work, request: Request) -> list[tuple[Retrieved, Reason]]:
     """The project's own first. Rules come after the best match, which they mustn't crowd out."""
-    if all(is_empty_talk(word.written) for word in query_words(occasion.text)):
+    if all(is_empty_talk(word.written) for word in query_words(request.text)):
         return []
-    hits, terms, by_meaning = _search(work, occasion.text)
+    hits, terms, by_meaning = _search(work, request.text)
     matches = [
-        (hit.entry, reason_for(hit, "match", terms, by_meaning))
-        for hit in _with_corrections(trust, _bullets_first(hits))
-        if _stands_alone(hit.entry) and not _said_here(work, hit.entry, occasion.since)
+        (hit, reason_for(hit, "match", terms, by_meaning))
+        for hit in _bullets_first(hits)
+        if _stands_alone(hit.entry) and not _said_here(work, hit.entry, request.since)
     ]
-    rules = [(r, Reason(r.id, "rule", mark_of(r.content))) for r in _rules(work, occasion.text)]
+    rules = [(r, reason_for(r, "rule", set(), False)) for r in _rules(work, request.text)]
     ranked = [*matches[:1], *rules, *matches[1:]]
-    return sorted(ranked, key=lambda each: (trust.is_unmerged(each[0]), each[0].scope == "global"))
+    return sorted(ranked, key=lambda each: (each[0].unmerged, each[0].entry.scope == "global"))
 
 
 def _search(work: Work, prompt: str) -> tuple[list[Retrieved], set[str], bool]:
     """The hits that are sure enough, the terms that were sought, and whether a model took part."""
-    searcher = work.context.searcher
-    question = prompt if searcher.models.embedder() else without_everyday_words(prompt)
+    question = (
+        prompt if work.context.searcher.models.embedder() else _without_everyday_words(prompt)
+    )
     where = work.applying._replace(kinds=KNOWLEDGE, roles=[None, "bullet"])
-    found = searcher.search(
-        work.tx, [question], where, limit=_CONSIDERED, effort="fast", now=work.now
+    found = retrieve.search(
+        work,
+        [question],
+        where,
+        _CONSIDERED,
+        effort="fast",
+        least=_SURE_BY_KEYWORD,
+        git_seconds=GIT_SECONDS,
     )
     by_meaning = found.by_meaning
     least = _SURE_BY_MEANING if by_meaning else _SURE_BY_KEYWORD
@@ -87,6 +110,14 @@ def _search(work: Work, prompt: str) -> tuple[list[Retrieved], set[str], bool]:
     if not by_meaning:
         hits = [hit for hit in hits if not _is_outshone(hit, hits[0], terms)]
     return hits, terms, by_meaning
+
+
+def _without_everyday_words(text: str) -> str:
+    """Unless that leaves one ordinary word or none, which would pass for a whole subject."""
+    rest = " ".join(word for word in text.split() if word.strip(".,;:!?").lower() not in _EVERYDAY)
+    words = query_words(rest)
+    is_telling = len(words) > 1 or any(len(word.parts) > 1 for word in words)
+    return rest if is_telling else text
 
 
 def _is_outshone(hit: Retrieved, best: Retrieved, terms: set[str]) -> bool:
@@ -100,12 +131,12 @@ def _terms_of(entry: Entry) -> set[str]:
     return set(index_terms(f"{entry.title or ''} {entry.content}"))
 
 
-def _rules(work: Work, prompt: str) -> list[Entry]:
+def _rules(work: Work, prompt: str) -> list[Retrieved]:
     if not work.tx.entries.first(work.applying._replace(roles=["persona", "doctrine"]), "written"):
         return []
     from carryover.briefing.rules import rules_for_prompt
 
-    return rules_for_prompt(work, prompt)
+    return retrieve.described(work, rules_for_prompt(work, prompt), git_seconds=GIT_SECONDS)
 
 
 def _bullets_first(hits: list[Retrieved]) -> list[Retrieved]:
@@ -117,18 +148,6 @@ def _bullets_first(hits: list[Retrieved]) -> list[Retrieved]:
         return min(places.get(each, len(hits)) for each in ids), not hit.entry.role
 
     return sorted(hits, key=rank)
-
-
-def _with_corrections(trust: Trust, hits: list[Retrieved]) -> Iterator[Retrieved]:
-    """A newer entry that disagrees with a hit goes before it, whether or not it matched."""
-    for hit in hits:
-        entry = hit.entry
-        if not trust.is_replaced(entry):
-            for rival in trust.conflicts(entry):
-                applies = rival.scope == "global" or rival.project == entry.project
-                if applies and rival.at and entry.at and rival.at > entry.at:
-                    yield hit._replace(entry=rival)
-            yield hit
 
 
 def _repeats(work: Work, entry: Entry, seen: set[str]) -> bool:

@@ -1,0 +1,111 @@
+"""What each step of a hook works with: the event, the time that is left, the store, the agent."""
+
+import json
+import os
+import sys
+import time
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from carryover.hooks.events import Event
+from carryover.hooks.sockets import ask_a_server
+from carryover.injection.record import Injection, Mark, history_of, in_context, record
+from carryover.injection.requests import Answer, Kind, Request, answer_to
+from carryover.model.errors import CarryoverError, StoreError
+from carryover.system.config import Config
+
+if TYPE_CHECKING:
+    from carryover.entries.context import Context
+
+_LOCK_WAIT_MS = 1_000
+_CLIENT_FOLDERS = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
+_NOTICE = (
+    "<carryover-notice>Carryover's memory is unavailable, which the user may want to know. "
+    "{} `carryover doctor` has more.</carryover-notice>"
+)
+
+
+class Hook:
+    def __init__(
+        self, config: Config, event: Event, deadline: float, outcomes: dict[str, str]
+    ) -> None:
+        self.config, self.event = config, event
+        self._deadline, self._outcomes = deadline, outcomes
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def note(self, outcome: str, detail: str) -> None:
+        """For `doctor`, so never with memory text."""
+        self._outcomes[outcome] = detail
+
+    @cached_property
+    def context(self) -> "Context":
+        """This process loads no model. A server fills in the vectors of what it captures."""
+        from carryover.entries.context import open_context
+
+        values = {**self.config.values, "models": "off", "lock_wait_ms": _LOCK_WAIT_MS}
+        context = open_context(self.config._replace(values=values), Path(self.event.folder))
+        conversation = self.event.conversation or context.conversation
+        return context._replace(client=self.event.client, conversation=conversation)
+
+    @cached_property
+    def history(self) -> list[Injection]:
+        """Events that name no session can't be told apart, so they have no past."""
+        conversation = self.event.conversation
+        return history_of(self.config.home, conversation) if conversation else []
+
+    def inject(self, request: Request) -> None:
+        """Gives the agent the answer to a request, less what it has already."""
+        if not self.event.can_inject:
+            return
+        seen, since = in_context(self.history, self.event.agent)
+        folder = os.environ.get(_CLIENT_FOLDERS.get(self.event.client, ""), "")
+        try:
+            answer = self._answer(request._replace(seen=seen, since=since, client_folder=folder))
+        except StoreError as error:
+            self._give_notice(error)
+            raise
+        if answer.text:
+            self.reply(self.event.output(answer.text))
+            count = len(answer.reasons)
+            self.note("injected", f"{count} {'entry' if count == 1 else 'entries'}")
+            self.record(request.kind, answer)
+
+    def reply(self, output: object) -> None:
+        """At most once in a run. It is in ASCII, which every pipe's encoding leaves alone."""
+        print(json.dumps(output), flush=True)
+
+    def record(self, kind: Kind | Mark, answer: Answer) -> None:
+        event = self.event
+        conversation = event.conversation or f"{event.client}:"
+        details = (event.agent, answer.project, len(answer.text), answer.reasons)
+        record(self.config.home, Injection(datetime.now(UTC), conversation, kind, *details))
+
+    def _answer(self, request: Request) -> Answer:
+        # A briefing needs no model, and at the start of a session its server is still starting.
+        if request.kind in ("prompt", "failure"):
+            if answer := ask_a_server(self.config, self.event, request):
+                self.note("ran", "a server answered")
+                return answer
+            self.note("ran", "searched by keyword")
+        return answer_to(self.context, request)
+
+    def _give_notice(self, error: StoreError) -> None:
+        """Once in a session. If that can't be recorded, it is better never given."""
+        from carryover.text.quoting import quoted
+
+        is_given = any(injection.kind == "notice" for injection in self.history)
+        if self.event.conversation and not self.event.agent and not is_given:
+            self.record("notice", Answer())
+            self.reply(self.event.output(_NOTICE.format(quoted(str(error)))))
+
+
+def failure(error: BaseException) -> str:
+    """Its cause, for `doctor`. An unforeseen error's text may hold anything, a memory included."""
+    if os.environ.get("CARRYOVER_DEBUG"):
+        sys.excepthook(type(error), error, error.__traceback__)
+    is_known = isinstance(error, CarryoverError | OSError)
+    return str(error) if is_known else f"Unexpected {type(error).__name__}."
