@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from carryover.memory import context_of
-from carryover.spaces.joining import list_spaces
+from carryover.spaces.join import list_spaces
 from tests.support.git import git
 from tests.support.http_server import HttpServer
 from tests.support.spaces import Device, new_remote

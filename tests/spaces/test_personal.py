@@ -89,7 +89,7 @@ def test_a_forgotten_topic_leaves_no_name_behind(laptop, desktop):
 def test_an_import_of_several_commits_arrives_and_can_be_undone(
     laptop, desktop, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("carryover.spaces.sending._CHANGES_A_ROUND", 10)
+    monkeypatch.setattr("carryover.spaces.send._CHANGES_A_ROUND", 10)
     notes = tmp_path / "notes.jsonl"
     notes.write_text("\n".join(json.dumps({"content": f"Port {n} is open."}) for n in range(25)))
     run = laptop.memory.import_file(notes)["run"]

@@ -16,8 +16,8 @@ from carryover import CarryoverError
 from carryover.admin.doctor import examine
 from carryover.memory import memory_over
 from carryover.spaces.clone import locked
-from carryover.spaces.joining import Invitation, create_space, leave_space, list_spaces
-from carryover.spaces.sharing import preview_share
+from carryover.spaces.join import Invitation, create_space, leave_space, list_spaces
+from carryover.spaces.share import preview_share
 from carryover.spaces.sync import sync_spaces
 from tests.support.git import git
 from tests.support.hooks import fire

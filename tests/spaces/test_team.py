@@ -8,8 +8,8 @@ from carryover import CarryoverError
 from carryover.admin.projects import set_mode
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry
-from carryover.spaces.joining import leave_space, list_spaces
-from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
+from carryover.spaces.join import leave_space, list_spaces
+from carryover.spaces.share import preview_share, share_topic, unshare_topic
 from tests.support.spaces import entry_op, every_object, plant
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"

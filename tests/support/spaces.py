@@ -10,8 +10,8 @@ from carryover import Memory
 from carryover.memory import context_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import short_id
-from carryover.spaces.joining import Invitation, create_space, join_space
-from carryover.spaces.sharing import preview_share, share_topic
+from carryover.spaces.join import Invitation, create_space, join_space
+from carryover.spaces.share import preview_share, share_topic
 from carryover.spaces.sync import sync_spaces
 from tests.support.clock import Clock
 from tests.support.git import git

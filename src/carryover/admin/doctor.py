@@ -9,7 +9,7 @@ from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.model.filters import EntryFilter
 from carryover.model.findings import Finding
 from carryover.search.backlog import fill_vectors, waiting_vectors
-from carryover.spaces.joining import list_spaces
+from carryover.spaces.join import list_spaces
 from carryover.store.protocol import Damage
 from carryover.store.transaction import Transaction
 from carryover.text.quoting import counted

@@ -3,7 +3,7 @@
 from carryover.admin.keys import REVOKED
 from carryover.entries.erase import Erasure, erase
 from carryover.entries.purge import FORGOTTEN_GROUPS, OWED
-from carryover.spaces.restoring import keep_memberships
+from carryover.spaces.restore import keep_memberships
 from carryover.store.protocol import Carry
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction

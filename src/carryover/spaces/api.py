@@ -2,8 +2,8 @@
 
 from carryover.entries.context import Context
 from carryover.model.replies import Reply
-from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
+from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.share import preview_share, share_topic, unshare_topic
 from carryover.spaces.sync import sync_spaces
 
 

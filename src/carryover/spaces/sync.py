@@ -9,12 +9,12 @@ from carryover.entries.purge import purge
 from carryover.model.errors import CarryoverError, StoreError
 from carryover.model.replies import Reply, compact, instant
 from carryover.spaces.clone import Clone, File, discard, locked
-from carryover.spaces.forgetting import without
+from carryover.spaces.forget import without
 from carryover.spaces.format import MARKER, Marker, Unreadable, new_files, read_marker
 from carryover.spaces.git import Deadline, GitFailed, Unsynced
+from carryover.spaces.inbox import Reader
 from carryover.spaces.ledger import Key, Ledger
-from carryover.spaces.reading import Reader
-from carryover.spaces.sending import Outgoing, blocked_row, outgoing
+from carryover.spaces.send import Outgoing, blocked_row, outgoing
 from carryover.text.quoting import preview, printable
 
 _RACES = 8

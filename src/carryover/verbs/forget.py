@@ -18,7 +18,7 @@ from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import id_prefix, short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
-from carryover.spaces.forgetting import clear_clones, spaces_holding
+from carryover.spaces.forget import clear_clones, spaces_holding
 from carryover.text.quoting import preview
 
 _SELECTORS = ("entries", "topic", "session", "project")

@@ -20,7 +20,7 @@ from carryover.entries.erase import with_derivatives
 from carryover.entries.references import find_entry, find_topic
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.limits import RECALL_RESULTS
-from carryover.spaces.forgetting import spaces_holding
+from carryover.spaces.forget import spaces_holding
 from carryover.web.graph import lay_out
 from carryover.web.visit import Visit
 

@@ -9,8 +9,8 @@ from carryover.cli.terminal import can_ask, say
 from carryover.entries.context import Context
 from carryover.memory import Memory, context_of
 from carryover.model.replies import Reply
-from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.spaces.sharing import preview_share, refusal, share_topic, unshare_topic
+from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.share import preview_share, refusal, share_topic, unshare_topic
 from carryover.spaces.sync import sync_spaces
 
 _topic_option = click.option("--topic", required=True, help="A topic's name or id.")

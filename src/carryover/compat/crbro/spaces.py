@@ -11,9 +11,9 @@ from carryover.entries.context import Context, Work
 from carryover.entries.membership import find_space, require_local, spaces_of
 from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.replies import Reply, compact
-from carryover.spaces.joining import Invitation, create_space, join_space, leave_space, list_spaces
+from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
 from carryover.spaces.ledger import Ledger
-from carryover.spaces.sharing import preview_share, share_topic, unshare_topic
+from carryover.spaces.share import preview_share, share_topic, unshare_topic
 from carryover.spaces.sync import sync_spaces
 
 # Within the minute after which clients give up on a call.

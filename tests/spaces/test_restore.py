@@ -3,8 +3,8 @@
 import pytest
 
 from carryover.admin.backups import backup, restore
-from carryover.spaces.joining import leave_space, list_spaces
-from carryover.spaces.sharing import unshare_topic
+from carryover.spaces.join import leave_space, list_spaces
+from carryover.spaces.share import unshare_topic
 from carryover.spaces.sync import sync_spaces
 from tests.support.spaces import every_object
 

@@ -16,13 +16,13 @@ from carryover.entries.membership import (
 from carryover.model.errors import InvalidInput, ProjectOff
 from carryover.model.ids import new_id, short_id
 from carryover.model.replies import Reply, compact
-from carryover.spaces import typed
+from carryover.spaces import names
 from carryover.spaces.clone import Clone, File, discard, locked
 from carryover.spaces.format import FORMAT, MARKER, Marker
 from carryover.spaces.git import GitFailed, Unsynced
 from carryover.spaces.ledger import Ledger, Progress
 from carryover.spaces.places import restrictions
-from carryover.spaces.sending import outgoing
+from carryover.spaces.send import outgoing
 from carryover.spaces.sync import damage_rows, deadline_of, marker_of, sync_spaces
 from carryover.store.transaction import Transaction
 
@@ -78,9 +78,9 @@ def list_spaces(context: Context) -> list[Reply]:
 
 
 def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], Space]) -> Reply:
-    remote = typed.remote_address(given.remote, require_local(context))
-    branch = typed.branch_name(given.branch) if given.branch else ""
-    name, device = typed.space_name(given.name), short_id(new_id())
+    remote = names.remote_address(given.remote, require_local(context))
+    branch = names.branch_name(given.branch) if given.branch else ""
+    name, device = names.space_name(given.name), short_id(new_id())
     space = Space(name, "", remote, branch, given.personal, "", device)
     with context.read_everywhere() as work:
         _require_new(work.tx, space)
@@ -89,7 +89,7 @@ def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], 
     clone = Clone(folder, remote, deadline_of(context))
     try:
         author = given.author or context.config.get("author", "") or clone.user_name()
-        space = reach(clone, space._replace(author=typed.author_name(author)))
+        space = reach(clone, space._replace(author=names.author_name(author)))
         _enrol(context, space)
     except BaseException as error:
         discard(folder)
@@ -106,7 +106,7 @@ def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], 
 
 def _start(clone: Clone, space: Space) -> Space:
     default, branches = clone.branches()
-    branch = typed.branch_name(space.branch or default or "main")
+    branch = names.branch_name(space.branch or default or "main")
     tip = clone.fetch(branch)
     if tip and marker_of(clone, tip):
         raise InvalidInput(f"{space.remote} holds a space already. Join it instead.")
@@ -173,7 +173,7 @@ def _enrol(context: Context, space: Space) -> None:
 def _row(tx: Transaction, space: Space) -> Reply:
     ledger = Ledger(tx, space)
 
-    def names(topic_ids: Sequence[str]) -> list[str]:
+    def named(topic_ids: Sequence[str]) -> list[str]:
         return sorted(topic.name for topic in tx.topics.by_id(topic_ids).values())
 
     decided = {*space.shared, *space.unshared}
@@ -186,7 +186,7 @@ def _row(tx: Transaction, space: Space) -> Reply:
         author=space.author,
         device=space.device,
         **ledger.outcome(),
-        shared=names(space.shared),
-        receiving_only=names(heard),
+        shared=named(space.shared),
+        receiving_only=named(heard),
         damaged=damage_rows(dict(ledger.progress().damaged)),
     )

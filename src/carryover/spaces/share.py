@@ -16,8 +16,8 @@ from carryover.model.records import Entry, Topic
 from carryover.model.replies import ROWS_CHARS, Reply, compact, fitting
 from carryover.spaces.clone import locked
 from carryover.spaces.ledger import Key, Ledger
-from carryover.spaces.merging import stays_home
-from carryover.spaces.sending import Blocked, Sender, blocked_row, checked_line
+from carryover.spaces.merge import stays_home
+from carryover.spaces.send import Blocked, Sender, blocked_row, checked_line
 from carryover.spaces.sync import deadline_of, sync_spaces
 from carryover.text.quoting import preview
 from carryover.text.scrubbing import Scrubber

@@ -10,10 +10,10 @@ from carryover.entries.membership import Space
 from carryover.entries.purge import owe_purge
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Session, Tombstone, Version
-from carryover.spaces import merging
+from carryover.spaces import merge
 from carryover.spaces.format import EntryOp, RemoveOp
 from carryover.spaces.ledger import Key, Ledger, Standing, rank
-from carryover.spaces.merging import WORDING, differ, taking
+from carryover.spaces.merge import WORDING, differ, taking
 from carryover.spaces.places import Filing, KeptOut, Places
 from carryover.store.transaction import Transaction
 from carryover.text.scrubbing import Scrubber
@@ -41,7 +41,7 @@ class Receiver:
     def __init__(self, tx: Transaction, space: Space, tally: Tally, arriving: set[str]) -> None:
         self._tx, self._space, self._tally, self._arriving = tx, space, tally, arriving
         self._ledger, self._places = Ledger(tx, space), Places(tx, space)
-        self._fields = merging.compared(space)
+        self._fields = merge.compared(space)
 
     def take(self, arrivals: Sequence[Arrival]) -> None:
         """All that has arrived for one entry."""
@@ -170,14 +170,14 @@ class Receiver:
         return [*filter(is_welcome, ops[:-1]), ops[-1]]
 
     def _append(self, op: EntryOp, filing: Filing, before: Entry | None) -> Entry:
-        entry = merging.stated(self._space, op, before or Entry(op.id, ""))
+        entry = merge.stated(self._space, op, before or Entry(op.id, ""))
         if self._space.personal:
             entry = entry._replace(project=filing.project, topic=filing.topic)
         elif before is None or before.topic != filing.topic:
             entry = entry._replace(project=filing.project, topic=filing.topic, scope="project")
         if entry.project is None:
             entry = entry._replace(scope="global")
-        entry = merging.attributed(self._space, entry, before, op.entry.by or op.by)
+        entry = merge.attributed(self._space, entry, before, op.entry.by or op.by)
         now = self._tx.now
         action, since = ("synced", max(now, entry.at or now)) if before else ("created", entry.at)
         version = Version(op.version, entry, action, now, since, op.follows, op.by, note=op.note)
@@ -185,10 +185,10 @@ class Receiver:
 
     def _reconcile(self, base: Entry | None, mine: Entry, theirs: Entry) -> None:
         """Put what was changed here, and not yet sent, back on top of their version."""
-        result = merging.merged(base, mine, theirs, self._fields) if base else theirs
+        result = merge.merged(base, mine, theirs, self._fields) if base else theirs
         if differ(result, theirs, ("topic",)):
             result = taking(result, mine, ("project", "scope"))
-        if merging.are_rivals(base, mine, theirs):
+        if merge.are_rivals(base, mine, theirs):
             result = taking(result, theirs, (*WORDING, "verified", "sources"))
             rival = self._split(new_id(), mine._replace(status=result.status))
             result = result._replace(conflicts_with=(*result.conflicts_with, rival.id))
@@ -214,8 +214,8 @@ class Receiver:
                 continue
             winner, loser = self._tx.entries.get(ops[0].id), history.get(version)
             if winner and isinstance(op := by_version.get(version), EntryOp):
-                loser = Scrubber().record(merging.stated(self._space, op, winner))
-                loser = merging.attributed(self._space, loser, winner, op.entry.by or op.by)
+                loser = Scrubber().record(merge.stated(self._space, op, winner))
+                loser = merge.attributed(self._space, loser, winner, op.entry.by or op.by)
             if winner and loser and differ(winner, loser, WORDING):
                 self._split(rival_id, loser._replace(status=winner.status))
 

@@ -10,7 +10,7 @@ from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Cursor, Entry, Topic, Version
 from carryover.model.replies import Reply
-from carryover.spaces import merging
+from carryover.spaces import merge
 from carryover.spaces.details import Details
 from carryover.spaces.format import Unreadable, write_line
 from carryover.spaces.ledger import Key, Ledger, Standing
@@ -103,7 +103,7 @@ class Sender:
 
     def describe(self, entry: Entry, topic: Topic | None) -> dict[str, Any] | None:
         """The operation that tells the space of an entry, if it is news and may leave."""
-        if merging.stays_home(self._space, entry):
+        if merge.stays_home(self._space, entry):
             return None
         known = self._ledger.standing(Key("entry", entry.id))
         if known.forgotten if known else not self._is_worth_starting(entry):
@@ -111,7 +111,7 @@ class Sender:
         known = known or Standing()
         history = self._tx.versions.history(entry.id)
         base = next((version for version in history if version.id == known.version), None)
-        if base is None or merging.differ(entry, base.entry, merging.compared(self._space)):
+        if base is None or merge.differ(entry, base.entry, merge.compared(self._space)):
             step = (history[-1].id, known.version, known.depth + 1)
             return self._operation(history[-1], base, topic, known, step)
         if known.file is None:
@@ -133,10 +133,8 @@ class Sender:
         step: tuple[str, str, int],
     ) -> dict[str, Any]:
         entry, space = version.entry, self._space
-        said = {n: value for n, value in pack(entry).items() if n in merging.carried(space)}
-        is_reworded = (
-            merging.differ(entry, base.entry, merging.WORDING) if base else known.split_from
-        )
+        said = {n: value for n, value in pack(entry).items() if n in merge.carried(space)}
+        is_reworded = merge.differ(entry, base.entry, merge.WORDING) if base else known.split_from
         if entry.by and not (space.personal or is_reworded):
             said["by"] = entry.by
         project = entry.project if space.personal else topic and topic.project

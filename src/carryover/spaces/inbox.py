@@ -8,7 +8,7 @@ from carryover.entries.context import Context, Work
 from carryover.entries.membership import Space, find_space
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.model.filters import EntryFilter
-from carryover.spaces import merging
+from carryover.spaces import merge
 from carryover.spaces.clone import Clone, File
 from carryover.spaces.details import Details
 from carryover.spaces.format import (
@@ -24,7 +24,7 @@ from carryover.spaces.format import (
 from carryover.spaces.git import Deadline, Unsynced
 from carryover.spaces.ledger import Ledger, Progress, rank
 from carryover.spaces.places import restrictions
-from carryover.spaces.receiving import Arrival, Receiver, Tally
+from carryover.spaces.receive import Arrival, Receiver, Tally
 from carryover.store.transaction import Transaction
 
 # Few enough that an agent's own write never waits long for its turn.
@@ -64,7 +64,7 @@ class Inbox:
         return True
 
     def _fits(self, op: EntryOp) -> bool:
-        return merging.fits(self._space, op.entry.kind) and bool(self._space.personal or op.topic)
+        return merge.fits(self._space, op.entry.kind) and bool(self._space.personal or op.topic)
 
 
 class Reader:
