@@ -10,8 +10,8 @@ from carryover.admin.projects import set_mode
 from carryover.compat.tmem.reading import consolidate_context
 from carryover.consolidation.steps import mark_done
 from carryover.memory import context_of
-from carryover.model.checking import checked
 from carryover.model.records import Entry, Link, Session, Topic
+from carryover.transfer.checks import checked
 
 
 def exported(memory, **options):

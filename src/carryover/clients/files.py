@@ -1,6 +1,5 @@
 """Reading and replacing other programs' files, with their encoding, mode and links kept."""
 
-import codecs
 import os
 import shutil
 import tempfile
@@ -9,16 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carryover.system.whole_files import replacing
-
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le"}
-_MARKS[codecs.BOM_UTF16_BE] = "utf-16-be"
+from carryover.text.decoding import reading_of
 
 
 class TextFile(NamedTuple):
     path: Path
     # None if there is no such file.
     text: str | None = None
-    mark: bytes = b""
+    encoding: str = "utf_8"
     newline: str = "\n"
 
     @classmethod
@@ -27,14 +24,17 @@ class TextFile(NamedTuple):
             raw = path.read_bytes()
         except FileNotFoundError:
             return cls(path)
-        mark = next((mark for mark in _MARKS if raw.startswith(mark)), b"")
-        text = raw[len(mark) :].decode(_MARKS.get(mark, "utf-8"))
+        reading = reading_of(raw)
+        if reading is None:
+            raise UnicodeError("it is not text")
+        text, encoding = str(reading), reading.encoding
+        encoding += "_sig" if reading.bom and encoding == "utf_8" else ""
         newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
-        return cls(path, text.replace(newline, "\n"), mark, newline)
+        return cls(path, text.replace(newline, "\n"), encoding, newline)
 
     def replace_with(self, text: str, new_mode: int = 0o600) -> None:
         """All at once, since the file's owner may be reading it."""
-        raw = self.mark + text.replace("\n", self.newline).encode(_MARKS.get(self.mark, "utf-8"))
+        raw = text.replace("\n", self.newline).encode(self.encoding)
         mode = self.path.stat().st_mode if self.path.exists() else new_mode
         with replacing(self.path, mode) as draft:
             draft.write_bytes(raw)

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 from carryover.git.memo import Memo
 from carryover.model.digests import short_digest
 from carryover.model.records import Metadata
+from carryover.text.decoding import as_utf8
 
 _SPAN_FIELDS = ("lines", "before", "first", "last", "after", "copies")
 # How many lines an edit may add to a passage, which is then still recognised.
@@ -121,9 +122,7 @@ def is_well_formed(mark: Metadata) -> bool:
 
 
 def _lines(data: bytes) -> list[_Line]:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.decode("utf-16", errors="replace").encode()
-    numbered = enumerate(data.removeprefix(b"\xef\xbb\xbf").splitlines(), 1)
+    numbered = enumerate(as_utf8(data).splitlines(), 1)
     return [
         _Line(number, len(line) - len(line.lstrip()), text)
         for number, line in numbered

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from carryover.entries.context import Work
-from carryover.text.decoding import decoded
+from carryover.text.decoding import as_text
 
 # Of each client: the files that it reads in a folder, and the user's own under its settings.
 _FILES = {
@@ -63,7 +63,7 @@ class Instructions:
         for path in paths:
             raw = _read(path, room)
             room -= len(raw)
-            text = _without_comments(decoded(raw))
+            text = _without_comments(as_text(raw) or "")
             yield text
             if self._client in _FOLLOWS_IMPORTS and "@" in text:
                 imported = (path for path in _imports(text, path.parent) if path not in paths)
@@ -106,7 +106,8 @@ def _rule_files(settings_folders: list[str]) -> list[str]:
 def _read(path: Path, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(most)
+            # Whole lines, since half a character would hide the file's encoding.
+            return file.read(most) + file.readline(most)
     except OSError:
         return b""
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -23,6 +24,10 @@ def compact(**fields: Any) -> Reply:
 
 
 def day(time: datetime | None) -> str | None:
+    """The user's local day. Midnight in UTC is a bare day that was stored without a zone."""
+    if time and time.time() != datetime.min.time():
+        with suppress(OverflowError, OSError, ValueError):
+            time = time.astimezone()
     return time.date().isoformat() if time else None
 
 

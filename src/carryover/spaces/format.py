@@ -22,6 +22,7 @@ from carryover.model.ids import new_id
 from carryover.model.json_limits import is_storable
 from carryover.model.limits import ENTRY_CHARS, NAME_CHARS, REDACTED_GROWTH, REQUEST_BYTES
 from carryover.model.records import Kind, Role, Scope, ShelfLife, Status, Temporal
+from carryover.text.decoding import as_utf8
 from carryover.text.quoting import counted
 
 FORMAT = 1
@@ -205,9 +206,7 @@ def is_operations_file(path: str) -> bool:
 
 def lines_of(data: bytes) -> list[bytes]:
     """A file may have been through an editor that adds a byte-order mark, or saves as UTF-16."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data.decode("utf-16", errors="replace").encode()
-    return data.removeprefix(b"\xef\xbb\xbf").splitlines()
+    return as_utf8(data).splitlines()
 
 
 def read_operations(data: bytes) -> Reading:

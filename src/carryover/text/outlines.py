@@ -4,20 +4,12 @@ A scene or a persona is never stored whole. Each bullet and paragraph is an entr
 can be withheld or erased with its source while the rest stand.
 """
 
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from carryover.model.records import Entry, Metadata
 
 Form = Literal["bullet", "paragraph", "summary"]
-
-_HEADING = r"(#{1,6})[ \t]+\S"
-_BOLD_HEADING = r"\*\*[^*]{1,80}\*\*:?"
-_BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:\s+|$)"
-_CITED_ID = r"[0-9a-f]{12}(?:[0-9a-f]{20})?"
-_FENCES = ("```", "~~~")
-_DEEPEST = 7
 
 
 class Part(NamedTuple):
@@ -35,21 +27,10 @@ class Part(NamedTuple):
 
 
 def parse(markdown: str) -> list[Part]:
-    parts = []
-    headings: tuple[str, ...] = ()
-    for first, *rest in _blocks(markdown.removeprefix("\ufeff").splitlines()):
-        opening = first.strip()
-        if level := _level(opening):
-            headings = (*(above for above in headings if _level(above) < level), opening)
-            continue
-        marker = re.match(_BULLET, opening)
-        text, cites = _without_citation(
-            "\n".join([opening[marker.end() if marker else 0 :], *rest])
-        )
-        indent = len(first) - len(first.lstrip()) if marker else 0
-        if text:
-            parts.append(Part(text, "bullet" if marker else "paragraph", headings, indent, cites))
-    return parts
+    """Not for hooks: it imports the Markdown parser."""
+    from carryover.text.outline_parts import parts_of
+
+    return list(parts_of(markdown.removeprefix("\ufeff")))
 
 
 def render(parts: Iterable[Part]) -> str:
@@ -90,47 +71,6 @@ def position_of(entry: Entry) -> int:
 def _layout(entry: Entry) -> Metadata:
     layout: Metadata = entry.metadata.get("outline", {})
     return layout
-
-
-def _blocks(lines: list[str]) -> Iterator[list[str]]:
-    """The lines of each heading, bullet and paragraph. Fenced code stays in one piece."""
-    block: list[str] = []
-    fenced = False
-    for line in lines:
-        text = line.strip()
-        is_gap = not text.strip("-=_* ")
-        if not fenced and (is_gap or _level(text) or re.match(_BULLET, text)):
-            if block:
-                yield block
-            block = []
-        if not fenced and _level(text):
-            yield [line]
-        elif fenced or not is_gap:
-            block.append(line.rstrip())
-        if text.startswith(_FENCES) and text.count(text[:3]) == 1:
-            fenced = not fenced
-    if block:
-        yield block
-
-
-def _level(line: str) -> int:
-    """The depth of a heading, or 0 for any other line."""
-    if heading := re.match(_HEADING, line):
-        return len(heading[1])
-    return _DEEPEST if re.fullmatch(_BOLD_HEADING, line) else 0
-
-
-def _without_citation(text: str) -> tuple[str, tuple[str, ...]]:
-    cites: list[str] = []
-    end = len(text.rstrip())
-    while (start := text.rfind("[", 0, end)) >= 0:
-        inside = text[start + 1 : end].rstrip(". ")
-        ids = inside[:-1].replace(",", " ").split()
-        if not (inside.endswith("]") and ids and all(re.fullmatch(_CITED_ID, i) for i in ids)):
-            break
-        cites += reversed(ids)
-        end = start
-    return text[:end].strip(), tuple(reversed(cites))
 
 
 def _section(parts: list[Part]) -> str:

@@ -12,6 +12,7 @@ from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.replies import Reply, compact
 from carryover.search.backlog import waiting_vectors
+from carryover.text.dates import DateOrder
 from carryover.transfer import lossless
 from carryover.transfer.formats import format_of
 from carryover.transfer.items import AnyItem, Item, Skipped
@@ -19,7 +20,7 @@ from carryover.transfer.pipeline import import_items, in_batches
 from carryover.transfer.places import Places
 from carryover.transfer.report import Progress, unwatched
 from carryover.transfer.runs import undo
-from carryover.transfer.times import DateOrder, Dates
+from carryover.transfer.times import Dates
 
 
 def import_file(

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from carryover.model.checking import checked
 from carryover.model.codec import pack
 from carryover.model.errors import InvalidInput
 from carryover.model.records import Link, Project, Session, Tombstone, Topic, Version
+from carryover.transfer.checks import checked
 from carryover.transfer.files import lines_of, object_in
 from carryover.transfer.items import Consolidated, Copy, FolderMode, History, Record
 from carryover.transfer.times import Dates
