@@ -16,6 +16,7 @@ from carryover import Memory
 from carryover.search.models import Models
 from carryover.system.config import load_config
 from tests.support.clock import Clock
+from tests.support.replies import checked
 from tests.support.server import ServerProcess
 
 settings.register_profile(
@@ -55,6 +56,11 @@ def user_home(tmp_path, monkeypatch):
     monkeypatch.setenv("CARRYOVER_HOME", str(folder / ".carryover"))
     monkeypatch.setenv("CARRYOVER_MODELS", "off")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def replies_are_as_declared(monkeypatch):
+    monkeypatch.setattr(Memory, "call", checked(Memory.call))
 
 
 @pytest.fixture

@@ -2,17 +2,19 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
+from carryover.arguments.methods import StrPath
 from carryover.entries.context import Clock, Context, open_context, system_clock
 from carryover.model.errors import InvalidArgument
 from carryover.model.replies import Reply
+from carryover.replies.transfer import ExportReply, ImportReply, UndoImportReply
+from carryover.signatures import Verbs
 from carryover.system.config import SETTINGS, Config, load_config
-from carryover.verbs.table import VERBS
 
 if TYPE_CHECKING:
     from carryover.admin.api import Admin
@@ -22,10 +24,8 @@ if TYPE_CHECKING:
     from carryover.records.api import Records
     from carryover.spaces.api import Spaces
 
-StrPath = str | os.PathLike[str]
 
-
-class Memory:
+class Memory(Verbs):
     """One conversation with the store. Safe to share between threads.
 
     Each verb takes the arguments of the MCP tool of the same name, and returns its reply. A failure
@@ -55,38 +55,6 @@ class Memory:
         bound = os.fspath(project) if project else None
         self._context = context._replace(project=bound)
 
-    def wake(self, **options: Any) -> str:
-        """The briefing for a new session. A `project` given here holds for later calls too."""
-        return cast(str, self.call("wake", options))
-
-    def recall(self, query: str, **options: Any) -> Reply:
-        """Search by meaning and by keyword. Changes nothing."""
-        return self._reply("recall", query=query, **options)
-
-    def learn(self, content: str, **options: Any) -> Reply:
-        """Save one memory. It is on disk, and searchable everywhere, when this returns."""
-        return self._reply("learn", content=content, **options)
-
-    def revise(self, action: str, **options: Any) -> Reply:
-        """Verify, edit, retire, restore, pin or move entries, or edit a topic. History is kept."""
-        return self._reply("revise", action=action, **options)
-
-    def forget(self, entries: str | Sequence[str] | None = None, **options: Any) -> Reply:
-        """Erase for good. A topic, session or project takes a dry run and then its `confirm`."""
-        return self._reply("forget", entries=entries, **options)
-
-    def inspect(self, view: str, **options: Any) -> Reply:
-        """Read entries, topics, sessions or the store's status, a page at a time."""
-        return self._reply("inspect", view=view, **options)
-
-    def link(self, source: str | None = None, target: str | None = None, **options: Any) -> Reply:
-        """Tie two topics or two entries together, or untie them."""
-        return self._reply("link", source=source, target=target, **options)
-
-    def checkpoint(self, summary: str, **options: Any) -> Reply:
-        """Save the session's summary and up to 50 memories, all or nothing. Safe to repeat."""
-        return self._reply("checkpoint", summary=summary, **options)
-
     def import_file(
         self,
         path: StrPath,
@@ -95,7 +63,7 @@ class Memory:
         project: StrPath | None = None,
         date_order: str | None = None,
         progress: Callable[[str, int, int | None], None] | None = None,
-    ) -> Reply:
+    ) -> ImportReply:
         """Bring in a file or folder of memories. They are searchable when this returns.
 
         `date_order`, "dmy" or "mdy", says how to read 03/04/2026 where the file doesn't show it.
@@ -104,7 +72,7 @@ class Memory:
         from carryover.transfer.import_file import import_file
         from carryover.transfer.report import unwatched
 
-        return import_file(
+        reply = import_file(
             self._context,
             Path(path),
             format,
@@ -113,32 +81,33 @@ class Memory:
             date_order=date_order,
             progress=progress or unwatched,
         )
+        return cast(ImportReply, reply)
 
-    def undo_import(self, run: str) -> Reply:
+    def undo_import(self, run: str) -> UndoImportReply:
         """Take back an import, by the `run` of its reply."""
         from carryover.transfer.import_file import undo_import
 
-        return undo_import(self._context, run)
-
-    def consolidate(self, action: str, **options: Any) -> Reply:
-        """Distil atoms into scenes and rules: begin, then commit or abort. Or undo the last run."""
-        return self._reply("consolidate", action=action, **options)
+        return cast(UndoImportReply, undo_import(self._context, run))
 
     def export(
         self, output: StrPath | TextIO, format: str = "jsonl", project: StrPath | None = None
-    ) -> Reply:
+    ) -> ExportReply:
         """Write the whole store, or one project, to a path or an open text file."""
         from carryover.transfer.export import export
 
         target = Path(output) if isinstance(output, str | os.PathLike) else output
-        return export(self._context, target, format, os.fspath(project) if project else None)
+        named = os.fspath(project) if project else None
+        return cast(ExportReply, export(self._context, target, format, named))
 
     def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
         """Run a verb by name, with arguments as an agent sent them."""
+        from carryover.arguments.verbs import VERBS
+        from carryover.verbs.table import RUN
+
         if verb not in VERBS:
             raise InvalidArgument(f"There is no verb {verb!r}. Use: {', '.join(VERBS)}.")
         given = VERBS[verb].arguments.read(arguments)
-        reply = VERBS[verb].run(self._context, given)
+        reply = RUN[verb](self._context, given)
         if verb == "wake" and (project := getattr(given, "project", None)):
             self._context = self._context._replace(project=project)
         return reply
@@ -234,9 +203,6 @@ class Memory:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _reply(self, verb: str, /, **arguments: Any) -> Reply:
-        return cast(Reply, self.call(verb, arguments))
 
 
 def context_of(memory: Memory) -> Context:

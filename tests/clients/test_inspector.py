@@ -1,4 +1,4 @@
-from carryover.verbs.table import VERBS
+from carryover.arguments.verbs import VERBS
 from tests.support.inspector import Inspector
 
 

@@ -66,7 +66,12 @@ def test_four_servers_save_at_once_and_find_each_others_entries(real_models, ser
 def test_the_tool_list_is_small_annotated_and_plain(serve):
     server = serve()
     tools = server.tools()
+    outputs = {tool["name"]: tool.pop("outputSchema", None) for tool in tools}
     assert len(json.dumps(tools)) + len(server.greeting["instructions"]) <= 14_000
+    assert outputs.pop("wake") is None
+    for schema in outputs.values():
+        jsonschema.Draft202012Validator.check_schema(schema)
+        assert schema["type"] == "object"
     for tool in tools:
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
         assert tool["_meta"]["anthropic/alwaysLoad"]
@@ -103,8 +108,8 @@ def test_wake_binds_the_project_for_the_connection(serve, memory):
 
 def test_odd_requests_get_a_reply_and_the_server_goes_on(serve):
     server = serve(env=os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"})
-    with pytest.raises(ToolFailed, match="Try recall"):
-        server.call("recal", query="x")
+    unknown = server.request("tools/call", {"name": "recal", "arguments": {}})["error"]
+    assert (unknown["code"], "Try recall" in unknown["message"]) == (-32602, True)
     with pytest.raises(ToolFailed, match="limit"):
         server.call("recall", query="x", limit="many")
 

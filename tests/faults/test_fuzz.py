@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from carryover import InvalidInput
 from carryover.arguments.types import deadline, moment
+from carryover.arguments.verbs import VERBS
 from carryover.server.lines import repaired
-from carryover.verbs.table import VERBS
 
 NOW = datetime(2026, 1, 31, 12, tzinfo=UTC)
 ANY_TEXT = st.text(st.characters(), max_size=20)

@@ -20,7 +20,7 @@ class _LazyGroup(click.Group):
     """The verbs, and a command for each module of `commands`, imported only to run it."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from carryover.verbs.table import VERBS
+        from carryover.arguments.verbs import VERBS
 
         return [*VERBS, *_modules()]
 

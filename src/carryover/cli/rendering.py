@@ -1,7 +1,7 @@
 """Any reply, as JSON or as labelled fields and tables."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -14,7 +14,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 _MOST_COLUMNS = 7
 
 
-def show(reply: Reply | str, as_json: bool) -> None:
+def show(reply: Mapping[str, Any] | str, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"briefing": reply} if isinstance(reply, str) else reply, indent=2))
     elif isinstance(reply, str):
@@ -23,7 +23,7 @@ def show(reply: Reply | str, as_json: bool) -> None:
         fields(reply)
 
 
-def fields(reply: Reply, indent: int = 0) -> None:
+def fields(reply: Mapping[str, Any], indent: int = 0) -> None:
     """The single values first, and then each group and list under its name."""
     nested = {name: value for name, value in reply.items() if _is_nested(value)}
     single = {name: value for name, value in reply.items() if name not in (*nested, "hint")}

@@ -6,12 +6,12 @@ import click
 
 from carryover.arguments.base import from_json
 from carryover.arguments.schema import schema_of
+from carryover.arguments.verbs import VERBS
 from carryover.cli.piping import standard_input
 from carryover.cli.rendering import show
 from carryover.cli.replies import say_reply
 from carryover.cli.terminal import can_ask
 from carryover.memory import Memory
-from carryover.verbs.table import VERBS
 
 # A list's option is repeated, so it reads better in the singular. Both names work.
 _SINGULAR = {
@@ -62,7 +62,7 @@ def verb_command(verb: str) -> click.Command | None:
     if verb in _FURTHER:
         parameters.append(click.Argument(["further"], nargs=-1, metavar=_FURTHER[verb]))
     as_json = click.Option(["--json", "as_json"], is_flag=True, help="Print the tool's reply.")
-    summary = (getattr(Memory, verb).__doc__ or "").strip()
+    summary = VERBS[verb].summary
     if "enum" in fields.get(positional or "", {}):
         summary += f"\n\n{positional}: {', '.join(fields[positional]['enum'])}.".capitalize()
     return click.Command(verb, params=[*parameters, as_json], callback=run, help=summary)

@@ -16,7 +16,7 @@ from carryover import __version__
 from carryover.arguments.base import shown
 from carryover.arguments.schema import description_of, schema_of
 from carryover.memory import Memory
-from carryover.model.errors import CarryoverError, InvalidArgument
+from carryover.model.errors import CarryoverError
 from carryover.model.replies import Reply
 from carryover.tools import Answer, Tool, ToolSet
 
@@ -57,8 +57,13 @@ class _Handlers:
     async def call_tool(
         self, request: Request, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        tool = self._tools.get(params.name)
+        if tool is None:
+            nearest = get_close_matches(params.name[:100], self._tools, n=1) or self._tools
+            message = f"There is no tool {shown(params.name)}. Try {', '.join(nearest)}."
+            raise MCPError(types.INVALID_PARAMS, message)
         try:
-            return _result(await anyio.to_thread.run_sync(self._run, request, params))
+            return _result(await anyio.to_thread.run_sync(self._run, request, tool, params))
         except CarryoverError as error:
             return _failure(str(error))
         except Exception as error:
@@ -82,13 +87,9 @@ class _Handlers:
         content = types.TextContent(type="text", text=self._prompts[params.name].text())
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
 
-    def _run(self, request: Request, params: types.CallToolRequestParams) -> Answer | Reply | str:
-        tool = self._tools.get(params.name)
-        if tool is None:
-            nearest = get_close_matches(params.name[:100], self._tools, n=1) or self._tools
-            raise InvalidArgument(
-                f"There is no tool {shown(params.name)}. Try {', '.join(nearest)}."
-            )
+    def _run(
+        self, request: Request, tool: Tool, params: types.CallToolRequestParams
+    ) -> Answer | Reply | str:
         with self._caller(request, tool) as memory:
             return tool.run(memory, params.arguments or {})
 

@@ -11,6 +11,7 @@ from carryover.briefing.progress import due_notice
 from carryover.entries.branches import settle_merged
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
+from carryover.entries.drafts import draft_of
 from carryover.entries.links import tie_topics
 from carryover.entries.promotion import candidate_row, promotion_candidates
 from carryover.entries.references import matching_topics
@@ -24,7 +25,7 @@ from carryover.model.replies import Reply, compact, shed
 from carryover.spaces.background import sync_briefly
 from carryover.text.sameness import fingerprint
 from carryover.text.scrubbing import Scrubber
-from carryover.verbs.learn import draft_of, result_of
+from carryover.verbs.learn import result_of
 
 _RECEIPTS = "checkpoints"
 _RECEIPTS_READ = 100

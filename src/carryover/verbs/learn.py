@@ -1,14 +1,12 @@
 """`learn`: save one memory."""
 
 from carryover.arguments.learn import LearnArguments
-from carryover.arguments.types import deadline, distinct, moment
 from carryover.entries.context import Context, Work
-from carryover.entries.references import find_entry, find_own
-from carryover.entries.save import Draft, Saved, new_entry, save
-from carryover.entries.sources import cite_all, unreadable_sources
+from carryover.entries.drafts import draft_of
+from carryover.entries.save import Saved, save
+from carryover.entries.sources import unreadable_sources
 from carryover.entries.trust import Trust
 from carryover.model.ids import short_id
-from carryover.model.records import NO_METADATA
 from carryover.model.replies import Reply, compact
 from carryover.search.backlog import add_prepared
 from carryover.text.quoting import preview
@@ -57,32 +55,3 @@ def _hint(work: Work, saved: Saved) -> str | None:
     if work.place.root and unreadable_sources(saved.entry):
         return "The files or lines in sources_unchecked can't be read, so changes go unnoticed."
     return None
-
-
-def draft_of(work: Work, given: LearnArguments) -> Draft:
-    at = moment("at", given.at, work.now) or work.now
-    superseded = [find_own(work, other, "supersedes").id for other in given.supersedes]
-    entry = new_entry(work, given.content, given.kind, given.scope)._replace(
-        title=given.title or None,
-        rationale=given.rationale or None,
-        tags=distinct(given.tags),
-        entities=distinct(given.entities),
-        domain=given.domain or None,
-        channel=given.channel or None,
-        importance=given.importance or 3,
-        confidence=given.confidence or 3,
-        due=deadline(given.due, work.now),
-        external_id=given.external_id or None,
-        metadata=given.metadata or NO_METADATA,
-        at=at,
-        temporal=given.temporal,
-        shelf_life=given.shelf_life,
-        sources=cite_all(work, given.sources),
-        paths=distinct(given.paths),
-        guard=given.guard.record() if given.guard else None,
-        supersedes=distinct(superseded),
-        by=given.by or None,
-        session=work.session(given.session, at if given.session else None).id,
-    )
-    related = [find_entry(work, other, "related").id for other in given.related]
-    return Draft(entry, given.topic or None, given.dedup, related)

@@ -1,18 +1,8 @@
-"""The verbs, which the library, the MCP server and the command line all offer."""
+"""What runs each of the verbs that `arguments.verbs` declares."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
-from carryover.arguments.base import Arguments
-from carryover.arguments.checkpoint import CheckpointArguments
-from carryover.arguments.consolidate import ConsolidateArguments
-from carryover.arguments.forget import ForgetArguments
-from carryover.arguments.inspect import InspectArguments
-from carryover.arguments.learn import LearnArguments
-from carryover.arguments.link import LinkArguments
-from carryover.arguments.recall import RecallArguments
-from carryover.arguments.revise import ReviseArguments
-from carryover.arguments.wake import WakeArguments
 from carryover.briefing.wake import wake
 from carryover.consolidation.verb import consolidate
 from carryover.entries.context import Context
@@ -25,20 +15,14 @@ from carryover.verbs.link import link
 from carryover.verbs.recall import recall
 from carryover.verbs.revise import revise
 
-
-class Verb(NamedTuple):
-    arguments: type[Arguments]
-    run: Callable[[Context, Any], Reply | str]
-
-
-VERBS = {
-    "wake": Verb(WakeArguments, wake),
-    "recall": Verb(RecallArguments, recall),
-    "learn": Verb(LearnArguments, learn),
-    "revise": Verb(ReviseArguments, revise),
-    "forget": Verb(ForgetArguments, forget),
-    "inspect": Verb(InspectArguments, inspect),
-    "link": Verb(LinkArguments, link),
-    "checkpoint": Verb(CheckpointArguments, checkpoint),
-    "consolidate": Verb(ConsolidateArguments, consolidate),
+RUN: dict[str, Callable[[Context, Any], Reply | str]] = {
+    "wake": wake,
+    "recall": recall,
+    "learn": learn,
+    "revise": revise,
+    "forget": forget,
+    "inspect": inspect,
+    "link": link,
+    "checkpoint": checkpoint,
+    "consolidate": consolidate,
 }

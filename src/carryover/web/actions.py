@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
@@ -28,10 +29,14 @@ def revise(visit: Visit) -> Response:
     fields = {name: visit.form[name] for name in _REVISED_FIELDS if name in visit.form}
     if "content" in fields and not fields["content"].strip():
         raise InvalidArgument("The text is empty. To take the entry out, retract or forget it.")
-    given = {name: value for name, value in fields.items() if value.strip()}
+    given: dict[str, Any] = {name: value for name, value in fields.items() if value.strip()}
     context = _of_entries(visit)
     return _undoably(
-        visit, action, lambda: memory_over(context).revise(action, entries=entries, **given)
+        visit,
+        action,
+        lambda: memory_over(context).call(
+            "revise", {"action": action, "entries": entries, **given}
+        ),
     )
 
 

@@ -1,20 +1,19 @@
 """`carryover import`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import progress_bar
-from carryover.memory import Memory, context_of
-from carryover.model.replies import Reply
+from carryover.memory import Memory
 from carryover.transfer.formats import FORMATS
-from carryover.transfer.import_file import import_file
 
 _COUNTS = {
     "created": "new",
@@ -53,15 +52,14 @@ def command(
     """
     if undo and not (path or format_name or project or dry_run):
         with Memory() as memory:
-            reply = memory.undo_import(undo)
+            undone = memory.undo_import(undo)
         counts = "{removed:,} removed, {restored:,} restored, {kept:,} kept as edited or pinned"
-        show(reply if as_json else f"Import undone: {counts.format_map(reply)}.", as_json)
+        show(undone if as_json else f"Import undone: {counts.format_map(undone)}.", as_json)
         return
     if undo or not path:
         raise click.UsageError("Give either a PATH to import, or --undo RUN alone.")
     with Memory() as memory, _source(path) as source, progress_bar() as progress:
-        reply = import_file(
-            context_of(memory),
+        reply = memory.import_file(
             source,
             format_name,
             dry_run=dry_run,
@@ -72,7 +70,7 @@ def command(
     show(reply if as_json else "\n".join(_summary(reply)), as_json)
 
 
-def _summary(reply: Reply) -> Iterator[str]:
+def _summary(reply: Mapping[str, Any]) -> Iterator[str]:
     counts = ", ".join(f"{reply[name]:,} {label}" for name, label in _COUNTS.items())
     others = "".join(f"; {name}: {reply[name]:,}" for name in ("topics", "links") if name in reply)
     opening = "Dry run of" if reply.get("dry_run") else "Imported"

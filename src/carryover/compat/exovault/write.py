@@ -26,6 +26,7 @@ from carryover.compat.exovault.drafts import (
 from carryover.compat.exovault.memories import TYPES, memory_id
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
 from carryover.entries.context import Context, Work
+from carryover.entries.drafts import draft_of
 from carryover.entries.references import entry_with_id
 from carryover.entries.save import save
 from carryover.model.filters import EVERY_ENTRY
@@ -34,7 +35,7 @@ from carryover.model.limits import CHECKPOINT_MEMORIES
 from carryover.model.replies import Reply, clipped, compact
 from carryover.text.scrubbing import Scrubber
 from carryover.verbs.checkpoint import checkpoint_in_full
-from carryover.verbs.learn import draft_of, result_of
+from carryover.verbs.learn import result_of
 
 # So that a full checkpoint's results fit in one reply.
 _IDS_LISTED, _ID_CHARS = 3, 40

@@ -12,13 +12,13 @@ from carryover.compat.tmem.shapes import KIND_OF_TYPE
 from carryover.consolidation import steps, tidying
 from carryover.consolidation.commit import blaming
 from carryover.entries.context import Context
+from carryover.entries.drafts import draft_of
 from carryover.entries.save import save
 from carryover.model.dialects import importance_of
 from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.limits import ENTRY_CHARS
 from carryover.model.replies import Reply
 from carryover.text.quoting import preview
-from carryover.verbs.learn import draft_of
 
 _PLAN_LINES = 50
 _LISTED_ONLY = ("filename", "filepath", "created", "updated")
