@@ -1,6 +1,6 @@
 import pytest
 
-from carryover.conversations.live import capture_transcript
+from carryover.conversations.capture import capture_transcript
 from carryover.memory import context_of
 from carryover.model.filters import EntryFilter
 from tests.support.transcripts import ClaudeTranscript, CodexTranscript

@@ -4,8 +4,8 @@ from datetime import UTC, datetime
 import pytest
 
 from carryover.admin.projects import set_mode
-from carryover.conversations.history import import_past, survey
 from carryover.memory import context_of
+from carryover.transfer.history import import_past, survey
 from tests.support.git import new_repository
 from tests.support.transcripts import ClaudeTranscript, CodexTranscript
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from carryover.conversations.live import capture_events
+from carryover.conversations.capture import capture_events
 from carryover.conversations.transcripts import batches
 from carryover.memory import context_of
 from carryover.model.limits import REQUEST_BYTES

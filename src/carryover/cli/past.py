@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 from carryover.cli.terminal import progress_bar, say
 from carryover.clients.catalog import Client
 from carryover.clients.files import shown
-from carryover.conversations.history import Past, import_past, survey
-from carryover.conversations.past import has_past
 from carryover.entries.context import Context, open_context
 from carryover.system.config import Config
 from carryover.text.quoting import counted
+from carryover.transfer.history import Past, import_past, survey
+from carryover.transfer.past_sessions import has_past
 
 _SKIPS_SHOWN = 5
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from carryover.conversations.events import Checkpointed, Edited, Event, Ran, Said
-from carryover.conversations.records import Record, blocks, string, table, text_of, time_of
+from carryover.conversations.lines import Record, blocks, string, table, text_of, time_of
 
 _SHELLS = ("Bash", "PowerShell")
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

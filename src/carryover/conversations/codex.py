@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from carryover.conversations.events import Checkpointed, Edited, Event, Ran, Said
-from carryover.conversations.records import Record, string, table, text_of, time_of
+from carryover.conversations.lines import Record, string, table, text_of, time_of
 
 # The editor extension puts its own context before this.
 _REQUEST = "## My request for Codex:"

@@ -7,7 +7,7 @@ from typing import BinaryIO, NamedTuple
 from carryover.conversations import codex
 from carryover.conversations.claude_code import ClaudeCode
 from carryover.conversations.events import Event
-from carryover.conversations.records import Lines
+from carryover.conversations.lines import Lines
 
 # A batch is what is held in memory, and what one transaction stores while other writers wait.
 _BATCH_EVENTS = 200

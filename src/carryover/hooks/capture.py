@@ -7,8 +7,8 @@ from carryover.hooks.events import Event, first_text
 from carryover.hooks.hook import Hook
 
 if TYPE_CHECKING:
+    from carryover.conversations.capture import Captured
     from carryover.conversations.events import Event as Happening
-    from carryover.conversations.live import Captured
     from carryover.entries.context import Context
 
 _GEMINI_EDITORS = ("write_file", "replace")
@@ -33,7 +33,7 @@ def capture(hook: Hook) -> None:
 
 
 def _catch_up(context: "Context", event: Event, seconds: float) -> str | None:
-    from carryover.conversations.live import catch_up
+    from carryover.conversations.capture import catch_up
 
     own = event.has_transcripts and event.transcript
     path = _transcript(event) if own else None
@@ -41,7 +41,7 @@ def _catch_up(context: "Context", event: Event, seconds: float) -> str | None:
 
 
 def _capture_transcript(context: "Context", event: Event, seconds: float) -> str | None:
-    from carryover.conversations.live import capture_transcript
+    from carryover.conversations.capture import capture_transcript
 
     # After a failure, the "last message" is the client's own notice.
     answer = event.text("last_assistant_message") if event.name == "Stop" else None
@@ -51,7 +51,7 @@ def _capture_transcript(context: "Context", event: Event, seconds: float) -> str
 
 
 def _capture_payload(context: "Context", event: Event) -> str | None:
-    from carryover.conversations.live import capture_events
+    from carryover.conversations.capture import capture_events
 
     return _summary(capture_events(context, _happenings(event)))
 

@@ -17,7 +17,7 @@ from carryover.entries.context import Context, Work
 from carryover.model.errors import ProjectOff
 
 if TYPE_CHECKING:
-    from carryover.conversations.keeping import Keeper
+    from carryover.conversations.keeper import Keeper
 
 _WATCHED = "capture-watched"
 _WATCHED_FOR = timedelta(days=2)
@@ -176,7 +176,7 @@ class _Overtaken(Exception):
 
 def _keeper(work: Work, seen_until: datetime | None = None) -> "Keeper":
     """Compiling the rules would double the time of a hook that finds nothing new."""
-    from carryover.conversations.keeping import Keeper
+    from carryover.conversations.keeper import Keeper
 
     return Keeper(work, seen_until)
 

@@ -9,8 +9,6 @@ from carryover.conversations.cursors import read_cursor
 from carryover.conversations.digest import Digest
 from carryover.conversations.events import Said
 from carryover.conversations.handoff import Handoff
-from carryover.conversations.past import PastSession, memory_folders, past_sessions
-from carryover.conversations.replay import BYTES_READ, Replay
 from carryover.conversations.retention import HISTORY
 from carryover.conversations.transcripts import batches, is_subagents
 from carryover.entries.context import Context, Work
@@ -18,6 +16,8 @@ from carryover.entries.places import Place, locate
 from carryover.model.replies import Reply
 from carryover.transfer import markdown
 from carryover.transfer.items import AnyItem, Item, LinkItem, Skipped
+from carryover.transfer.past_items import BYTES_READ, Replay
+from carryover.transfer.past_sessions import PastSession, memory_folders, past_sessions
 from carryover.transfer.pipeline import import_items
 from carryover.transfer.recognising import keyed_id, with_key
 from carryover.transfer.report import Progress, unwatched

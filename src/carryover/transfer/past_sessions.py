@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.conversations.records import Lines, string, table
+from carryover.conversations.lines import Lines, string, table
 
 _TRANSCRIPTS = {
     "claude": ("projects/*/*.jsonl",),

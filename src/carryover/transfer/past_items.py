@@ -9,13 +9,13 @@ from carryover.conversations.digest import Digest, Turn
 from carryover.conversations.events import Checkpointed, Said
 from carryover.conversations.fixes import Failure
 from carryover.conversations.handoff import Handoff
-from carryover.conversations.past import PastSession
 from carryover.conversations.retention import days_kept
 from carryover.conversations.transcripts import batches
 from carryover.entries.context import Context
 from carryover.model.codec import pack
 from carryover.model.records import Entry, Scope
 from carryover.transfer.items import Item, Skipped
+from carryover.transfer.past_sessions import PastSession
 from carryover.transfer.recognising import keyed_id
 
 # In the episode's metadata. It is stored last, so it shows how much of the file is in the store.
