@@ -39,6 +39,8 @@ class Retrieved(NamedTuple):
     score: float = 0.0
     # From 0 to 1, and comparable between searches: how likely it is to answer the question.
     confidence: float = 0.0
+    # The cosine between the question and the entry, where a model took part.
+    similarity: float | None = None
     why: str = ""
     # Where in a long entry's content the passage that matched begins.
     start: int = 0

@@ -147,6 +147,7 @@ class Searcher:
             reading.entry,
             score=reading.score,
             confidence=sureness,
+            similarity=reading.evidence.cosine if calibration else None,
             why=reading.why,
             start=reading.start,
         )

@@ -33,6 +33,12 @@ class Embedder(Protocol):
         Markers have the place (0, 0), as has the one row of a model that doesn't average tokens.
         """
 
+    def embed_manner(self, query: str) -> Floats | None:
+        """The mean of a middle layer, which knows how a thing is said better than the last does.
+
+        It costs nothing beside `embed_tokens`. Only the default model gives it.
+        """
+
 
 class Reranker(Protocol):
     def score(self, query: str, texts: Sequence[str]) -> Floats:

@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from tokenizers import Encoding, Tokenizer, Truncation
 
 from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
-from carryover.search.models.catalog import ModelSpec
+from carryover.search.models.catalog import MINILM, ModelSpec
 from carryover.search.models.interfaces import Span
 
 Floats = NDArray[np.float32]
@@ -29,6 +29,14 @@ _CHARS_PER_TOKEN = 16
 _REMEMBERED_VECTORS = 256
 _REMEMBERED_QUESTIONS = 8
 _NO_SPAN = (0, 0)
+# What `convert` calls the states after the fourth of the model's six layers.
+_MIDDLE_LAYERS = {MINILM: "value59"}
+
+
+class _Tokens(NamedTuple):
+    states: Floats
+    places: list[Span]
+    middle: Floats | None
 
 
 class _Network:
@@ -42,12 +50,13 @@ class _Network:
             tokenizer.padding = None
             tokenizer.truncation = Truncation(manifest.max_tokens)
             self._tokenizer = tokenizer.compile()
-            self._session = _open_session(folder / cache.GRAPH)
+            self._session = _open_session(folder / cache.GRAPH, _MIDDLE_LAYERS.get(spec))
         # onnxruntime's errors have no base class of their own.
         except Exception as error:
             raise self._failure(str(error)) from error
         self._inputs = [item.name for item in self._session.get_inputs()]
-        self._output = self._session.get_outputs()[0].name
+        first, *others = (item.name for item in self._session.get_outputs())
+        self._outputs = [first, *others] if spec in _MIDDLE_LAYERS else [first]
 
     def _readable(self, text: str) -> str:
         start = text[: self._manifest.max_tokens * _CHARS_PER_TOKEN]
@@ -64,14 +73,14 @@ class _Network:
         return rows[np.argsort(np.concatenate(batches))]
 
     def _pooled(self, encodings: Sequence[Encoding]) -> Floats:
-        output = self._forward(encodings)
+        output = self._forward(encodings)[0]
         if output.ndim == 2:
             return output
         if self._manifest.pooling == "first":
             return output[:, 0]
         return np.stack([output[row, : len(e)].mean(axis=0) for row, e in enumerate(encodings)])
 
-    def _forward(self, encodings: Sequence[Encoding]) -> Floats:
+    def _forward(self, encodings: Sequence[Encoding]) -> list[Floats]:
         ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
         for row, encoding in enumerate(encodings):
             length = len(encoding)
@@ -79,12 +88,12 @@ class _Network:
             mask[row, :length] = 1
         feed = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
         try:
-            (output,) = self._session.run([self._output], {n: feed[n] for n in self._inputs})
+            outputs = self._session.run(self._outputs, {n: feed[n] for n in self._inputs})
         except Exception as error:
             raise self._failure(str(error)) from error
-        if not np.isfinite(output).all():
+        if not np.isfinite(outputs[0]).all():
             raise self._failure("it gave values that are not numbers")
-        return np.asarray(output, np.float32)
+        return [np.asarray(output, np.float32) for output in outputs]
 
     def _failure(self, cause: str) -> ModelUnavailable:
         first_line = cause.partition("\n")[0]
@@ -101,8 +110,8 @@ class OnnxEmbedder(_Network):
         super().__init__(spec, folder, manifest)
         self._recent: dict[str, Floats] = {}
         self._recent_lock = threading.Lock()
-        self._recent_tokens: dict[str, tuple[Floats, list[Span]]] = {}
-        self._begun: dict[str, Future[Floats]] = {}
+        self._recent_tokens: dict[str, _Tokens] = {}
+        self._begun: dict[str, Future[list[Floats]]] = {}
         self._helper = ThreadPoolExecutor(1, "carryover-model")
 
     def embed_queries(self, texts: Sequence[str]) -> Floats:
@@ -124,24 +133,32 @@ class OnnxEmbedder(_Network):
                 _remember(self._begun, {text: begun}, _REMEMBERED_QUESTIONS)
 
     def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
+        return self._tokens_of(query)[:2]
+
+    def embed_manner(self, query: str) -> Floats | None:
+        return self._tokens_of(query).middle
+
+    def _tokens_of(self, query: str) -> _Tokens:
         """One recall searches several scopes with the same question, so the latest are kept."""
         text = self._readable(query)
         found = self._recent_tokens.get(text) or self._tokens(text)
-        found[0].flags.writeable = False
+        found.states.flags.writeable = False
         with self._recent_lock:
             _remember(self._recent_tokens, {text: found}, _REMEMBERED_QUESTIONS)
         return found
 
-    def _tokens(self, text: str) -> tuple[Floats, list[Span]]:
+    def _tokens(self, text: str) -> _Tokens:
         encoding = self._encode(self._spec.query_prefix + text)
         places = self._places(text, encoding)
         with self._recent_lock:
             begun = self._begun.pop(text, None)
         # What the helper hasn't started on is done here, so no caller queues behind another.
-        [states] = begun.result() if begun and not begun.cancel() else self._forward([encoding])
+        [states], *middle = (
+            begun.result() if begun and not begun.cancel() else self._forward([encoding])
+        )
         if states.ndim == 1 or self._manifest.pooling == "first":
-            return np.atleast_2d(states)[:1], [_NO_SPAN]
-        return states, places
+            return _Tokens(np.atleast_2d(states)[:1], [_NO_SPAN], None)
+        return _Tokens(states, places, middle[0][0].mean(axis=0) if middle else None)
 
     def _places(self, text: str, encoding: Encoding) -> list[Span]:
         prefix, count = self._spec.query_prefix, len(encoding)
@@ -200,7 +217,7 @@ def _remember(recent: dict[str, Any], new: dict[str, Any], most: int) -> None:
         del recent[text]
 
 
-def _open_session(graph: Path) -> Any:
+def _open_session(graph: Path, second_output: str | None) -> Any:
     # onnxruntime reports its use to Microsoft unless this is set before it starts.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -212,8 +229,11 @@ def _open_session(graph: Path) -> Any:
     # Threads that spin between calls would take a core from the agent's own work.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False
+    options.add_session_config_entry(
+        "session.model_external_initializers_file_folder_path", str(graph.parent)
+    )
     return onnxruntime.InferenceSession(
-        str(graph),
+        graph.read_bytes() + _as_output(second_output) if second_output else str(graph),
         options,
         providers=["CPUExecutionProvider"],
         # A fallback is announced on stdout, which may be carrying a protocol.
@@ -221,6 +241,18 @@ def _open_session(graph: Path) -> Any:
         # The fused operator takes several times as long as the two that it replaces.
         disabled_optimizers=["SkipLayerNormFusion"],
     )
+
+
+def _as_output(name: str) -> bytes:
+    """Appended to a graph's bytes, this makes an output of one of its values.
+
+    Protocol buffers merge when they are joined, so the cached file can stay as it is, and the
+    server needn't import `onnx`. The fields are ModelProto.graph, .output and .name.
+    """
+    message = name.encode()
+    for field in (1, 12, 7):
+        message = bytes([field << 3 | 2, len(message)]) + message
+    return message
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
