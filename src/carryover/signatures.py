@@ -107,7 +107,7 @@ class Verbs:
             content: One statement that makes sense alone, with names and values.
             kind: Default fact. A topic has one map: its overview.
             topic: A short subject. Default: the closest one.
-            scope: Default: global for a preference, else project.
+            scope: Default project. global: it holds in every project.
             project: Id, name or path. Default: this one.
             tags: Other words to find it by.
             rationale: Why, for a decision.
@@ -203,6 +203,7 @@ class Verbs:
         self,
         entries: OneOrMany[str] = (),
         *,
+        text: str | None = None,
         topic: str | None = None,
         session: str | None = None,
         project: StrPath | None = None,
@@ -212,6 +213,7 @@ class Verbs:
 
         Args:
             entries: Ids.
+            text: The words, as they were said.
             topic: Name or id.
             session: Id.
             project: Id, name or path.
@@ -306,6 +308,7 @@ class Verbs:
         channel: str | None = None,
         dedup: bool = True,
         project: StrPath | None = None,
+        scope: Scope | None = None,
         session: str | None = None,
         by: str | None = None,
         metadata: Mapping[str, Any] | None = None,
@@ -320,6 +323,7 @@ class Verbs:
             channel: Where the conversation took place.
             dedup: False stores even repeats.
             project: Id, name or path. Default: this one.
+            scope: global, for a conversation that is about no project.
             session: Your own name for the conversation.
             by: Who wrote the summary, and any memory that names no author.
             metadata: Any JSON object, kept with the summary.

@@ -13,7 +13,7 @@ def test_an_empty_store_gives_a_short_briefing_that_says_what_to_do(memory):
 
 
 def test_the_briefing_has_rules_goals_recent_decisions_and_the_last_session(memory):
-    memory.learn("Answer in British English.", kind="preference", project="blog")
+    memory.learn("Answer in British English.", kind="preference", scope="global")
     memory.learn("Ship invoices.", kind="goal", due="2020-01-31")
     memory.learn("We chose Postgres.", kind="decision", at="3d")
     memory.learn("We chose tabs.", kind="decision", at="9d")

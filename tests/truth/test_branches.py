@@ -329,3 +329,51 @@ def test_verifying_on_a_branch_leaves_the_trunks_source_intact(memory, project):
     assert texts(memory.recall("sessions")) == [OLD]
     commit(project, "app.py", "one\n")
     assert texts(memory.recall("sessions"), "possibly_stale") == [OLD]
+
+
+@pytest.mark.parametrize("way", ["merge", "squash"])
+@pytest.mark.parametrize(
+    ("correction", "after"),
+    [({"action": "edit", "content": NEW}, [NEW]), ({"action": "retract"}, [])],
+    ids=["edit", "retract"],
+)
+def test_a_correction_on_a_branch_reaches_the_trunk_with_the_merge(
+    memory, project, correction, after, way
+):
+    entry = save(memory, OLD, kind="constraint")
+    git(project, "switch", "-c", "cookies")
+    commit(project, "cookies.py", "signed\n")
+    [changed] = memory.revise(entries=[entry], **correction)["changed"]
+    assert changed["status"] == ("active" if after else "retracted")
+    assert texts(memory.recall("sessions")) == after
+    assert OLD not in memory.wake()
+
+    git(project, "switch", "main")
+    assert texts(memory.recall("Redis sessions"))[0] == OLD
+    assert OLD in memory.wake()
+
+    land(project, way)
+    assert texts(memory.recall("sessions")) == after
+    memory.checkpoint("Merged.")
+    git(project, "branch", "-D", "cookies")
+    assert whole(memory, entry)["status"] == ("superseded" if after else "retracted")
+
+
+@pytest.mark.parametrize("by", ["restoring", "abandoning"])
+def test_a_retraction_on_a_branch_can_be_taken_back(memory, project, by):
+    entry = save(memory, OLD)
+    git(project, "switch", "-c", "cookies")
+    memory.revise("retract", entries=[entry])
+    if by == "restoring":
+        memory.revise("restore", entries=[entry])
+    else:
+        memory.revise("retract", branch="cookies")
+    assert texts(memory.recall("sessions")) == [OLD]
+
+
+def test_forgetting_on_a_branch_acts_everywhere(memory, project):
+    entry = save(memory, OLD)
+    git(project, "switch", "-c", "cookies")
+    memory.forget([entry])
+    git(project, "switch", "main")
+    assert texts(memory.recall("sessions")) == []

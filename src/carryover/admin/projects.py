@@ -5,12 +5,12 @@ from pathlib import Path, PurePath
 
 from carryover.entries import topic_edits
 from carryover.entries.context import Context, Work
-from carryover.entries.places import Place, locate
+from carryover.entries.places import Place, locate, settle_in
 from carryover.entries.save import change
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
-from carryover.model.projects import folder_mode, folders_of, has_remote, strictest
+from carryover.model.projects import folder_mode, folders_of, strictest
 from carryover.model.records import Project, ProjectMode
 from carryover.model.replies import Reply, compact
 from carryover.text.quoting import preview
@@ -41,9 +41,10 @@ def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Repl
         for name in folders:
             work.tx.projects.set_folder_mode(name, mode)
         changed = _apply_to_projects_below(work, folders, place.stored)
-        # Only the project's record can tell its other clones, so it is kept even if empty.
-        if place.project and (place.stored or (has_remote(place.project) and mode != "on")):
-            changed.insert(0, work.tx.projects.save(place.project._replace(mode=mode)))
+        # Only its record can tell a repository's other clones, or find it after a move.
+        if place.project and (place.stored or (place.checkout and mode != "on")):
+            set_to = place._replace(project=place.project._replace(mode=mode))
+            changed.insert(0, settle_in(work.tx, set_to).project or place.project)
         return compact(mode=mode, folders=folders, projects=_rows(work, changed))
 
 
@@ -64,7 +65,12 @@ def merge_projects(context: Context, source_reference: str, target_reference: st
         moved = _move_contents(work, source, target)
         work.tx.projects.delete(source.id)
         mode = strictest([source.mode, target.mode])
-        merged = target._replace(aliases=(*target.aliases, *source.aliases), mode=mode)
+        merged = target._replace(
+            aliases=target.aliases + source.aliases,
+            commits=target.commits + source.commits,
+            clones=target.clones + source.clones,
+            mode=mode,
+        )
         for folder in folders_of(merged) if mode != "on" else ():
             work.tx.projects.set_folder_mode(folder, mode)
         return _rows(work, [work.tx.projects.save(merged)])[0] | {"moved": moved}

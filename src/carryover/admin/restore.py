@@ -1,7 +1,7 @@
 """What the user has decided since a backup, which restoring it must not undo."""
 
 from carryover.admin.keys import REVOKED
-from carryover.entries.erase import Erasure, erase
+from carryover.entries.erase import Erasure, erase, repeat_cuts
 from carryover.entries.purge import FORGOTTEN_GROUPS, OWED
 from carryover.spaces.restore import keep_memberships
 from carryover.store.protocol import Carry
@@ -52,6 +52,7 @@ DECISIONS: tuple[Carry, ...] = (
     _keep_keys,
     _keep_modes,
     keep_memberships,
+    repeat_cuts,
     _keep_entries_forgotten,
     _keep_groups_forgotten,
 )

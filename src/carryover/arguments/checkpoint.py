@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, WithJsonSchema
 from carryover.arguments.base import Arguments, Effects, from_json
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.schema import rare
-from carryover.arguments.types import Many, Name, Object, Reference, Several, Text
+from carryover.arguments.types import Choice, Many, Name, Object, Reference, Several, Text
 from carryover.model.limits import CHECKPOINT_MEMORIES
+from carryover.model.records import Scope
 
 
 def as_object(memory: object) -> object:
@@ -54,6 +55,7 @@ class CheckpointArguments(Arguments):
     dedup: bool = Field(True, description="False stores even repeats.")
 
     project: Reference | None = rare("Id, name or path. Default: this one.")
+    scope: Choice[Scope] | None = rare("global, for a conversation that is about no project.")
     session: Name | None = rare("Your own name for the conversation.")
     by: Name | None = rare("Who wrote the summary, and any memory that names no author.")
     metadata: Object | None = rare("Any JSON object, kept with the summary.")

@@ -50,7 +50,7 @@ class LearnArguments(Arguments):
     )
     topic: Name | None = Field(None, description="A short subject. Default: the closest one.")
     scope: Choice[Scope] | None = Field(
-        None, description="Default: global for a preference, else project."
+        None, description="Default project. global: it holds in every project."
     )
     project: Reference | None = Field(None, description="Id, name or path. Default: this one.")
     tags: Several[Name] = Field([], description="Other words to find it by.")

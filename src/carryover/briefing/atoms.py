@@ -39,11 +39,6 @@ def is_atom(entry: Entry) -> bool:
     return entry.role is None and entry.kind != "turn"
 
 
-def is_folded(entry: Entry) -> bool:
-    """Whether a run retired this atom as redundant, which doesn't make it untrue."""
-    return entry.status != "active" and bool(entry.metadata.get("folded"))
-
-
 def may_change(work: Work, entry: Entry) -> bool:
     """An isolated project's run must leave no trace on what other projects see."""
     if entry.scope == "global":

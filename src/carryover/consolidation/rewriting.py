@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from carryover.briefing.atoms import CONSOLIDATED, is_folded, may_change
+from carryover.briefing.atoms import CONSOLIDATED, may_change
 from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracing import Tracer
+from carryover.entries.duplicates import is_folded
 from carryover.entries.save import new_entry
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EntryFilter

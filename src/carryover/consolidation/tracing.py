@@ -7,8 +7,9 @@ false one would take an innocent bullet with it, so each tie needs words that no
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from carryover.briefing.atoms import is_atom, is_folded, pool
+from carryover.briefing.atoms import is_atom, pool
 from carryover.entries.context import Work
+from carryover.entries.duplicates import is_folded
 from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from carryover.arguments.consolidate import VerdictArguments
-from carryover.briefing.atoms import is_folded, pool
+from carryover.briefing.atoms import pool
 from carryover.consolidation import folding
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease
 from carryover.entries.context import Work
+from carryover.entries.duplicates import is_folded
 from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY

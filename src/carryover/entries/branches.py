@@ -25,15 +25,19 @@ def settle_merged(context: Context, project: str | None) -> None:
 
 
 def merged_entries(work: Work, trust: Trust, limit: int) -> list[Entry]:
-    """The entries of side branches that are merged into the trunk that is checked out."""
+    """What side branches saved or retired, once merged into the trunk that is checked out."""
     checkout = work.place.checkout
     if not checkout or checkout.branch not in TRUNKS or not work.project_id:
         return []
     where = EntryFilter(
         project=work.project_id, scope="project", statuses=["active", "superseded"], kinds=KNOWLEDGE
     )
-    entries = work.tx.entries.latest(where, limit)
-    return [e for e in entries if e.branch not in (None, *TRUNKS) and not trust.is_unmerged(e)]
+    entries = work.tx.entries.find(where, "changed", limit)
+    return [e for e in entries if trust.retirement(e) or _is_merged_from_a_side(trust, e)]
+
+
+def _is_merged_from_a_side(trust: Trust, entry: Entry) -> bool:
+    return entry.branch not in (None, *TRUNKS) and not trust.is_unmerged(entry)
 
 
 def settle(work: Work, merged: list[Entry]) -> None:
@@ -43,6 +47,10 @@ def settle(work: Work, merged: list[Entry]) -> None:
         return
     trust = Trust(work)
     for entry in filter(None, (work.tx.entries.get(found.id) for found in merged)):
+        if retirement := trust.retirement(entry):
+            retired = entry._replace(status=retirement.status, retirements=())
+            change(work, retired, retirement.status, f"on {retirement.branch}")
+            continue
         on_trunk = entry._replace(branch=checkout.branch, commit=checkout.commit)
         change(work, on_trunk, "merged", f"from {entry.branch}")
         for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
@@ -54,7 +62,7 @@ def settle(work: Work, merged: list[Entry]) -> None:
 def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
     """Retract what was learned on a branch, and release what that had replaced."""
     learned = EntryFilter(project=work.project_id, scope="project", branch=branch, statuses=None)
-    retracted, trust = [], Trust(work)
+    retracted, trust = _unretire(work, branch, note), Trust(work)
     for entry in work.tx.entries.find(learned, "written"):
         for old in work.tx.entries.find(EntryFilter(ids=entry.supersedes)):
             if old.superseded_by == entry.id:
@@ -65,6 +73,16 @@ def retract_branch(work: Work, branch: str, note: str | None) -> list[Entry]:
         if entry.status == "active" and entry.kind not in EVENTS:
             retracted.append(_take_back(work, entry, note))
     return retracted
+
+
+def _unretire(work: Work, branch: str, note: str | None) -> list[Entry]:
+    own = work.tx.entries.stream(EntryFilter(project=work.project_id, kinds=KNOWLEDGE))
+    released = []
+    for entry in [entry for entry in own if entry.retirements]:
+        others = tuple(one for one in entry.retirements if one.branch != branch)
+        if others != entry.retirements:
+            released.append(change(work, entry._replace(retirements=others), "restored", note))
+    return released
 
 
 def _take_back(work: Work, entry: Entry, note: str | None) -> Entry:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.entries.places import NOWHERE, Place, locate
+from carryover.entries.places import NOWHERE, Place, locate, settle_in
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.filters import EntryFilter, within
 from carryover.model.ids import new_id
@@ -110,9 +110,8 @@ class Work(NamedTuple):
         if place.mode == "off":
             if not even_if_off:
                 raise ProjectOff
-        elif place.project and place.project != place.stored:
-            saved = self.tx.projects.save(place.project)
-            place = place._replace(project=saved, stored=saved)
+        else:
+            place = settle_in(self.tx, place)
         return self._replace(tx=self.tx.seen_from(place.project and place.project.id), place=place)
 
     def session(self, alias: str | None = None, started: datetime | None = None) -> Session:

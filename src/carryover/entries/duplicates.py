@@ -87,3 +87,8 @@ def _is_about_another(work: Work, other: Entry, entry: Entry, topic: str | None)
     filed = work.tx.topics.get(other.topic) if other.topic and topic else None
     is_elsewhere = filed and filed.name != GENERAL and not filed.id.startswith(topic or "")
     return told_apart(other, entry, (filed.name if filed and is_elsewhere else None, topic))
+
+
+def is_folded(entry: Entry) -> bool:
+    """Whether consolidation retired it as redundant, which doesn't make it untrue."""
+    return entry.status != "active" and bool(entry.metadata.get("folded"))

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
 from carryover.entries.membership import author_in
-from carryover.entries.save import change, supersede
+from carryover.entries.save import Draft, change, new_entry, save, supersede
 from carryover.entries.sources import cite_all
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.entries.topics import topic_for
@@ -14,7 +14,7 @@ from carryover.entries.trust import Trust
 from carryover.git.sources import as_edited, branched
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import short_id
-from carryover.model.records import Entry, Scope, Source
+from carryover.model.records import Entry, Retirement, Scope, Source
 
 
 def verify(
@@ -35,7 +35,10 @@ def edit(
     topic: str | None = None,
     note: str | None = None,
 ) -> Entry:
-    """Set some of its fields, its content among them."""
+    """Set some of its fields, its content among them.
+
+    Other branches must still find the old words, so on a side branch new words are a new entry.
+    """
     edited = entry._replace(**fields)
     if topic:
         edited = _placed(work, edited, topic, None)
@@ -48,7 +51,21 @@ def edit(
             by=author_in(work.tx, entry.origin) or entry.by,
             conflicts_with=tuple(other.entry_id for other in similar if other.conflict),
         )
+        if Trust(work).side_branch_for(entry):
+            return _reworded_on_branch(work, entry, edited, note)
     return _with_one_map(work, change(work, edited, "edited", note))
+
+
+def _reworded_on_branch(work: Work, entry: Entry, edited: Entry, note: str | None) -> Entry:
+    here = new_entry(work, edited.content, edited.kind)
+    edited = edited._replace(branch=here.branch, commit=here.commit, at=here.at)
+    if entry.external_id or entry.kind == "map":
+        # These stay one entry, of which each branch is shown its own version.
+        return change(work, edited, "edited", note)
+    successor = edited._replace(
+        id=here.id, supersedes=(entry.id,), superseded_by=None, import_run=None, retirements=()
+    )
+    return save(work, Draft(successor, entry.topic, dedup=False, note=note), search=False).entry
 
 
 def retire(
@@ -57,7 +74,13 @@ def retire(
     status: Literal["superseded", "retracted", "done"],
     note: str | None = None,
 ) -> Entry:
-    """With no successor."""
+    """With no successor. On a side branch, the others keep the entry until that is merged."""
+    checkout, trust = work.place.checkout, Trust(work)
+    if checkout and status != "done" and (branch := trust.side_branch_for(entry)):
+        if trust.retirement(entry):
+            return entry
+        retirements = (*entry.retirements, Retirement(status, branch, checkout.commit, work.now))
+        return change(work, entry._replace(retirements=retirements), f"{status} on a branch", note)
     return change(work, entry._replace(status=status), status, note)
 
 
@@ -89,7 +112,7 @@ def replace(
 
 
 def restore(work: Work, entry: Entry, note: str | None = None) -> Entry:
-    active = entry._replace(status="active", superseded_by=None)
+    active = entry._replace(status="active", superseded_by=None, retirements=())
     return _with_one_map(work, change(work, active, "restored", note))
 
 

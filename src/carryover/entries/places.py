@@ -32,9 +32,13 @@ class Place(NamedTuple):
     # Where its files are, if they are on this machine.
     root: Path | None = None
     checkout: Checkout | None = None
+    # The projects that have this one as a submodule. Their entries apply here too.
+    parents: tuple[str, ...] = ()
 
 
 NOWHERE = Place(None, None, "on")
+# How many of its clones a project is recognised by.
+_KEPT = 20
 
 
 def locate(tx: Transaction, folder: Path | None, reference: str | None) -> Place:
@@ -68,23 +72,76 @@ def _of_folder(tx: Transaction, folder: Path) -> Place:
     base = checkout.repository if checkout else folder
     remote = checkout and checkout.remote
     aliases = [_alias(PATH, str(base)), *([_alias(REMOTE, remote)] if remote else [])]
-    stored, unclaimed = _owner(tx, aliases)
+    stored = _owner(tx, aliases, checkout)
     project = stored or Project(new_id(), Scrubber().text(PurePath(remote or base).name))
+    outer = checkout and checkout.superproject()
+    parent = _of_folder(tx, outer.root) if outer else NOWHERE
     modes = (folder_mode(str(path), settings) for path in (folder, base))
-    mode = strictest([project.mode, *modes])
-    project = project._replace(aliases=(*project.aliases, *unclaimed), mode=mode)
-    return Place(project, stored, mode, checkout.root if checkout else folder, checkout)
+    mode = strictest([project.mode, parent.mode, *modes])
+    # The folder is now this project's, whatever lay there before. A remote stays with its first.
+    own = [aliases[0], *(alias for alias in aliases[1:] if not tx.projects.with_alias(alias))]
+    project = project._replace(aliases=tuple(dict.fromkeys((*project.aliases, *own))), mode=mode)
+    parents = (*([parent.stored.id] if parent.stored else []), *parent.parents)
+    root = checkout.root if checkout else folder
+    return Place(_with_history(project, checkout), stored, mode, root, checkout, parents)
 
 
-def _owner(tx: Transaction, aliases: list[str]) -> tuple[Project | None, list[str]]:
-    """The project that a folder's aliases point to, and those of them that are still free."""
-    owners = [tx.projects.with_alias(alias) for alias in aliases]
-    unclaimed = [alias for alias, owner in zip(aliases, owners, strict=True) if owner is None]
-    by_path, by_remote = owners[0], owners[-1]
+def _owner(tx: Transaction, aliases: list[str], checkout: Checkout | None) -> Project | None:
+    """The project that a folder holds: by its remote, by its path, or else by its history."""
+    by_path, *by_remote = (tx.projects.with_alias(alias) for alias in aliases)
+    remotes = next(iter(by_remote), None)
+    if by_path and by_path != remotes and _was_replaced(by_path, checkout):
+        by_path = None
     # A folder that gained its remote later stays the project that it was.
     if by_path and not has_remote(by_path):
-        return by_path, unclaimed
-    return by_remote or by_path, unclaimed
+        return by_path
+    return remotes or by_path or (_moved(tx, checkout) if checkout else None)
+
+
+def _was_replaced(project: Project, checkout: Checkout | None) -> bool:
+    """Whether the repository that a project had in a folder has given way to something else."""
+    if not project.clones or (checkout and checkout.mark in project.clones):
+        return False
+    return not (checkout and project.commits) or checkout.has_any(project.commits) is False
+
+
+def _moved(tx: Transaction, checkout: Checkout) -> Project | None:
+    """A copy is a project of its own: only one that is no longer where it was can have moved."""
+    mark = checkout.mark
+    for project in tx.projects.all():
+        if mark in project.clones:
+            return project
+        could_be = project.commits and not has_remote(project) and not _is_in_place(project)
+        if could_be and checkout.has_any(project.commits):
+            return project
+    return None
+
+
+def _is_in_place(project: Project) -> bool:
+    checkouts = (find_checkout(Path(folder)) for folder in folders_of(project))
+    return any(checkout and checkout.mark in project.clones for checkout in checkouts)
+
+
+def _with_history(project: Project, checkout: Checkout | None) -> Project:
+    if checkout is None or (checkout.mark in project.clones and project.commits):
+        return project
+    clones = dict.fromkeys((*project.clones, checkout.mark))
+    commits = dict.fromkeys(filter(None, (*project.commits, checkout.lasting_commit)))
+    return project._replace(clones=tuple(clones)[-_KEPT:], commits=tuple(commits)[-_KEPT:])
+
+
+def settle_in(tx: Transaction, place: Place) -> Place:
+    """Store the project if it is new, or has changed. It takes its folder from any other."""
+    if place.project is None or place.project == place.stored:
+        return place
+    for alias in place.project.aliases:
+        former = tx.projects.with_alias(alias)
+        if former and former.id != place.project.id and alias.startswith(PATH):
+            tx.projects.save(
+                former._replace(aliases=tuple(a for a in former.aliases if a != alias))
+            )
+    saved = tx.projects.save(place.project)
+    return place._replace(project=saved, stored=saved)
 
 
 def _known(tx: Transaction, reference: str, here: Project | None) -> Project | None:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from carryover.entries.context import Context
-from carryover.entries.erase import Erasure, erase
+from carryover.entries.erase import Erasure, erase, repeat_cuts
 from carryover.model.codec import pack
 from carryover.model.errors import StoreError
 from carryover.model.filters import EVERY_ENTRY
@@ -23,14 +23,14 @@ FORGOTTEN_GROUPS = "groups forgotten"
 
 
 def owe_purge(tx: Transaction, entry_ids: Sequence[str]) -> None:
-    if entry_ids:
-        tx.state.put(OWED, new_id(), list(entry_ids))
+    tx.state.put(OWED, new_id(), list(entry_ids))
 
 
 def note_group(tx: Transaction, erasure: Erasure) -> None:
     """So that restoring a backup that `forget` couldn't reach doesn't bring it back."""
     if erasure.filter():
-        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(erasure, without=("entries",)))
+        group = Erasure((), erasure.topic, erasure.session, erasure.project)
+        tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(group))
 
 
 def purge(context: Context, erasure: Erasure | None = None, texts: Sequence[str] = ()) -> list[str]:
@@ -44,6 +44,8 @@ def purge(context: Context, erasure: Erasure | None = None, texts: Sequence[str]
     everything = erasure._replace(entries=sorted(entries))
 
     def clear(backup: Transaction) -> None:
+        with context.read_everywhere() as work:
+            repeat_cuts(work.tx, backup)
         strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
         erase(backup, everything._replace(entries=[*everything.entries, *strays]))
 

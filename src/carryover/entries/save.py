@@ -52,12 +52,12 @@ class Saved(NamedTuple):
 
 def new_entry(work: Work, content: str, kind: Kind, scope: Scope | None = None) -> Entry:
     """An entry learned here and now. The caller fills in the rest, such as its session."""
-    scope = scope or ("global" if kind == "preference" else "project")
     if work.place.project is None:
         scope = "global"
-    elif work.place.mode == "isolated":
+    elif scope is None or work.place.mode == "isolated":
         scope = "project"
-    checkout = work.place.checkout
+    # How the user likes things done doesn't wait for a branch to be merged.
+    checkout = None if kind == "preference" else work.place.checkout
     return Entry(
         new_id(),
         content,

@@ -13,7 +13,7 @@ from carryover.git.branches import TRUNKS, Branches
 from carryover.git.git import Git
 from carryover.git.sources import Finding, Sources, branching_of, is_url
 from carryover.model.filters import EntryFilter
-from carryover.model.records import Entry, Source
+from carryover.model.records import EVENTS, Entry, Retirement, Source
 from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
 from carryover.text.freshness import age_days, is_expired, what_to_check
 from carryover.text.quoting import preview
@@ -106,8 +106,29 @@ class Trust:
         return bool(checkout and checkout.branch == successor.branch and self.on_side_branch())
 
     def is_replaced(self, entry: Entry) -> bool:
-        """Whether an active entry has a successor, from a branch, that applies here."""
-        return self.replacement(entry) is not None
+        """Whether a branch that applies here has retired an entry that is still active."""
+        return bool(self.retirement(entry) or self.replacement(entry))
+
+    def retirement(self, entry: Entry) -> Retirement | None:
+        retirements = entry.retirements if entry.status == "active" else ()
+        applying = (
+            one
+            for one in retirements
+            if not self.is_unmerged(entry._replace(branch=one.branch, commit=one.commit, at=one.at))
+        )
+        return next(applying, None)
+
+    def side_branch_for(self, entry: Entry) -> str | None:
+        """The branch that a change must keep to, since the entry holds elsewhere too."""
+        checkout = self._work.place.checkout
+        is_here = entry.scope == "project" and entry.project == self._work.project_id
+        if not (checkout and is_here and entry.status == "active") or entry.kind in EVENTS:
+            return None
+        # What a branch alone has is changed outright, and so is what was kept without being asked.
+        is_unseen = entry.origin == "captured" and not entry.verified
+        if is_unseen or entry.branch == checkout.branch or self.is_unmerged(entry):
+            return None
+        return checkout.branch if self.on_side_branch() else None
 
     def replacement(self, entry: Entry) -> Entry | None:
         return next((new for new in self.successors(entry) if not self.is_unmerged(new)), None)
@@ -159,6 +180,8 @@ class Trust:
         entry = row.entry
         if entry.status != "active":
             return row._replace(unmerged=self.is_unmerged(entry))
+        if retirement := self.retirement(entry):
+            return row._replace(entry=entry._replace(status=retirement.status))
         replacement = self.replacement(entry)
         return row._replace(
             stale=self.staleness(entry),

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +27,39 @@ class Checkout(NamedTuple):
     def repository(self) -> Path:
         """The folder that stands for the repository, whichever worktree this is."""
         return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
+
+    @property
+    def mark(self) -> str:
+        """The same wherever this clone is moved on its disk, and another for a new clone."""
+        # A folder's number is soon used again, but git writes this file only once.
+        made = self.common_dir / "description"
+        return f"{self.common_dir.stat().st_ino}-{made.stat().st_mtime_ns if made.exists() else 0}"
+
+    @property
+    def lasting_commit(self) -> str | None:
+        """One that is likely to stay in the history. A side branch's may be squashed away."""
+        tips = (self.pointee(f"refs/heads/{name}") for name in ("main", "master", "trunk"))
+        return next(filter(None, tips), self.commit)
+
+    def has_any(self, commits: Sequence[str]) -> bool | None:
+        """None if git can't say."""
+        from carryover.git.git import Git, GitUnavailable
+
+        asked = "".join(f"{commit}\n" for commit in commits).encode()
+        try:
+            kinds = Git(self.root, _GIT_SECONDS).lines("cat-file", "--batch-check", stdin=asked)
+        except GitUnavailable:
+            return None
+        return any(" commit " in line for line in kinds) if kinds else None
+
+    def superproject(self) -> "Checkout | None":
+        """The checkout that has this one as a submodule."""
+        outer = find_checkout(self.root.parent)
+        if outer is None or outer.root == self.root:
+            return None
+        settings = (line.partition("=") for line in _read(outer.root / ".gitmodules").splitlines())
+        paths = [value.strip().strip('"') for name, _, value in settings if name.strip() == "path"]
+        return outer if self.root.relative_to(outer.root).as_posix() in paths else None
 
     @property
     def has_plain_refs(self) -> bool:

@@ -12,14 +12,19 @@ _Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
 MODEL_CHOICES = ("default", "multilingual", "off")
-SETTINGS = (
-    "database_url", "workspace", "lock_wait_ms", "keep_backups", "pool_size", "models", "embedder",
-    "reranker", "query_prefix", "passage_prefix", "model_cache", "off", "server_wait_ms",
-    "keep_turns_days", "consolidate_every", "consolidate_with", "consolidate_model",
-    "consolidate_runs_per_day", "consolidate_seconds", "author", "checkpoint_sync_seconds",
-    "git_timeout_seconds", "tools", "allowed_hosts", "allowed_origins", "rate_limit",
-    "default_vault",
+_NUMBERS = (
+    "lock_wait_ms", "keep_backups", "pool_size", "server_wait_ms", "keep_turns_days",
+    "consolidate_every", "consolidate_runs_per_day", "consolidate_seconds",
+    "checkpoint_sync_seconds", "git_timeout_seconds", "rate_limit",
 )  # fmt: skip
+_ON_OR_OFF = ("off",)
+SETTINGS = (
+    *_NUMBERS, *_ON_OR_OFF, "database_url", "workspace", "models", "embedder", "reranker",
+    "query_prefix", "passage_prefix", "model_cache", "consolidate_with", "consolidate_model",
+    "author", "tools", "allowed_hosts", "allowed_origins", "default_vault",
+)  # fmt: skip
+# Other programs make variables with this prefix too, so only a near miss is taken for a slip.
+_MISSPELT_FROM = 0.8
 
 
 class Config(NamedTuple):
@@ -83,7 +88,33 @@ def load_config(
     }
     folder = home_folder(home, environment)
     given = {key: value for key, value in overrides.items() if value is not None}
-    return Config(folder, {**_read_file(folder / "config.toml"), **variables, **given})
+    written = _read_file(folder / "config.toml")
+    config = Config(folder, {**written, **variables, **given})
+    _check(config, written, variables)
+    return config
+
+
+def _check(config: Config, written: Mapping[str, Any], variables: Mapping[str, str]) -> None:
+    """A setting that is ignored may be the one that was to keep something out."""
+    for key in written.keys() - {*SETTINGS}:
+        nearest = _nearest(key.lower(), 0.6)
+        advice = f"Did you mean {nearest}?" if nearest else "Remove it."
+        raise InvalidInput(f"{config.file} has the unknown setting {key!r}. {advice}")
+    for key in variables.keys() - {*SETTINGS, "home", "debug"}:
+        if nearest := _nearest(key, _MISSPELT_FROM):
+            raise InvalidInput(
+                f"CARRYOVER_{key.upper()} is no setting. Did you mean CARRYOVER_{nearest.upper()}?"
+            )
+    for key in config.values.keys() & _NUMBERS:
+        config.get(key, 0)
+    for key in config.values.keys() & _ON_OR_OFF:
+        config.get(key, False)
+
+
+def _nearest(key: str, cutoff: float) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(key, SETTINGS, 1, cutoff)), None)
 
 
 def home_folder(

@@ -4,72 +4,87 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from carryover.arguments.forget import ForgetArguments
-from carryover.consolidation.forgetting import with_folded
+from carryover.entries import retrieve
 from carryover.entries.confirm import require_token, token_for
 from carryover.entries.context import Context, Work
-from carryover.entries.duplicates import with_same_text
-from carryover.entries.erase import Erasure, erase, with_derivatives
+from carryover.entries.erase import Erasure, Plan, carry_out, plan, with_superseded
 from carryover.entries.membership import Space
 from carryover.entries.places import locate
 from carryover.entries.purge import note_group, owe_purge, purge
 from carryover.entries.references import find_entry, matching_topics, unknown_topic
+from carryover.entries.traces import wordings
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
-from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import id_prefix, short_id
-from carryover.model.records import Entry
+from carryover.model.limits import LIST_ITEMS
+from carryover.model.records import EVENTS, KNOWLEDGE, Entry
 from carryover.model.replies import Reply, compact
+from carryover.model.retrieved import STRONG
 from carryover.spaces.forget import clear_clones, spaces_holding
 from carryover.text.quoting import preview
 
-_SELECTORS = ("entries", "topic", "session", "project")
+_SELECTORS = ("entries", "text", "topic", "session", "project")
 _SAMPLED = 5
 _LISTED = 50
+_PREVIEW_CHARS = 120
+_SEARCHED = 10
 
 
 def forget(context: Context, given: ForgetArguments) -> Reply:
     if sum(bool(getattr(given, name)) for name in _SELECTORS) != 1:
         raise InvalidArgument(
-            "Give exactly one of entries, topic, session or project. Nothing was erased."
+            "Give exactly one of entries, text, topic, session or project. Nothing was erased."
         )
     # First, so that repeating a call that was killed finishes it, though its entries are gone.
     purge(context)
     with context.write(even_if_off=True) as work:
         work, erasure = _selected(work, given)
-        entries = with_derivatives(work.tx, with_folded(work.tx, _entries(work, given, erasure)))
-        token = _token(work, erasure, entries)
-        spaces = spaces_holding(work.tx, [entry.id for entry in entries])
-        if not given.entries and not given.confirm:
-            return _dry_run(entries, token, with_sample=not given.project) | _reach(spaces)
+        planned = plan(work.tx, erasure)
+        entries, cut = planned.entries, list(planned.traces.cuts)
+        spaces = spaces_holding(work.tx, [*(entry.id for entry in entries), *cut])
+        still_in = _still_in(work, planned)
         if not given.entries:
+            token = _token(work, planned)
+            if not given.confirm:
+                return _dry_run(work, planned, token) | still_in | _reach(spaces)
             require_token(given.confirm, token)
-        erasure = erasure._replace(entries=[entry.id for entry in entries])
-        erasure = erasure._replace(entries=erase(work.tx, erasure))
-        owe_purge(work.tx, erasure.entries)
+        texts = wordings(work.tx, entries)
+        erased = carry_out(work.tx, planned)
+        owe_purge(work.tx, erased)
         note_group(work.tx, erasure)
-        repeats = _repeats(work, entries[:_LISTED])
-    left = purge(context, erasure, [entry.content for entry in entries])
+        names = _topics_naming(work, planned)
+    left = purge(context, erasure._replace(entries=erased), texts)
     copies = [*_unpurged(context, left), *_copies(entries, spaces), *clear_clones(context, spaces)]
-    return {"removed": len(entries), "copies": copies} | compact(
-        entry_ids=[short_id(entry.id) for entry in entries[:_LISTED]],
-        still_in=repeats,
-        hint=repeats and "The entries in still_in say the same. Forget them too if it must go.",
+    return (
+        {"removed": len(entries), "copies": [*copies, *names]}
+        | compact(entry_ids=[short_id(e.id) for e in entries[:_LISTED]], cut_from=len(cut) or None)
+        | still_in
+        | compact(hint=still_in and "Those in still_in may say it too. Forget them if it must go.")
     )
 
 
 def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Erasure]:
+    erasure = Erasure(
+        with_words=True, texts=[given.text] if given.text else [], asked_in=work.project_id
+    )
     if given.topic:
-        return work, Erasure(topic=_topic(work, given.topic))
-    if given.session:
-        return work, Erasure(session=_session(work, given.session))
-    if given.project:
+        erasure = erasure._replace(topic=_topic(work, given.topic))
+    elif given.session:
+        erasure = erasure._replace(session=_session(work, given.session))
+    elif given.project:
         project = locate(work.tx, work.context.folder, given.project).stored
         if project is None:
             raise NotFound(
                 f"project: nothing is stored for {preview(given.project, 80)!r}. "
                 "`carryover project list` shows the projects."
             )
-        return work._replace(tx=work.tx.seen_from(project.id)), Erasure(project=project.id)
-    return work, Erasure()
+        work = work._replace(tx=work.tx.seen_from(project.id))
+        erasure = erasure._replace(project=project.id)
+    if where := erasure.filter():
+        chosen = work.tx.entries.find(where)
+    else:
+        chosen = [find_entry(work, reference, "entries") for reference in given.entries]
+    ids = [entry.id for entry in chosen]
+    return work, erasure._replace(entries=ids)
 
 
 def _topic(work: Work, reference: str) -> str:
@@ -103,42 +118,54 @@ def _session(work: Work, reference: str) -> str:
     return sessions[0].id
 
 
-def _entries(work: Work, given: ForgetArguments, erasure: Erasure) -> list[Entry]:
-    if where := erasure.filter():
-        return work.tx.entries.find(where)
-    return [find_entry(work, reference, "entries") for reference in given.entries]
-
-
-def _token(work: Work, erasure: Erasure, entries: Sequence[Entry]) -> str:
+def _token(work: Work, planned: Plan) -> str:
     """Good for exactly what the dry run reported. Turns come and go as the caller talks."""
-    ids = sorted(entry.id for entry in entries if entry.kind != "turn" and entry.role != "handoff")
-    return token_for(work, "erase", erasure, ids)
+    lasting = (e.id for e in planned.entries if e.kind != "turn" and e.role != "handoff")
+    return token_for(work, "erase", planned.erasure._replace(entries=sorted(lasting)))
 
 
-def _dry_run(entries: Sequence[Entry], token: str, *, with_sample: bool) -> Reply:
+def _dry_run(work: Work, planned: Plan, token: str) -> Reply:
+    entries, cut = planned.entries, list(planned.traces.cuts)
+    sampled = [] if planned.erasure.project else [*(entry.id for entry in entries), *cut]
+    # Another project's words are counted, and not shown.
+    here = work.applying._replace(statuses=None, with_withheld=True, ids=sampled[:_LISTED])
+    sample = sorted(work.tx.entries.find(here), key=lambda entry: sampled.index(entry.id))
     return {"dry_run": True, "removed": 0, "would_remove": len(entries)} | compact(
+        would_cut_from=len(cut) or None,
         kinds=dict(Counter(entry.kind for entry in entries)),
         global_entries=sum(entry.scope == "global" for entry in entries) or None,
-        sample=with_sample and [preview(entry.content, 120) for entry in entries[:_SAMPLED]],
+        sample=[preview(entry.content, _PREVIEW_CHARS) for entry in sample[:_SAMPLED]],
         confirm=token,
         hint="Nothing was erased. If the user agrees, repeat the call with this confirm.",
     )
+
+
+def _still_in(work: Work, planned: Plan) -> Reply:
+    """What the entries superseded, and what only may be a copy of them."""
+    found = [*with_superseded(work.tx, planned.entries), *planned.traces.possible]
+    if texts := planned.erasure.texts:
+        where = work.applying._replace(kinds=KNOWLEDGE, statuses=None)
+        alike = retrieve.search(work, texts, where, _SEARCHED, effort="fast", least=STRONG)
+        found += [row.entry for row in alike.rows if row.entry.id not in planned.traces.cuts]
+    going = {entry.id for entry in planned.entries}
+    # Memories come before turns, and what is hidden from here is not named.
+    left = sorted({e.id: e for e in found}.values(), key=lambda entry: entry.kind in EVENTS)
+    ids = [short_id(e.id) for e in left if e.id not in going and work.tx.entries.get(e.id)]
+    return compact(still_in=ids[:LIST_ITEMS], still_in_total=len(ids) > LIST_ITEMS and len(ids))
+
+
+def _topics_naming(work: Work, planned: Plan) -> list[str]:
+    return [
+        f"The name of the topic {short_id(topic.id)}, which has other entries. revise renames it."
+        for topic in work.tx.topics.by_id(entry.topic for entry in planned.entries).values()
+        if planned.traces.words.has_lost(topic.name)
+    ]
 
 
 def _reach(spaces: Sequence[Space]) -> Reply:
     names = [space.name for space in spaces]
     warning = f"Everyone in {', '.join(names)} loses them too. To erase only yours, leave first."
     return compact(spaces=names, warning=names and warning)
-
-
-def _repeats(work: Work, erased: Sequence[Entry]) -> list[str]:
-    """The entries that remain with the same text, or that an erased one was taken from."""
-    found = []
-    for entry in erased:
-        found += with_same_text(work, entry.content, EVERY_ENTRY)
-        if entry.origin == "captured":
-            found += work.tx.entries.find(EVERY_ENTRY._replace(ids=entry.derived_from[:_LISTED]))
-    return list(dict.fromkeys(short_id(entry.id) for entry in found))[:_LISTED]
 
 
 def _unpurged(context: Context, places: Sequence[str]) -> list[str]:

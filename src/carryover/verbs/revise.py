@@ -8,6 +8,7 @@ from carryover.entries import edit, topic_edits
 from carryover.entries.branches import retract_branch
 from carryover.entries.context import Context, Work
 from carryover.entries.references import find_own, find_topic
+from carryover.entries.retrieve import described
 from carryover.entries.save import Draft, new_entry, save
 from carryover.entries.sources import cite_all, unreadable_sources
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
@@ -222,7 +223,7 @@ def _changes(work: Work, entries: list[Entry]) -> Reply:
             conflicts_with=[short_id(other) for other in entry.conflicts_with],
             sources_unchecked=unreadable_sources(entry),
         )
-        for entry in entries
+        for entry in (row.entry for row in described(work, entries))
     )
     return {"changed": rows} | compact(total=len(entries) if len(entries) > len(rows) else None)
 

@@ -1,0 +1,143 @@
+"""Finding a statement's words in other texts, and cutting them out.
+
+Cutting too little leaks and cutting too much loses, so a text is sure to repeat a statement only on
+strong evidence. Weaker evidence is enough where the statement is known to have come from.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from carryover.search.text import index_terms, query_terms
+
+FORGOTTEN = "[forgotten]"
+
+# Each keeps what it splits at, so that the parts can be joined again.
+_SENTENCES = re.compile(r"((?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*)")
+_CLAUSES = re.compile(r"([,;:]\s+|[，、；：]|\s+(?:[-–—]+|and|but|so|then)\s+)")
+# A letter of a script that puts spaces between its words.
+_SPACED = r"[^\W\u0e00-\u0e7f\u2e80-\uffff]"
+_AROUND = " \t-*•>\"'.!?,;:…。！？"
+_LONG_WORD, _NAME_LETTERS = 8, 4
+# One sentence among others, such as "Run the tests", may say too little to be that text's own.
+_TERMS_AMONG_OTHERS = 4
+_MOST_OF_IT = 0.6
+_FILLER_TERMS = 2
+_LONGEST_RUN = 8
+
+
+class Statement(NamedTuple):
+    text: str
+    terms: frozenset[str]
+
+
+def terms_in(text: str) -> frozenset[str]:
+    return frozenset(query_terms(text))
+
+
+def telling_terms(sentence: str) -> frozenset[str]:
+    """Those that two texts are unlikely to share by chance: long words, names and codes."""
+    words = re.findall(rf"{_SPACED}{{{_NAME_LETTERS},}}", sentence)
+    names = (word for word in words[1:] if word[0].isupper() and not sentence.isupper())
+    others = (word for word in words if len(word) >= _LONG_WORD or not word.isalpha())
+    return terms_in(" ".join((*names, *others))) & terms_in(sentence)
+
+
+def says_enough(text: str) -> bool:
+    """Whether two texts are unlikely to share this one by chance."""
+    return len(terms_in(text)) >= _TERMS_AMONG_OTHERS or bool(telling_terms(text))
+
+
+def sentences_of(text: str) -> list[str]:
+    return [part for part in _SENTENCES.split(text)[::2] if part.strip(_AROUND)]
+
+
+class Words:
+    """The statements that are to go. `is_unused` says that no memory that stays has a term."""
+
+    def __init__(self, texts: Iterable[str], is_unused: Callable[[str], bool]) -> None:
+        self._is_unused = cache(is_unused)
+        self._telling: set[str] = set()
+        self.statements = list(dict.fromkeys(s for text in texts for s in self._statements(text)))
+        self._with_term = defaultdict[str, list[Statement]](list)
+        for statement in self.statements:
+            for term in statement.terms:
+                self._with_term[term].append(statement)
+
+    def cut(self, text: str, *, is_source: bool = False) -> str:
+        """The text without the statements. The rest of it stays as it is."""
+        for statement in self._sharing(text) if self.statements else ():
+            text = re.sub(_pattern(statement.text), FORGOTTEN, text)
+            parts = _SENTENCES.split(text)
+            parts[::2] = [self._cut_sentence(one, statement, is_source) for one in parts[::2]]
+            text = "".join(parts)
+        return text
+
+    def without_lost(self, text: str) -> str:
+        """The text without the telling words that only the statements had."""
+        if not self.has_lost(text):
+            return text
+        return re.sub(r"\S+", lambda word: FORGOTTEN if self.has_lost(word[0]) else word[0], text)
+
+    def has_lost(self, text: str) -> bool:
+        return any(map(self._is_lost, index_terms(text)))
+
+    def has_unused(self, text: str) -> bool:
+        """Whether it has any word that no memory but the statements had, however plain."""
+        return any(term in self._with_term and self._is_unused(term) for term in terms_in(text))
+
+    def may_be_in(self, text: str) -> bool:
+        return self.has_lost(text) or self.cut(text, is_source=True) != text
+
+    def _is_lost(self, term: str) -> bool:
+        return term in self._telling and self._is_unused(term)
+
+    def _statements(self, text: str) -> Iterator[Statement]:
+        sentences = sentences_of(text.replace(FORGOTTEN, " "))
+        for sentence in sentences:
+            terms = terms_in(sentence)
+            self._telling |= telling_terms(sentence)
+            is_alone = len(sentences) == 1 and bool(terms)
+            if is_alone or len(terms) >= _TERMS_AMONG_OTHERS or any(map(self._is_lost, terms)):
+                yield Statement(" ".join(sentence.strip(_AROUND).split()), terms)
+
+    def _sharing(self, text: str) -> list[Statement]:
+        held = (s for term in set(index_terms(text)) for s in self._with_term.get(term, ()))
+        return sorted(set(held), key=lambda statement: (-len(statement.text), statement.text))
+
+    def _cut_sentence(self, sentence: str, statement: Statement, is_source: bool) -> str:
+        """Takes the fewest clauses that hold what the sentence has of the statement."""
+        terms = terms_in(sentence.replace(FORGOTTEN, " "))
+        shared = terms & statement.terms
+        if len(shared) < min(2, len(statement.terms)):
+            return sentence
+        parts = _CLAUSES.split(sentence)
+        held = [terms.intersection(index_terms(clause)) for clause in parts[::2]]
+        for length in range(1, min(len(held), _LONGEST_RUN) + 1):
+            for first in range(len(held) - length + 1):
+                run = frozenset().union(*held[first : first + length])
+                # Clauses about other things may have all its words between them.
+                is_one = length == 1 or is_source or len(run - shared) <= _FILLER_TERMS
+                if shared <= run and is_one and self._repeats(run, statement, is_source):
+                    parts[2 * first : 2 * (first + length) - 1] = [FORGOTTEN]
+                    return self._cut_sentence("".join(parts), statement, is_source)
+        return sentence
+
+    def _repeats(self, terms: frozenset[str], statement: Statement, is_source: bool) -> bool:
+        shared, wanted = terms & statement.terms, statement.terms
+        if is_source and 2 * len(shared) >= len(wanted):
+            return True
+        # A long sentence has a few words of almost anything.
+        if len(terms) > 2 * len(wanted) + _FILLER_TERMS:
+            return False
+        has_its_values = all(term in terms for term in wanted if not term.isalpha())
+        is_most = len(shared) >= max(_MOST_OF_IT * len(wanted), 3) and has_its_values
+        is_its_own = shared == terms or any(map(self._is_lost, shared))
+        return shared == wanted or (is_most and is_its_own)
+
+
+def _pattern(text: str) -> str:
+    words = r"\s+".join(map(re.escape, text.split()))
+    return rf"(?i)(?:(?<!{_SPACED})|(?!{_SPACED})){words}(?:(?!{_SPACED})|(?<!{_SPACED}))"
