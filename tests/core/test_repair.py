@@ -41,7 +41,7 @@ def saved(memory):
     [
         "UPDATE versions SET details = '{\"id\": '",
         "UPDATE topics SET record = REPLACE(record, 'created', 'crea7ed')",
-        "INSERT INTO state VALUES (1, 'spaces', 'web', '{', 0)",
+        "INSERT INTO state VALUES (1, 'spaces', 'web', '{', 0, 0)",
         "UPDATE texts SET content = CAST(x'6e6fff' AS TEXT)",
         "DELETE FROM texts",
         "DELETE FROM entries",

@@ -2,33 +2,29 @@
 
 import io
 import json
-import lzma
 import shutil
-from pathlib import Path
 
 import pytest
 
 from carryover.memory import context_of
 from carryover.spaces.join import list_spaces
+from tests.release.old_stores import PROJECT, RELEASES, install, unpack
 from tests.support.git import git
 from tests.support.http_server import HttpServer
 from tests.support.spaces import Device, new_remote
 
-STORES = sorted(Path(__file__).with_name("stores").iterdir())
-PROJECT = "git.example/acme/shop"
 SHARED = {
     "Staging deploys from the main branch.",
     "Rollbacks take five minutes.",
     "Releases go out on Tuesday.",
     "Releases go out on Thursday.",
 }
-pytestmark = pytest.mark.parametrize("release", STORES, ids=lambda folder: folder.name)
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 
 @pytest.fixture
 def old_store(release, home):
-    home.mkdir()
-    (home / "memory.db").write_bytes(lzma.decompress((release / "memory.db.xz").read_bytes()))
+    install(release, home)
 
 
 def holds(new, old):
@@ -70,6 +66,16 @@ def test_its_store_opens_whole_and_works(release, old_store, real_models, open_m
     assert memory.inspect("status")["entries"] == entries
     assert memory.learn("The pool holds ten connections.")["action"] == "duplicate"
     assert "Money" not in str(memory.consolidate("begin")["atoms"])
+
+
+@pytest.mark.sqlite
+def test_its_backup_restores_whole(release, memory, tmp_path):
+    memory.admin.restore(unpack(release, tmp_path / "backup.db"))
+    assert_whole(memory, release)
+    assert "main branch" in found(memory, "deploying")[0]
+    assert {finding.level for finding in memory.admin.examine() if finding.subject == "Store"} == {
+        "ok"
+    }
 
 
 def test_its_key_still_opens_the_server(release, old_store):

@@ -12,6 +12,7 @@ from carryover.search.backlog import fill_vectors, waiting_vectors
 from carryover.spaces.join import list_spaces
 from carryover.store.protocol import Damage
 from carryover.store.transaction import Transaction
+from carryover.store.upgrade import REDACTED
 from carryover.text.quoting import counted
 
 _FIX = "Run `carryover doctor --fix`."
@@ -69,6 +70,7 @@ def _store(context: Context) -> Iterator[Finding]:
     try:
         yield from _backups(context)
         yield from _indexes(context)
+        yield from _upgrade(context)
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
         yield from _spaces(context)
@@ -96,6 +98,15 @@ def _backups(context: Context) -> Iterator[Finding]:
         yield Finding("Backups", "failure" if is_lost else "warning", message, remedy)
     elif own := [backup for backup in backups if backup.is_own]:
         yield Finding("Backups", "ok", f"{len(own)}, the newest {own[0].path}")
+
+
+def _upgrade(context: Context) -> Iterator[Finding]:
+    with context.read_everywhere() as work:
+        redacted = work.tx.state.get(*REDACTED)
+    if redacted:
+        message = f"It took credentials out of {counted(len(redacted), 'entry', 'entries')}."
+        remedy = "Replace them if an export, a space or a backup kept elsewhere has them."
+        yield Finding("Upgrade", "ok", message, remedy)
 
 
 def _spaces(context: Context) -> Iterator[Finding]:

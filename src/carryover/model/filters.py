@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 from carryover.model.records import Kind, Role, Scope, Status
 
 Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
-# Citing files, at odds with another entry, or captured and never verified.
-Concern = Literal["citing", "disputed", "captured"]
+# Citing files that were read, at odds with another entry, captured and never verified, with `paths`
+# or `sources`, or with a `guard`.
+Concern = Literal["citing", "disputed", "captured", "about_files", "guarding"]
 
 
 class EntryFilter(NamedTuple):

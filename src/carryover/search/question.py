@@ -6,8 +6,8 @@ from collections.abc import Container, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.search.stop_words import language_of
-from carryover.search.text import Word, fold, query_words, terms_of
+from carryover.search.stop_words import language_of, shows_english
+from carryover.search.text import Word, fold, foreign_terms, query_words, short_hash, terms_of
 from carryover.store.indexes import KeywordIndex
 from carryover.text.periods import Period, asks_when, find_period
 
@@ -38,6 +38,8 @@ class Question(NamedTuple):
     # Whether it wants a name, number, place or time, which no merely related entry can give.
     asks_a_particular: bool
     in_english: bool
+    # The terms of the hashes that it names.
+    commits: set[str]
 
     @property
     def terms(self) -> list[str]:
@@ -68,10 +70,12 @@ class Question(NamedTuple):
 def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -> Question:
     """Without `now`, dates in the text are only words."""
     words = query_words(text)[:_MOST_WORDS]
+    names = {word.whole for word in words if word.whole not in word.parts}
+    if not shows_english(re.findall(r"\w+", fold(text).lower())):
+        words = _in_stored_languages(words, index)
     texts_with, total = index.frequencies(terms_of(words))
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
-    names = {word.whole for word in words if word.whole not in word.parts}
     mention = find_period(text, now.date()) if now else None
     return Question(
         text,
@@ -84,7 +88,20 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
         asks_when(text),
         bool(re.match(_ASKS_A_PARTICULAR, text)),
         is_english(text),
+        {term for word in words if (term := short_hash(word.written))},
     )
+
+
+def _in_stored_languages(words: list[Word], index: KeywordIndex) -> list[Word]:
+    """Each word also goes by its stem in the other language in which most texts have it."""
+    stems = {word: foreign_terms(word) for word in words[:_MOST_TERMS]}
+    texts_with = index.frequencies([term for terms in stems.values() for term in terms]).texts_with
+    return [
+        word._replace(parts=(max(held, key=texts_with.__getitem__),))
+        if (held := list(filter(texts_with.get, stems.get(word, ()))))
+        else word
+        for word in words
+    ]
 
 
 def _rarity(holders: int, total: int) -> float:

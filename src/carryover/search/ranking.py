@@ -167,6 +167,7 @@ class Ranking:
             + weights.period * timeliness
             + weights.author * by_author
             + weights.topic * (bool(topic) and topic <= question.rarity.keys())
+            + weights.commit * (not question.commits.isdisjoint(self._held[text]))
             + weights.time_told * (question.asks_when and tells_time(outline.opening))
             + weights.length * math.log(min(max(outline.length, shortest), longest) / _USUAL_LENGTH)
         )

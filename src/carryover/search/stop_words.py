@@ -29,6 +29,21 @@ _WORDS = {
         a au aux avec ce ces cette comment d dans de des du elle en est et il je l la le les mais ne
         nous on ou par pas pour pourquoi qu quand que quel quelle qui se sont sur un une vous
     """,
+    "it": """
+        a al alla che chi come con cosa da dal dalla degli dei del della delle di dove e gli ha il
+        in la le lo ma nei nel nella noi non o ogni per perche piu quale quali quando quanto questa
+        questo si sono su sul sulla un una uno viene
+    """,
+    "nl": """
+        aan als bij dat de deze die dit door een elke en er hebben heeft het hoe ik in is maar met
+        naar niet of om ons onze ook op te uit van voor waar waarom wanneer wat we welke wie wij
+        worden wordt zijn
+    """,
+    "pt": """
+        a ao aos as com como da das de do dos e ela ele em esta este eu foi mais mas na nao nas no
+        nos nossa nosso o onde os ou para pela pelo por porque quais qual quando que quem sao se sem
+        ser sobre tem um uma
+    """,
     "ru": """
         а бы был была были было в во вы где да для до его ее если есть же за зачем и из или их к как
         какая какие каким какое какои каком какую когда кто ли мне мы на нам нас наш наша не но о об
@@ -36,6 +51,9 @@ _WORDS = {
     """,
 }
 _BY_LANGUAGE = {language: frozenset(words.split()) for language, words in _WORDS.items()}
+
+# Those that share English's letters, so that only the words around a word tell how to stem it.
+LATIN_LANGUAGES = ("de", "es", "fr", "it", "nl", "pt")
 
 # Searchable like any word, but a question of nothing else has no subject.
 _EMPTY_TALK = """
@@ -60,10 +78,22 @@ def is_empty_talk(word: str) -> bool:
 
 def language_of(words: Iterable[str]) -> str:
     """The language whose stop words these mostly are. It takes two to outweigh English."""
+    return next(iter(other_languages(words, 2)), "en")
+
+
+def other_languages(words: Iterable[str], fewest: int) -> list[str]:
+    """Those with the most stop words here, if that is at least `fewest` and more than English."""
     distinct = set(words)
     counts = {language: len(known & distinct) for language, known in _BY_LANGUAGE.items()}
-    counts["en"] = max(counts["en"], 1)
-    return max(counts, key=counts.__getitem__)
+    most = max(*counts.values(), counts["en"] + 1, fewest)
+    return [language for language, count in counts.items() if count == most]
+
+
+def shows_english(words: Iterable[str]) -> bool:
+    """Whether English is the only language that these stop words fit best."""
+    distinct = set(words)
+    english = len(_BY_LANGUAGE["en"] & distinct)
+    return all(english > len(_BY_LANGUAGE[other] & distinct) for other in LATIN_LANGUAGES)
 
 
 def stop_words_among(words: Iterable[str]) -> frozenset[str]:

@@ -2,6 +2,10 @@
 
 Terms are stemmed runs of lower-case letters and digits, so no engine can take one for query syntax,
 and every engine sees the same ones.
+
+A word's own term depends on nothing around it, so a question and an entry always agree on it. A
+text in another language of Latin letters also has each word's stem in that language, marked as
+such. A question is too short to show its language, so it tries each (`foreign_terms`).
 """
 
 import re
@@ -12,14 +16,21 @@ from itertools import groupby
 from typing import NamedTuple
 
 from carryover.model.records import Entry
-from carryover.search.stems import stem
-from carryover.search.stop_words import UNSPACED_STOP_WORDS, language_of, stop_words_among
+from carryover.search.stop_words import (
+    LATIN_LANGUAGES,
+    UNSPACED_STOP_WORDS,
+    other_languages,
+    stop_words_among,
+)
+from carryover.text.stems import stem, stem_in
 
 # A word, or several tied into a name: `retry_policy`, `db/engine.py`, `c++`.
 _NAME = re.compile(r"[^\W_]+(?:[_./:-]{1,2}[^\W_]+)*")
 _RESPELLED = re.compile(r"(?i)n't\b|'(?:s|d|m|re|ve|ll)\b|(?<=\d),(?=\d{3}\b)|(?<=\b[cfg])(\+\+|#)")
 _SYMBOLS = {"++": "pp", "#": "sharp"}
 _PIECE = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# A commit is given by seven or more of its digits, so any two forms of it share the first seven.
+_HASH = re.compile(r"(?i)(?=\d{7}$|\d*+[a-f])(?=[a-f]*+\d)([\da-f]{7})[\da-f]{0,57}")
 _LONGEST_TERM = 64
 _LONGEST_CACHED = 40
 
@@ -64,11 +75,23 @@ def index_terms(text: str) -> list[str]:
         for chunk in chunks
         for term in (_cached_terms if len(chunk) <= _LONGEST_CACHED else _chunk_terms)(chunk)
     ]
-    if language_of(map(str.lower, chunks)) == "de":
+    # One stop word may be chance in an English text, which seldom has accents.
+    words = _plain_words(text)
+    languages = other_languages(words, 2 if text.isascii() else 1)
+    for language in filter(LATIN_LANGUAGES.__contains__, languages):
+        terms += dict.fromkeys(_foreign_term(language, word) for word in words)
+    if "de" in languages:
         terms += _german_terms(text)
     elif nouns := [chunk for chunk in chunks if _is_german_compound(chunk)]:
         terms += _german_terms(" ".join(nouns))
     return terms
+
+
+def foreign_terms(word: Word) -> list[str]:
+    """What a text in each other language would hold for a word of a question."""
+    plain = word.written.lower()
+    is_plain = plain.isascii() and plain.isalpha()
+    return [_foreign_term(language, plain) for language in LATIN_LANGUAGES if is_plain]
 
 
 def query_terms(text: str) -> list[str]:
@@ -99,6 +122,11 @@ def query_words(text: str) -> list[Word]:
         for word in (_cached_words if len(run) <= _LONGEST_CACHED else _words)(run)
     ]
     return list({word.whole: word for word in words}.values())
+
+
+def short_hash(word: str) -> str | None:
+    found = _HASH.fullmatch(word)
+    return _term(found[1]) if found else None
 
 
 def fold(text: str) -> str:
@@ -157,9 +185,12 @@ _cached_words = lru_cache(maxsize=4_096)(_words)
 
 
 def _pieces(name: str) -> list[str]:
-    """The smallest words of an identifier. A hash has none."""
+    """The smallest words of an identifier. A hash has only its short form."""
     pieces = []
     for word in re.findall(r"[^\W_]+", name):
+        if len(word) > 7 and (short := short_hash(word)):
+            pieces.append(short)
+            continue
         found = _PIECE.findall(word) if word.isascii() else []
         is_hash = sum(piece.isdigit() for piece in found) > 1
         pieces += [piece for piece in found if len(piece) > 1 and not is_hash] or [word]
@@ -173,6 +204,16 @@ def _term(name: str) -> str:
     return stem(name[:_LONGEST_TERM].casefold())
 
 
+def _plain_words(text: str) -> list[str]:
+    """Those of only Latin letters that stand alone, and not in a path or an identifier."""
+    return re.findall(r"(?<![\w./-])[a-z]++(?![\w/-]|\.\w)", fold(text).lower())
+
+
+def _foreign_term(language: str, word: str) -> str:
+    """Marked, or the Spanish stem of "portada" would answer the English "port"."""
+    return f"{stem_in(language, word[:_LONGEST_TERM])}·{language}"
+
+
 def _is_german_compound(chunk: str) -> bool:
     """A heading or a terse note has too few stop words to show its language."""
     return len(chunk) >= _SHORTEST_COMPOUND and bool(_GERMAN_NOUN.match(chunk))
@@ -180,14 +221,13 @@ def _is_german_compound(chunk: str) -> bool:
 
 def _german_terms(text: str) -> list[str]:
     """The members that each compound could have, and words with their umlauts unspelled."""
-    terms = set()
-    for word in set(re.findall(r"[a-z]+", fold(text).lower())):
-        if (unspelled := re.sub(r"(?<=[aou])e", "", word)) != word:
-            terms.add(_term(unspelled))
+    words = set(re.findall(r"[a-z]+", fold(text).lower()))
+    forms = {re.sub(r"(?<=[aou])e", "", word) for word in words}
+    for word in words:
         if _SHORTEST_COMPOUND <= len(word) <= _LONGEST_COMPOUND:
             for cut in range(_SHORTEST_MEMBER, len(word) - _SHORTEST_MEMBER + 1):
-                terms.update((_term(word[:cut]), _term(word[cut:])))
-    return sorted(terms)
+                forms.update((word[:cut], word[cut:]))
+    return sorted({_foreign_term("de", form) for form in forms})
 
 
 def _pairs(run: str) -> list[str]:

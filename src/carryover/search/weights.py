@@ -31,6 +31,8 @@ class Weights(NamedTuple):
     period: float = 5.0
     author: float = 3.0
     topic: float = 2.0
+    # For having the commit that the question names. To a model, any hash resembles any other.
+    commit: float = 10.0
     # For saying when, if the question asks when.
     time_told: float = 2.0
     # For each factor of e in length: "Thanks, Ana!" resembles many questions and answers none.

@@ -1,10 +1,15 @@
-"""The migration runner, the same for every engine."""
+"""The migration runner, the same for every engine.
+
+A version's statements change the tables. What it does to their rows is in `upgrade.py`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from carryover.model.errors import StoreError
 from carryover.store.protocol import Connection
+
+UPGRADING = "The store is being upgraded by another process. Nothing was lost. Try again shortly."
 
 
 class Migration(NamedTuple):
@@ -27,8 +32,11 @@ def refuse_if_newer(version: int, migrations: Sequence[Migration]) -> None:
         )
 
 
-def migrate(connection: Connection, migrations: Sequence[Migration]) -> None:
-    """Apply each missing step with its ledger row, in the caller's exclusive transaction."""
+def migrate(connection: Connection, migrations: Sequence[Migration]) -> int:
+    """Apply the missing statements in the caller's exclusive transaction.
+
+    Returns the version that it found, with which the caller goes on to `upgrade.upgrade_rows`.
+    """
     connection.execute(
         "CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY, name TEXT NOT NULL)"
     )
@@ -39,6 +47,7 @@ def migrate(connection: Connection, migrations: Sequence[Migration]) -> None:
             for statement in migration.statements:
                 connection.execute(statement)
             connection.execute("INSERT INTO migrations VALUES (?, ?)", migration[:2])
+    return version
 
 
 def statements(script: str) -> list[str]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 Analyzer = Callable[[Entry, str | None], list[str]]
 # Takes from the present store to a restored one whatever a restore must not undo.
 Carry = Callable[["Transaction", "Transaction"], None]
+# Told how many texts an older store has, before it is upgraded. It may refuse, by raising.
+BeforeUpgrade = Callable[[int], None]
 Row = tuple[Any, ...]
 
 
@@ -101,3 +103,5 @@ class Connection(Protocol):
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None: ...
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    def columns(self, table: str) -> list[str]: ...

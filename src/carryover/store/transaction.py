@@ -71,6 +71,10 @@ class Transaction:
         """The kinds of credential that this transaction has taken out so far."""
         return self._access.scrubber.kinds
 
+    def note_redacted(self, kinds: list[str]) -> None:
+        """For credentials that were taken out before their text reached this transaction."""
+        self._access.scrubber.note(kinds)
+
     def attribute_to(self, session: str) -> None:
         """Record the changes from here on as this session's."""
         self._access.session = session

@@ -10,6 +10,8 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from carryover.text import stems
+
 Words = tuple[str, ...]
 
 # Marks the verb of a passive that was turned round. It equals the verb's present forms.
@@ -142,15 +144,9 @@ def same_word(first: str, second: str) -> bool:
     return present in _present_forms(participle[1:])
 
 
-@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
-    """A rough root, for judging what a text is about; too rough to judge that two are the same."""
-    word = word.removeprefix(_TURNED)
-    word = _IRREGULAR.get(word, word)
-    if len(word) < 4 or not word.isalpha():
-        return word
-    root = re.sub(r"(?:ie[sd]|ing|e[sd]|(?<!s)s|[ey])$", "", word)
-    return root[:-1] if root[-1:] == root[-2:-1] else root or word
+    """For judging what a text is about; too rough to judge that two are the same."""
+    return stems.stem(word.removeprefix(_TURNED))
 
 
 def _main_clause_first(sentence: str) -> str:

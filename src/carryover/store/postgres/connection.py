@@ -24,7 +24,12 @@ class PostgresConnection:
         self._cursor.execute(_numbered(sql), parameters or None)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        return self._cursor.execute(_numbered(sql), parameters or None).fetchall()
+        self.execute(sql, parameters)
+        return self._cursor.fetchall() if self._cursor.rownumber is not None else []
+
+    def columns(self, table: str) -> list[str]:
+        self.execute(f"SELECT * FROM {table} LIMIT 0")
+        return [column.name for column in self._cursor.description or ()]
 
 
 @lru_cache(maxsize=512)

@@ -1,7 +1,7 @@
 """PostgreSQL's migrations. Once released, a migration never changes: add another."""
 
 from carryover.store.migrations import Migration, statements
-from carryover.store.records.schema import RECORD_TABLES
+from carryover.store.records.schema import RECORD_TABLES, VERSION_2
 
 # An HNSW index is for one length of vector. Other lengths are searched exactly.
 INDEXED_DIMENSIONS = (384, 512, 768, 1024)
@@ -76,5 +76,6 @@ MIGRATIONS = [
             *statements(_SEARCH_TABLES),
             *_GRAPHS,
         ],
-    )
+    ),
+    Migration(2, "stems, checksums, files and guards", statements(VERSION_2)),
 ]

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import psycopg
@@ -11,14 +12,15 @@ from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
-from carryover.store.migrations import migrate, refuse_if_newer, stored_version
+from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer, Backup, Carry, Damage, Restored, Row
+from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Damage, Restored, Row
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
+from carryover.store.upgrade import upgrade_rows
 
 _CONNECT_SECONDS = 10
 # Any number will do, as long as every version uses the same.
@@ -26,9 +28,17 @@ _MIGRATION_LOCK = 0x6361727279
 
 
 class PostgresStore:
-    def __init__(self, url: str, analyze: Analyzer, wait_ms: int, pool_size: int) -> None:
+    def __init__(
+        self,
+        url: str,
+        analyze: Analyzer,
+        wait_ms: int,
+        before_upgrade: BeforeUpgrade,
+        pool_size: int,
+    ) -> None:
         self._url, self._location = url, describe(url)
         self._analyze, self._wait_ms, self._pool_size = analyze, wait_ms, pool_size
+        self._before_upgrade = before_upgrade
         self._pool: ConnectionPool[Raw] | None = None
         self._opening = threading.Lock()
 
@@ -142,8 +152,14 @@ class PostgresStore:
         """On a connection of its own, whose failure says why, as the pool's would not."""
         with psycopg.connect(self._url, connect_timeout=_CONNECT_SECONDS) as raw:
             connection = PostgresConnection(raw)
-            connection.execute("SELECT pg_advisory_xact_lock(?)", (_MIGRATION_LOCK,))
-            migrate(connection, MIGRATIONS)
+            connection.execute(f"SET lock_timeout = {max(self._wait_ms, 1)}")
+            try:
+                connection.execute("SELECT pg_advisory_xact_lock(?)", (_MIGRATION_LOCK,))
+            except psycopg.errors.LockNotAvailable as error:
+                raise StoreError(UPGRADING) from error
+            if 0 < (version := migrate(connection, MIGRATIONS)) < MIGRATIONS[-1].version:
+                self._before_upgrade(connection.rows("SELECT COUNT(*) FROM texts")[0][0])
+                upgrade_rows(connection, version, partial(self._transaction, connection))
 
     def _configure(self, raw: Raw) -> None:
         PostgresConnection(raw).execute(

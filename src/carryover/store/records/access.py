@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.ids import new_id
-from carryover.store.protocol import Connection
-from carryover.store.records.columns import marks, to_micros
+from carryover.store.protocol import Connection, Row
+from carryover.store.records.columns import checksum, marks, to_micros
+from carryover.store.records.schema import IDENTITIES
 from carryover.text.scrubbing import Scrubber
 
 
@@ -76,17 +77,15 @@ class Access:
     def log(self, subject: str, subject_id: str, action: str) -> int:
         """Give a change the workspace's next number."""
         at, actor = self.stamp
-        who = (actor and self.scrubber.text(actor), self.session)
         [(number,)] = self.connection.rows(
             "UPDATE workspaces SET last_number = last_number + 1 WHERE key = ?"
             " RETURNING last_number",
             (self.workspace,),
         )
-        self.connection.execute(
-            "INSERT INTO log (workspace, number, at, subject, subject_id, action, actor, session)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            (self.workspace, number, to_micros(at), subject, subject_id, action, *who),
-        )
+        change = {"subject": subject, "subject_id": subject_id, "action": action}
+        who = {"actor": actor and self.scrubber.text(actor), "session": self.session}
+        place = {"workspace": self.workspace, "number": number, "at": to_micros(at)}
+        insert(self.connection, "log", place | change | who)
         return int(number)
 
     def _restricted(self) -> dict[str, str]:
@@ -108,6 +107,28 @@ class Records:
         self._rows = access.connection.rows
         self._execute = access.connection.execute
 
+    def _insert(self, table: str, tail: str = "", /, **row: Any) -> list[Row]:
+        """Every column but `workspace` must be given, since all count towards the checksum."""
+        return insert(self._access.connection, table, {"workspace": self._workspace} | row, tail)
+
+    def _put(self, table: str, /, **row: Any) -> None:
+        """Create or replace a row."""
+        changes = ", ".join(f"{name} = excluded.{name}" for name in (*row, "checksum"))
+        identity = ", ".join(IDENTITIES[table])
+        self._insert(table, f"ON CONFLICT ({identity}) DO UPDATE SET {changes}", **row)
+
+    def _delete(self, table: str, /, **where: Any) -> None:
+        condition = "".join(f" AND {name} = ?" for name in where)
+        sql = f"DELETE FROM {table} WHERE workspace = ?{condition}"
+        self._execute(sql, (self._workspace, *where.values()))
+
+
+def insert(connection: Connection, table: str, row: dict[str, Any], tail: str = "") -> list[Row]:
+    """Add a row with its checksum, and return what a RETURNING in `tail` gives."""
+    values = [*row.values(), checksum(row)]
+    sql = f"INSERT INTO {table} ({', '.join(row)}, checksum) VALUES ({marks(values)}) {tail}"
+    return connection.rows(sql, values)
+
 
 def find_workspace(connection: Connection, name: str) -> int | None:
     rows = connection.rows("SELECT key FROM workspaces WHERE name = ?", (name,))
@@ -116,9 +137,15 @@ def find_workspace(connection: Connection, name: str) -> int | None:
 
 def create_workspace(connection: Connection, name: str) -> int:
     """Safe when another process has just done the same."""
-    [(key,)] = connection.rows(
-        "INSERT INTO workspaces (name, epoch, salt, last_number) VALUES (?, ?, ?, 0)"
-        " ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING key",
-        (name, new_id(), new_id()),
-    )
+    row = {"name": name, "epoch": new_id(), "salt": new_id(), "last_number": 0}
+    taken = "ON CONFLICT (name) DO UPDATE SET name = excluded.name RETURNING key"
+    [(key,)] = insert(connection, "workspaces", row, taken)
     return int(key)
+
+
+def start_new_epochs(connection: Connection) -> None:
+    """Tells whoever holds a place in a log, or vectors in memory, to start afresh."""
+    for key, name, salt in connection.rows("SELECT key, name, salt FROM workspaces"):
+        row = {"name": name, "salt": salt, "epoch": new_id()}
+        sql = "UPDATE workspaces SET epoch = ?, checksum = ? WHERE key = ?"
+        connection.execute(sql, (row["epoch"], checksum(row), key))

@@ -1,9 +1,10 @@
 """How values are written in columns and statements."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
+from zlib import crc32
 
 from carryover.model.codec import pack, unpack
 from carryover.model.errors import StoreDamaged
@@ -13,6 +14,8 @@ _Item = TypeVar("_Item")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _UNREADABLE = "A record in the store is damaged. Run `carryover doctor`."
+# Keys are given by the engine, and the others change apart from the rest of their row.
+_OUTSIDE_CHECKSUM = frozenset(("checksum", "key", "last_number", "until", "version", "withheld"))
 
 NO_LIMIT = 2**62
 
@@ -45,6 +48,12 @@ def load(record_type: type[_Record], column: str, **others: Any) -> _Record:
         return unpack(record_type, json.loads(column) | others)
     except (ValueError, TypeError, AttributeError) as error:
         raise StoreDamaged(_UNREADABLE) from error
+
+
+def checksum(row: Mapping[str, Any]) -> int:
+    """Shows a change that leaves a row well formed, such as another letter in a text."""
+    values = [row[name] for name in sorted(row) if name not in _OUTSIDE_CHECKSUM]
+    return crc32(json.dumps(values).encode())
 
 
 def marks(values: Sequence[Any]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from carryover.model.digests import sha256_of
-from carryover.model.records import Entry, Tombstone
+from carryover.model.records import Entry, Tombstone, Version
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.records.access import EVERYWHERE, Access, Records
 from carryover.store.records.columns import marks
@@ -57,7 +57,16 @@ class Erasure(Records):
         entry's id, status and sources of derivation as they are. The old words stay in the file's
         free space and in backups until `Store.purge`.
         """
-        unused = self._versions.rewrite(entry_id, edit, edit_note)
+        return self.rewrite_versions(
+            entry_id,
+            lambda old: old._replace(
+                entry=edit(old.entry), note=edit_note(old.note) if old.note else old.note
+            ),
+        )
+
+    def rewrite_versions(self, entry_id: str, edit: Callable[[Version], Version]) -> bool:
+        """`rewrite`, for an edit that needs to see each whole version."""
+        unused = self._versions.edit_in_place(entry_id, edit)
         if unused is None:
             return False
         self._execute(f"DELETE FROM texts WHERE key IN ({marks(unused)})", unused)
@@ -67,10 +76,8 @@ class Erasure(Records):
         return True
 
     def drop_note(self, entry_id: str, version_id: str) -> None:
-        self._execute(
-            "UPDATE versions SET note = NULL WHERE id = ?"
-            " AND entry = (SELECT key FROM entries WHERE workspace = ? AND id = ?)",
-            (version_id, self._workspace, entry_id),
+        self._versions.edit_in_place(
+            entry_id, lambda old: old._replace(note=None) if old.id == version_id else old
         )
 
     def is_forgotten(self, entry_id: str | None = None, content: str | None = None) -> bool:
@@ -93,11 +100,7 @@ class Erasure(Records):
 
     def add_tombstone(self, tombstone: Tombstone) -> None:
         self._salts = None
-        self._execute(
-            "INSERT INTO tombstones (workspace, entry, salt, digest) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT DO NOTHING",
-            (self._workspace, *tombstone),
-        )
+        self._insert("tombstones", "ON CONFLICT DO NOTHING", **tombstone._asdict())
 
     def has_tombstone(self, tombstone: Tombstone) -> bool:
         return bool(
@@ -108,10 +111,7 @@ class Erasure(Records):
         )
 
     def remove_tombstone(self, entry_id: str, digest: str) -> None:
-        self._execute(
-            "DELETE FROM tombstones WHERE workspace = ? AND entry = ? AND digest = ?",
-            (self._workspace, entry_id, digest),
-        )
+        self._delete("tombstones", entry=entry_id, digest=digest)
 
     def salt(self) -> str:
         """The workspace's own salt, for any hash that may outlive the text that it was made of."""
@@ -132,10 +132,8 @@ class Erasure(Records):
         self._execute("DELETE FROM versions WHERE entry = ?", (key,))
         self._execute("DELETE FROM derivations WHERE entry = ?", (key,))
         self._execute("DELETE FROM entries WHERE key = ?", (key,))
-        for end in ("source", "target"):
-            self._execute(
-                f"DELETE FROM links WHERE workspace = ? AND {end} = ?", (self._workspace, entry_id)
-            )
+        self._delete("links", source=entry_id)
+        self._delete("links", target=entry_id)
         self._access.log("entry", entry_id, "forgotten" if tombstones else "removed")
         return [text for text, _ in wordings]
 

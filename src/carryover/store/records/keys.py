@@ -3,7 +3,7 @@
 from typing import Any
 
 from carryover.model.records import Key
-from carryover.store.records.access import Records
+from carryover.store.records.access import Records, insert
 from carryover.store.records.columns import dump, load
 
 
@@ -22,13 +22,9 @@ class Keys(Records):
 
     def add(self, key: Key, digest: str) -> bool:
         """False if the name is taken."""
-        return bool(
-            self._rows(
-                "INSERT INTO keys (name, digest, record) VALUES (?, ?, ?)"
-                " ON CONFLICT DO NOTHING RETURNING name",
-                (key.name, digest, dump(key)),
-            )
-        )
+        row = {"name": key.name, "digest": digest, "record": dump(key)}
+        unless_taken = "ON CONFLICT DO NOTHING RETURNING name"
+        return bool(insert(self._access.connection, "keys", row, unless_taken))
 
     def delete(self, name: str) -> bool:
         return bool(self._rows("DELETE FROM keys WHERE name = ? RETURNING name", (name,)))

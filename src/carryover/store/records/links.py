@@ -30,19 +30,12 @@ class Links(Records):
 
     def save(self, link: Link) -> Link:
         link = self._access.scrubber.record(link)
-        self._execute(
-            "INSERT INTO links (workspace, source, target, record) VALUES (?, ?, ?, ?)"
-            " ON CONFLICT (workspace, source, target) DO UPDATE SET record = excluded.record",
-            (self._workspace, link.source, link.target, dump(link)),
-        )
+        self._put("links", source=link.source, target=link.target, record=dump(link))
         self._access.log("link", f"{link.source}:{link.target}", "saved")
         return link
 
     def delete(self, link: Link) -> None:
-        self._execute(
-            "DELETE FROM links WHERE workspace = ? AND source = ? AND target = ?",
-            (self._workspace, link.source, link.target),
-        )
+        self._delete("links", source=link.source, target=link.target)
         self._access.log("link", f"{link.source}:{link.target}", "deleted")
 
     def _select(self, condition: str, parameters: list[Any]) -> list[Link]:

@@ -29,14 +29,15 @@ class Projects(Records):
     def save(self, project: Project) -> Project:
         """Create or replace a project. An alias that another project holds stays with that one."""
         project = self._access.scrubber.record(project)
-        self._drop_aliases(project.id)
+        self._delete("project_aliases", project=project.id)
         aliases = tuple(alias for alias in project.aliases if self._claim(alias, project.id))
         project = project._replace(aliases=aliases)
-        self._execute(
-            "INSERT INTO projects (workspace, id, name_key, mode, record) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (workspace, id) DO UPDATE"
-            " SET name_key = excluded.name_key, mode = excluded.mode, record = excluded.record",
-            (self._workspace, project.id, project.name.casefold(), project.mode, dump(project)),
+        self._put(
+            "projects",
+            id=project.id,
+            name_key=project.name.casefold(),
+            mode=project.mode,
+            record=dump(project),
         )
         self._access.modes_changed()
         self._access.log("project", project.id, "saved")
@@ -44,10 +45,8 @@ class Projects(Records):
 
     def delete(self, project_id: str) -> None:
         """Remove a project that no longer holds anything."""
-        self._drop_aliases(project_id)
-        self._execute(
-            "DELETE FROM projects WHERE workspace = ? AND id = ?", (self._workspace, project_id)
-        )
+        self._delete("project_aliases", project=project_id)
+        self._delete("projects", id=project_id)
         self._access.modes_changed()
         self._access.log("project", project_id, "deleted")
 
@@ -60,29 +59,14 @@ class Projects(Records):
 
     def set_folder_mode(self, folder: str, mode: ProjectMode | None) -> None:
         """Set a folder's mode, or with None let it follow the folders above it."""
-        self._execute(
-            "DELETE FROM folder_modes WHERE workspace = ? AND folder = ?", (self._workspace, folder)
-        )
         if mode:
-            self._execute(
-                "INSERT INTO folder_modes (workspace, folder, mode) VALUES (?, ?, ?)",
-                (self._workspace, folder, mode),
-            )
+            self._put("folder_modes", folder=folder, mode=mode)
+        else:
+            self._delete("folder_modes", folder=folder)
 
     def _claim(self, alias: str, project_id: str) -> bool:
-        return bool(
-            self._rows(
-                "INSERT INTO project_aliases (workspace, alias, project) VALUES (?, ?, ?)"
-                " ON CONFLICT DO NOTHING RETURNING alias",
-                (self._workspace, alias, project_id),
-            )
-        )
-
-    def _drop_aliases(self, project_id: str) -> None:
-        self._execute(
-            "DELETE FROM project_aliases WHERE workspace = ? AND project = ?",
-            (self._workspace, project_id),
-        )
+        unless_taken = "ON CONFLICT DO NOTHING RETURNING alias"
+        return bool(self._insert("project_aliases", unless_taken, alias=alias, project=project_id))
 
     def _select(self, condition: str, *parameters: Any) -> list[Project]:
         rows = self._rows(

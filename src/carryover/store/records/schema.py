@@ -4,6 +4,8 @@ A `record` or `details` column holds a whole record as JSON; the columns beside 
 fields that queries filter on. An engine supplies `{key}`, the type of a generated key that is never
 reused; `{text}`, a text type that sorts by code point; and `{at}`, that column in an index with
 the undated first.
+
+`RECORD_TABLES` is version 1 and never changes. A new store goes through every version.
 """
 
 RECORD_TABLES = """
@@ -215,3 +217,30 @@ CREATE TABLE state (
     PRIMARY KEY (workspace, section, name)
 );
 """
+
+# Each table whose rows have a checksum, with the columns that tell one row from another.
+IDENTITIES = {
+    "workspaces": ("key",),
+    "log": ("workspace", "number"),
+    "projects": ("workspace", "id"),
+    "project_aliases": ("workspace", "alias"),
+    "folder_modes": ("workspace", "folder"),
+    "sessions": ("workspace", "id"),
+    "session_aliases": ("workspace", "project", "alias"),
+    "topics": ("workspace", "id"),
+    "links": ("workspace", "source", "target"),
+    "texts": ("key",),
+    "entries": ("key",),
+    "versions": ("key",),
+    "derivations": ("workspace", "source", "entry"),
+    "tombstones": ("workspace", "entry", "digest"),
+    "keys": ("name",),
+    "state": ("workspace", "section", "name"),
+}
+
+VERSION_2 = """
+ALTER TABLE entries ADD COLUMN about_files INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN guarding INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX entries_about_files ON entries (about_files, number) WHERE about_files = 1;
+CREATE INDEX entries_guarding ON entries (guarding, number) WHERE guarding = 1;
+""" + "".join(f"ALTER TABLE {table} ADD COLUMN checksum BIGINT;" for table in IDENTITIES)

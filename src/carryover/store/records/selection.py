@@ -15,6 +15,8 @@ _EQUAL_COLUMNS = (
 _CONCERNS: dict[Concern, str] = {
     "citing": "e.citing = 1",
     "disputed": "e.disputed = 1",
+    "about_files": "e.about_files = 1",
+    "guarding": "e.guarding = 1",
     "captured": "e.origin = 'captured' AND e.kind <> 'turn' AND e.verified = 0",
 }
 # A topic that has since been merged away goes by the one that took its entries.

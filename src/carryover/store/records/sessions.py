@@ -44,36 +44,25 @@ class Sessions(Records):
         """Create or replace a session. It takes its aliases from any other that had them."""
         self._access.refuse_if_off(session.project)
         session = self._access.scrubber.record(session)
-        started = to_micros(session.started)
-        self._execute(
-            "INSERT INTO sessions (workspace, id, project, started, record) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (workspace, id) DO UPDATE"
-            " SET project = excluded.project, started = excluded.started, record = excluded.record",
-            (self._workspace, session.id, session.project, started, dump(session)),
+        self._put(
+            "sessions",
+            id=session.id,
+            project=session.project,
+            started=to_micros(session.started),
+            record=dump(session),
         )
-        self._drop_aliases(session.id)
+        self._delete("session_aliases", session=session.id)
         for alias in session.aliases:
-            self._execute(
-                "INSERT INTO session_aliases (workspace, project, alias, session)"
-                " VALUES (?, ?, ?, ?) ON CONFLICT (workspace, project, alias)"
-                " DO UPDATE SET session = excluded.session",
-                (self._workspace, session.project or "", alias, session.id),
+            self._put(
+                "session_aliases", project=session.project or "", alias=alias, session=session.id
             )
         self._access.log("session", session.id, "saved")
         return session
 
     def delete(self, session_id: str) -> None:
-        self._drop_aliases(session_id)
-        self._execute(
-            "DELETE FROM sessions WHERE workspace = ? AND id = ?", (self._workspace, session_id)
-        )
+        self._delete("session_aliases", session=session_id)
+        self._delete("sessions", id=session_id)
         self._access.log("session", session_id, "deleted")
-
-    def _drop_aliases(self, session_id: str) -> None:
-        self._execute(
-            "DELETE FROM session_aliases WHERE workspace = ? AND session = ?",
-            (self._workspace, session_id),
-        )
 
     def _select(
         self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0

@@ -29,12 +29,8 @@ class State(Records):
         return {name: from_json(value) for name, value in rows}
 
     def put(self, section: str, name: str, value: Any) -> None:
-        self._execute(
-            "INSERT INTO state (workspace, section, name, value, updated) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (workspace, section, name)"
-            " DO UPDATE SET value = excluded.value, updated = excluded.updated",
-            (self._workspace, section, name, to_json(value), to_micros(self._access.stamp.at)),
-        )
+        updated = to_micros(self._access.stamp.at)
+        self._put("state", section=section, name=name, value=to_json(value), updated=updated)
 
     def adopt(self, other: "State", section: str) -> dict[str, Any]:
         """Copy the values of a section that only another store has, and return those."""
@@ -45,10 +41,7 @@ class State(Records):
         return new
 
     def delete(self, section: str, name: str) -> None:
-        self._execute(
-            "DELETE FROM state WHERE workspace = ? AND section = ? AND name = ?",
-            (self._workspace, section, name),
-        )
+        self._delete("state", section=section, name=name)
 
     def expire(self, section: str, before: datetime) -> None:
         self._execute(

@@ -50,10 +50,7 @@ class Texts(Records):
         self._keywords, self._analyze = keywords, analyze
 
     def add(self, entry: Entry) -> int:
-        [(text,)] = self._rows(
-            "INSERT INTO texts (workspace, author, content) VALUES (?, ?, ?) RETURNING key",
-            (self._workspace, entry.by, entry.content),
-        )
+        [(text,)] = self._insert("texts", "RETURNING key", author=entry.by, content=entry.content)
         names = self._rows(
             "SELECT name FROM topics WHERE workspace = ? AND id = ?", (self._workspace, entry.topic)
         )

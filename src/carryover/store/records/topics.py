@@ -65,28 +65,24 @@ class Topics(Records):
         holder = self.named_in(topic.project, topic.name)
         if holder and holder.id != topic.id:
             raise InvalidInput(f"A topic named {topic.name!r} exists. Merge into it, or rename.")
-        self._execute(
-            "INSERT INTO topics (workspace, id, project, name, name_key, domain, touched, record)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (workspace, id) DO UPDATE"
-            " SET project = excluded.project, name = excluded.name, name_key = excluded.name_key,"
-            " domain = excluded.domain, touched = excluded.touched, record = excluded.record",
-            (
-                *(self._workspace, topic.id, topic.project, topic.name, self._name_key(topic.name)),
-                *(topic.domain, to_micros(topic.touched or topic.created), dump(topic)),
-            ),
+        self._put(
+            "topics",
+            id=topic.id,
+            project=topic.project,
+            name=topic.name,
+            name_key=self._name_key(topic.name),
+            domain=topic.domain,
+            touched=to_micros(topic.touched or topic.created),
+            record=dump(topic),
         )
         self._access.log("topic", topic.id, "saved")
         return topic
 
     def delete(self, topic_id: str) -> None:
         """Remove a topic that no longer holds any entry, with its links."""
-        self._execute(
-            "DELETE FROM links WHERE workspace = ? AND (source = ? OR target = ?)",
-            (self._workspace, topic_id, topic_id),
-        )
-        self._execute(
-            "DELETE FROM topics WHERE workspace = ? AND id = ?", (self._workspace, topic_id)
-        )
+        self._delete("links", source=topic_id)
+        self._delete("links", target=topic_id)
+        self._delete("topics", id=topic_id)
         self._access.log("topic", topic_id, "deleted")
 
     def _name_key(self, name: str) -> str:

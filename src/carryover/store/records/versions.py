@@ -12,7 +12,7 @@ from carryover.model.ids import new_id, short_id
 from carryover.model.limits import ENTRY_CHARS, REDACTED_GROWTH
 from carryover.model.records import Entry, Version
 from carryover.store.records.access import Access, Records
-from carryover.store.records.columns import dump, from_micros, load, marks, to_micros
+from carryover.store.records.columns import checksum, dump, from_micros, load, to_micros
 from carryover.store.records.selection import STANDING
 from carryover.store.records.texts import Texts, worded_alike
 from carryover.text.freshness import expiry
@@ -29,6 +29,7 @@ class _Head(NamedTuple):
     entry_key: int
     version_key: int
     text: int
+    number: int
     version: Version
 
 
@@ -79,15 +80,10 @@ class Versions(Records):
             )
         )
 
-    def rewrite(
-        self, entry_id: str, edit: Callable[[Entry], Entry], edit_note: Callable[[str], str | None]
-    ) -> list[int] | None:
-        """For `Erasure.rewrite`. Returns the texts that fell out of use, or None if unchanged."""
+    def edit_in_place(self, entry_id: str, edit: Callable[[Version], Version]) -> list[int] | None:
+        """For erasing and upgrading. Returns the texts now unused, or None if nothing changed."""
         stored = self._select("v.entry = e.key", entry_id)
-        edited = [
-            old._replace(entry=edit(old.entry), note=(old.note and edit_note(old.note)) or None)
-            for *_, old in stored
-        ]
+        edited = [edit(old.version) for old in stored]
         if edited == [old.version for old in stored]:
             return None
         texts: list[int] = []
@@ -100,10 +96,17 @@ class Versions(Records):
                 # Under a new key, since vectors are made in the order of keys.
                 _refuse_bad_length(new.entry)
                 texts.append(self._texts.add(new.entry))
-            self._update("versions", old.version_key, _version_row(new, texts[-1]))
-        latest = _filterable(edited[-1].entry) | {"text": texts[-1]}
+            row = version_row(new, old.entry_key, texts[-1], old.number)
+            self._update("versions", old.version_key, row)
+        latest = entry_row(edited[-1].entry, texts[-1], stored[-1].number)
         self._update("entries", stored[-1].entry_key, latest)
         return sorted({old.text for old in stored}.difference(texts))
+
+    def refresh(self, entry_id: str) -> None:
+        """Copy an entry's fields to its row again, for a column that is new or a rule that is."""
+        if head := self._head(entry_id):
+            row = entry_row(head.version.entry, head.text, head.number)
+            self._update("entries", head.entry_key, row)
 
     def _head(self, entry_id: str) -> _Head | None:
         return next(iter(self._select("v.key = e.version", entry_id)), None)
@@ -111,12 +114,12 @@ class Versions(Records):
     def _select(self, which: str, entry_id: str) -> list[_Head]:
         visible, hidden = self._access.visible("e.project")
         rows = self._rows(
-            f"SELECT e.key, v.key, v.text, {_VERSION_COLUMNS} FROM entries e"
+            f"SELECT e.key, v.key, v.text, v.number, {_VERSION_COLUMNS} FROM entries e"
             f" JOIN versions v ON {which} JOIN texts t ON t.key = v.text"
             f" WHERE e.workspace = ? AND e.id = ? AND {visible} ORDER BY v.key",
             (self._workspace, entry_id, *hidden),
         )
-        return [_Head(row[0], row[1], row[2], _version(*row[3:])) for row in rows]
+        return [_Head(row[0], row[1], row[2], row[3], _version(*row[4:])) for row in rows]
 
     def _write(self, version: Version, head: _Head | None) -> Version:
         version = self._access.scrubber.record(version)
@@ -128,31 +131,28 @@ class Versions(Records):
             _refuse_bad_length(entry)
             text = self._texts.add(entry)
         number = self._access.log("entry", entry.id, version.action)
-        columns = _filterable(entry) | {"text": text, "number": number}
+        columns = entry_row(entry, text, number)
         if head:
             key = head.entry_key
             self._update("entries", key, columns)
-            self._update("versions", head.version_key, {"until": to_micros(version.since)})
+            until = (to_micros(version.since), head.version_key)
+            self._execute("UPDATE versions SET until = ? WHERE key = ?", until)
         else:
-            key = self._insert("entries", {"id": entry.id} | columns)
-        row = _version_row(version, text) | {"entry": key, "number": number}
-        version_key = self._insert("versions", row)
-        self._update("entries", key, {"version": version_key})
+            [(key,)] = self._insert("entries", "RETURNING key", **columns)
+        row = version_row(version, key, text, number)
+        [(version_key,)] = self._insert("versions", "RETURNING key", **row)
+        self._execute("UPDATE entries SET version = ? WHERE key = ?", (version_key, key))
         self._record_derivation(key, entry, before)
         return version
 
     def _record_derivation(self, key: int, entry: Entry, before: Entry | None) -> None:
         # Ties are only ever added: an older version may still hold a dropped source's words.
         if entry.derived_from or (before and before.derived_from):
-            self._execute("UPDATE derivations SET binding = 0 WHERE entry = ?", (key,))
-            for source in entry.derived_from:
+            ties = self._rows("SELECT source FROM derivations WHERE entry = ?", (key,))
+            for source in {*entry.derived_from, *(source for (source,) in ties)}:
                 # What replaces its own source must not be withheld for doing so.
-                self._execute(
-                    "INSERT INTO derivations (workspace, source, entry, binding)"
-                    " VALUES (?, ?, ?, ?) ON CONFLICT (workspace, source, entry)"
-                    " DO UPDATE SET binding = excluded.binding",
-                    (self._workspace, source, key, int(source not in entry.supersedes)),
-                )
+                binding = source in entry.derived_from and source not in entry.supersedes
+                self._put("derivations", source=source, entry=key, binding=int(binding))
             self._withhold([(key, entry.id)])
         if before and before.status != entry.status:
             self._withhold(self._derivatives(entry.id))
@@ -170,7 +170,7 @@ class Versions(Records):
             )
             withheld = int(bool(retired_source))
             if self._rows("SELECT 1 FROM entries WHERE key = ? AND withheld <> ?", (key, withheld)):
-                self._update("entries", key, {"withheld": withheld})
+                self._execute("UPDATE entries SET withheld = ? WHERE key = ?", (withheld, key))
                 self._access.log("entry", entry_id, "withheld" if withheld else "released")
                 pending += self._derivatives(entry_id)
 
@@ -181,13 +181,8 @@ class Versions(Records):
             (self._workspace, entry_id),
         )
 
-    def _insert(self, table: str, columns: dict[str, Any]) -> int:
-        values = [self._workspace, *columns.values()]
-        names = ", ".join(columns)
-        sql = f"INSERT INTO {table} (workspace, {names}) VALUES ({marks(values)}) RETURNING key"
-        return int(self._rows(sql, values)[0][0])
-
-    def _update(self, table: str, key: int, columns: dict[str, Any]) -> None:
+    def _update(self, table: str, key: int, row: dict[str, Any]) -> None:
+        columns = row | {"checksum": checksum({"workspace": self._workspace} | row)}
         changes = ", ".join(f"{name} = ?" for name in columns)
         self._execute(f"UPDATE {table} SET {changes} WHERE key = ?", [*columns.values(), key])
 
@@ -197,12 +192,14 @@ def _refuse_bad_length(entry: Entry) -> None:
         raise InvalidInput(f"An entry's text must have 1 to {ENTRY_CHARS:,} characters.")
 
 
-def _filterable(entry: Entry) -> dict[str, Any]:
+def entry_row(entry: Entry, text: int, number: int) -> dict[str, Any]:
     copied = (
-        "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
+        "id", "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
         "session", "branch", "import_run", "external_id", "importance",
     )  # fmt: skip
     return {name: getattr(entry, name) for name in copied} | {
+        "text": text,
+        "number": number,
         "origin_family": entry.origin.partition(":")[0],
         "fingerprint": fingerprint(entry.content),
         "pinned": int(entry.pinned),
@@ -212,14 +209,18 @@ def _filterable(entry: Entry) -> dict[str, Any]:
         "expires": to_micros(expiry(entry)),
         "verified": int(entry.verified is not None),
         "citing": int(any(source.fingerprint for source in entry.sources)),
+        "about_files": int(bool(entry.paths or entry.sources)),
+        "guarding": int(entry.guard is not None),
         "disputed": int(bool(entry.conflicts_with)),
     }
 
 
-def _version_row(version: Version, text: int) -> dict[str, Any]:
+def version_row(version: Version, entry_key: int, text: int, number: int) -> dict[str, Any]:
     copied = ("id", "parent", "action", "actor", "session", "note")
     return {name: getattr(version, name) for name in copied} | {
+        "entry": entry_key,
         "text": text,
+        "number": number,
         "recorded": to_micros(version.recorded),
         "since": to_micros(version.since),
         "status": version.entry.status,

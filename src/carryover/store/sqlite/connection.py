@@ -47,6 +47,8 @@ class SqliteConnection:
         # A reply that says "saved" must survive a power cut, and deleted text must leave the file.
         try:
             self.execute("PRAGMA synchronous = FULL")
+            # On macOS a plain sync stops at the drive's cache.
+            self.execute("PRAGMA fullfsync = ON")
             self.execute("PRAGMA secure_delete = ON")
         except sqlite3.Error:
             self.raw.close()
@@ -57,6 +59,10 @@ class SqliteConnection:
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self.raw.execute(sql, parameters).fetchall()
+
+    def columns(self, table: str) -> list[str]:
+        described = self.raw.execute(f"SELECT * FROM {table} LIMIT 0").description
+        return [column[0] for column in described]
 
     @contextmanager
     def transaction(self, *, write: bool) -> Iterator[None]:
@@ -75,7 +81,7 @@ class SqliteConnection:
                 self.rows("PRAGMA journal_mode = WAL")
                 return
             except sqlite3.OperationalError as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                if not is_busy(error) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
 
@@ -93,6 +99,10 @@ def translated_errors(path: Path) -> Iterator[None]:
         advice = _ADVICE.get(_code(error), f"failed ({error}). Run `carryover doctor`")
         family, advice = (StoreDamaged, _DAMAGED) if is_damage(error) else (StoreError, advice)
         raise family(f"The store at {path} {advice}. Nothing was changed.") from error
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return _code(error) == sqlite3.SQLITE_BUSY
 
 
 def is_damage(error: sqlite3.Error) -> bool:

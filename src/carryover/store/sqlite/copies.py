@@ -44,6 +44,7 @@ def write_backup(
     """The target is replaced only by a whole copy, in which `damage` finds nothing."""
     with scratch_beside(target) as scratch:
         with closing(sqlite3.connect(scratch)) as copy:
+            copy.execute("PRAGMA fullfsync = ON")
             source.backup(copy)
             # One file, which can be read from a drive that can't be written to.
             copy.execute("PRAGMA journal_mode = DELETE")

@@ -11,7 +11,11 @@ from contextlib import closing
 from pathlib import Path
 
 from carryover.model.errors import StoreError
+from carryover.store.sqlite.backup_folder import files_in, is_set_aside
 from carryover.store.sqlite.connection import SqliteConnection
+from carryover.store.sqlite.copies import discard_unfinished
+
+_Erase = Callable[[SqliteConnection], object]
 
 
 def rewrite(connection: SqliteConnection) -> bool:
@@ -26,8 +30,17 @@ def rewrite(connection: SqliteConnection) -> bool:
         return False
 
 
-def purge_backup(path: Path, wait_ms: int, erase: Callable[[SqliteConnection], None]) -> bool:
-    """Erase in a backup and rewrite it. False if it can't be read or written."""
+def purge_backups(folder: Path, wait_ms: int, erase: _Erase) -> list[str]:
+    """Erase in each backup and rewrite it. Returns the files that can't be read or written."""
+    discard_unfinished(folder)
+    return [
+        str(path)
+        for path in files_in(folder)
+        if is_set_aside(path) or not _purge_backup(path, wait_ms, erase)
+    ]
+
+
+def _purge_backup(path: Path, wait_ms: int, erase: _Erase) -> bool:
     try:
         connection = SqliteConnection(path, wait_ms)
         with closing(connection.raw):

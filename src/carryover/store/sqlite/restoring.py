@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from carryover.model.errors import InvalidInput, StoreDamaged
-from carryover.model.ids import new_id
 from carryover.store.protocol import Carry, Restored
-from carryover.store.records.access import Stamp, create_workspace, find_workspace
+from carryover.store.records.access import Stamp, create_workspace, find_workspace, start_new_epochs
 from carryover.store.sqlite import copies
 from carryover.store.sqlite.backup_folder import salts_of
 from carryover.store.sqlite.connection import SqliteConnection
@@ -63,8 +62,8 @@ class _Copy:
     def prepare(self) -> None:
         """Start new epochs, and see that the keyword index can be erased from."""
         connection = self._connection
+        start_new_epochs(connection)
         for (key,) in connection.rows("SELECT key FROM workspaces"):
-            connection.execute("UPDATE workspaces SET epoch = ? WHERE key = ?", (new_id(), key))
             tx = self._store.transaction_on(connection, key, self._stamp)
             if tx.keywords.is_damaged():
                 with connection.transaction(write=True):

@@ -4,29 +4,31 @@ import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from carryover.model.errors import StoreDamaged, StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
-from carryover.store.migrations import migrate, refuse_if_newer, stored_version
-from carryover.store.protocol import Analyzer, Backup, Carry, Damage, Restored
+from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
+from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Damage, Restored
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
-from carryover.store.records.columns import from_micros
-from carryover.store.sqlite.connection import SqliteConnection, translated_errors
+from carryover.store.sqlite.connection import SqliteConnection, is_busy, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
 from carryover.store.sqlite.mounts import on_network_drive
-from carryover.store.sqlite.purge import purge_backup, rewrite
 from carryover.store.sqlite.schema import MIGRATIONS
 from carryover.store.sqlite.vectors import LoadedVectors, SqliteVectors
 from carryover.store.transaction import Transaction
 
 
 class SqliteStore:
-    def __init__(self, home: Path, analyze: Analyzer, wait_ms: int) -> None:
+    def __init__(
+        self, home: Path, analyze: Analyzer, wait_ms: int, before_upgrade: BeforeUpgrade
+    ) -> None:
         self.path = home / "memory.db"
         self._backups = home / "backups"
         self._analyze = analyze
         self._wait_ms = wait_ms
+        self._before_upgrade = before_upgrade
         # Each with the identity of the file that it opened.
         self._idle: list[tuple[int, SqliteConnection]] = []
         self._vectors = LoadedVectors()
@@ -55,22 +57,16 @@ class SqliteStore:
             yield self.transaction_on(connection, key, Stamp(clock(), actor))
 
     def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
-        from carryover.store.sqlite.backup_folder import LAST_CHANGE, files_in, is_set_aside
-        from carryover.store.sqlite.copies import discard_unfinished
+        from carryover.store.sqlite.purge import purge_backups, rewrite
+        from carryover.store.upgrade import last_change
 
         def erase_in(backup: SqliteConnection) -> None:
-            migrate(backup, MIGRATIONS)
+            self.migrate(backup)
             if key := find_workspace(backup, workspace):
                 # At its own time, by which it is told from newer backups.
-                at = from_micros(backup.rows(LAST_CHANGE)[0][0])
-                erase(self.transaction_on(backup, key, Stamp(at, None)))
+                erase(self.transaction_on(backup, key, Stamp(last_change(backup), None)))
 
-        discard_unfinished(self._backups)
-        left = [
-            str(path)
-            for path in files_in(self._backups)
-            if is_set_aside(path) or not purge_backup(path, self._wait_ms, erase_in)
-        ]
+        left = purge_backups(self._backups, self._wait_ms, erase_in)
         with self._connection() as connection:
             return left if rewrite(connection) else [self.location, *left]
 
@@ -135,7 +131,7 @@ class SqliteStore:
     # Beyond the protocol, for the rest of this engine.
 
     def at(self, home: Path) -> "SqliteStore":
-        return SqliteStore(home, self._analyze, self._wait_ms)
+        return SqliteStore(home, self._analyze, self._wait_ms, lambda texts: None)
 
     @contextmanager
     def new_connection(self) -> Iterator[SqliteConnection]:
@@ -153,6 +149,14 @@ class SqliteStore:
         # The connection that holds the write lock can't be copied from.
         with closing(sqlite3.connect(self.path)) as source:
             write_backup(source, target, damage_to_pages)
+
+    def migrate(self, connection: SqliteConnection) -> bool:
+        """The store or a copy, in the caller's transaction. True if it took out a credential."""
+        if not 0 < (version := migrate(connection, MIGRATIONS)) < MIGRATIONS[-1].version:
+            return False
+        from carryover.store.upgrade import upgrade_rows
+
+        return upgrade_rows(connection, version, partial(self.transaction_on, connection))
 
     def transaction_on(
         self, connection: SqliteConnection, workspace: int, stamp: Stamp | None
@@ -202,12 +206,23 @@ class SqliteStore:
     def _upgrade(self, connection: SqliteConnection) -> None:
         if not on_network_drive(self.path.parent):
             connection.use_write_ahead_log()
-        with connection.transaction(write=True):
-            # Read again under the lock: another process may have just done this.
-            version = _version(connection)
-            if 0 < version < MIGRATIONS[-1].version:
-                self.copy_while_locked(self._backups / f"before-format-{version + 1}.db")
-            migrate(connection, MIGRATIONS)
+        try:
+            with connection.transaction(write=True):
+                # Read again under the lock: another process may have just done this.
+                if 0 < (version := _version(connection)) < MIGRATIONS[-1].version:
+                    self._before_upgrade(connection.rows("SELECT COUNT(*) FROM texts")[0][0])
+                    self.copy_while_locked(self._backups / f"before-format-{version + 1}.db")
+                if not self.migrate(connection):
+                    return
+                from carryover.store.sqlite.purge import purge_backups, rewrite
+
+                # The backups have those credentials too. Before the commit, so no kill skips it.
+                purge_backups(self._backups, self._wait_ms, self.migrate)
+        except sqlite3.OperationalError as error:
+            if is_busy(error) and _version(connection):
+                raise StoreError(UPGRADING) from error
+            raise
+        rewrite(connection)
 
     @staticmethod
     def _create_privately(path: Path) -> None:

@@ -48,9 +48,9 @@ class VectorBlocks(Records):
     def append(self, target: VectorSet, last_text: int, vectors: bytes) -> None:
         for _, last in self._read(target.key, "last_text = ?", target.filled_through):
             if last is not None and len(last) < _FULL_BYTES:
-                self._delete(target.key, target.filled_through)
+                self._drop_block(target.key, target.filled_through)
                 vectors = last + vectors
-        self._insert(target.key, last_text, vectors)
+        self._add_block(target.key, last_text, vectors)
 
     def after(self, source: VectorSet, text: int) -> Iterator[bytes | None]:
         """The blocks that reach past a text, in order, with None for each that is damaged."""
@@ -77,12 +77,12 @@ class VectorBlocks(Records):
                 page := self._read(key, "last_text >= ? ORDER BY 1 LIMIT 1", ordered[position])
             ):
                 [(last_text, vectors)] = page
-                self._delete(key, last_text)
+                self._drop_block(key, last_text)
                 if vectors is None:
                     # Nothing of a damaged block may stay but the sign that it was damaged.
-                    self._insert(key, last_text, b"", checksum=-1)
+                    self._add_block(key, last_text, b"", checksum=-1)
                 else:
-                    self._insert(key, last_text, _without(unwanted, vectors, dimensions))
+                    self._add_block(key, last_text, _without(unwanted, vectors, dimensions))
                 position = bisect_left(ordered, last_text + 1)
 
     def clear(self, keep: str | None) -> None:
@@ -100,14 +100,14 @@ class VectorBlocks(Records):
         )
         return [(last, data if crc32(data) == checksum else None) for last, checksum, data in rows]
 
-    def _insert(self, key: int, last: int, vectors: bytes, checksum: int | None = None) -> None:
+    def _add_block(self, key: int, last: int, vectors: bytes, checksum: int | None = None) -> None:
         self._execute(
             "INSERT INTO vector_blocks (vector_set, last_text, checksum, vectors)"
             " VALUES (?, ?, ?, ?)",
             (key, last, checksum or crc32(vectors), vectors),
         )
 
-    def _delete(self, key: int, last_text: int) -> None:
+    def _drop_block(self, key: int, last_text: int) -> None:
         self._execute(
             "DELETE FROM vector_blocks WHERE vector_set = ? AND last_text = ?", (key, last_text)
         )
