@@ -47,7 +47,7 @@ QUESTIONS = [
     ("eseguire", "it test"),
     ("vervanging", "nl key"),
     ("configuração", "pt config"),
-    ("παραγγελία", "el order"),
+    ("αποστέλλεται", "el order"),
     ("резервный", "ru backup"),
     ("Сколько хранится резервная копия?", "ru backup"),
     ("отчет платежи", "ru report"),

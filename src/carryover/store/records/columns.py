@@ -52,8 +52,8 @@ def load(record_type: type[_Record], column: str, **others: Any) -> _Record:
 
 def checksum(row: Mapping[str, Any]) -> int:
     """Shows a change that leaves a row well formed, such as another letter in a text."""
-    values = [row[name] for name in sorted(row) if name not in _OUTSIDE_CHECKSUM]
-    return crc32(json.dumps(values).encode())
+    columns = {name: row[name] for name in sorted(row) if name not in _OUTSIDE_CHECKSUM}
+    return crc32(json.dumps(columns).encode())
 
 
 def marks(values: Sequence[Any]) -> str:
