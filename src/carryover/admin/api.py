@@ -1,6 +1,7 @@
 """`Memory.admin`. Each method imports its own work, so that a command pays for no other's."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from carryover.entries.context import Context
@@ -54,3 +55,19 @@ class Admin:
     def embed_waiting(self) -> None:
         """Give a vector to every text that can so far be found only by keyword."""
         self._context.catch_up(limit=None)
+
+    def fetch_models(self) -> None:
+        """Download the models that the settings name, unless they are here already."""
+        self._context.searcher.models.fetch(progress=True)
+
+    def upkeep(self) -> AbstractContextManager[None]:
+        """While this is open, vectors are filled in and a backup is made each day."""
+        from carryover.admin.upkeep import upkeep
+
+        return upkeep(self._context)
+
+    def answer_hooks(self) -> AbstractContextManager[None]:
+        """While this is open, the hooks of this machine search with this process's models."""
+        from carryover.hooks.listener import answering_hooks
+
+        return answering_hooks(self._context)

@@ -5,25 +5,24 @@ from datetime import datetime
 from typing import Generic, NamedTuple, TypeVar
 
 from carryover.entries.context import Work
-from carryover.entries.trust import Trust
+from carryover.entries.retrieve import described
+from carryover.model.filters import EntryFilter
+from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
 from carryover.model.records import Entry, Project, Topic
-from carryover.model.retrieved import Staleness
-from carryover.verbs.rows import Rows
+from carryover.model.retrieved import Retrieved
 
-PAGE = 20
-
-_GIT_SECONDS = 0.5
 _Item = TypeVar("_Item")
 
 
 class Card(NamedTuple):
-    entry: Entry
+    found: Retrieved
     topic: Topic | None
     # Only for an entry of another project than the one in view.
     project: Project | None
-    stale: Staleness | None
-    unmerged: bool
-    rivals: list[Entry]
+
+    @property
+    def entry(self) -> Entry:
+        return self.found.entry
 
 
 class Page(NamedTuple, Generic[_Item]):
@@ -31,32 +30,35 @@ class Page(NamedTuple, Generic[_Item]):
     has_more: bool
 
 
-def page_of(items: Sequence[_Item], size: int = PAGE) -> Page[_Item]:
+def page_of(items: Sequence[_Item]) -> Page[_Item]:
     """From one item more than a page holds."""
-    return Page(list(items[:size]), len(items) > size)
+    return Page(list(items[:PAGE_ROWS]), len(items) > PAGE_ROWS)
 
 
-def trust_of(work: Work, as_of: datetime | None = None) -> Trust:
-    return Trust(work, as_of, _GIT_SECONDS)
+def here(work: Work) -> EntryFilter:
+    """Outside any project a person sees them all, and not only what is global."""
+    return work.applying if work.project_id else EntryFilter()
 
 
-def cards(work: Work, entries: Sequence[Entry], trust: Trust | None = None) -> list[Card]:
-    trust = trust or trust_of(work)
-    rows = Rows(work, entries)
+def size_of(work: Work, where: EntryFilter) -> int:
+    return work.tx.entries.count_up_to(where, MOST_COUNTED)
 
-    def card(entry: Entry) -> Card:
-        is_active = entry.status == "active"
-        return Card(
-            entry,
-            rows.filed_under(entry),
-            rows.other_project(entry),
-            trust.staleness(entry) if is_active else None,
-            trust.is_unmerged(entry),
-            trust.conflicts(entry) if is_active else [],
+
+def other_project(work: Work, project: str | None) -> Project | None:
+    return work.tx.projects.get(project) if project and project != work.project_id else None
+
+
+def cards(work: Work, entries: Sequence[Entry], as_of: datetime | None = None) -> list[Card]:
+    return filed(work, described(work, entries, EntryFilter(as_of=as_of)))
+
+
+def filed(work: Work, rows: Sequence[Retrieved]) -> list[Card]:
+    topics = work.tx.topics.by_id(row.entry.topic for row in rows)
+    return [
+        Card(
+            row,
+            topics.get(row.entry.topic or ""),
+            other_project(work, row.entry.project if row.entry.scope == "project" else None),
         )
-
-    return [card(entry) for entry in entries]
-
-
-def card_page(work: Work, entries: Sequence[Entry], trust: Trust | None = None) -> Page[Card]:
-    return Page(cards(work, entries[:PAGE], trust), len(entries) > PAGE)
+        for row in rows
+    ]

@@ -3,12 +3,14 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from carryover.browse.cards import PAGE, Card, cards, trust_of
+from carryover.browse.cards import Card, cards
 from carryover.entries.context import Work
+from carryover.entries.erase import with_derivatives
 from carryover.entries.links import live_links
-from carryover.git.sources import Finding
 from carryover.model.filters import EVERY_ENTRY
-from carryover.model.records import Entry, Session, Source, Version
+from carryover.model.limits import PAGE_ROWS
+from carryover.model.records import Entry, Session, Version
+from carryover.spaces.forget import spaces_holding
 from carryover.text.freshness import Shelf, shelf_of
 
 
@@ -19,29 +21,40 @@ class EntryDetails(NamedTuple):
     shelf: Shelf
     # The newest first.
     versions: list[Version]
-    sources: list[tuple[Source, Finding]]
     session: Session | None
     # Under headings, none of them empty.
     related: dict[str, list[Card]]
 
 
+class Loss(NamedTuple):
+    # The entry itself, and then all that was made from it.
+    entries: list[Card]
+    # The names of the spaces whose members would lose them too.
+    spaces: list[str]
+
+
+def loss_of(work: Work, entry: Entry) -> Loss:
+    entries = with_derivatives(work.tx, [entry])
+    spaces = spaces_holding(work.tx, [entry.id for entry in entries])
+    return Loss(cards(work, entries), [space.name for space in spaces])
+
+
 def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> EntryDetails:
     """With `as_of`, as it stood then, if it existed."""
-    trust = trust_of(work, as_of)
     then = work.tx.entries.first(EVERY_ENTRY._replace(ids=[entry.id], as_of=as_of))
     entry = then or entry
-    [card] = cards(work, [entry], trust)
+    [card] = cards(work, [entry], as_of)
 
     def fetch(*ids: str | None) -> list[Entry]:
-        return work.tx.entries.find(EVERY_ENTRY._replace(ids=[*filter(None, ids)][:PAGE]))
+        return work.tx.entries.find(EVERY_ENTRY._replace(ids=[*filter(None, ids)][:PAGE_ROWS]))
 
     ends = (end for link in live_links(work, [entry.id]) for end in link[:2] if end != entry.id)
     related = {
-        "Conflicts with": card.rivals,
+        "Conflicts with": fetch(*card.found.newer, *card.found.older),
         "Superseded by": fetch(entry.superseded_by),
         "Supersedes": fetch(*entry.supersedes),
         "Derived from": fetch(*entry.derived_from),
-        "Derivatives": work.tx.entries.derived_from(entry.id)[:PAGE],
+        "Derivatives": work.tx.entries.derived_from(entry.id)[:PAGE_ROWS],
         "Linked to": fetch(*ends),
     }
     return EntryDetails(
@@ -49,7 +62,6 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
         then is not None,
         shelf_of(entry),
         work.tx.versions.history(entry.id)[::-1],
-        trust.findings(entry),
         work.tx.sessions.get(entry.session) if entry.session else None,
         {heading: cards(work, found) for heading, found in related.items() if found},
     )

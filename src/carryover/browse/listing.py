@@ -1,24 +1,21 @@
 """Searching, or with no question listing the latest."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from typing import Literal, NamedTuple
+from datetime import timedelta
+from typing import NamedTuple
 
 from carryover.arguments.base import Arguments
-from carryover.arguments.recall import RecallArguments
-from carryover.arguments.types import Choice, Name, When, moment
-from carryover.browse.cards import PAGE, Card, Page, card_page, cards, trust_of
+from carryover.arguments.types import Choice, Name, Query, When, moment
+from carryover.browse.cards import Card, Page, cards, filed, here, page_of
+from carryover.entries import retrieve
 from carryover.entries.context import Work
 from carryover.entries.references import matching_topics, unknown_topic
 from carryover.model.filters import EntryFilter
-from carryover.model.records import KNOWLEDGE, Entry, Kind, Status
-from carryover.model.retrieved import Retrieved
-from carryover.verbs.finding import find
-
-_UNDATED = datetime.min.replace(tzinfo=UTC)
+from carryover.model.limits import PAGE_ROWS
+from carryover.model.records import KNOWLEDGE, Kind, Status
 
 
 class Filters(Arguments):
+    query: Query | None = None
     kind: Choice[Kind] | None = None
     status: Choice[Status] = "active"
     topic: Name | None = None
@@ -26,76 +23,23 @@ class Filters(Arguments):
     as_of: When | None = None
 
 
-class Match(NamedTuple):
-    card: Card
-    strong: bool
-    why: str
+class Listing(NamedTuple):
+    page: Page[Card]
+    by_meaning: bool = False
 
 
-class Answer(NamedTuple):
-    matches: list[Match]
-    has_more: bool
-    keyword_mode: bool
-
-
-def here(work: Work) -> EntryFilter:
-    """Outside any project a person sees them all, and not only what is global."""
-    return work.applying if work.project_id else EntryFilter()
-
-
-def search(work: Work, query: str, filters: Filters, limit: int = PAGE) -> Answer:
-    """Active entries come in the order that an agent would get them."""
-    scope: Literal["project", "all"] = "project" if work.project_id else "all"
+def listing(work: Work, filters: Filters, limit: int, offset: int) -> Listing:
+    """A search gives its first `limit` rows, and the latest come a page at a time."""
     where = _where(work, filters)
-    asked = filters.model_dump(include={"since", "as_of"}) | {"kind": where.kinds}
-    topics = [filters.topic] if filters.topic else []
-    given = RecallArguments.read(
-        asked | {"query": query, "topics": topics, "scope": scope, "limit": limit}
-    )
-    if filters.status == "active":
-        findings = find(work, given)
-        hits: Sequence[Retrieved] = [group.best for group in findings.groups]
-        has_more, keyword_mode = findings.has_more, findings.keyword_mode
+    if filters.query:
+        found = retrieve.search(work, [filters.query], where, limit)
+        return Listing(Page(filed(work, found.rows), found.has_more), found.by_meaning)
+    if where.as_of:
+        saved = where._replace(before=min(where.as_of, work.now) + timedelta(microseconds=1))
+        entries = work.tx.entries.find(saved, "newest", PAGE_ROWS + 1, offset)
     else:
-        found = work.context.searcher.search(
-            work.tx, [given.query], where, limit=limit, effort="fast", now=work.now
-        )
-        hits, has_more, keyword_mode = found.rows, found.has_more, not found.by_meaning
-    shown = cards(work, [hit.entry for hit in hits], trust_of(work, where.as_of))
-    matches = [Match(card, hit.strong, hit.why) for card, hit in zip(shown, hits, strict=True)]
-    return Answer(matches, has_more, keyword_mode)
-
-
-def latest(work: Work, filters: Filters, offset: int = 0) -> Page[Card]:
-    where = _where(work, filters)
-    if where.as_of and where.as_of < work.now:
-        where = where._replace(before=where.as_of + timedelta(microseconds=1))
-    entries = newest(work, where, offset + PAGE + 1)[offset:]
-    return card_page(work, entries, trust_of(work, where.as_of))
-
-
-def newest(work: Work, where: EntryFilter, limit: int) -> list[Entry]:
-    """Asked in parts that are each in an index's order, so that nothing large is sorted."""
-    found: dict[str, Entry] = {}
-    for part in [where] if where.topics else _indexed_parts(where):
-        if len(found) >= limit:
-            # Only what is newer than the last place can still take one.
-            last = _by_age(found)[limit - 1].at
-            part = part._replace(since=max(filter(None, (last, part.since)), default=None))
-        found |= {entry.id: entry for entry in work.tx.entries.find(part, "newest", limit)}
-    return _by_age(found)[:limit]
-
-
-def _indexed_parts(where: EntryFilter) -> list[EntryFilter]:
-    places = [where]
-    if where.with_global:
-        own = where._replace(with_global=False)
-        places = [own, own._replace(project=None, scope="global")]
-    return [place._replace(kinds=[kind]) for place in places for kind in where.kinds or KNOWLEDGE]
-
-
-def _by_age(entries: dict[str, Entry]) -> list[Entry]:
-    return sorted(entries.values(), key=lambda entry: entry.at or _UNDATED, reverse=True)
+        entries = work.tx.entries.latest(where, PAGE_ROWS + 1, offset)
+    return Listing(page_of(cards(work, entries, where.as_of)))
 
 
 def _where(work: Work, filters: Filters) -> EntryFilter:

@@ -3,13 +3,12 @@
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from carryover.arguments.wake import WakeArguments
 from carryover.briefing.wake import briefing
-from carryover.browse.cards import Card, cards
-from carryover.browse.listing import here, newest
-from carryover.browse.topics import TopicCard, hot_topics
+from carryover.browse.cards import Card, cards, here
+from carryover.browse.topics import TopicCard, topics_page
 from carryover.entries.context import Work
 from carryover.model.filters import EVERY_ENTRY
+from carryover.model.limits import BRIEFING_CHARS
 from carryover.model.records import KNOWLEDGE
 
 _WEEKS = 26
@@ -34,10 +33,10 @@ class Overview(NamedTuple):
 def overview(work: Work) -> Overview:
     goals = work.tx.entries.find(here(work)._replace(kinds=["goal"]), "due", _GOALS)
     return Overview(
-        briefing(work, WakeArguments.read({}).budget).text,
-        hot_topics(work)[:_TOPICS],
+        briefing(work, BRIEFING_CHARS).text,
+        [card for card in topics_page(work).items if card.size][:_TOPICS],
         cards(work, goals),
-        cards(work, newest(work, here(work), _LATEST)),
+        cards(work, work.tx.entries.latest(here(work)._replace(kinds=KNOWLEDGE), _LATEST)),
         _weeks(work),
     )
 

@@ -1,26 +1,19 @@
 """What waits for a person's judgement."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, count, islice
+from itertools import chain, count, islice, takewhile
 from typing import NamedTuple
 
-from carryover.browse.cards import (
-    PAGE,
-    Card,
-    Page,
-    card_page,
-    cards,
-    page_of,
-    trust_of,
-)
-from carryover.browse.listing import here
-from carryover.browse.topics import hot_topics
+from carryover.browse.cards import Card, Page, cards, filed, here, page_of
+from carryover.browse.topics import topics_page
 from carryover.entries.conflicts import conflicting_pairs
 from carryover.entries.context import Work
 from carryover.entries.promotion import promotion_candidates, suggested_topic
-from carryover.entries.trust import Trust
+from carryover.entries.retrieve import described
 from carryover.model.filters import EntryFilter, Order
+from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry
+from carryover.model.retrieved import Retrieved
 from carryover.verbs.checkpoint import reported_candidates
 
 _DECLINED = "declined promotions"
@@ -40,22 +33,19 @@ class Promotion(NamedTuple):
 
 
 def review_queue(work: Work) -> Queue:
-    trust = trust_of(work)
-    disputed = _paged(work, here(work)._replace(concern="disputed"), "changed")
-    pairs = page_of(list(islice(conflicting_pairs(work, disputed), PAGE + 1)))
-    captured = work.tx.entries.find(
-        here(work)._replace(concern="captured", roles=[None]), "changed", PAGE + 1
-    )
+    disputed = chain.from_iterable(_pages(work, here(work)._replace(concern="disputed"), "changed"))
+    pairs = islice(conflicting_pairs(work, disputed), PAGE_ROWS + 1)
+    captured = here(work)._replace(concern="captured", roles=[None])
     return Queue(
-        card_page(work, list(islice(_stale(work, trust), PAGE + 1)), trust),
-        Page([cards(work, pair, trust) for pair in pairs.items], pairs.has_more),
-        card_page(work, captured, trust),
+        page_of(filed(work, list(islice(_stale(work), PAGE_ROWS + 1)))),
+        page_of([cards(work, pair) for pair in pairs]),
+        page_of(cards(work, work.tx.entries.find(captured, "changed", PAGE_ROWS + 1))),
     )
 
 
 def promotions(work: Work) -> list[Promotion]:
     """What checkpoints have found, and any equal texts: a search for each lesson takes too long."""
-    topics = [card.topic.id for card in hot_topics(work)]
+    topics = [card.topic.id for card in topics_page(work).items]
     found = chain(_reported(work), promotion_candidates(work, topics, search=False))
     offered, seen = [], set[str]()
     for copies in found:
@@ -63,11 +53,10 @@ def promotions(work: Work) -> list[Promotion]:
         if seen.isdisjoint(ids) and not all(work.tx.state.get(_DECLINED, one) for one in ids):
             offered.append(Promotion(cards(work, copies), suggested_topic(work, copies)))
         seen |= ids
-    return offered[:PAGE]
+    return offered[:PAGE_ROWS]
 
 
-def decline_promotion(work: Work, copies: Sequence[Entry]) -> None:
-    """It is offered again only if the lesson turns up in yet another entry."""
+def decline(work: Work, copies: Sequence[Entry]) -> None:
     for entry in copies:
         work.tx.state.put(_DECLINED, entry.id, True)
 
@@ -80,21 +69,18 @@ def _reported(work: Work) -> Iterator[list[Entry]]:
             yield sorted(copies, key=lambda entry: ids.index(entry.id))
 
 
-def _stale(work: Work, trust: Trust) -> Iterator[Entry]:
+def _stale(work: Work) -> Iterator[Retrieved]:
     """Changed sources come first: those entries are likelier wrong than the merely old."""
-    citing = _paged(work, here(work)._replace(concern="citing"), "changed")
-    expired = _paged(work, here(work)._replace(expired_by=work.now), "expiring")
+    citing = _pages(work, here(work)._replace(concern="citing"), "changed")
+    expired = _pages(work, here(work)._replace(expired_by=work.now), "expiring")
     seen = set()
-    for entry in chain(citing if work.place.root else (), expired):
-        if entry.id not in seen and trust.staleness(entry) and not trust.is_replaced(entry):
-            seen.add(entry.id)
-            yield entry
+    for entries in chain(citing if work.place.root else (), expired):
+        for row in described(work, entries):
+            if row.stale and not row.replaced_by and row.entry.id not in seen:
+                seen.add(row.entry.id)
+                yield row
 
 
-def _paged(work: Work, where: EntryFilter, order: Order) -> Iterator[Entry]:
-    size = 2 * PAGE + 2
-    for offset in count(0, size):
-        entries = work.tx.entries.find(where, order, size, offset)
-        yield from entries
-        if len(entries) < size:
-            return
+def _pages(work: Work, where: EntryFilter, order: Order) -> Iterator[list[Entry]]:
+    size = 2 * PAGE_ROWS + 2
+    return takewhile(bool, (work.tx.entries.find(where, order, size, n) for n in count(0, size)))

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from carryover.browse.cards import PAGE, Card, Page, cards, page_of
-from carryover.browse.topics import MOST_COUNTED
+from carryover.browse.cards import Card, Page, cards, other_project, page_of, size_of
 from carryover.entries.context import Work
 from carryover.injection.record import history_of
 from carryover.injection.why import injected_in
 from carryover.model.errors import NotFound
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import id_prefix
+from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
 from carryover.model.records import KNOWLEDGE, Entry, Project, Session, Topic
 from carryover.model.replies import Reply
 
@@ -34,34 +34,32 @@ class SessionDetails(NamedTuple):
     turns: Page[Entry]
 
 
-def sessions_page(work: Work, offset: int = 0) -> Page[SessionCard]:
-    sessions, has_more = page_of(work.tx.sessions.latest(work.project_id, PAGE + 1, offset))
+def sessions_page(work: Work, offset: int) -> Page[SessionCard]:
+    sessions, has_more = page_of(work.tx.sessions.latest(work.project_id, PAGE_ROWS + 1, offset))
     return Page([_card(work, session) for session in sessions], has_more)
 
 
-def session_details(work: Work, reference: str, offset: int = 0) -> SessionDetails:
-    """`offset` pages through its turns."""
+def session_details(work: Work, reference: str, offset: int) -> SessionDetails:
     prefix = id_prefix(reference)
     session = work.tx.sessions.get(prefix) if prefix else None
     if session is None:
         raise NotFound("No session has this id. It may have been forgotten.")
     own = EVERY_ENTRY._replace(session=session.id)
     saved = work.tx.entries.find(own._replace(kinds=KNOWLEDGE), "written", MOST_COUNTED)
-    turns = work.tx.entries.find(own._replace(kinds=["turn"]), "written", PAGE + 1, offset)
+    turns = work.tx.entries.find(own._replace(kinds=["turn"]), "written", PAGE_ROWS + 1, offset)
     injections = injected_in(work, session.aliases)
     return SessionDetails(_card(work, session), injections, cards(work, saved), page_of(turns))
 
 
 def _card(work: Work, session: Session) -> SessionCard:
     own = EVERY_ENTRY._replace(session=session.id)
-    elsewhere = session.project != work.project_id and session.project
     home = work.context.config.home
     history = (injection for alias in session.aliases for injection in history_of(home, alias))
     return SessionCard(
         session,
-        work.tx.projects.get(elsewhere) if elsewhere else None,
+        other_project(work, session.project),
         work.tx.entries.first(own._replace(kinds=["episode"], statuses=["active"])),
         list(work.tx.topics.by_id(session.topics[:_TOPICS_SHOWN]).values()),
-        work.tx.entries.count_up_to(own._replace(kinds=KNOWLEDGE), MOST_COUNTED),
+        size_of(work, own._replace(kinds=KNOWLEDGE)),
         {reason.entry for injection in history for reason in injection.reasons},
     )

@@ -11,7 +11,7 @@ _MOST_CHANGES = 10_000
 
 
 def undoable(context: Context, change: Callable[[], object]) -> str:
-    """Make a change, and give the ticket that undoes it. Callers of one name must take turns."""
+    """The ticket is the span of the log that the change took."""
     with context.read_everywhere() as work:
         before = work.tx.log.cursor()
     change()
@@ -20,7 +20,6 @@ def undoable(context: Context, change: Callable[[], object]) -> str:
 
 
 def undo(context: Context, ticket: str) -> None:
-    """All of the change, or none of it. An entry that it made is retracted."""
     with context.write_everywhere() as work:
         spans = changed_in(work, _span(work, ticket), context.client)
         if len(undo_entries(work, spans).reverted) < len(spans):

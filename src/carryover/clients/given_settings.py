@@ -5,8 +5,8 @@ import os
 from carryover.clients.connecting import refusing
 from carryover.clients.files import TextFile
 from carryover.clients.toml_document import TomlDocument
-from carryover.search.models.cache import cache_root
 from carryover.system.config import Config
+from carryover.system.model_cache import cache_root
 
 # These are about one run, or about where the file itself is.
 _NOT_KEPT = ("home", "off", "debug")

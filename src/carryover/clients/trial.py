@@ -10,9 +10,8 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 
 from carryover.clients.launcher import Launcher
 from carryover.model.errors import CarryoverError
-from carryover.search.models.cache import cache_root
-from carryover.search.models.catalog import chosen_models
 from carryover.system.config import Config
+from carryover.system.model_cache import cache_root
 
 _MEMORY = "The staging site deploys from the release branch."
 _QUESTION = "Which branch does staging deploy from?"
@@ -62,12 +61,12 @@ async def _call(client: Client, tool: str, **arguments: str) -> dict[str, Any]:
 
 def _model_variables(config: Config) -> dict[str, str]:
     """The user's models and no other setting, so that the trial can't reach the user's data."""
-    choice = chosen_models(config)
     settings = {key: str(config.values[key]) for key in _MODEL_SETTINGS if key in config.values}
     settings["model_cache"] = str(cache_root(config))
-    for key, spec in choice._asdict().items():
-        if spec and spec.folder:
-            settings[key] = str(spec.folder)
+    for key in settings.keys() & {"embedder", "reranker"}:
+        # A model's folder may be relative to the home folder, which the trial doesn't share.
+        if settings[key] and (folder := config.home / Path(settings[key]).expanduser()).is_dir():
+            settings[key] = str(folder)
     return {f"CARRYOVER_{key.upper()}": value for key, value in settings.items()}
 
 

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import Literal
 
 from carryover.entries.context import Work
-from carryover.model.heat import DEAD_STRENGTH, current_strength
+from carryover.model.heat import DEAD_STRENGTH, current_strength, heats
 from carryover.model.ids import short_id
-from carryover.model.records import Link
+from carryover.model.records import Link, Topic
 from carryover.model.replies import Reply, compact
 
 _REPEAT_BONUS = 0.1
@@ -36,6 +36,10 @@ def live_links(work: Work, ids: Sequence[str]) -> list[Link]:
     hidden = ends - work.tx.topics.visible_among(ends)
     live = [link for link in live if hidden.isdisjoint(link[:2])]
     return sorted(live, key=lambda link: -strengths[link])
+
+
+def topic_heats(work: Work, topics: Sequence[Topic]) -> dict[str, float]:
+    return heats(topics, live_links(work, [topic.id for topic in topics]), work.now)
 
 
 def dead_links(work: Work) -> list[Link]:

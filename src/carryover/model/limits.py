@@ -16,3 +16,7 @@ SHORTEST_BRIEFING = 200
 
 # Redaction markers can be longer than what they replace, so stored text may be this much longer.
 REDACTED_GROWTH = 4
+
+# On the web page: the rows of a list, and how far a size is counted.
+PAGE_ROWS = 20
+MOST_COUNTED = 100

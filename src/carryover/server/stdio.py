@@ -7,54 +7,44 @@ from contextlib import contextmanager
 from typing import Any, BinaryIO, cast
 
 import anyio
-from mcp import types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
-from mcp.shared.message import SessionMessage
 
-from carryover.entries.context import Context
 from carryover.hooks.calls import conversation_of
-from carryover.hooks.listener import answering_hooks
-from carryover.memory import Memory, context_of, memory_over
+from carryover.memory import Memory
 from carryover.server.app import Request, build_server
-from carryover.server.lines import ReplyWriter, RequestId, request_lines
-from carryover.server.upkeep import upkeep
+from carryover.server.lines import ReplyWriter, request_lines
 from carryover.tools import Tool, ToolSet
 
 
-def serve(context: Context, tool_sets: Sequence[ToolSet]) -> None:
-    server = build_server(tool_sets, _Connection(context).caller)
-    with upkeep(context), answering_hooks(context):
+def serve(memory: Memory, tool_sets: Sequence[ToolSet]) -> None:
+    server = build_server(tool_sets, _Connection(memory).caller)
+    with memory.admin.upkeep(), memory.admin.answer_hooks():
         anyio.run(_run, server)
 
 
 class _Connection:
     """Remembers from call to call the project that `wake` bound, and the client's session."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
 
     @contextmanager
     def caller(self, request: Request, tool: Tool) -> Iterator[Memory]:
-        if joined := conversation_of(self._context.config.home, request.meta or {}):
-            self._context = self._context._replace(conversation=joined)
+        if joined := conversation_of(self._memory.config.home, request.meta or {}):
+            self._memory = self._memory.for_caller(conversation=joined)
         client = request.session.client_params
-        context = self._context._replace(client=client.client_info.name if client else None)
-        memory = memory_over(context)
+        memory = self._memory.for_caller(client=client.client_info.name if client else None)
+        before = memory.project
         yield memory
-        if (project := context_of(memory).project) != context.project:
-            self._context = self._context._replace(project=project)
+        if memory.project != before:
+            self._memory = self._memory.for_caller(project=memory.project)
 
 
 async def _run(server: Server[Any]) -> None:
-    async def refuse(request_id: RequestId, problem: str) -> None:
-        error = types.ErrorData(code=types.INVALID_REQUEST, message=problem)
-        reply = types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error)
-        await outgoing.send(SessionMessage(reply))
-
     requests, replies = _take_over_standard_streams()
     # The SDK only iterates over the one, and writes to the other.
-    lines = cast("anyio.AsyncFile[str]", request_lines(requests, refuse))
+    lines = cast("anyio.AsyncFile[str]", request_lines(requests))
     writer = cast("anyio.AsyncFile[str]", ReplyWriter(replies))
     async with stdio_server(stdin=lines, stdout=writer) as (incoming, outgoing):
         await server.run(incoming, outgoing, server.create_initialization_options())

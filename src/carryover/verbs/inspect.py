@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 
 from carryover.arguments.inspect import InspectArguments, View
 from carryover.entries.context import Context, Work
-from carryover.entries.links import link_rows, live_links
+from carryover.entries.links import link_rows, live_links, topic_heats
 from carryover.entries.references import find_entry, find_topic
 from carryover.entries.retrieve import described
 from carryover.entries.topic_edits import map_among
 from carryover.model.errors import InvalidArgument
 from carryover.model.filters import EntryFilter
-from carryover.model.heat import heats
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Session, Topic
 from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, instant, size_of
@@ -86,7 +85,7 @@ def _topic(work: Work, given: InspectArguments) -> Reply:
 
 def _topics(work: Work, given: InspectArguments) -> Reply:
     topics = _topics_here(work)
-    heat = _heats(work, topics)
+    heat = topic_heats(work, topics)
     topics.sort(key=lambda topic: -heat[topic.id])
     rows = _topic_rows(work, topics[given.offset : given.offset + given.limit])
     return _page("topics", rows, len(topics), given)
@@ -171,12 +170,8 @@ def _page(
     )
 
 
-def _heats(work: Work, topics: list[Topic]) -> dict[str, float]:
-    return heats(topics, live_links(work, [topic.id for topic in topics]), work.now)
-
-
 def _topic_rows(work: Work, topics: list[Topic]) -> list[Reply]:
-    heat = _heats(work, topics)
+    heat = topic_heats(work, topics)
     sizes = work.tx.entries.count_by("topic", EntryFilter(topics=list(heat)))
     return [
         compact(

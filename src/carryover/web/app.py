@@ -11,7 +11,7 @@ from starlette.responses import Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from carryover.entries.context import Context
+from carryover.memory import Memory
 from carryover.model.errors import CarryoverError, InvalidInput, NotFound, StoreError
 from carryover.model.limits import REQUEST_BYTES
 from carryover.web import actions, pages
@@ -41,10 +41,10 @@ _STATUSES = ((NotFound, 404), (StoreError, 503))
 _MOST_FIELDS = 200
 
 
-def build_app(context: Context) -> Starlette:
+def build_app(memory: Memory) -> Starlette:
     def route(path: str, handler: Handler, method: str) -> Route:
         async def endpoint(request: Request) -> Response:
-            return await run_in_threadpool(_answer, context, handler, request, await _body(request))
+            return await run_in_threadpool(_answer, memory, handler, request, await _body(request))
 
         return Route(path, endpoint, methods=[method])
 
@@ -58,8 +58,8 @@ def build_app(context: Context) -> Starlette:
     )
 
 
-def _answer(context: Context, handler: Handler, request: Request, body: bytes) -> Response:
-    visit = Visit(context, request)
+def _answer(memory: Memory, handler: Handler, request: Request, body: bytes) -> Response:
+    visit = Visit(memory, request)
     try:
         visit.form = _form(body)
         visit.choose_project()

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from carryover.entries.context import Context
+from carryover.memory import Memory
 from carryover.system.ports import listening
 from carryover.web.app import build_app
 from carryover.web.guard import Guard
@@ -14,16 +14,15 @@ from carryover.web.guard import Guard
 _HOST = "127.0.0.1"
 
 
-def serve_page(context: Context, port: int, announce: Callable[[str], None]) -> None:
+def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> None:
     """Port 0 takes any free one. `announce` gets the address once it can be opened."""
-    context = context._replace(client="ui")
-    with context.read():
-        # A store that can't be opened should fail the command, and not each page.
-        token = secrets.token_urlsafe(24)
+    # A store that can't be opened should fail the command, and not each page.
+    memory.browse.projects()
+    token = secrets.token_urlsafe(24)
     with listening(_HOST, port) as listener:
         port = listener.getsockname()[1]
         settings = uvicorn.Config(
-            Guard(build_app(context), token, port),
+            Guard(build_app(memory.for_caller(client="ui")), token, port),
             log_level="error",
             access_log=False,
             server_header=False,

@@ -5,9 +5,8 @@ from typing import get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from carryover.browse.topics import MOST_COUNTED
-from carryover.injection.record import KEPT_DAYS
 from carryover.model.ids import short_id
+from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
 from carryover.model.records import Kind, Status
 from carryover.text.quoting import counted, preview, printable
 
@@ -75,4 +74,4 @@ TEMPLATES.filters |= {
     "short": short_id,
     "size": _size,
 }
-TEMPLATES.globals |= {"KINDS": get_args(Kind), "STATUSES": get_args(Status), "KEPT_DAYS": KEPT_DAYS}
+TEMPLATES.globals |= {"KINDS": get_args(Kind), "STATUSES": get_args(Status), "PAGE_ROWS": PAGE_ROWS}

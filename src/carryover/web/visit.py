@@ -9,7 +9,7 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
-from carryover.entries.context import Context
+from carryover.memory import Memory
 from carryover.model.errors import InvalidArgument, NotFound
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Project
@@ -22,30 +22,39 @@ _PASSING = ("token", "done", "undo")
 
 
 class Visit:
-    def __init__(self, context: Context, request: Request) -> None:
+    def __init__(self, memory: Memory, request: Request) -> None:
         self.request, self.query = request, request.query_params
         self.form = ImmutableMultiDict[str, str]()
         self.projects: list[Project] = []
         self.project: Project | None = None
-        self._outer = context
+        self._outer = memory
 
     def choose_project(self) -> None:
         """The one named in the address, or else the working folder's, or else all of them."""
-        with self._outer.read() as work:
-            self.projects, self.project = work.tx.projects.all(), work.place.stored
+        self.projects, self.project = self._outer.browse.projects()
         if chosen := self.query.get("project"):
             self.project = next((p for p in self.projects if short_id(p.id) == chosen), None)
             if self.project is None and chosen != _ALL:
                 raise NotFound("That project is no longer here. Choose another.")
 
     @property
-    def context(self) -> Context:
-        return self.within(self.project and self.project.id)
+    def memory(self) -> Memory:
+        return self._within(self.project and self.project.id)
 
-    def within(self, project: str | None) -> Context:
+    def at_home_of(self, entry: str) -> Memory:
+        """From within an entry's own project, where its sources and its branch can be judged."""
+        return self._within(self.memory.browse.project_of(entry))
+
+    def _within(self, project: str | None) -> Memory:
         # The home folder is no project.
-        folder = self._outer.folder if project else Path.home()
-        return self._outer._replace(folder=folder, project=project)
+        return self._outer.for_caller(
+            project=project or "", folder=None if project else Path.home()
+        )
+
+    @property
+    def subject(self) -> str:
+        """The id in the address."""
+        return str(self.request.path_params["id"])
 
     @property
     def offset(self) -> int:
@@ -82,4 +91,4 @@ class Visit:
 
     def render(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         page = TEMPLATES.get_template(f"{template}.html")
-        return HTMLResponse(page.render(values, visit=self, now=self._outer.clock()), status)
+        return HTMLResponse(page.render(values, visit=self, now=self._outer.now()), status)

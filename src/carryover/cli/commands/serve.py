@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 
 _HOST, _PORT = "127.0.0.1", 8765
 
@@ -28,7 +28,7 @@ def command(tools: str | None, http: bool, host: str | None, port: int | None) -
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port go with --http.")
     with _without_teardown(), Memory() as memory:
-        usual = ",".join(context_of(memory).config.words("tools")) or "native"
+        usual = ",".join(memory.config.words("tools")) or "native"
         with _without_collecting():
             from carryover.server.stdio import serve
             from carryover.server.tool_sets import load_tool_sets
@@ -37,11 +37,9 @@ def command(tools: str | None, http: bool, host: str | None, port: int | None) -
         if http:
             from carryover.server.http.run import serve_http
 
-            serve_http(
-                context_of(memory), tool_sets, host or _HOST, _PORT if port is None else port
-            )
+            serve_http(memory, tool_sets, host or _HOST, _PORT if port is None else port)
         else:
-            serve(context_of(memory), tool_sets)
+            serve(memory, tool_sets)
 
 
 @contextmanager

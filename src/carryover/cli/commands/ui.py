@@ -6,7 +6,7 @@ import webbrowser
 
 import click
 
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 
 
 @click.command("ui")
@@ -25,4 +25,4 @@ def command(port: int, no_browser: bool) -> None:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
     with Memory() as memory:
-        serve_page(context_of(memory), port, announce)
+        serve_page(memory, port, announce)

@@ -7,7 +7,6 @@ import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import say
-from carryover.injection.record import KEPT_DAYS
 from carryover.memory import Memory
 from carryover.model.replies import Reply
 
@@ -35,7 +34,7 @@ def command(entry: str | None, limit: int, as_json: bool) -> None:
     elif reply["injections"]:
         show("\n\n".join("\n".join(_lines(each)) for each in reply["injections"]), as_json)
     elif entry:
-        say(f"No hook has injected this entry in the last {KEPT_DAYS} days.")
+        say("No hook has injected this entry lately.")
     else:
         say("No hook has injected anything here lately. `carryover doctor` checks them.")
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from carryover.model.digests import sha256_of
 from carryover.search.models.catalog import ModelSpec
-from carryover.system.config import Config
 
 GRAPH = "model.onnx"
 TOKENIZER = "tokenizer.json"
@@ -22,15 +21,6 @@ class Manifest(NamedTuple):
     max_tokens: int
     pooling: str
     checksums: dict[str, int]
-
-
-def cache_root(config: Config) -> Path:
-    if setting := config.get("model_cache", ""):
-        return config.home / Path(setting).expanduser()
-
-    import platformdirs
-
-    return platformdirs.user_cache_path("carryover", appauthor=False) / "models"
 
 
 def cached_folder(root: Path, spec: ModelSpec) -> Path:

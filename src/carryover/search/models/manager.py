@@ -12,6 +12,7 @@ from carryover.search.models import cache
 from carryover.search.models.catalog import ModelSpec, chosen_models
 from carryover.search.models.interfaces import Embedder, Reranker
 from carryover.system.config import Config
+from carryover.system.model_cache import cache_root
 
 IDLE_SECONDS = 600.0
 # How long a model that failed to load is left alone. A missing one is looked for on every use.
@@ -134,7 +135,7 @@ class _Slot(Generic[_Model]):
                 self._model = None
 
     def _place(self, spec: ModelSpec) -> Path:
-        self._folder = self._folder or cache.cached_folder(cache.cache_root(self._config), spec)
+        self._folder = self._folder or cache.cached_folder(cache_root(self._config), spec)
         return self._folder
 
     def _open(self, spec: ModelSpec) -> _Model | None:

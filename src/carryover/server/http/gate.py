@@ -1,6 +1,7 @@
 """What a request must pass before the MCP server sees it: its host, its key, its rate, its size."""
 
 import math
+import re
 import time
 from http import HTTPStatus
 from typing import Any, NamedTuple
@@ -13,22 +14,22 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from carryover.admin.keys import authenticate
-from carryover.entries.context import Context
+from carryover.memory import Memory
 from carryover.model.errors import StoreError
 from carryover.model.ids import new_id
-from carryover.model.limits import NAME_CHARS, REQUEST_BYTES
+from carryover.model.limits import NAME_CHARS, REQUEST_BYTES, REQUEST_VALUES
 from carryover.model.records import Key
 from carryover.server.http.logs import log_event
 from carryover.server.http.origins import host_allowed, origin_allowed
 from carryover.server.http.rate import RateLimit
-from carryover.server.lines import TOO_LARGE, repaired, too_intricate
+from carryover.server.lines import repaired
 
 MCP_PATH = "/mcp"
 HEALTH_PATH = "/healthz"
 PROJECT_HEADER = "carryover-project"
 
 _SESSION_HEADER = b"mcp-session-id"
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class Admitted(NamedTuple):
@@ -42,11 +43,11 @@ class Admitted(NamedTuple):
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, context: Context, host: str) -> None:
-        self._app, self._context = app, context
-        self._hosts = [host.lower(), *map(str.lower, context.config.words("allowed_hosts"))]
-        self._origins = [origin.lower() for origin in context.config.words("allowed_origins")]
-        self._rate = RateLimit(context.config.get("rate_limit", 6_000))
+    def __init__(self, app: ASGIApp, memory: Memory, host: str) -> None:
+        self._app, self._keys = app, memory.keys
+        self._hosts = [host.lower(), *map(str.lower, memory.config.words("allowed_hosts"))]
+        self._origins = [origin.lower() for origin in memory.config.words("allowed_origins")]
+        self._rate = RateLimit(memory.config.get("rate_limit", 6_000))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -111,7 +112,7 @@ class Gate:
 
     async def _find_key(self, secret: str) -> Key | None:
         try:
-            return await anyio.to_thread.run_sync(authenticate, self._context, secret)
+            return await anyio.to_thread.run_sync(self._keys.authenticate, secret)
         except StoreError as error:
             log_event("store unavailable", reason=str(error))
             message = "The store is unavailable. Try again."
@@ -121,10 +122,7 @@ class Gate:
 
     async def _pass_on(self, request: Request, send: Send, admitted: Admitted) -> None:
         """A session's id is ours, not the SDK's: any server can take it, as it holds no state."""
-        text = repaired(await _read_body(request))
-        if problem := too_intricate(text):
-            raise HTTPException(413, problem)
-        body = text.encode()
+        body = repaired(await _read_body(request)).encode()
         pending: list[Message] = [{"type": "http.request", "body": body}]
         dropped = (_SESSION_HEADER, b"content-length")
         headers = [header for header in request.scope["headers"] if header[0] not in dropped]
@@ -155,5 +153,8 @@ async def _read_body(request: Request) -> bytes:
     async for chunk in request.stream():
         body += chunk
         if len(body) > REQUEST_BYTES:
-            raise HTTPException(413, TOO_LARGE)
+            raise HTTPException(413, f"The request is over {REQUEST_BYTES // 2**20} MB. Send less.")
+    # Counted before it is parsed: 8 MB of `[],` would take 500 MB from a server that others share.
+    if body.count(b",") > REQUEST_VALUES and _STRING.sub(b"", body).count(b",") > REQUEST_VALUES:
+        raise HTTPException(413, f"The request has over {REQUEST_VALUES:,} values. Send fewer.")
     return bytes(body)

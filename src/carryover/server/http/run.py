@@ -10,9 +10,7 @@ import uvicorn
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request as HttpRequest
 
-from carryover.admin.keys import list_keys
-from carryover.entries.context import Context
-from carryover.memory import Memory, memory_over
+from carryover.memory import Memory
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import REQUEST_BYTES
 from carryover.server.app import Request, build_server
@@ -24,11 +22,11 @@ from carryover.tools import Tool, ToolSet
 _DRAIN_SECONDS = 20
 
 
-def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: int) -> None:
+def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: int) -> None:
     """Runs until it is told to stop, and then finishes the calls that it has begun."""
-    context = context._replace(folder=None)
-    keys = list_keys(context)
-    app = build_server(tool_sets, partial(_caller, context)).streamable_http_app(
+    memory = memory.for_caller(remote=True)
+    keys = memory.keys.all()
+    app = build_server(tool_sets, partial(_caller, memory)).streamable_http_app(
         streamable_http_path=MCP_PATH,
         stateless_http=True,
         json_response=True,
@@ -37,7 +35,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
     settings = uvicorn.Config(
-        Gate(app, context, host),
+        Gate(app, memory, host),
         log_config=None,
         access_log=False,
         server_header=False,
@@ -48,7 +46,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
         start_logging()
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}{MCP_PATH}"
-        log_event("listening", url=url, store=context.store.location, keys=len(keys))
+        log_event("listening", url=url, store=memory.admin.location, keys=len(keys))
         server = uvicorn.Server(settings)
         # uvicorn raises the signal again once it has stopped, which would end us uncleanly.
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -58,7 +56,7 @@ def serve_http(context: Context, tool_sets: Sequence[ToolSet], host: str, port: 
 
 
 @contextmanager
-def _caller(context: Context, request: Request, tool: Tool) -> Iterator[Memory]:
+def _caller(memory: Memory, request: Request, tool: Tool) -> Iterator[Memory]:
     """The workspace comes from the key alone."""
     admitted: Admitted = cast(HttpRequest, request.request).scope["carryover"]
     key = admitted.key
@@ -66,13 +64,11 @@ def _caller(context: Context, request: Request, tool: Tool) -> Iterator[Memory]:
     if key.read_only and not tool.arguments.effects.read_only:
         raise InvalidInput(f"This key is read-only, and {tool.name} writes. Ask for another key.")
     # A client that keeps no session id gets a session a day.
-    conversation = f"http:{key.name}:{admitted.session or context.clock().date()}"
-    yield memory_over(
-        context._replace(
-            workspace=key.workspace,
-            project=admitted.project,
-            conversation=conversation,
-            client=key.name,
-        )
+    conversation = f"http:{key.name}:{admitted.session or memory.now().date()}"
+    yield memory.for_caller(
+        workspace=key.workspace,
+        project=admitted.project,
+        conversation=conversation,
+        client=key.name,
     )
     del admitted.logged["failed"]

@@ -47,10 +47,6 @@ addEventListener("submit", ({ target }) => {
   if (item) sessionStorage.setItem("place", items().indexOf(item));
 });
 
-// On a narrow screen the graph scrolls, and its middle is the place to start.
-const graph = document.querySelector(".graph");
-graph?.scrollTo((graph.scrollWidth - graph.clientWidth) / 2, 0);
-
 const address = new URL(location);
 if (document.querySelector(".queue")) {
   const place = address.searchParams.has("done") ? Number(sessionStorage.getItem("place")) : 0;
