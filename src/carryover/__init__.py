@@ -12,11 +12,11 @@ from carryover.model.errors import (
     ProjectOff,
     StoreError,
 )
+from carryover.model.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from carryover.memory import Memory
 
-__version__ = "0.1.0"
 __all__ = [
     "CarryoverError",
     "InvalidInput",

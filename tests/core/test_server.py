@@ -113,11 +113,8 @@ def test_odd_requests_get_a_reply_and_the_server_goes_on(serve):
     with pytest.raises(ToolFailed, match="limit"):
         server.call("recall", query="x", limit="many")
 
-    too_large = server.request(
-        "tools/call", {"name": "learn", "arguments": {"content": "x" * 2**23}}
-    )
-    assert "8 MB" in too_large["error"]["message"]
-    assert too_large["id"] == 4
+    with pytest.raises(ToolFailed, match="limit of 100,000"):
+        server.call("learn", content="x" * 2**23)
 
     server.call("learn", content="half \ud83d and whole \U0001f680 and \\ud83d")
     call = {"name": "learn", "arguments": {"content": "Łódź Ángel 🚀"}}
@@ -147,14 +144,17 @@ def test_the_server_ends_when_its_client_hangs_up(serve):
 
 
 @pytest.mark.parametrize(
-    ("value", "limit"),
-    [("[" * 5000 + "]" * 5000, "32 levels"), (str([0] * 300_000), "250,000")],
-    ids=["deep", "wide"],
+    ("value", "problem"),
+    [
+        ("[" * 150 + "]" * 150, "tags"),
+        ("[" * 5000 + "]" * 5000, "Parse error"),
+        (str([0] * 300_000), "limit of 200"),
+    ],
+    ids=["deep", "too deep to parse", "wide"],
 )
-def test_a_request_too_intricate_to_parse_is_refused_by_its_id(serve, value, limit):
+def test_an_intricate_request_is_refused_and_the_server_goes_on(serve, value, problem):
     server = serve()
     params = f'{{"name": "learn", "arguments": {{"content": "x", "tags": {value}}}}}'
     server.send(f'{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":9}}'.encode())
-    refusal = server.receive()
-    assert (refusal["id"], limit in refusal["error"]["message"]) == (9, True)
+    assert problem in str(server.receive())
     assert server.call("learn", content='\\"[{' * 1000)["action"] == "created"

@@ -81,6 +81,8 @@ def test_size_and_rate_are_limited_for_each_key(new_key, serve_http, monkeypatch
     busy_key, other_key, server = new_key("busy"), new_key("other"), serve_http()
     busy = server.client(busy_key)
     assert server.send("x" * (2**23 + 1), busy.headers).status == 413
+    many = server.client(other_key)
+    assert server.send(str([[]] * 300_000), many.headers).status == 413
     assert server.send("{not json", busy.headers).status == 400
     assert busy.call("learn", content="half \ud83d")["action"] == "created"
     refused = busy.request("tools/list")
@@ -93,7 +95,7 @@ def test_the_log_is_json_without_memory_text_and_stopping_is_clean(new_key, serv
     client = server.client(new_key("ci"))
     client.call("learn", content="zanzibar")
     client.result("recall", query="zanzibar", limit="zanzibar")
-    client.result("zanzibar")
+    assert client.request("tools/call", {"name": "zanzibar"}).body["error"]["code"] == -32602
     server.send('{"zanzibar": 1}', client.headers)
     server.process.terminate()
     assert server.process.wait(60) == 0

@@ -1,21 +1,22 @@
 """Reading arguments leniently, and saying exactly what is wrong with those that can't be read."""
 
 import json
-from collections.abc import Iterator, Mapping
+import reprlib
+from collections.abc import Mapping
 from difflib import get_close_matches
-from itertools import count
 from typing import Any, ClassVar, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from carryover.model.errors import InvalidArgument
-from carryover.model.json_limits import TOO_MANY_VALUES, excess_in
-from carryover.model.limits import NESTING, REQUEST_VALUES
 from carryover.text.quoting import preview
 from carryover.text.scrubbing import Scrubber, valid_text
 
 _ERRORS_SHOWN = 3
+_QUOTING = reprlib.Repr()
+# Long enough that a credential is seen whole, and taken out, before the text is cut.
+_QUOTING.maxstring = 10_000
 _PROBLEMS = {
     "missing": "is required",
     "string_too_short": "is empty. Give it some text",
@@ -53,7 +54,7 @@ class Arguments(BaseModel):
     @classmethod
     def read(cls, given: Any) -> Self:
         try:
-            return cls.model_validate(_storable(given, NESTING, count()))
+            return cls.model_validate(given)
         except ValidationError as error:
             problems = [_explain(detail) for detail in error.errors()[:_ERRORS_SHOWN]]
             raise InvalidArgument(" ".join(problems)) from None
@@ -67,46 +68,32 @@ class Arguments(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for name in given:
             if name not in known:
-                nearest = get_close_matches(name[:100].lower(), known, n=1)
+                nearest = get_close_matches(str(name)[:100].lower(), known, n=1)
                 advice = f"Did you mean {nearest[0]}?" if nearest else f"Use: {', '.join(known)}"
                 raise ValueError(f"Unknown argument {shown(name)}. {advice}")
-        return {name: value for name, value in given.items() if value is not None}
+        return {name: _plain(value) for name, value in given.items() if value is not None}
 
 
 def from_json(value: Any) -> Any:
     """The array or object that a client wrapped in a string; any other value as it is."""
     if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
         return value
-    if excess_in(value) == TOO_MANY_VALUES:
-        raise ValueError(TOO_MANY_VALUES)
     try:
-        decoded = json.loads(value)
+        return _plain(json.loads(value))
     except (ValueError, RecursionError):
         return value
-    return _storable(decoded, NESTING, count())
 
 
 def shown(value: Any) -> str:
     """A caller's value, short and safe enough to quote in an error."""
-    return preview(Scrubber().text(repr(value)[:10_000]), 60)
+    return preview(Scrubber().text(_QUOTING.repr(value)), 60)
 
 
-def _storable(value: Any, depth: int, seen: Iterator[int], name: str = "The call") -> Any:
-    if next(seen) > REQUEST_VALUES:
-        raise InvalidArgument(f"{preview(name, 60)} {TOO_MANY_VALUES}")
-    if isinstance(value, str):
-        return valid_text(value)
-    if not isinstance(value, Mapping | list | tuple):
-        return value
-    if depth == 0:
-        raise InvalidArgument(f"The arguments are nested over the limit of {NESTING} levels deep.")
-    if isinstance(value, Mapping):
-        keyed = ((valid_text(str(key)), item) for key, item in value.items())
-        return {
-            key: _storable(item, depth - 1, seen, key if depth == NESTING else name)
-            for key, item in keyed
-        }
-    return [_storable(item, depth - 1, seen, name) for item in value]
+def _plain(value: Any) -> Any:
+    """Pydantic refuses text with half a surrogate pair. Deeper text is mended as it is stored."""
+    if isinstance(value, list | tuple):
+        return [valid_text(item) if isinstance(item, str) else item for item in value]
+    return valid_text(value) if isinstance(value, str) else value
 
 
 def _explain(detail: ErrorDetails) -> str:

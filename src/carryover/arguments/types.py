@@ -5,15 +5,18 @@ import os
 from datetime import date, datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, StringConstraints
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from carryover.arguments.base import from_json
 from carryover.model.errors import InvalidInput
-from carryover.model.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, QUERY_CHARS
+from carryover.model.json_limits import is_storable
+from carryover.model.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, NESTING, QUERY_CHARS
 from carryover.text.dates import parse_time, time_ahead
+from carryover.text.scrubbing import valid_text
 
 _T = TypeVar("_T")
 _REFERENCE_CHARS = 4096
+_NOT_PLAIN = f"should be plain JSON, nested within the limit of {NESTING} levels"
 
 
 def _listed(value: Any) -> Any:
@@ -52,10 +55,16 @@ def _not_blank(text: str) -> str:
     return text
 
 
-def _small(metadata: dict[str, JsonValue]) -> dict[str, JsonValue]:
-    if len(json.dumps(metadata, ensure_ascii=False, allow_nan=False)) > ENTRY_CHARS:
+def _small(metadata: Any) -> Any:
+    try:
+        text = json.dumps(from_json(metadata), ensure_ascii=False, default=dict)
+    except (TypeError, ValueError, RecursionError):
+        raise ValueError(_NOT_PLAIN) from None
+    if len(text) > ENTRY_CHARS:
         raise ValueError(f"is over the limit of {ENTRY_CHARS:,} characters as JSON")
-    return metadata
+    if not is_storable(plain := json.loads(valid_text(text))):
+        raise ValueError(_NOT_PLAIN)
+    return plain
 
 
 def _trimmed(limit: int) -> StringConstraints:
@@ -74,7 +83,7 @@ When = Annotated[Name, BeforeValidator(_written)]
 
 Offset = Annotated[int, Field(ge=0, le=2**31), BeforeValidator(_number)]
 Rating = Annotated[int, Field(ge=1, le=5), BeforeValidator(_number)]
-Object = Annotated[dict[str, JsonValue], BeforeValidator(from_json), AfterValidator(_small)]
+Object = Annotated[dict[str, Any], BeforeValidator(_small)]
 # For an int whose bounds its own Field gives: `Annotated[int, Field(ge=1), NUMBER]`.
 NUMBER = BeforeValidator(_number)
 

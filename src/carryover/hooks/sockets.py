@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
-from carryover import __version__
 from carryover.hooks.events import Event
 from carryover.injection.requests import Answer, Reason, Request
+from carryover.model.version import __version__
 from carryover.system.config import Config
 from carryover.system.hook_files import folder_of, newest_first
 

@@ -17,10 +17,8 @@ from carryover.clients.files import shown
 from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
 from carryover.clients.leftovers import erase, leftovers, own_data
-from carryover.entries.context import system_clock
+from carryover.memory import Memory
 from carryover.model.errors import InvalidInput, ModelUnavailable
-from carryover.search.models import Models
-from carryover.system.config import Config, load_config
 
 
 @click.command("setup")
@@ -43,7 +41,7 @@ def command(
     if purge and (names or not remove):
         raise click.UsageError("--purge goes with --remove, and without --client.")
     clients = [CLIENTS[name]() for name in dict.fromkeys(names)]
-    setup = _Setup(load_config(), yes, dry_run)
+    setup = _Setup(Memory(), yes, dry_run)
     if remove:
         setup.remove(clients or all_clients(), purge)
     else:
@@ -53,17 +51,17 @@ def command(
 
 
 class _Setup:
-    def __init__(self, config: Config, yes: bool, dry_run: bool) -> None:
-        self._config, self._yes, self._dry_run = config, yes, dry_run
+    def __init__(self, memory: Memory, yes: bool, dry_run: bool) -> None:
+        self._memory, self._yes, self._dry_run = memory, yes, dry_run
+        self._config = config = memory.config
         self._launcher = find_launcher(config.home)
-        self._connector = Connector(config.home, self._launcher, system_clock)
+        self._connector = Connector(config.home, self._launcher, memory.now)
         self.failed = False
 
     def install(self, clients: list[Client], with_past: bool) -> None:
-        models = Models(self._config)
         self._keep_settings()
         if not self._dry_run:
-            _fetch(models)
+            _fetch(self._memory)
         if not clients:
             self._show_entry()
         connected = self._change(clients, remove=False)
@@ -178,9 +176,9 @@ class _Setup:
         _list("Next:", steps)
 
 
-def _fetch(models: Models) -> None:
+def _fetch(memory: Memory) -> None:
     try:
-        models.fetch(progress=True)
+        memory.admin.fetch_models()
     except ModelUnavailable as error:
         say(f"Warning: {error} Until then, search is by keyword.")
 
