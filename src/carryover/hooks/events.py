@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Literal, NamedTuple
 
 from carryover.model.errors import InvalidInput
@@ -20,6 +21,10 @@ _INJECTING = {
     "vscode": ("sessionstart", "subagentstart", "posttooluse"),
 }
 CLIENTS = tuple(_INJECTING)
+_SHOW_MESSAGES = ("claude", "codex", "gemini")
+# What the transcripts of `claude -p`, its SDK and `codex exec` have near their start.
+_SCRIPT_MARKS = (b'"entrypoint":"sdk', b'"source":"exec"')
+_START_BYTES = 64 * 1024
 
 # Clients differ in the case of a name, and never in what it means.
 _MOMENTS: dict[str, Moment] = {
@@ -84,14 +89,31 @@ class Event(NamedTuple):
         return self.client in ("claude", "codex")
 
     @property
+    def is_scripted(self) -> bool:
+        """Claude Code has no transcript yet at the first prompt, and says so in the environment."""
+        if self.client == "claude" and os.getenv("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+            return True
+        path = os.path.join(self.folder, os.path.expanduser(self.transcript))
+        if not self.has_transcripts or not os.path.isfile(path):
+            return False
+        with suppress(OSError), open(path, "rb") as file:
+            start = file.read(_START_BYTES).replace(b'": "', b'":"')
+            return any(mark in start for mark in _SCRIPT_MARKS)
+        return False
+
+    @property
     def can_inject(self) -> bool:
         return self.name.lower() in _INJECTING[self.client]
 
-    def output(self, context: str) -> dict[str, Any]:
-        """In this client's shape. One key too many fails a hook in Codex."""
+    def output(self, context: str, message: str = "") -> dict[str, Any]:
+        """In this client's shape, with a message for the user. A key too many fails in Codex."""
+        shown = {"systemMessage": message} if message and self.client in _SHOW_MESSAGES else {}
+        if not context:
+            return shown
         if self.client == "cursor":
             return {"additional_context": context}
-        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": context}}
+        specific = {"hookEventName": self.name, "additionalContext": context}
+        return {"hookSpecificOutput": specific, **shown}
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds text."""

@@ -68,11 +68,14 @@ class Hook:
         except StoreError as error:
             self._give_notice(error)
             raise
+        if output := self.event.output(answer.text, answer.message):
+            self.reply(output)
         if answer.text:
-            self.reply(self.event.output(answer.text))
             count = len(answer.reasons)
             self.note("injected", f"{count} {'entry' if count == 1 else 'entries'}")
             self.record(request.kind, answer)
+        if request.is_first and answer.is_task:
+            self.record("task", Answer())
 
     def reply(self, output: object) -> None:
         """At most once in a run. It is in ASCII, which every pipe's encoding leaves alone."""

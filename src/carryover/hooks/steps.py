@@ -7,18 +7,10 @@ from collections.abc import Callable, Sequence
 
 from carryover.hooks.events import Moment
 from carryover.hooks.hook import Hook, failure
-from carryover.injection.record import drop_old_histories, standing
-from carryover.injection.requests import Answer, Request
-
-# The start and the end of a long prompt are where its request is. The middle is pasted.
-_END_CHARS = 500
-_LEFT_OUT = (
-    ("<private>", "</private>"),
-    ("<carryover-", "</carryover-"),
-    ("<system-reminder>", "</system-reminder>"),
-    ("<task-notification>", "</task-notification>"),
-    ("<hook_context>", "</hook_context>"),
-)
+from carryover.injection.record import drop_old_histories, has_task, standing
+from carryover.injection.requests import Answer, Request, question_in
+from carryover.text.private import without_private
+from carryover.text.typed import as_typed
 
 
 def take_steps(hook: Hook) -> None:
@@ -66,19 +58,17 @@ def _brief(hook: Hook) -> None:
 
 
 def _answer_prompt(hook: Hook) -> None:
-    question = _question_in(hook.event.text("prompt"))
-    hook.inject(Request("prompt", question, standing=standing(hook.history)))
-
-
-def _question_in(prompt: str) -> str:
-    for opening, closing in _LEFT_OUT:
-        first, *rest = prompt.split(opening)
-        after = (part[part.find(closing) :].partition(">")[2] for part in rest if closing in part)
-        prompt = " ".join([first, *after])
-    prompt = prompt.strip()
-    if len(prompt) > 2 * _END_CHARS:
-        return f"{prompt[:_END_CHARS]}\n{prompt[-_END_CHARS:]}"
-    return prompt
+    event, history = hook.event, hook.history
+    typed = as_typed(event.text("prompt"))
+    public = without_private(typed)
+    request = Request(
+        "prompt",
+        question_in(public.strip()),
+        standing=standing(history),
+        is_first=not has_task(history),
+        may_remind=public == typed and not event.agent and not event.is_scripted,
+    )
+    hook.inject(request)
 
 
 def _note_call(hook: Hook) -> None:

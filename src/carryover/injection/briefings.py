@@ -21,7 +21,7 @@ def answer(work: Work, request: Request) -> Answer:
 
     def skip(entry: Entry) -> bool:
         is_beside_the_point = is_subagent and entry.kind in _SESSIONS_OWN and not entry.pinned
-        return is_beside_the_point or instructions.say(entry.content)
+        return is_beside_the_point or instructions.say(entry)
 
     budget = _SUBAGENT_CHARS if is_subagent else _session_budget(work)
     made = briefing(work, budget, skip=skip)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from carryover.entries import retrieve
 from carryover.entries.context import Work
+from carryover.injection.identifiers import is_about_another
 from carryover.injection.lines import GIT_SECONDS, block, reason_for, stated
 from carryover.injection.requests import Answer, Request
 from carryover.model.retrieved import Retrieved
@@ -62,7 +63,7 @@ def _is_about(hit: Retrieved, line: str) -> bool:
     missing = [word for word in words if word.whole not in held and not held.issuperset(word.parts)]
     telling = _telling(words)
     shared = [word for word in telling if word not in missing]
-    if not shared or _names_another(text, line):
+    if not shared or _names_another(text, line) or is_about_another(text, line):
         return False
     if entry.kind != "error":
         least = max(_TELLING_WORDS, _SHARE_IN_OTHER_KINDS * len(telling))

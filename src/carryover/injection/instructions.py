@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from carryover.entries.context import Work
+from carryover.model.records import Entry
 from carryover.text.decoding import as_text
 
 # Of each client: the files that it reads in a folder, and the user's own under its settings.
@@ -33,11 +34,12 @@ class Instructions:
         self._client, self._folder = work.context.client or "", work.context.folder
         self._root, self._client_folder = work.place.root, client_folder
 
-    def say(self, text: str) -> bool:
-        """Whether they have each of the text's sentences, as it is or only reworded."""
+    def say(self, entry: Entry) -> bool:
+        """Whether they have each of the entry's sentences, as it is or only reworded."""
         if not self._sentences:
             return False
-        sentences = _sentences(text)
+        # A piece of an imported document has its headings in front.
+        sentences = _sentences(entry.content[entry.metadata.get("context_chars", 0) :])
         return bool(sentences) and all(map(self._have, sentences.items()))
 
     def _have(self, sentence: tuple[_Words, str]) -> bool:

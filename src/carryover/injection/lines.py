@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from carryover.injection.requests import Cause, Reason, mark_of
 from carryover.model.ids import short_id
+from carryover.model.replies import day
 from carryover.model.retrieved import Retrieved
 from carryover.search.text import index_terms
 from carryover.text.quoting import preview, quoted
@@ -38,10 +39,12 @@ def reason_for(row: Retrieved, cause: Cause, terms: set[str], by_meaning: bool) 
 
 def _labels(row: Retrieved) -> Iterator[str]:
     entry = row.entry
-    yield f"{entry.last_said:%Y-%m-%d}" if entry.last_said else "undated"
-    if entry.origin not in ("own", "consolidated"):
+    yield day(entry.last_said) or "undated"
+    if entry.origin not in ("own", "consolidated", "distilled") and entry.kind != "episode":
         yield quoted(entry.origin)
-    if entry.by:
+    if entry.by == "assistant":
+        yield "an agent's finding"
+    elif entry.by:
         yield f"by {quoted(preview(entry.by, _AUTHOR_CHARS))}"
     if entry.temporal == "historical":
         yield "a record of the past"

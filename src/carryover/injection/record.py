@@ -12,8 +12,8 @@ from carryover.system.hook_files import append, expire, file_name, folder_of, ne
 
 KEPT_DAYS = 30
 
-# `reset` marks where a context was emptied, and `notice` that the store's failure was reported.
-Mark = Literal["reset", "notice"]
+# That a context was emptied, that a prompt set its task, that the store's failure was reported.
+Mark = Literal["reset", "task", "notice"]
 
 
 class Injection(NamedTuple):
@@ -55,6 +55,12 @@ def in_context(history: Sequence[Injection], agent: str) -> tuple[list[str], flo
     if not resets:
         return list(_uncorrected(own)), 0
     return list(_uncorrected(own[resets[-1] :])), own[resets[-1]].at.timestamp()
+
+
+def has_task(history: Sequence[Injection]) -> bool:
+    """Whether a prompt has set one since the context was last emptied."""
+    marks = [injection.kind for injection in history if injection.kind in ("reset", "task")]
+    return marks[-1:] == ["task"]
 
 
 def standing(history: Sequence[Injection]) -> list[tuple[str, int]]:

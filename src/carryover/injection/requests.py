@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 Kind = Literal["start", "subagent", "prompt", "failure"]
 Cause = Literal["briefing", "match", "rule", "fix", "correction", "replacement"]
 
+_END_CHARS = 500
+
 
 class Request(NamedTuple):
     kind: Kind
@@ -23,6 +25,10 @@ class Request(NamedTuple):
     since: float = 0
     # Where the client keeps the user's own instruction file, if not in the usual place.
     client_folder: str = ""
+    # Of a prompt: whether no other has set a task in this context.
+    is_first: bool = False
+    # Whether a person typed it, with nothing private in it, so that it may be saved.
+    may_remind: bool = False
 
 
 class Reason(NamedTuple):
@@ -42,6 +48,10 @@ class Answer(NamedTuple):
     text: str = ""
     reasons: Sequence[Reason] = ()
     project: str | None = None
+    # Whether the prompt had a subject, unlike "hi" or "go on".
+    is_task: bool = False
+    # A line for the user, which the agent doesn't get.
+    message: str = ""
 
 
 def answer_to(context: "Context", request: Request) -> Answer:
@@ -57,6 +67,12 @@ def answer_to(context: "Context", request: Request) -> Answer:
         if work.place.mode == "off":
             return Answer()
         return answer(work, request)._replace(project=work.project_id)
+
+
+def question_in(typed: str) -> str:
+    """The start and the end of a long prompt are where its request is. The middle is pasted."""
+    is_long = len(typed) > 2 * _END_CHARS
+    return f"{typed[:_END_CHARS]}\n{typed[-_END_CHARS:]}" if is_long else typed
 
 
 def mark_of(text: str) -> int:

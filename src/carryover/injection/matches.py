@@ -1,0 +1,132 @@
+"""The memories and earlier sessions that bear on a prompt."""
+
+import re
+
+from carryover.entries import retrieve
+from carryover.entries.context import Work
+from carryover.injection.identifiers import is_about_another
+from carryover.injection.lines import GIT_SECONDS, reason_for
+from carryover.injection.requests import Reason, Request
+from carryover.model.filters import EntryFilter
+from carryover.model.records import KNOWLEDGE, Entry
+from carryover.model.retrieved import Retrieved
+from carryover.search.text import index_terms, query_terms, query_words
+
+Match = tuple[Retrieved, Reason]
+
+_CONSIDERED, _SESSIONS_CONSIDERED = 10, 3
+# Nobody asked for this search, so a wrong answer costs more than in a recall.
+_SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.7, 0.6
+# Of the best hit's score.
+_OUTSHONE_BELOW = 0.75
+# These lean on something said before, which the agent won't have.
+_DANGLING = (
+    r"(?:it|they|he|she|ditto|likewise|same (?:as|for|here)|(?:as|see) above"
+    r"|(?:this|that|these|those) (?:one|is|was|are|were|has|have|did|does|will|should|fix\w*))\b"
+)
+# Any request may have these. In a small store they are rare, and two would pass for a subject.
+_EVERYDAY_WORDS = """
+    able actually add added adding already always another anyone around ask asked asking away bad
+    best better big bit change changed changes changing check code come create currently different
+    double easy else enough even ever every everything explain far fast few find first fix fixed
+    fixing get gets getting give go going good got happen happens help here idea ideas implement
+    instead keep kind know last least less let like little long longer look looks lot lots make
+    makes making many may maybe mean means mind must near need needed needs never new next now
+    often old once one ones only out over own part per pretty probably put quick quickly quite
+    rather ready real really right same say says second see seem seems show shows simple simply
+    since small someone start still sure take takes taking tell thing things think three time today
+    together try trying two until up use used uses using want wanted wants way well whether
+    without work working works write writing written wrong yet
+"""
+_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
+
+
+def memories_for(work: Work, request: Request) -> list[Match]:
+    """The project's own first. Rules come after the best match, which they mustn't crowd out."""
+    where = work.applying._replace(kinds=KNOWLEDGE, roles=[None, "bullet"])
+    found = _bullets_first(_search(work, request, where, _CONSIDERED))
+    matches = [match for match in found if _stands_alone(match[0].entry)]
+    ranked = [*matches[:1], *_rules(work, request.text), *matches[1:]]
+    return sorted(ranked, key=lambda each: (each[0].unmerged, each[0].entry.scope == "global"))
+
+
+def sessions_for(work: Work, request: Request) -> list[Match]:
+    """Only this project's: a conversation that was held outside any project is stored as global."""
+    where = work.applying._replace(kinds=["episode"], with_global=False)
+    if not work.tx.entries.count_up_to(where, 1):
+        return []
+    return _search(work, request, where, _SESSIONS_CONSIDERED)
+
+
+def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> list[Match]:
+    prompt, has_model = request.text, work.context.searcher.models.embedder()
+    question = prompt if has_model else _without_everyday_words(prompt)
+    least = _SURE_BY_MEANING if has_model else _SURE_BY_KEYWORD
+    found = retrieve.search(
+        work, [question], where, limit, effort="fast", least=least, git_seconds=GIT_SECONDS
+    )
+    terms = set(query_terms(question))
+    return [
+        (row, reason_for(row, "match", terms, found.by_meaning))
+        for row in found.rows
+        if (found.by_meaning or not _is_outshone(row, found.rows[0], terms))
+        and not is_about_another(row.entry.content, prompt)
+        and not _said_here(work, row.entry, request.since)
+    ]
+
+
+def _without_everyday_words(text: str) -> str:
+    """Unless that leaves one ordinary word or none, which would pass for a whole subject."""
+    rest = " ".join(word for word in text.split() if word.strip(".,;:!?").lower() not in _EVERYDAY)
+    words = query_words(rest)
+    is_telling = len(words) > 1 or any(len(word.parts) > 1 for word in words)
+    return rest if is_telling else text
+
+
+def _is_outshone(hit: Retrieved, best: Retrieved, terms: set[str]) -> bool:
+    """Far weaker than the best, and with no word of the prompt that would be a second subject."""
+    if hit.score >= _OUTSHONE_BELOW * best.score:
+        return False
+    return terms & _terms_of(hit.entry) <= _terms_of(best.entry)
+
+
+def _terms_of(entry: Entry) -> set[str]:
+    return set(index_terms(f"{entry.title or ''} {entry.content}"))
+
+
+def _rules(work: Work, prompt: str) -> list[Match]:
+    if not work.tx.entries.first(work.applying._replace(roles=["persona", "doctrine"]), "written"):
+        return []
+    from carryover.briefing.rules import rules_for_prompt
+
+    rows = retrieve.described(work, rules_for_prompt(work, prompt), git_seconds=GIT_SECONDS)
+    return [(row, reason_for(row, "rule", set(), by_meaning=False)) for row in rows]
+
+
+def _bullets_first(matches: list[Match]) -> list[Match]:
+    """A bullet takes the place of the best entry that it was distilled from."""
+    places = {row.entry.id: place for place, (row, _) in enumerate(matches)}
+
+    def rank(match: Match) -> tuple[int, bool]:
+        entry = match[0].entry
+        ids = (entry.id, *(entry.derived_from if entry.role else ()))
+        return min(places.get(each, len(matches)) for each in ids), not entry.role
+
+    return sorted(matches, key=rank)
+
+
+def _stands_alone(entry: Entry) -> bool:
+    text = entry.content.strip()
+    # A fix that was captured from a failed command means something only beside its error.
+    is_fix = entry.kind == "error" and entry.origin == "captured"
+    if is_fix or text.endswith(("?", "？", ":")):
+        return False
+    return bool(entry.title) or not re.match(_DANGLING, text.lower())
+
+
+def _said_here(work: Work, entry: Entry, since: float) -> bool:
+    """Whether it came from this very conversation, after its context was last emptied."""
+    if not entry.session or not entry.at or entry.at.timestamp() < since:
+        return False
+    session = work.tx.sessions.with_alias(work.project_id, work.context.conversation)
+    return session is not None and session.id == entry.session

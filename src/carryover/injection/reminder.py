@@ -1,0 +1,86 @@
+"""The one line that asks the agent to save what a prompt may hold. The agent is the judge."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+from carryover.entries import retrieve
+from carryover.entries.context import Work
+from carryover.model.errors import ModelUnavailable
+from carryover.model.records import Entry
+from carryover.model.replies import day
+from carryover.search.text import query_terms
+
+_LASTING = (
+    "If this message states a rule, preference, decision or fact that will matter in later "
+    "sessions, save it with Carryover's `learn`. If not, ignore this."
+)
+_REPEATED = (
+    "The user said much the same in an earlier session ({}). If it is a lasting rule, preference "
+    "or fact, save it with Carryover's `learn`."
+)
+# For when the detector's model isn't at hand.
+_CUES = (
+    " always ", " never ", " from now on ", " going forward ", " in future ", " in the future ",
+    " next time ", " every time ", " whenever ", " by default ", " remember ", " keep in mind ",
+    " prefer", " rather than ", " instead ", " don t ", " dont ", " do not ", " we should",
+    " shouldn t ", " must ", " we use ", " decided ", " make sure ", " i told you ", " convention",
+)  # fmt: skip
+_TURNS_COMPARED = 5
+# Below this cosine two prompts are more often on one subject than saying one thing.
+_SAME_MEANING = 0.8
+_SAME_WORDS, _FEWEST_WORDS = 0.6, 3
+_TURN_CHARS = 2_000
+
+
+def reminder(work: Work, prompt: str) -> str:
+    """Empty for most prompts. One that was said before needs less else in its favour."""
+    chance = _chance_of_lasting(work, prompt)
+    if chance and (earlier := _said_before(work, prompt)):
+        return _REPEATED.format(day(earlier.at) or "undated")
+    return _LASTING if chance == "likely" else ""
+
+
+def _chance_of_lasting(work: Work, prompt: str) -> Literal["likely", "possible"] | None:
+    if embedder := work.context.searcher.models.embedder():
+        from carryover.injection.detector import features_of, shipped
+
+        with suppress(ModelUnavailable):
+            if (features := features_of(embedder, prompt)) is not None:
+                detector = shipped()
+                if (score := detector.score(features)) < detector.possible:
+                    return None
+                return "likely" if score >= detector.likely else "possible"
+    words = " ".join(["", *re.findall(r"\w+", prompt.lower()), ""])
+    return "likely" if any(cue in words for cue in _CUES) else None
+
+
+def _said_before(work: Work, prompt: str) -> Entry | None:
+    turns = work.applying._replace(kinds=["turn"], with_global=False)
+    if not work.tx.entries.count_up_to(turns, 1):
+        return None
+    session = work.tx.sessions.with_alias(work.project_id, work.context.conversation)
+    # Most turns are the agent's, so more are fetched than are compared.
+    found = retrieve.search(
+        work, [prompt], turns, 4 * _TURNS_COMPARED, effort="fast", git_seconds=0
+    )
+    rows = [
+        row
+        for row in found.rows
+        if row.entry.by == "user" and not (session and row.entry.session == session.id)
+    ]
+    ours = _sentences(prompt)
+    for row in rows[:_TURNS_COMPARED]:
+        theirs = _sentences(row.entry.content[row.start :][:_TURN_CHARS])
+        is_reworded = any(_are_alike(one, other) for one in ours for other in theirs)
+        if is_reworded or (row.similarity or 0) >= _SAME_MEANING:
+            return row.entry
+    return None
+
+
+def _sentences(text: str) -> list[set[str]]:
+    return [set(query_terms(sentence)) for sentence in re.split(r"[.!?]\s|[\n。！？]", text)]
+
+
+def _are_alike(one: set[str], other: set[str]) -> bool:
+    return len(one & other) >= max(_FEWEST_WORDS, _SAME_WORDS * (len(one) + len(other)) / 2)
