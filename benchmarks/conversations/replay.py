@@ -30,7 +30,7 @@ from benchmarks.conversations.sessions import (
 )
 from benchmarks.places import ROOT
 from carryover import Memory
-from carryover.entries.context import open_context
+from carryover.entries.context import Context, open_context
 from carryover.hooks.events import read_event
 from carryover.hooks.hook import Hook
 from carryover.hooks.listener import answering_hooks
@@ -56,6 +56,7 @@ class Replay:
         self._git("init", "--initial-branch=main")
         self._git("commit", "--allow-empty", "--message=Start")
         self._branch = "main"
+        self.server: Context | None = None
 
     def memory(self, **settings: Any) -> Memory:
         """The store as an agent in the repository sees it now. The caller closes it."""
@@ -107,6 +108,9 @@ class Replay:
         self.fire("SessionEnd", session, reason="other")
         for part in parts:
             part.ended(self, session)
+        if self.server:
+            # As a server does between calls.
+            self.server.catch_up(limit=None)
 
     def _start(self, session: Session, parts: Sequence[Part], source: str) -> None:
         injected = self.fire("SessionStart", session, source=source)
@@ -173,7 +177,7 @@ def replaying(repository: Repository, *, with_server: bool) -> Iterator[Replay]:
         start = datetime.fromisoformat(began["timestamp"]).timestamp()
         replay = Replay(repository, scratch, stack.enter_context(time_machine.travel(start)))
         if with_server:
-            server = open_context(load_config(replay.home), replay.folder)
+            server = replay.server = open_context(load_config(replay.home), replay.folder)
             stack.callback(server.store.close)
             stack.enter_context(answering_hooks(server))
         yield replay

@@ -72,6 +72,8 @@ class Session(NamedTuple):
 class Repository(NamedTuple):
     name: str
     sessions: list[Session]
+    # That of all the repositories.
+    folder: Path
 
     @property
     def prompts(self) -> dict[str, Prompt]:
@@ -88,7 +90,7 @@ def repositories(folder: Path, wanted: Sequence[str] = ()) -> Iterator[Repositor
     for path in sorted(folder.iterdir()):
         if path.is_dir() and (not wanted or any(w.lower() in path.name.lower() for w in wanted)):
             files = sorted(path.glob("*.jsonl"))
-            yield Repository(path.name, [_session(file, labels, handoffs) for file in files])
+            yield Repository(path.name, [_session(f, labels, handoffs) for f in files], folder)
 
 
 def blocks(record: Record, kind: str) -> list[Record]:

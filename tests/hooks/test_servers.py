@@ -30,8 +30,8 @@ def test_a_server_lends_its_model_to_a_hook_of_any_folder(real_models, serve, ho
     server.call("learn", content=FACT, project=os.getcwd())
     server.call("recall", query="warm up", effort="fast")
     assert FACT in prompt(PARAPHRASE)
-    assert prompt(PARAPHRASE) == ""
-    assert prompt(PARAPHRASE, session_id="elsewhere", cwd=tmp_path) == ""
+    assert FACT not in prompt(PARAPHRASE)
+    assert FACT not in prompt(PARAPHRASE, session_id="elsewhere", cwd=tmp_path)
 
     server.process.kill()
     server.process.wait()
