@@ -22,6 +22,7 @@ class EntryFilter(NamedTuple):
     roles: Sequence[Role | None] | None = None
     # Whole origins (`team:web`) or families of them (`team`).
     origins: Sequence[str] | None = None
+    by: str | None = None
 
     # The entries learned in this project, and with `with_global` every global entry as well.
     project: str | None = None

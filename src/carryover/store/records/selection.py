@@ -89,6 +89,8 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
     for name in _EQUAL_COLUMNS:
         if (value := getattr(where, name)) is not None:
             yield f"e.{name} = ?", [value]
+    if where.by is not None:
+        yield "(SELECT author FROM texts WHERE key = e.text) = ?", [where.by]
     if where.pinned is not None:
         yield f"e.pinned = {int(where.pinned)}", []
     is_active_now = list(where.statuses or ()) == ["active"] and not where.as_of
