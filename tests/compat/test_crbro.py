@@ -4,7 +4,7 @@ from hashlib import sha1
 
 import pytest
 
-from carryover.compat.crbro.naming import slug
+from carryover.compat.crbro.names import slug
 from tests.support.server import ToolFailed
 from tests.support.spaces import new_remote
 

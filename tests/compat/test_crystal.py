@@ -102,7 +102,8 @@ def test_a_large_memory_still_fits_and_says_what_is_left_out(agent, memory):
 
 def test_recall_filters_and_returns_what_was_remembered(agent):
     fields = {"content": "Retry with backoff.", "tags": ["http"], "confidence": 0.9}
-    saved = remember(agent, "lesson", "Retry lesson", "episodic", channel="slack", **fields)
+    fields |= {"valence": -0.5, "arousal": 0.2}
+    saved = remember(agent, "lesson", "Retry lesson", "episodic", **fields)
     remember(agent, "person", "Ana owns retry policy")
 
     def recalled(**options):
@@ -111,10 +112,7 @@ def test_recall_filters_and_returns_what_was_remembered(agent):
     assert len(recalled()) == 2
     assert len(recalled(limit=1)) == 1
     expected = fields | {"memoryId": saved["id"], "store": "episodic", "category": "lesson"}
-    for narrow in (
-        {"mode": "decision"}, {"stores": ["episodic"]}, {"categories": ["lesson"]},
-        {"tags": ["HTTP"]}, {"channel": "slack"},
-    ):  # fmt: skip
+    for narrow in ({"stores": ["episodic"]}, {"categories": ["lesson"]}, {"tags": ["HTTP"]}):
         [row] = recalled(**narrow)
         assert row.items() >= expected.items()
     agent("revise", action="retract", entries=[saved["id"]])

@@ -70,7 +70,8 @@ def test_every_field_of_a_memory_can_be_read_again(agent):
     author = {"agentId": "coder", "modelId": "m-1", "agentRunId": "run-1"}
     [result] = checkpoint(agent, memory, **author)["results"]
 
-    [read] = found(agent, "refunds")
+    read, linked = found(agent, "refunds")
+    assert (linked["memoryId"], linked["relationType"]) == (other, "refines")
     assert read.items() >= (memory | author | {"memoryId": result["memoryId"]}).items()
     assert result["supersededMemoryId"] == old
     archived = [row for row in found(agent, "refunds", includeArchived=True) if "isArchived" in row]

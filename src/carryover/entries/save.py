@@ -3,7 +3,7 @@
 The store redacts whatever it takes, and refuses a project that is off.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
 
@@ -40,6 +40,8 @@ class Draft(NamedTuple):
     related: Sequence[str] = ()
     # Kept in the history of the entries that this one supersedes.
     note: str | None = None
+    # Narrows which entries that say the same it may be folded into.
+    folds_into: Callable[[Entry], bool] | None = None
 
 
 class Saved(NamedTuple):
@@ -173,7 +175,8 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
 
 def _original(work: Work, draft: Draft, others: Iterable[Entry]) -> Entry | None:
     """The entry that a draft only repeats."""
-    for other in duplicates.saying_the_same(work, draft.entry, draft.topic, others):
+    allowed = filter(draft.folds_into, others)
+    for other in duplicates.saying_the_same(work, draft.entry, draft.topic, allowed):
         if duplicates.takes_repeat(work, other, draft.entry) and _stays_ours(work, other, draft):
             return other
     return None

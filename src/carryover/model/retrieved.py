@@ -44,6 +44,8 @@ class Retrieved(NamedTuple):
     why: str = ""
     # Where in a long entry's content the passage that matched begins.
     start: int = 0
+    # The type of the link that led to it from a match, if it isn't one itself.
+    link: str | None = None
 
     @property
     def strong(self) -> bool:

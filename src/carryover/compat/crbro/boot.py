@@ -1,27 +1,21 @@
 """`crbro_boot`."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Name, Reference, Several
-from carryover.briefing.wake import briefing
-from carryover.compat.crbro import binding
-from carryover.compat.crbro.budget import fitted
+from carryover.compat.crbro import lines
+from carryover.compat.crbro.budget import echoed, fitted
 from carryover.compat.crbro.context import active_context, closed_items, open_items
 from carryover.compat.crbro.days import day_logs, log_row
-from carryover.compat.crbro.entries import echoed, origin_of
 from carryover.compat.crbro.neurons import Brain, Neuron
-from carryover.entries.aliasing import add_aliases
-from carryover.entries.context import Work
-from carryover.entries.membership import spaces_of
-from carryover.memory import Memory, context_of
-from carryover.model.errors import InvalidArgument
+from carryover.memory import Memory
+from carryover.model.changes import Change, NameProject
 from carryover.model.ids import short_id
-from carryover.model.replies import Reply, clipped, compact, instant
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, clipped, compact
 from carryover.text.quoting import quoted
+from carryover.text.warnings import warnings_on
 
 _HOT_TOPICS = 10
 _PROJECT_NEURONS = 5
@@ -54,98 +48,99 @@ class BootArguments(Arguments):
     )
 
 
-def boot(memory: Memory, arguments: Mapping[str, Any]) -> Reply:
-    given = BootArguments.read(arguments)
-    project, unknown = _register(memory, given)
-    if project:
+def boot(memory: Memory, given: BootArguments) -> Reply:
+    names = list(filter(None, [given.project, given.project_id]))
+    if given.project_id and memory.for_caller(project=given.project_id).records.caller().is_stored:
+        names.reverse()
+    there = memory.for_caller(project=names[0]) if names else memory
+    unknown = _register(there, names, given)
+    if names:
         # Waking is what binds a project to the connection.
-        memory.wake(project=project)
-    with context_of(memory).read() as work:
-        reply = _overview(work, Brain(work)) | compact(unknown_project_neurons=echoed(unknown))
+        memory.wake(project=names[0])
+    reply = _overview(Brain(memory)) | compact(unknown_project_neurons=echoed(unknown))
     return fitted(reply, "crbro_inspect and crbro_context list the rest.")
 
 
-def _register(memory: Memory, given: BootArguments) -> tuple[str | None, list[str]]:
-    """The project to work in, and the neurons that couldn't be bound to it."""
-    context = context_of(memory)
-    names = list(filter(None, [given.project, given.project_id]))
-    if not (names or given.project_aliases or given.project_neurons is not None):
-        return None, []
-    with context.read(given.project_id) as work:
-        is_known = given.project_id and work.place.stored
-    project = given.project_id if is_known else next(iter(names), None)
-    with context.write(project, even_if_off=True) as work:
-        if work.place.mode == "off":
-            return project, []
-        if work.place.project is None and (given.project_aliases or given.project_neurons):
-            raise InvalidArgument("project is required to bind aliases or neurons to it.")
-        others = [name for name in names if name != project]
-        add_aliases(work, [*others, *given.project_aliases], "project_aliases")
-        if given.project_neurons is None or work.place.project is None:
-            return project, []
-        return project, binding.bind(work, Brain(work), given.project_neurons)
+def _register(memory: Memory, names: list[str], given: BootArguments) -> list[str]:
+    """Returns the neurons that couldn't be bound to the project."""
+    caller, aliases = memory.records.caller(), NameProject([*names[1:], *given.project_aliases])
+    if caller.mode == "off" or not (
+        names or aliases.references or given.project_neurons is not None
+    ):
+        return []
+    if not caller.is_stored:
+        # A binding holds the project's id, which it has only once it is stored.
+        memory.records.write([aliases])
+    brain, changes = Brain(memory), list[Change]([aliases])
+    project = brain.caller.project_id or ""
+    found = {reference: brain.get(reference) for reference in given.project_neurons or ()}
+    wanted = {neuron.id for neuron in found.values() if neuron}
+    for neuron in () if given.project_neurons is None else brain.known:
+        if (neuron.id in wanted) != (project in neuron.projects):
+            changes += neuron.marked(projects=sorted(neuron.projects ^ {project}))
+    memory.records.write(changes)
+    return [reference for reference, neuron in found.items() if neuron is None]
 
 
-def _overview(work: Work, brain: Brain) -> Reply:
-    logs, goals = day_logs(work), work.applying._replace(kinds=["goal"])
+def _overview(brain: Brain) -> Reply:
+    records, logs = brain.records, day_logs(brain)
+    goals = brain.caller.applying._replace(kinds=["goal"])
     protocols = [neuron for neuron in brain.live if neuron.type == "protocol"]
-    rest = briefing(
-        work,
-        _BRIEFING_CHARS,
-        skip=lambda entry: entry.kind in ("goal", "episode"),
-        search_with="crbro_recall",
-    )
+
+    def is_listed(entry: Entry) -> bool:
+        return entry.kind in ("goal", "episode") or lines.is_rule(entry, brain.of(entry))
+
     return {
         "status": "ok" if brain.live or logs else "initialized",
         "memory_discipline": _DISCIPLINE,
         "total_neurons": len(brain.live),
         "total_synapses": len(brain.synapses),
         "total_sessions": len(logs),
-        "hot_topics": [_hot(brain, neuron) for neuron in brain.hottest(brain.live)[:_HOT_TOPICS]],
+        "hot_topics": [_hot(brain, neuron) for neuron in brain.live[:_HOT_TOPICS]],
         "last_session": logs[0].id if logs else None,
-        "recent_sessions": [
-            log_row(work, brain, log, _SUMMARY_CHARS) for log in logs[:_RECENT_DAYS]
-        ],
-        "active_context": active_context(work),
-        "open_items": open_items(work, goals, _OPEN_ITEMS),
-        "open_total": work.tx.entries.count(goals),
-        "recently_closed": closed_items(work, goals, _CLOSED_ITEMS),
+        "recent_sessions": [log_row(brain, log, _SUMMARY_CHARS) for log in logs[:_RECENT_DAYS]],
+        "active_context": active_context(brain),
+        "open_items": open_items(brain, goals, _OPEN_ITEMS),
+        "open_total": records.count(goals),
+        "recently_closed": closed_items(brain, goals, _CLOSED_ITEMS),
         "active_protocols": [{"id": neuron.id, "name": neuron.name} for neuron in protocols],
-        "briefing": rest.text,
+        "briefing": records.briefing(_BRIEFING_CHARS, "crbro_recall", skip=is_listed),
     } | compact(
-        shared_spaces=[{"space": space.name} for space in spaces_of(work.tx)],
-        protocol_enforcement=_protocols(work, protocols),
-        **_project(work, brain),
+        shared_spaces=[{"space": name} for name in records.shared_topics()],
+        protocol_enforcement=_enforcement(brain, protocols),
+        **_project(brain),
     )
 
 
 def _hot(brain: Brain, neuron: Neuron) -> Reply:
-    known_by = {"id": neuron.id, "name": neuron.name, "domain": neuron.domain}
-    return known_by | {"heat": brain.heat(neuron), "last_access": instant(neuron.touched)}
+    row = brain.row(neuron)
+    return {"last_access": row.pop("last_accessed")} | row
 
 
-def _protocols(work: Work, neurons: list[Neuron]) -> str:
-    """Only the user's own lines: a teammate's never become rules by themselves."""
-    where = work.applying._replace(topics=[t for neuron in neurons for t in neuron.topic_ids])
-    entries = work.tx.entries.find(where, "oldest", _PROTOCOL_LINES)
-    text = "\n".join(f"- {quoted(entry.content)}" for entry in entries if not origin_of(entry))
+def _enforcement(brain: Brain, protocols: list[Neuron]) -> str:
+    where = brain.caller.applying._replace(topics=[t for n in protocols for t in n.topic_ids])
+    rows = brain.records.listed(
+        where, "oldest", _PROTOCOL_LINES, lambda entry: lines.is_rule(entry, brain.of(entry))
+    )
+    text = "\n".join(
+        f"- {quoted(row.entry.content)}" + "".join(f" ({each})" for each in warnings_on(row))
+        for row in rows
+    )
     start = clipped(text, _PROTOCOL_CHARS)
-    is_whole = start == text and len(entries) < _PROTOCOL_LINES
+    is_whole = start == text and len(rows) < _PROTOCOL_LINES
     return text if is_whole else f"{start}\n(Cut here: crbro_inspect reads a protocol whole.)"
 
 
-def _project(work: Work, brain: Brain) -> Reply:
-    if work.place.stored is None:
+def _project(brain: Brain) -> Reply:
+    if not brain.caller.is_stored:
         return {}
-    bound = binding.bound(work, brain)
-    neurons = brain.hottest(bound or binding.own(work, brain))
     return {
-        "project_neurons": [_hot(brain, neuron) for neuron in neurons[:_PROJECT_NEURONS]],
+        "project_neurons": [_hot(brain, n) for n in (brain.bound or brain.own)[:_PROJECT_NEURONS]],
         "project_context": {
-            "id": short_id(work.place.stored.id),
-            "neurons": [neuron.id for neuron in bound],
-            "binding": "explicit" if bound else "unbound",
+            "id": short_id(brain.caller.project_id or ""),
+            "neurons": [neuron.id for neuron in brain.bound],
+            "binding": "explicit" if brain.bound else "unbound",
             "hint": "With scope project, crbro_recall searches "
-            + ("these neurons." if bound else "what was learned in this project."),
+            + ("these neurons." if brain.bound else "what was learned in this project."),
         },
     }

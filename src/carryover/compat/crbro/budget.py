@@ -1,40 +1,32 @@
-"""Fitting a reply to the limit the way that crbro does, by saying what was dropped."""
+"""What crbro's replies say in place of what is too long for them."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable
 
 from carryover.model.limits import REPLY_CHARS
-from carryover.model.replies import Reply, size_of
+from carryover.model.replies import Reply, size_of, trim
+from carryover.text.quoting import preview
+from carryover.text.scrubbing import Scrubber
 
 _NOTICE_CHARS = 600
+_ECHOED = 20
+_ECHOED_CHARS = 80
 
 
 def fitted(reply: Reply, how_to_get_more: str) -> Reply:
-    """Drops rows from the end of whichever list is largest."""
-    original, dropped = size_of(reply), 0
+    original = size_of(reply)
     if original <= REPLY_CHARS:
         return reply
-    lists = [(rows, list(map(size_of, rows))) for rows in _lists(reply)]
-    excess = original + _NOTICE_CHARS - REPLY_CHARS
-    while excess > 0 and any(rows for rows, _ in lists):
-        rows, sizes = max(lists, key=lambda each: sum(each[1]))
-        rows.pop()
-        excess -= sizes.pop()
-        dropped += 1
     notice = {
         "reason": "The reply was over its limit.",
+        "entries_dropped": trim(reply, REPLY_CHARS - _NOTICE_CHARS),
         "budget_chars": REPLY_CHARS,
         "original_chars": original,
         "returned_chars": size_of(reply),
-        "entries_dropped": dropped,
         "how_to_get_more": how_to_get_more,
     }
     return reply | {"truncated": notice}
 
 
-def _lists(reply: Reply) -> Iterator[list[Any]]:
-    for value in reply.values():
-        if isinstance(value, list):
-            yield value
-        elif isinstance(value, dict):
-            yield from _lists(value)
+def echoed(texts: Iterable[str]) -> list[str]:
+    """What a caller sent, short and safe enough to send back."""
+    return [preview(Scrubber().text(text), _ECHOED_CHARS) for text in list(texts)[:_ECHOED]]

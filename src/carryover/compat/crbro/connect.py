@@ -5,15 +5,14 @@ from typing import Literal
 from pydantic import Field
 
 from carryover.arguments.base import Arguments
-from carryover.arguments.link import LinkArguments
 from carryover.arguments.types import Choice, Name
 from carryover.compat.crbro.neurons import Brain
-from carryover.compat.declaring import Fraction
-from carryover.entries.context import Context
+from carryover.compat.declare import Fraction
+from carryover.memory import Memory
+from carryover.model.changes import Untie
 from carryover.model.errors import InvalidInput
 from carryover.model.heat import DEAD_STRENGTH
 from carryover.model.replies import Reply, compact
-from carryover.verbs.link import link
 
 _Type = Literal["dependency", "causal", "temporal", "conceptual", "hierarchy", "alternative"]
 
@@ -31,29 +30,24 @@ class ConnectArguments(Arguments):
     context: Name | None = Field(None, description="What ties them.")
 
 
-def connect(context: Context, given: ConnectArguments) -> Reply:
-    with context.read() as work:
-        brain = Brain(work)
-        one, other = brain.find(given.source, "from"), brain.find(given.to, "to")
-        if one.id == other.id:
-            raise InvalidInput("to is the same neuron as from. Give two different ones.")
-        pairs = [[ours, theirs] for ours in one.topic_ids for theirs in other.topic_ids]
-        linked = [pair for pair in pairs if work.tx.links.between(*pair)]
+def connect(memory: Memory, given: ConnectArguments) -> Reply:
+    brain = Brain(memory)
+    one, other = brain.find(given.source, "from"), brain.find(given.to, "to")
+    if one.id == other.id:
+        raise InvalidInput("to is the same neuron as from. Give two different ones.")
+    pairs = [[ours, theirs] for ours in one.topic_ids for theirs in other.topic_ids]
+    links = {frozenset(link[:2]): link for link in brain.records.links()}
+    linked = [pair for pair in pairs if frozenset(pair) in links]
     names = sorted(neuron.id.partition("_")[2] for neuron in (one, other))
     reply = {"synapse_id": f"syn_{'__'.join(names)}"}
     if given.action == "disconnect":
-        for pair in linked:
-            link(context, LinkArguments(topics=pair, remove=True))
+        brain.records.write([Untie(links[frozenset(pair)]) for pair in linked])
         return reply | {"action": "disconnected" if linked else "absent", "removed": bool(linked)}
-    arguments = LinkArguments(
+    done = memory.link(
         topics=(linked or pairs)[0],
         type=given.type or (None if linked else "conceptual"),
         strength=None if given.strength is None else max(given.strength, DEAD_STRENGTH),
         note=given.context,
     )
-    done = link(context, arguments)
-    return reply | compact(
-        action="strengthened" if linked else "created",
-        strength=done["strength"],
-        redacted=done.get("redacted"),
-    )
+    action = "strengthened" if linked else "created"
+    return reply | compact(action=action, strength=done["strength"], redacted=done.get("redacted"))

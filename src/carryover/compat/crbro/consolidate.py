@@ -1,27 +1,22 @@
 """`crbro_consolidate`, which is a checkpoint."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
-from carryover.arguments.checkpoint import CheckpointArguments
 from carryover.arguments.types import Name, Several, Text
-from carryover.compat.crbro.budget import fitted
+from carryover.compat.crbro import lines
+from carryover.compat.crbro.budget import echoed, fitted
 from carryover.compat.crbro.days import log_id
-from carryover.compat.crbro.entries import echoed, origin_of
-from carryover.compat.crbro.neurons import HELD, NO_DOMAIN, Brain, Neuron
-from carryover.entries.context import Context, Work
-from carryover.entries.promotion import repeated_lessons
-from carryover.entries.references import find_entry
+from carryover.compat.crbro.neurons import GENERAL, HELD, Brain, Neuron
+from carryover.memory import Memory
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
 from carryover.text.quoting import preview
 from carryover.text.sameness import content_words, overlap
-from carryover.verbs.checkpoint import checkpoint_in_full
 
 _NEEDS_SUMMARY = 25
 _SUMMARIES_ASKED = 3
@@ -47,71 +42,58 @@ class ConsolidateArguments(Arguments):
     )
 
 
-def consolidate(context: Context, given: ConsolidateArguments) -> Reply:
-    with context.read() as work:
-        brain = Brain(work)
-        found = {reference: brain.get(reference) for reference in given.topics_touched}
-        read = {name: n for name, n in found.items() if n and not brain.is_forgotten(n)}
-    arguments = {
-        "summary": given.summary,
-        "topics_touched": [n.topic_ids[0] for n in read.values()],
-    }
-    done = checkpoint_in_full(context, CheckpointArguments.read(arguments))
-    with context.read() as work:
-        brain, episode = Brain(work), find_entry(work, done["episode_id"], "summary")
-        closed = _closed_by(work, episode)
-        kinds = work.tx.entries.count_by("kind", closed)
-        in_neurons = closed._replace(kinds=HELD)
-        written = brain.holding(work.tx.entries.count_by("topic", in_neurons))
-        ids = {neuron.id for neuron in written}
-        touched = brain.holding(n.topic_ids[0] for n in (*written, *read.values()))
-        reply = {
-            "session_id": log_id(episode),
-            "session_logged": True,
-            "facts_saved": kinds.get("fact", 0),
-            "decisions_saved": kinds.get("decision", 0),
-            "topics_touched": len(written),
-            "topics_logged": [neuron.id for neuron in touched],
-            "topics_unknown": echoed(name for name in found if name not in read),
-            "total_neurons": len(brain.live),
-            "synapses_updated": sum({a.id, b.id} <= ids for (a, b), *_ in brain.synapses),
-            "total_synapses": len(brain.synapses),
-            "redacted": done.get("redacted", []),
-            "summary_chars": len(episode.content),
-            "message": "The session is logged.",
-        } | compact(
-            shared_spaces=done.get("spaces"),
-            promotion_candidates=_candidates(work, brain, touched),
-            missing_summaries=list(_unsummarised(work, touched))[:_SUMMARIES_ASKED],
-        )
+def consolidate(memory: Memory, given: ConsolidateArguments) -> Reply:
+    brain = Brain(memory)
+    found = {reference: brain.get(reference) for reference in given.topics_touched}
+    read = {name: n.topic_ids[0] for name, n in found.items() if n and not brain.is_forgotten(n)}
+    done = memory.checkpoint(given.summary, topics_touched=list(read.values()))
+    brain, episode = Brain(memory), memory.records.entry(done["episode_id"]).entry
+    closed = _closed_by(brain, episode)
+    kinds = brain.records.count_by("kind", closed)
+    written = brain.holding(brain.records.count_by("topic", closed._replace(kinds=HELD)))
+    touched = brain.holding([*(neuron.topic_ids[0] for neuron in written), *read.values()])
+    unsummarised = [n for n in touched if not n.summary and brain.size(n) >= _NEEDS_SUMMARY]
+    reply = {
+        "session_id": log_id(episode),
+        "session_logged": True,
+        "facts_saved": kinds.get("fact", 0),
+        "decisions_saved": kinds.get("decision", 0),
+        "topics_touched": len(written),
+        "topics_logged": [neuron.id for neuron in touched],
+        "topics_unknown": echoed(name for name in found if name not in read),
+        "total_neurons": len(brain.live),
+        "synapses_updated": sum(a in written and b in written for (a, b), *_ in brain.synapses),
+        "total_synapses": len(brain.synapses),
+        "redacted": done.get("redacted", []),
+        "summary_chars": len(episode.content),
+        "message": "The session is logged.",
+    } | compact(
+        shared_spaces=done.get("spaces"),
+        promotion_candidates=_candidates(brain, touched),
+        missing_summaries=[
+            {"neuron_id": n.id, "entries": brain.size(n)} for n in unsummarised[:_SUMMARIES_ASKED]
+        ],
+    )
     return fitted(reply, "crbro_inspect with view=sessions lists the neurons.")
 
 
-def _closed_by(work: Work, episode: Entry) -> EntryFilter:
+def _closed_by(brain: Brain, episode: Entry) -> EntryFilter:
     """What the session wrote between its last summary and this one."""
     session = EntryFilter(session=episode.session, statuses=None)
     earlier = session._replace(kinds=["episode"], roles=[None], before=episode.at)
-    last = work.tx.entries.first(earlier)
-    end = (episode.at or work.now) + timedelta.resolution
-    return session._replace(since=last.at if last else None, before=end)
+    since = next((last.at for last in brain.records.entries(earlier, limit=1)), None)
+    return session._replace(since=since, before=(episode.at or brain.now) + timedelta.resolution)
 
 
-def _unsummarised(work: Work, neurons: list[Neuron]) -> Iterator[Reply]:
-    for neuron in neurons:
-        if not neuron.summary and (size := work.tx.entries.count(neuron.entries)) >= _NEEDS_SUMMARY:
-            yield {"neuron_id": neuron.id, "entries": size}
-
-
-def _candidates(work: Work, brain: Brain, touched: list[Neuron]) -> list[Reply]:
+def _candidates(brain: Brain, touched: list[Neuron]) -> list[Reply]:
     def home_of(entry: Entry) -> str | None:
-        neuron = brain.of(entry.topic)
+        neuron = brain.of(entry)
         return f"{neuron.id} {entry.project}" if neuron.type == "project" else None
 
-    def is_own(entry: Entry) -> bool:
-        return entry.role is None and not origin_of(entry)
-
-    topics = [topic for n in touched if n.type == "project" for topic in n.topic_ids]
-    lessons = repeated_lessons(work, EntryFilter(topics=topics), home_of, is_own)
+    seeds = EntryFilter(topics=[t for n in touched if n.type == "project" for t in n.topic_ids])
+    lessons = brain.records.repeated_lessons(
+        seeds, home_of, lambda entry: entry.role is None and not lines.origin_of(entry)
+    )
     return [_candidate(brain, copies) for copies in lessons]
 
 
@@ -140,7 +122,7 @@ def _target(brain: Brain, lesson: Entry, neurons: list[Neuron]) -> Neuron:
         if neuron.type in ("tech", "process") and set() < content_words(neuron.name) <= words:
             return neuron
     named = (Neuron.called(word.strip(".,:;()")) for word in lesson.content.split())
-    domains = {neuron.domain for neuron in neurons} - {NO_DOMAIN}
+    domains = {neuron.domain for neuron in neurons} - {GENERAL}
     usual = Neuron.called(f"{domains.pop() if len(domains) == 1 else 'Cross-project'} workflow")
     target = next((neuron for neuron in named if neuron.type == "tech"), usual)
     return brain.get(target.name) or target

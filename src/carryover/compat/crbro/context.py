@@ -6,20 +6,16 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Note, Reference, Several, When, deadline
+from carryover.compat.crbro import lines
 from carryover.compat.crbro.budget import fitted
 from carryover.compat.crbro.days import log_id
-from carryover.compat.crbro.entries import origin_of
-from carryover.compat.crbro.neurons import SYSTEM, with_fields
-from carryover.compat.looking import own_fields
-from carryover.entries.amending import annotate_session
-from carryover.entries.context import Context, Work
-from carryover.entries.save import Draft, new_entry, save
-from carryover.entries.statuses import retire
-from carryover.entries.topics import GENERAL
+from carryover.compat.crbro.neurons import GENERAL, Brain, fields_of, with_fields
+from carryover.memory import Memory
+from carryover.model.changes import Change, Revise, ReviseSession, Save, Written
 from carryover.model.errors import InvalidArgument
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import id_prefix, short_id
-from carryover.model.records import Entry
+from carryover.model.records import Entry, Status, Topic
 from carryover.model.replies import Reply, compact, day, instant
 from carryover.text.quoting import preview
 
@@ -53,84 +49,86 @@ class ContextArguments(Arguments):
     clear: bool = Field(False, description="First drop the topics and this project's open items.")
 
 
-def context_(context: Context, given: ContextArguments) -> Reply:
+def context_(memory: Memory, given: ContextArguments) -> Reply:
     if (given.due or given.done_when) and not given.add_pending:
         raise InvalidArgument("due and done_when describe a new item. Give add_pending with them.")
-    closes = given.clear or given.resolve_pending or given.discard_pending
-    writes = bool(closes or given.add_pending or given.set_topics is not None)
-    with (context.write if writes else context.read)(given.project) as work:
-        goals = (EntryFilter() if given.scope == "all" else work.applying)._replace(kinds=["goal"])
-        changes = _change(work, given, goals) if writes else {"resolved": [], "discarded": []}
-        reply = active_context(work) | {
-            "pending_tasks": open_items(work, goals, _OPEN_SHOWN),
-            "open_total": work.tx.entries.count(goals),
-            "recently_closed": closed_items(work, goals, _CLOSED_SHOWN),
-            "written": writes,
-        }
-    context.catch_up()
-    return fitted(reply | changes, "Resolve or discard some items, or search with crbro_recall.")
+    brain = Brain(memory.for_caller(project=given.project) if given.project else memory)
+    goals = EntryFilter() if given.scope == "all" else brain.caller.applying
+    goals = goals._replace(kinds=["goal"])
+    changed = _change(brain, given, goals)
+    reply = active_context(brain) | {
+        "pending_tasks": open_items(brain, goals, _OPEN_SHOWN),
+        "open_total": brain.records.count(goals),
+        "recently_closed": closed_items(brain, goals, _CLOSED_SHOWN),
+    }
+    return fitted(reply | changed, "Resolve or discard some items, or search with crbro_recall.")
 
 
-def active_context(work: Work) -> Reply:
-    sessions = work.tx.sessions.latest(work.project_id, _SESSIONS_READ)
-    kept = (own_fields(session, SYSTEM) for session in sessions)
+def active_context(brain: Brain) -> Reply:
+    kept = map(fields_of, brain.records.sessions(brain.caller.project_id, _SESSIONS_READ))
     latest = max(kept, key=lambda fields: str(fields.get("last_updated", "")), default={})
-    episode = work.tx.entries.first(EntryFilter(kinds=["episode"]))
+    episodes = brain.records.entries(EntryFilter(kinds=["episode"]), limit=1)
     return {
-        "last_session": episode and log_id(episode),
+        "last_session": next(map(log_id, episodes), None),
         "active_topics": latest.get("active_topics", []),
         "last_updated": latest.get("last_updated"),
     }
 
 
-def open_items(work: Work, goals: EntryFilter, limit: int) -> list[Reply]:
-    return [_item(goal) for goal in work.tx.entries.find(goals, "due", limit)]
-
-
-def closed_items(work: Work, goals: EntryFilter, limit: int) -> list[Reply]:
-    closed = work.tx.entries.find(goals._replace(statuses=["done", "retracted"]), "changed", limit)
+def open_items(brain: Brain, goals: EntryFilter, limit: int) -> list[Reply]:
     return [
-        _item(goal) | {"closed": instant(work.tx.versions.history(goal.id)[-1].recorded)}
-        for goal in closed
+        _item(row.entry) | lines.labels(row) for row in brain.records.listed(goals, "due", limit)
     ]
 
 
+def closed_items(brain: Brain, goals: EntryFilter, limit: int) -> list[Reply]:
+    closed = brain.records.entries(goals._replace(statuses=["done", "retracted"]), "changed", limit)
+    history = brain.records.history(closed)
+    return [_item(goal) | {"closed": instant(history[goal.id][-1].recorded)} for goal in closed]
+
+
 def _item(goal: Entry) -> Reply:
-    return compact(
+    return lines.origin_of(goal) | compact(
         id=short_id(goal.id),
         text=preview(goal.content, _TEXT_CHARS),
         added=instant(goal.at),
         project=goal.scope == "project" and goal.project and short_id(goal.project),
         status={"done": "resolved", "retracted": "discarded"}.get(goal.status),
         due=day(goal.due),
-        done_when=own_fields(goal, SYSTEM).get("done_when"),
-        **origin_of(goal),
+        done_when=fields_of(goal).get("done_when"),
     )
 
 
-def _change(work: Work, given: ContextArguments, goals: EntryFilter) -> Reply:
-    session = work.session()
-    own = goals if given.scope == "all" else goals._replace(with_global=False)
-    cleared = _close(work, work.tx.entries.find(own), "retracted") if given.clear else []
+def _change(brain: Brain, given: ContextArguments, goals: EntryFilter) -> Reply:
+    cleared = brain.records.entries(goals._replace(with_global=False)) if given.clear else []
+    resolved = _named(brain, goals, given.resolve_pending)
+    discarded = _named(brain, goals, given.discard_pending)
+    statuses: dict[str, Status] = {goal.id: "done" for goal in resolved}
+    statuses |= {goal.id: "retracted" for goal in (*cleared, *discarded)}
+    changes: list[Change] = [Revise(goal, {"status": status}) for goal, status in statuses.items()]
     if given.clear or given.set_topics is not None:
-        topics = {"active_topics": given.set_topics, "last_updated": work.now.isoformat()}
-        annotate_session(work, session, with_fields(session, **topics).metadata)
-    resolved = _close(work, _named(work, goals, given.resolve_pending), "done")
-    discarded = _close(work, _named(work, goals, given.discard_pending), "retracted")
-    reply: Reply = {"resolved": resolved, "discarded": cleared + discarded}
-    if (given.resolve_pending and not resolved) or (given.discard_pending and not discarded):
-        reply["message"] = "No open item matches. Give its id, or 8 or more characters of it."
+        kept = with_fields(None, active_topics=given.set_topics, last_updated=brain.now.isoformat())
+        changes.append(ReviseSession(kept))
     if given.add_pending:
-        goal = new_entry(
-            work, given.add_pending, "goal", "global" if given.scope == "all" else None
+        goal = Entry("", given.add_pending, "goal", due=deadline(given.due, brain.now))._replace(
+            scope="global" if given.scope == "all" else "project",
+            metadata=with_fields(None, done_when=given.done_when),
         )
-        goal = goal._replace(due=deadline(given.due, work.now), session=session.id)
-        saved = save(work, Draft(with_fields(goal, done_when=given.done_when), GENERAL))
-        reply |= compact(added=_item(saved.entry), redacted=saved.redacted)
-    return reply
+        changes.append(Save(goal, Topic("", GENERAL, brain.now), lambda _: True))
+    written = brain.records.write(changes) if changes else Written([], [], [], [])
+    missed = (given.resolve_pending and not resolved) or (given.discard_pending and not discarded)
+    return {
+        "written": bool(changes),
+        "resolved": [_item(goal) for goal in written.revised if goal.status == "done"],
+        "discarded": [_item(goal) for goal in written.revised if goal.status != "done"],
+    } | compact(
+        added=written.stored and _item(written.stored[0].entry),
+        redacted=written.redacted,
+        message=missed and "No open item matches. Give its id, or 8 or more characters of it.",
+    )
 
 
-def _named(work: Work, goals: EntryFilter, reference: str | None) -> list[Entry]:
+def _named(brain: Brain, goals: EntryFilter, reference: str | None) -> list[Entry]:
     if not reference:
         return []
     prefix, excerpt = id_prefix(reference), reference.casefold()
@@ -140,8 +138,4 @@ def _named(work: Work, goals: EntryFilter, reference: str | None) -> list[Entry]
         has_text = excerpt in text if len(excerpt) >= _SHORTEST_EXCERPT else excerpt == text
         return has_text or bool(prefix and goal.id.startswith(prefix))
 
-    return list(filter(is_meant, work.tx.entries.stream(goals)))
-
-
-def _close(work: Work, goals: list[Entry], status: Literal["done", "retracted"]) -> list[Reply]:
-    return [_item(goal) for goal in retire(work, goals, status)]
+    return list(filter(is_meant, brain.records.entries(goals)))

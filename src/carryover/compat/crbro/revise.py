@@ -6,18 +6,16 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Note, Reference, Several
-from carryover.compat.crbro.entries import Lines, move, to_change
-from carryover.compat.crbro.neurons import NO_DOMAIN, Brain, Neuron, with_fields
-from carryover.compat.crbro.shared import refuse_if_shared, shared_warning
-from carryover.entries.context import Context, Work
-from carryover.entries.links import tie_topics
-from carryover.entries.namesakes import edit_each
-from carryover.entries.statuses import Verdict, judge
+from carryover.compat.crbro import lines
+from carryover.compat.crbro.neurons import GENERAL, Brain, Neuron, with_fields
+from carryover.memory import Memory
+from carryover.model.changes import Change, Revise, ReviseTopic, Tie, TopicDetails, Verdict
 from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.ids import short_id
-from carryover.model.records import Entry, Topic
+from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
-from carryover.text.scrubbing import Scrubber
+
+_Status = Literal["superseded", "retracted", "active", "verified"]
 
 _SPLIT_STRENGTH = 0.6
 
@@ -37,9 +35,13 @@ class ReviseArguments(Arguments):
     effects = Effects(idempotent=True)
 
     neuron: Name = Field(description="Id or name.")
-    facts: Lines = Field([], description="Ids or whole texts of facts.")
-    entries: Lines = Field([], description="Ids or whole texts of entries of the other kinds.")
-    status: Choice[Verdict] = Field("superseded", description="Default superseded.")
+    facts: lines.Lines = Field([], description="Ids or whole texts of facts.")
+    entries: lines.Lines = Field(
+        [], description="Ids or whole texts of entries of the other kinds."
+    )
+    status: Choice[_Status] | None = Field(
+        None, description="Default superseded, unless they move."
+    )
     note: Note | None = Field(None, description="Why.")
     evidence: Evidence | None = Field(None, description="How you checked, for verified.")
     summary: Note | None = Field(None, description="The neuron's new summary.")
@@ -49,88 +51,77 @@ class ReviseArguments(Arguments):
     move_to: Name | None = Field(None, description="A neuron, made if new, to move the entries to.")
 
 
-def revise(context: Context, given: ReviseArguments) -> Reply:
-    lines = [*given.facts, *given.entries]
-    edits = {
-        name: value
-        for name in ("summary", "domain", "tags", "name")
-        if (value := getattr(given, name)) is not None and (value or name in ("summary", "tags"))
-    }
-    if not lines and (given.move_to or not edits):
+def revise(memory: Memory, given: ReviseArguments) -> Reply:
+    named, edits = [*given.facts, *given.entries], _edits(given)
+    if not named and (given.move_to or not edits):
         raise InvalidArgument("Give facts or entries, or one of summary, domain, tags and name.")
+    if given.evidence and given.status != "verified":
+        raise InvalidArgument("evidence tells how an entry was checked. Give status verified.")
     if given.evidence and given.evidence.method == "source" and not given.evidence.reference:
         raise InvalidArgument("evidence.reference is required with the method source.")
-    with context.write() as work:
-        brain = Brain(work)
-        neuron = brain.find(given.neuron, "neuron", fuzzy=True)
-        entries, unmatched = to_change(work, neuron, lines)
-        if given.move_to:
-            outcome = _move(work, brain, neuron, entries, given)
-        else:
-            outcome = _judge(work, entries, given)
-        changed = _edit(work, neuron, edits)
-        notes = compact(unmatched=unmatched, redacted=work.tx.redacted)
-        notes |= shared_warning(work, neuron) if entries else {}
-    context.catch_up()
-    return {"neuron_id": neuron.id, **outcome, "changed": changed, **notes}
+    brain = Brain(memory)
+    neuron = brain.find(given.neuron, "neuron", fuzzy=True)
+    entries, unmatched = lines.named(brain, neuron, named)
+    target = brain.get_or_new(given.move_to) if given.move_to else None
+    status = given.status or (None if target else "superseded")
+    changes = _moved(brain, neuron, entries, target, given.note) if target else []
+    changes += judged(entries, status, given.note, given.evidence) if status else []
+    changes += [ReviseTopic(topic, edits) for topic in neuron.topic_ids]
+    # Otherwise the id would follow the name.
+    changes += neuron.marked(id=neuron.id, type=neuron.type) if given.name else []
+    written = brain.records.write(changes)
+    revised = {entry.id: entry for entry in written.revised}
+    facts = sum(entry.kind == "fact" for entry in revised.values())
+    before = [topic for topic in written.topics if topic.id in neuron.topic_ids]
+    changed = [n for n, new in edits.items() if any(getattr(t, n) != new for t in before)]
+    reply: Reply = {"neuron_id": neuron.id, "changed": changed}
+    if target:
+        is_new = bool(revised) and not target.topics
+        reply |= {"moved_to": target.id, "created": is_new, "moved": len(revised)}
+    if status:
+        reply |= {"status": status, "revised_facts": facts, "revised_entries": len(revised) - facts}
+    if status == "verified":
+        retired = [short_id(entry.id) for entry in entries if entry.status != "active"]
+        reply |= {"verified": list(map(short_id, revised))} | compact(retired_targets=retired)
+    warning = entries and brain.shared_warning(neuron)
+    return reply | compact(unmatched=unmatched, redacted=written.redacted, shared_warning=warning)
 
 
-def judge_by(
-    work: Work, entries: list[Entry], verdict: Verdict, note: str | None, evidence: Evidence | None
-) -> list[Entry]:
+def judged(
+    entries: list[Entry], verdict: Verdict, note: str | None, evidence: Evidence | None = None
+) -> list[Change]:
     """A check's evidence, or its lack of any, replaces that of the check before."""
-    if verdict == "verified":
-        kept = evidence and evidence.model_dump(exclude_none=True)
-        entries = [with_fields(entry, verification=kept) for entry in entries]
-    return judge(work, entries, verdict, note or None)
+    if verdict != "verified":
+        return [Revise(e.id, None, None, verdict, note) for e in entries if e.status != verdict]
+    kept = evidence and evidence.model_dump(exclude_none=True)
+    return [
+        Revise(entry.id, {"metadata": with_fields(entry, verification=kept)}, None, verdict, note)
+        for entry in entries
+        if entry.status == "active"
+    ]
 
 
-def _judge(work: Work, entries: list[Entry], given: ReviseArguments) -> Reply:
-    changed = judge_by(work, entries, given.status, given.note, given.evidence)
-    facts = sum(entry.kind == "fact" for entry in changed)
-    reply = {
-        "status": given.status,
-        "revised_facts": facts,
-        "revised_entries": len(changed) - facts,
-    }
-    if given.status != "verified":
-        return reply
-    retired = [short_id(entry.id) for entry in entries if entry.status != "active"]
+def _moved(
+    brain: Brain, source: Neuron, entries: list[Entry], target: Neuron, note: str | None
+) -> list[Change]:
+    if target.id == source.id:
+        raise InvalidInput("move_to is the neuron that they are in. Name another.")
+    brain.refuse_if_shared("move_to", source, target)
+    tie = Tie(source.topic_ids[0], target.name, "hierarchy", _SPLIT_STRENGTH)
+    is_tied = any(far.id == target.id for far, _ in brain.connections(source))
     return (
-        reply | {"verified": [short_id(e.id) for e in changed]} | compact(retired_targets=retired)
+        [*lines.moved(brain, entries, target, note), *([] if is_tied else [tie])] if entries else []
     )
 
 
-def _move(
-    work: Work, brain: Brain, neuron: Neuron, entries: list[Entry], given: ReviseArguments
-) -> Reply:
-    name = Scrubber().text(given.move_to or "")
-    target = brain.get(name) or Neuron.called(name)
-    if target.id == neuron.id:
-        raise InvalidInput("move_to is the neuron that they are in. Name another.")
-    refuse_if_shared(work, "move_to", neuron, target)
-    move(work, entries, target, given.note or None)
-    if entries:
-        ends = (neuron.topic_ids[0], Brain(work).find(target.id, "move_to").topic_ids[0])
-        tie_topics(work, ends, "hierarchy", _SPLIT_STRENGTH)
-    is_new = bool(entries) and not target.topics
-    return {"moved_to": target.id, "created": is_new, "moved": len(entries)}
-
-
-def _edit(work: Work, neuron: Neuron, edits: Reply) -> list[str]:
-    values: Reply = {
-        "summary": edits.get("summary") or None,
-        "domain": None if edits.get("domain") == NO_DOMAIN else edits.get("domain"),
-        "tags": tuple(dict.fromkeys(edits.get("tags", ()))),
-        "name": edits.get("name"),
-    }
-    wanted = {name: values[name] for name in edits}
-
-    def edited(topic: Topic) -> Topic:
-        new = topic._replace(**wanted)
-        # Otherwise the id would follow the name.
-        return new if new.name == topic.name else with_fields(new, id=neuron.id, type=neuron.type)
-
-    before = edit_each(work, neuron.topic_ids, edited)
-    changed = (name for topic in before for name in wanted if getattr(topic, name) != wanted[name])
-    return list(dict.fromkeys(changed))
+def _edits(given: ReviseArguments) -> TopicDetails:
+    edits = TopicDetails()
+    if given.summary is not None:
+        edits["summary"] = given.summary or None
+    if given.domain:
+        edits["domain"] = None if given.domain == GENERAL else given.domain
+    if given.tags is not None:
+        edits["tags"] = tuple(dict.fromkeys(given.tags))
+    if given.name:
+        edits["name"] = given.name
+    return edits

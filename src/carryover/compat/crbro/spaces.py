@@ -6,15 +6,10 @@ from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.types import Choice, Name, Reference
-from carryover.compat.crbro.neurons import Brain, Neuron
-from carryover.entries.context import Context, Work
-from carryover.entries.membership import find_space, require_local, spaces_of
+from carryover.compat.crbro.neurons import Brain
+from carryover.memory import Memory
 from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.replies import Reply, compact
-from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.spaces.ledger import Ledger
-from carryover.spaces.share import preview_share, share_topic, unshare_topic
-from carryover.spaces.sync import sync_spaces
 
 # Within the minute after which clients give up on a call.
 _SYNC_SECONDS = 45
@@ -51,45 +46,44 @@ class ShareArguments(Arguments):
     unshare: bool = Field(False, description="Stop syncing it. What was sent stays sent.")
 
 
-def space(context: Context, given: SpaceArguments) -> Reply:
+def space(memory: Memory, given: SpaceArguments) -> Reply:
+    spaces = memory.spaces
     if given.action == "status":
-        rows = [{"name": row["space"]} | row for row in list_spaces(context)]
+        rows = [{"name": row["space"], **row} for row in spaces.all()]
         first = rows[0] if rows else {}
         return {"you_are": first.get("author"), "device": first.get("device"), "spaces": rows}
     if given.action == "sync":
-        outcomes = sync_spaces(context, given.name, _SYNC_SECONDS)
-        context.catch_up()
-        return {"spaces": [_outcome(outcome) for outcome in outcomes]}
+        return {"spaces": [_outcome(each) for each in spaces.sync(given.name, _SYNC_SECONDS)]}
     if not given.name:
         raise InvalidArgument(f"name is required to {given.action} a space.")
     if given.action == "leave":
-        return {"ok": True} | leave_space(context, given.name)
+        return {"ok": True, **spaces.leave(given.name)}
     if not given.remote:
         raise InvalidArgument(f"remote is required to {given.action} a space: a git URL.")
-    enter = create_space if given.action == "create" else join_space
-    invitation = Invitation(given.name, given.remote, author=given.author, branch=given.branch)
-    return {"ok": True} | enter(context, invitation)
+    enter = spaces.create if given.action == "create" else spaces.join
+    return {"ok": True, **enter(given.name, given.remote, author=given.author, branch=given.branch)}
 
 
-def share(context: Context, given: ShareArguments) -> Reply:
-    require_local(context)
-    with context.read() as work:
-        neuron = Brain(work).find(given.neuron, "neuron")
-        name = given.space or _only_team(work)
-        ledger = Ledger(work.tx, find_space(work.tx, name))
-        in_space = [topic for topic in neuron.topic_ids if ledger.topic_in_space(topic)]
-        topic, preferences = _topic_to_share(work, neuron), _preferences(work, neuron)
-    about = {"neuron_id": neuron.id}
+def share(memory: Memory, given: ShareArguments) -> Reply:
+    brain, spaces = Brain(memory), memory.spaces
+    neuron, name = brain.find(given.neuron, "neuron"), given.space or _only_team(memory)
+    # One topic, this project's if it has one: sharing here must not share another project's.
+    near = (t for t in neuron.topics if t.project in (brain.caller.project_id, None))
+    topic, about = next(near, neuron.topics[0]).id, {"neuron_id": neuron.id}
     if given.unshare:
-        done = [unshare_topic(context, name, one) for one in in_space or [topic]]
-        return {"ok": True} | about | done[0]
+        shared = {n.casefold(): ids for n, ids in brain.records.shared_topics().items()}
+        in_space = [one for one in neuron.topic_ids if one in shared.get(name.casefold(), ())]
+        done = [spaces.unshare(name, one) for one in in_space or [topic]]
+        return {"ok": True, **about, **done[0]}
     if given.confirm:
-        return {"ok": True} | about | share_topic(context, name, topic, given.confirm)
-    plan = preview_share(context, name, topic)
-    blocked = [{"where": row["entry_id"], "kind": row["holds"]} for row in plan.pop("blocked", ())]
-    counts = {"ops_to_emit": plan.pop("would_share"), "skipped_preferences": preferences}
-    token = compact(confirm_token=plan.pop("confirm", None))
-    return about | plan | counts | {"blocked": blocked} | token
+        return {"ok": True, **about, **spaces.share(name, topic, given.confirm)}
+    plan = dict(spaces.preview(name, topic))
+    renamed = {
+        "ops_to_emit": plan.pop("would_share"),
+        "blocked": [{"where": r["entry_id"], "kind": r["holds"]} for r in plan.pop("blocked", ())],
+        "skipped_preferences": brain.records.count(neuron.entries._replace(kinds=["preference"])),
+    } | compact(confirm_token=plan.pop("confirm", None))
+    return about | plan | renamed
 
 
 def _outcome(outcome: Reply) -> Reply:
@@ -105,19 +99,9 @@ def _outcome(outcome: Reply) -> Reply:
     } | compact(**{name: outcome.get(name) for name in ("detail", "blocked", "damaged")})
 
 
-def _only_team(work: Work) -> str:
-    names = [one.name for one in spaces_of(work.tx) if not one.personal]
+def _only_team(memory: Memory) -> str:
+    names = [row["space"] for row in memory.spaces.all() if not row.get("personal")]
     if len(names) != 1:
         advice = f"Use one of: {', '.join(names)}." if names else "Join one with crbro_space first."
         raise InvalidInput(f"space is required. {advice}")
-    return names[0]
-
-
-def _topic_to_share(work: Work, neuron: Neuron) -> str:
-    """One topic, this project's if it has one: sharing here must not share another project's."""
-    near = (topic for topic in neuron.topics if topic.project in (work.project_id, None))
-    return next(near, neuron.topics[0]).id
-
-
-def _preferences(work: Work, neuron: Neuron) -> int:
-    return work.tx.entries.count(neuron.entries._replace(kinds=["preference"]))
+    return str(names[0])

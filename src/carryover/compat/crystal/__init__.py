@@ -1,7 +1,7 @@
 """Memory Crystal's tools: `serve --tools crystal`."""
 
 from carryover.compat.crystal import recall, recent, remember, wake
-from carryover.compat.declaring import tool
+from carryover.compat.declare import tool
 from carryover.tools import ToolSet
 
 TOOLS = ToolSet(

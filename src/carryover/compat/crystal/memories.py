@@ -7,12 +7,13 @@ from typing import Any, Literal, get_args
 
 from pydantic import model_validator
 
-from carryover.compat.declaring import CamelArguments
-from carryover.compat.looking import own_fields
+from carryover.compat.declare import CamelArguments
+from carryover.compat.rows import cautions, own_fields
 from carryover.model.dialects import CRYSTAL_KINDS, fraction_of
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Kind
-from carryover.model.replies import Reply, clipped, compact
+from carryover.model.replies import Reply, clipped, compact, instant
+from carryover.model.retrieved import Retrieved
 from carryover.text.quoting import preview, quoted
 from carryover.tools import Answer
 
@@ -58,9 +59,9 @@ class CrystalArguments(CamelArguments):
 
 
 def kinds_of(categories: Iterable[Category]) -> list[Kind]:
-    """The kinds whose entries may be of these categories."""
+    """The kinds whose entries may be of these categories. Whatever is only planned is a goal."""
     wanted = set(categories)
-    saved_as = {CRYSTAL_KINDS[category] for category in wanted}
+    saved_as = {"goal", *(CRYSTAL_KINDS[category] for category in wanted)}
     return [kind for kind, (_, usual) in _PLACES.items() if usual in wanted or kind in saved_as]
 
 
@@ -73,30 +74,33 @@ def place_of(entry: Entry) -> tuple[Store, Category]:
     )
 
 
-def headline(entry: Entry) -> Reply:
-    title = entry.title or preview(entry.content, _TITLE_CHARS)
-    return {"title": defused(title), "memoryId": short_id(entry.id)}
+def headline(row: Retrieved) -> Reply:
+    title = row.entry.title or preview(row.entry.content, _TITLE_CHARS)
+    return {"title": defused(title), "memoryId": short_id(row.entry.id)} | compact(
+        createdAt=instant(row.entry.at),
+        possiblyStale=row.stale and row.stale.next_step,
+        newerMemoryId=row.newer and short_id(row.newer[0]),
+        warning="; ".join(cautions(row)),
+    )
 
 
-def memory_of(entry: Entry, room: int) -> Reply:
+def memory_of(row: Retrieved, room: int) -> Reply:
     """`contentChars` is there when the content is only the start."""
-    store, category = place_of(entry)
-    kept = own_fields(entry, SYSTEM)
-    content = clipped(entry.content, room)
-    return (
-        headline(entry)
-        | {
-            "store": store,
-            "category": category,
-            "content": defused(content),
-            "strength": kept.get("strength", fraction_of(entry.importance)),
-            "confidence": kept.get("confidence", fraction_of(entry.confidence)),
-        }
-        | compact(
-            contentChars=len(entry.content) if content != entry.content else None,
-            origin=entry.origin if entry.origin != "own" else None,
-            by=entry.by,
-        )
+    entry, kept = row.entry, own_fields(row.entry, SYSTEM)
+    (store, category), content = place_of(entry), clipped(entry.content, room)
+    return headline(row) | compact(
+        store=store,
+        category=category,
+        content=defused(content),
+        contentChars=len(entry.content) if content != entry.content else None,
+        strength=kept.get("strength", fraction_of(entry.importance)),
+        confidence=kept.get("confidence", fraction_of(entry.confidence)),
+        valence=kept.get("valence"),
+        arousal=kept.get("arousal"),
+        channel=entry.channel,
+        origin=entry.origin if entry.origin != "own" else None,
+        by=entry.by,
+        archived=entry.status != "active",
     )
 
 

@@ -1,12 +1,12 @@
 """`crystal_recent`."""
 
-from datetime import UTC, datetime
-from typing import Annotated
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from carryover.arguments.base import Effects
-from carryover.arguments.types import NUMBER, Name
+from carryover.arguments.types import NUMBER, Choice, Name, When, moment
 from carryover.compat.crystal.memories import (
     DEFENCE_HEADER,
     CrystalArguments,
@@ -14,8 +14,8 @@ from carryover.compat.crystal.memories import (
     line,
     two_blocks,
 )
-from carryover.entries.context import Context, Work
-from carryover.model.ids import id_prefix, short_id
+from carryover.memory import Memory
+from carryover.model.ids import short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, clipped, compact, fitting, instant
 from carryover.text.quoting import preview
@@ -41,32 +41,37 @@ class RecentArguments(CrystalArguments):
     channel: Name | None = Field(None, description="Only this channel.")
     session_key: Name | None = Field(None, description="Only this conversation.")
     since_ms: _Milliseconds | None = Field(None, description="Only since this Unix time, in ms.")
+    from_ms: _Milliseconds | None = Field(None, description="The same as sinceMs.")
+    to_ms: _Milliseconds | None = Field(None, description="Only until this Unix time, in ms.")
+    start_date: When | None = Field(None, description="Only since this day or time.")
+    end_date: When | None = Field(None, description="Only until this day or time.")
+    order: Choice[Literal["chronological", "newest"]] | None = None
 
 
-def recent(context: Context, given: RecentArguments) -> Answer:
-    with context.read() as work:
-        where = work.applying._replace(
-            kinds=["turn"],
-            channel=given.channel or None,
-            session=_session(work, given.session_key) if given.session_key else None,
-            since=datetime.fromtimestamp(given.since_ms / 1000, UTC) if given.since_ms else None,
-        )
-        turns = work.tx.entries.find(where, "newest", given.limit)
+def recent(memory: Memory, given: RecentArguments) -> Answer:
+    records, now = memory.records, memory.now()
+    session = records.session(given.session_key) if given.session_key else None
+    since = _time(given.from_ms or given.since_ms) or moment("startDate", given.start_date, now)
+    until = _time(given.to_ms) or moment("endDate", given.end_date, now, end_of_day=True)
+    where = records.caller().applying._replace(
+        kinds=[] if given.session_key and not session else ["turn"],
+        channel=given.channel or None,
+        session=session.id if session else None,
+        since=since,
+        before=until and until + timedelta(milliseconds=1),
+    )
+    turns = [row.entry for row in records.listed(where, "newest", given.limit)]
     room = min(_CONTENT_CHARS, max(_LINE_CHARS, _ROWS_CHARS // (2 * len(turns) + 1)))
-    messages = fitting((_message(turn, room) for turn in turns), _ROWS_CHARS)[::-1]
+    messages = fitting((_message(turn, room) for turn in turns), _ROWS_CHARS)
+    messages = messages if given.order == "newest" else messages[::-1]
     text = "\n".join(map(_line, messages)) or "No messages are stored."
     reply = {"messages": messages, "query": given.model_dump(by_alias=True, exclude_none=True)}
     reply |= compact(leftOut=len(turns) - len(messages) or None)
     return two_blocks(f"{DEFENCE_HEADER}\n{text}", reply)
 
 
-def _session(work: Work, key: str) -> str:
-    """The id of the session, or for an unknown key an id that no entry has."""
-    prefix = id_prefix(key)
-    session = work.tx.sessions.with_alias(work.project_id, key) or (
-        work.tx.sessions.get(prefix) if prefix else None
-    )
-    return session.id if session else "unknown"
+def _time(milliseconds: float | None) -> datetime | None:
+    return None if milliseconds is None else datetime.fromtimestamp(milliseconds / 1000, UTC)
 
 
 def _message(turn: Entry, room: int) -> Reply:
@@ -83,6 +88,5 @@ def _message(turn: Entry, room: int) -> Reply:
 
 
 def _line(message: Reply) -> str:
-    stamp = message.get("timestamp")
-    time = instant(datetime.fromtimestamp(stamp / 1000, UTC)) if stamp else "undated"
+    time = instant(_time(message.get("timestamp"))) or "undated"
     return f"[{time}] {line(message['role'])}: {line(preview(message['content'], _LINE_CHARS))}"

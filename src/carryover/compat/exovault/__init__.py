@@ -1,6 +1,6 @@
 """ExoVault's tools: `serve --tools exovault`."""
 
-from carryover.compat.declaring import tool
+from carryover.compat.declare import tool
 from carryover.compat.exovault import search, start, write
 from carryover.tools import ToolSet
 

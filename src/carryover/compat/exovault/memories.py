@@ -1,14 +1,14 @@
 """Entries as ExoVault's memories."""
 
+from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
-from carryover.compat.exovault.vaults import vault_id
-from carryover.compat.looking import own_fields, stale_note
-from carryover.entries.context import Work
+from carryover.compat.rows import cautions, own_fields
 from carryover.model.dialects import EXOVAULT_KINDS
 from carryover.model.records import Entry, Kind
 from carryover.model.replies import Reply, clipped, compact, instant, size_of
+from carryover.model.retrieved import Retrieved
 
 SYSTEM = "exovault"
 
@@ -31,9 +31,9 @@ def memory_id(entry_id: str) -> str:
     return str(UUID(entry_id))
 
 
-def brief(work: Work, entry: Entry, room: int) -> Reply:
+def brief(row: Retrieved, room: int) -> Reply:
     """`contentChars` is there when the content is only the start."""
-    content = clipped(entry.content, room)
+    entry, content = row.entry, clipped(row.entry.content, room)
     return compact(
         memoryId=memory_id(entry.id),
         memoryType=TYPES[entry.kind],
@@ -45,28 +45,28 @@ def brief(work: Work, entry: Entry, room: int) -> Reply:
         agentId=entry.by,
         origin=entry.origin if entry.origin != "own" else None,
         isArchived=entry.status != "active",
-        possiblyStale=stale_note(work, entry),
+        possiblyStale=row.stale and row.stale.next_step,
+        newerMemoryId=row.newer and memory_id(row.newer[0]),
+        warning="; ".join(cautions(row)),
     )
 
 
-def whole(work: Work, entry: Entry, room: int) -> Reply:
-    project = work.tx.projects.get(entry.project) if entry.project else None
+def details(entry: Entry, vault: str | None) -> Reply:
     kept = own_fields(entry, SYSTEM)
-    details = compact(
+    fields = compact(
         confidence=entry.confidence,
         entities=list(entry.entities),
         writeReason=entry.rationale,
-        vaultId=project and vault_id(project),
+        vaultId=vault,
         externalWriteId=entry.external_id,
         metadata={name: value for name, value in entry.metadata.items() if name != SYSTEM},
         **{name: kept.get(name) for name in KEPT_FIELDS},
     )
-    too_long = [name for name, value in details.items() if size_of(value) > _FIELD_CHARS]
-    shown = {name: value for name, value in details.items() if name not in too_long}
-    return brief(work, entry, room) | shown | compact(leftOut=too_long)
+    too_long = [name for name, value in fields.items() if size_of(value) > _FIELD_CHARS]
+    return compact(**fields | dict.fromkeys(too_long), leftOut=too_long)
 
 
-def has_expired(work: Work, entry: Entry) -> bool:
+def has_expired(entry: Entry, now: datetime) -> bool:
     expires = own_fields(entry, SYSTEM).get("expiresAt")
     # Both are in UTC and written alike, so they compare as text.
-    return isinstance(expires, str) and expires <= work.now.isoformat()
+    return isinstance(expires, str) and expires <= now.isoformat()

@@ -7,16 +7,16 @@ from pydantic import Field
 
 from carryover.arguments.base import Effects
 from carryover.arguments.types import NUMBER, Choice, Name, Query, Several
-from carryover.compat.declaring import CamelArguments
+from carryover.compat.declare import CamelArguments
 from carryover.compat.exovault.memories import KINDS, TYPES, MemoryType, brief, has_expired
 from carryover.compat.exovault.search import SearchArguments, search
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
-from carryover.compat.looking import listed
-from carryover.entries.context import Context, Work
+from carryover.memory import Memory
 from carryover.model.filters import EntryFilter, Order
 from carryover.model.limits import REPLY_CHARS
-from carryover.model.records import Entry, Role
-from carryover.model.replies import Reply, clipped, compact, instant, size_of
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, clipped, compact, instant, size_of, trim
+from carryover.text.warnings import warnings_on
 
 _Mode = Literal["default", "full", "minimal", "none"]
 _Document = Literal["soul", "instructions", "skills", "checks"]
@@ -27,7 +27,13 @@ _Chars = Annotated[int, Field(ge=1_000), NUMBER]
 _MODES: dict[_Mode, tuple[int, int]] = {
     "default": (3, 5), "full": (5, 10), "minimal": (1, 3), "none": (0, 0),
 }  # fmt: skip
-_DOCUMENTS: dict[_Document, Role] = {"soul": "persona", "instructions": "doctrine"}
+_DOCUMENTS: dict[_Document, Reply] = {
+    "soul": {"roles": ["persona"]},
+    "instructions": {"roles": ["doctrine"]},
+    "skills": {"roles": [None], "kinds": ["pattern"]},
+    "checks": {"roles": [None], "kinds": ["constraint"]},
+}
+_TRUNCATED = {"truncated": "Raise maxResponseChars, or use search_memories, for the rest."}
 _IMPORTANT = 3
 _SUMMARY_CHARS = 400
 _CONTENT_CHARS = 2_000
@@ -54,50 +60,53 @@ class StartArguments(CamelArguments):
     max_tasks: _Count | None = Field(None, description="Likewise.")
     max_constraints: _Count | None = Field(None, description="Likewise.")
     include_documents: Several[Choice[_Document]] = Field(
-        ["soul"], description="soul (default) is the persona; instructions, the project's doctrine."
+        ["soul"],
+        description="soul (default) is the persona, instructions the project's doctrine, skills "
+        "its skill memories, and checks its constraints.",
     )
     max_response_chars: _Chars = Field(16_000, description="Default 16,000; at most 24,000 count.")
 
 
-def start(context: Context, given: StartArguments) -> Reply:
-    room = min(given.max_response_chars, REPLY_CHARS)
-    with in_vault(context, given.vault_id).read() as work:
-        sections = _sections(work, given)
-        latest = work.tx.entries.find(work.applying._replace(kinds=list(TYPES)), limit=_LATEST_READ)
-        reply = {
-            "sessionContext": sections,
-            "vaults": _vaults(work),
-            "recentAgents": _agents(latest),
-            "documents": _documents(work, given.include_documents, room // 6),
-            "pendingMessages": [],
-            "changesSinceLastSession": _changes(work, given.agent_id),
-            "isFirstConnection": not latest,
-        }
+def start(memory: Memory, given: StartArguments) -> Reply:
+    there, room = in_vault(memory, given.vault_id), min(given.max_response_chars, REPLY_CHARS)
+    records = there.records
+    here = records.caller().applying._replace(kinds=list(TYPES))
+    latest = records.entries(here, limit=_LATEST_READ)
+    sizes = records.count_by("project", EntryFilter())
+    documents = {name: _document(there, here, name, room // 6) for name in given.include_documents}
+    reply = {
+        "sessionContext": _sections(there, here, given),
+        "vaults": [
+            {"vaultId": vault_id(each), "name": each.name, "memories": sizes.get(each.id, 0)}
+            for each in records.projects()
+        ],
+        "recentAgents": _agents(latest),
+        "documents": compact(**{str(name): text for name, text in documents.items()}),
+        "pendingMessages": [],
+        "changesSinceLastSession": _changes(there, here, given.agent_id),
+        "isFirstConnection": not latest,
+    }
     if given.query:
         asked = {"query": given.query, "vaultId": given.vault_id, "topK": _QUERY_RESULTS}
-        found = search(context, SearchArguments.read(asked | {"compact": given.summary_only}))
+        found = search(memory, SearchArguments.read(asked | {"compact": given.summary_only}))
         reply["queryResults"] = found["memories"]
-    lists = [*sections.values(), *(value for value in reply.values() if isinstance(value, list))]
-    while size_of(reply) > room and any(lists):
-        max(filter(None, lists), key=size_of).pop()
-        reply["truncated"] = "Raise maxResponseChars, or use search_memories, for the rest."
-    return reply
+    return reply | _TRUNCATED if trim(reply, room - size_of(_TRUNCATED)) else reply
 
 
-def _sections(work: Work, given: StartArguments) -> dict[str, list[Reply]]:
-    room = _SUMMARY_CHARS if given.summary_only else _CONTENT_CHARS
+def _sections(memory: Memory, here: EntryFilter, given: StartArguments) -> dict[str, list[Reply]]:
+    room, now = _SUMMARY_CHARS if given.summary_only else _CONTENT_CHARS, memory.now()
     summaries, others = _MODES[given.mode]
 
     def rows(count: int | None, order: Order, *types: MemoryType) -> list[Reply]:
         def keep(entry: Entry) -> bool:
             matters = order != "important" or entry.importance >= _IMPORTANT
-            return matters and not has_expired(work, entry)
+            return matters and not has_expired(entry, now)
 
         kinds = [kind for memory_type in types for kind in KINDS[memory_type]]
-        where = work.applying._replace(kinds=kinds, roles=[None, "handoff", "bullet"])
+        where = here._replace(kinds=kinds, roles=[None, "handoff", "bullet"])
         usual = summaries if "episodic" in types else others
-        entries = listed(work, where, order, keep, usual if count is None else count)
-        return [brief(work, entry, room) for entry in entries]
+        found = memory.records.listed(where, order, usual if count is None else count, keep)
+        return [brief(row, room) for row in found]
 
     return {
         "recentSessions": rows(given.max_episodic, "newest", "episodic"),
@@ -105,16 +114,6 @@ def _sections(work: Work, given: StartArguments) -> dict[str, list[Reply]]:
         "activeTasks": rows(given.max_tasks, "due", "task"),
         "constraints": rows(given.max_constraints, "important", "constraint"),
     }
-
-
-def _vaults(work: Work) -> list[Reply]:
-    """The caller's own first. An isolated project's name stays hidden from the others."""
-    sizes = work.tx.entries.count_by("project", EntryFilter())
-    visible = [p for p in work.tx.projects.all() if p.mode == "on" or p.id == work.project_id]
-    return [
-        {"vaultId": vault_id(project), "name": project.name, "memories": sizes.get(project.id, 0)}
-        for project in sorted(visible, key=lambda project: project.id != work.project_id)
-    ]
 
 
 def _agents(latest: list[Entry]) -> list[Reply]:
@@ -125,24 +124,27 @@ def _agents(latest: list[Entry]) -> list[Reply]:
     return list(last_seen.values())[:_AGENTS_SHOWN]
 
 
-def _documents(work: Work, wanted: list[_Document], room: int) -> dict[str, str]:
-    texts = {
-        name: "\n\n".join(e.content for e in work.tx.entries.find(where, "written"))
-        for name, role in _DOCUMENTS.items()
-        if name in wanted and (where := work.applying._replace(roles=[role]))
-    }
-    return {name: _shortened(text, room) for name, text in texts.items() if text}
-
-
-def _shortened(text: str, room: int) -> str:
+def _document(memory: Memory, here: EntryFilter, name: _Document, room: int) -> str:
+    """A teammate's entry is no part of what the user's agent is to follow."""
+    where, now = here._replace(**_DOCUMENTS[name]), memory.now()
+    rows = memory.records.listed(
+        where,
+        "written",
+        _LATEST_READ,
+        lambda e: "team:" not in e.origin and not has_expired(e, now),
+    )
+    text = "\n\n".join(
+        " ".join([row.entry.content, *(f"({warning})" for warning in warnings_on(row))])
+        for row in rows
+    )
     start = clipped(text, room)
     return text if start == text else f"{start}… (cut: raise maxResponseChars)"
 
 
-def _changes(work: Work, agent: str | None) -> Reply:
+def _changes(memory: Memory, here: EntryFilter, agent: str | None) -> Reply:
     """What was saved since this agent's last checkpoint, or anyone's if it gave no name."""
-    episodes = work.applying._replace(kinds=["episode"])
-    last = listed(work, episodes, "newest", lambda entry: not agent or entry.by == agent, 1)
-    since = last[0].at if last else None
-    new = work.applying._replace(kinds=list(TYPES), since=since and since + timedelta.resolution)
-    return compact(since=instant(since), newMemories=work.tx.entries.count(new))
+    episodes = here._replace(kinds=["episode"])
+    last = memory.records.listed(episodes, "newest", 1, lambda e: not agent or e.by == agent)
+    since = last[0].entry.at if last else None
+    new = here._replace(since=since and since + timedelta.resolution)
+    return compact(since=instant(since), newMemories=memory.records.count(new))

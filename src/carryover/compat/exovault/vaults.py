@@ -7,7 +7,7 @@ from pydantic import Field
 
 from carryover.arguments.base import shown
 from carryover.arguments.types import Reference
-from carryover.entries.context import Context
+from carryover.memory import Memory
 from carryover.model.errors import NotFound
 from carryover.model.projects import NAME
 from carryover.model.records import Project
@@ -25,21 +25,17 @@ def _as_uuid(text: str) -> str | None:
         return None
 
 
-def in_vault(context: Context, vault: str | None) -> Context:
-    """The caller, working in the vault that it named or else in the default one."""
-    if not vault:
-        default = context.config.get("default_vault", "")
-        return context._replace(project=_as_uuid(default) or default) if default else context
-    if uuid := _as_uuid(vault):
-        return context._replace(project=uuid)
+def in_vault(memory: Memory, vault: str | None) -> Memory:
+    """The memory as seen from the vault that a call names, or else from the default one."""
+    name = vault or memory.config.get("default_vault", "")
+    there = memory.for_caller(project=_as_uuid(name) or name) if name else memory
     # A new UUID starts a vault, but a mistyped name must not.
-    with context.read(vault) as work:
-        if not (work.place.stored or work.place.checkout):
-            raise NotFound(
-                f"vaultId: {shown(vault)} is neither a UUID nor a project. "
-                "session_start lists the vaults, and a new UUID starts one."
-            )
-    return context._replace(project=vault)
+    if vault and not _as_uuid(vault) and not there.records.caller().is_known:
+        raise NotFound(
+            f"vaultId: {shown(vault)} is neither a UUID nor a project. "
+            "session_start lists the vaults, and a new UUID starts one."
+        )
+    return there
 
 
 def vault_id(project: Project) -> str:

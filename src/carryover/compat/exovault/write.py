@@ -1,41 +1,44 @@
 """`write_memory` and `context_checkpoint`."""
 
 import time
+from collections.abc import Iterable, Mapping
 from hashlib import sha256
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from carryover.arguments import checkpoint as native
-from carryover.arguments.types import Many, Name, Object, Text, When, moment
-from carryover.compat.declaring import (
-    BOOLEAN,
-    INTEGER,
-    STRING,
-    CamelArguments,
-    array_of,
-    object_of,
+from carryover.arguments.base import from_json
+from carryover.arguments.checkpoint import as_object
+from carryover.arguments.types import (
+    Choice,
+    Many,
+    Name,
+    Note,
+    Object,
+    Rating,
+    Several,
+    Text,
+    When,
+    moment,
 )
-from carryover.compat.exovault.drafts import (
-    NewMemory,
-    as_learned,
-    kept_fields,
-    name_links,
-    unknown_ids,
+from carryover.compat.declare import BOOLEAN, INTEGER, STRING, CamelArguments, array_of, object_of
+from carryover.compat.exovault.memories import (
+    KEPT_FIELDS,
+    KINDS,
+    SYSTEM,
+    TYPES,
+    MemoryType,
+    memory_id,
 )
-from carryover.compat.exovault.memories import TYPES, memory_id
 from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
-from carryover.entries.context import Context, Work
-from carryover.entries.drafts import draft_of
-from carryover.entries.references import entry_with_id
-from carryover.entries.save import save
-from carryover.model.filters import EVERY_ENTRY
+from carryover.compat.rows import own_fields
+from carryover.memory import Memory
+from carryover.model.changes import Save, Tie
+from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
 from carryover.model.limits import CHECKPOINT_MEMORIES
+from carryover.model.records import Entry
 from carryover.model.replies import Reply, clipped, compact
-from carryover.text.scrubbing import Scrubber
-from carryover.verbs.checkpoint import checkpoint_in_full
-from carryover.verbs.learn import result_of
 
 # So that a full checkpoint's results fit in one reply.
 _IDS_LISTED, _ID_CHARS = 3, 40
@@ -56,6 +59,40 @@ CHECKPOINT_SCHEMA = object_of(
     vaultId=STRING,
     redacted=array_of(STRING),
 )
+
+
+def _as_relation(value: Any) -> Any:
+    value = from_json(value)
+    return {"memoryId": value} if isinstance(value, str) else value
+
+
+class Relation(CamelArguments):
+    memory_id: Name
+    relation_type: Name | None = Field(None, description="Such as refines or contradicts.")
+
+
+class Citations(CamelArguments):
+    related_memory_ids: Several[Annotated[Relation, BeforeValidator(_as_relation)]] = Field(
+        [], description="Memories to link it to."
+    )
+    source_note_ids: Several[Name] = Field([], description="UUIDs of the notes that it came from.")
+    superseded_by_id: Name | None = Field(
+        None, description="The UUID of the older memory that this one replaces."
+    )
+
+    def cited(self) -> list[str]:
+        related = [each.memory_id for each in self.related_memory_ids]
+        return [*related, self.superseded_by_id] if self.superseded_by_id else related
+
+
+class NewMemory(Citations):
+    content: Text = Field(description="One statement that makes sense alone.")
+    memory_type: Choice[MemoryType] = Field("fact", description="Default fact.")
+    summary: Name | None = Field(None, description="A heading, up to 500 characters.")
+    importance: Rating | None = Field(None, description="Default 3.")
+    confidence: Rating | None = Field(None, description="Default 3.")
+    entities: Several[Name] = Field([], description="The people, products and parts it is about.")
+    write_reason: Note | None = Field(None, description="Why it is worth keeping.")
 
 
 class _Author(CamelArguments):
@@ -88,108 +125,136 @@ class CheckpointArguments(_Author):
     session_summary: Text = Field(
         description="What was discussed, decided and left open, in plain words, not tool counts."
     )
-    memories: Many[Annotated[NewMemory, BeforeValidator(native.as_object)]] = Field(
+    memories: Many[Annotated[NewMemory, BeforeValidator(as_object)]] = Field(
         max_length=CHECKPOINT_MEMORIES, description="Up to 50 not yet saved. May be empty."
     )
     agent_run_id: Name | None = Field(None, description="Your key for this call, for safe retries.")
     dedup: bool = Field(True, description="Default true: skip repeats of saved memories.")
 
 
-def write(context: Context, given: WriteArguments) -> Reply:
-    context = in_vault(context, given.vault_id)
-    context.searcher.prepare([Scrubber().text(given.content)])
-    with context.write() as work:
-        expires = moment("expiresAt", given.expires_at, work.now)
-        given = given.model_copy(update={"expires_at": expires and expires.isoformat()})
-        more = {
-            "by": given.agent_id,
-            "dedup": given.dedup,
-            "external_id": given.external_write_id,
-            "metadata": {**(given.metadata or {}), **kept_fields(given)},
-        }
-        saved = save(work, draft_of(work, as_learned(work, given, more)))
-        name_links(work, saved.entry)
-        reply = _outcome(work, result_of(work, saved)) | _vault(work)
-    context.catch_up()
-    return reply | {"idempotent": bool(given.external_write_id) and saved.action != "created"}
+def write(memory: Memory, given: WriteArguments) -> Reply:
+    there = in_vault(memory, given.vault_id)
+    known = there.records.with_ids(given.cited())
+    expires = moment("expiresAt", given.expires_at, memory.now())
+    given = given.model_copy(update={"expires_at": expires and expires.isoformat()})
+    fields = _fields(given, known, given) | compact(external_id=given.external_write_id)
+    fields["metadata"] = {**(given.metadata or {}), **fields["metadata"]}
+    save = Save(
+        Entry("", **fields),
+        folds_into=(lambda _: True) if given.dedup else None,
+        related=_relations(given, known),
+    )
+    written = there.records.write([save])
+    [(entry, action, _, similar)] = written.stored
+    return (
+        _outcome(entry, action, [other for other, _ in similar], written.redacted)
+        | compact(unknownMemoryIds=[each for each in given.cited() if each not in known])
+        | {"idempotent": bool(given.external_write_id) and action != "created"}
+        | _vault(there)
+    )
 
 
-def context_checkpoint(context: Context, given: CheckpointArguments) -> Reply:
-    started = time.perf_counter()
-    context = in_vault(context, given.vault_id)
-    with context.read() as work:
-        arguments = _as_native(work, given)
-        earlier = EVERY_ENTRY._replace(changed_through=work.tx.log.cursor().number)
-    done = checkpoint_in_full(context, arguments)
-    with context.write() as work:
-        episode = entry_with_id(work, done["episode_id"])
-        is_repeat = episode and work.tx.entries.count(earlier._replace(ids=[episode.id]))
-        if is_repeat and not given.agent_run_id:
-            done |= _all_skipped(done.get("results", []))
-        results = [_result(work, *numbered) for numbered in enumerate(done.get("results", []))]
-        ids = compact(episodicMemoryId=_uuid(work, done["episode_id"])) | _vault(work)
-    saved, skipped = done["saved"], done["duplicates"]
+def context_checkpoint(memory: Memory, given: CheckpointArguments) -> Reply:
+    started, there = time.perf_counter(), in_vault(memory, given.vault_id)
+    records, caller = there.records, there.records.caller()
+    known = records.with_ids(each for new in given.memories for each in new.cited())
+    earlier = records.with_text(given.session_summary, EntryFilter(kinds=["episode"]))
+    # With no run id, `dedup` keeps the very same call from storing its summary twice.
+    call = sha256((caller.conversation + given.model_dump_json()).encode()).hexdigest()
+    # A vault holds its preferences too.
+    scope = {"scope": "project" if caller.project else "global"}
+    done = there.checkpoint(
+        given.session_summary,
+        memories=[
+            _fields(new, known, given) | scope | {"related": list(_relations(new, known))}
+            for new in given.memories
+        ],
+        run_id=given.agent_run_id or (call if given.dedup else new_id()),
+        dedup=given.dedup,
+        by=given.agent_id,
+        metadata=_kept(given),
+    )
+    episode = records.with_ids([done["episode_id"]]).get(done["episode_id"])
+    is_repeat = not given.agent_run_id and episode in earlier
+    results = _results(there, done.get("results", []), is_repeat)
+    saved = sum(result["status"] == "created" for result in results)
     return {
-        "message": f"Checkpoint saved: the summary, and {saved} of {saved + skipped} memories.",
-        **ids,
-        "total": saved + skipped,
+        "message": f"Checkpoint saved: the summary, and {saved} of {len(results)} memories.",
+        **compact(episodicMemoryId=episode and memory_id(episode.id)),
+        **_vault(there),
+        "total": len(results),
         "saved": saved,
         "created": saved,
-        "skipped": skipped,
+        "skipped": len(results) - saved,
         "failed": 0,
         "durationMs": round((time.perf_counter() - started) * 1000),
         "results": results,
     } | compact(redacted=done.get("redacted"))
 
 
-def _as_native(work: Work, given: CheckpointArguments) -> native.CheckpointArguments:
-    # With no run id, `dedup` keeps the very same call from storing its summary twice.
-    call = sha256((work.context.conversation + given.model_dump_json()).encode()).hexdigest()
-    arguments = {
-        "summary": given.session_summary,
-        "run_id": given.agent_run_id or (call if given.dedup else new_id()),
-        "dedup": given.dedup,
-        "by": given.agent_id,
-        "metadata": kept_fields(given),
-    }
-    memories = [as_learned(work, m, {"metadata": kept_fields(given, m)}) for m in given.memories]
-    return native.CheckpointArguments.read(arguments).model_copy(update={"memories": memories})
-
-
-def _all_skipped(results: list[Reply]) -> Reply:
-    skipped = [{"entry_id": result["entry_id"], "action": "duplicate"} for result in results]
-    return {"saved": 0, "duplicates": len(skipped), "results": skipped}
-
-
-def _result(work: Work, index: int, result: Reply) -> Reply:
-    """Goes by what is stored: a replay gets the first call's results, whatever came with it."""
-    if entry := entry_with_id(work, result["entry_id"]):
-        name_links(work, entry)
-    status = "skipped" if result["action"] == "duplicate" else "created"
-    outcome = _outcome(work, result)
-    if unknown := outcome.get("unknownMemoryIds"):
-        outcome["unknownMemoryIds"] = [clipped(each, _ID_CHARS) for each in unknown[:_IDS_LISTED]]
-    return {"index": index, "status": status} | outcome
-
-
-def _outcome(work: Work, result: Reply) -> Reply:
-    entry = entry_with_id(work, result["entry_id"])
-    similar = (_uuid(work, other["entry_id"]) for other in result.get("similar", []))
-    return {"created": result["action"] == "created"} | compact(
-        memoryId=entry and memory_id(entry.id),
-        memoryType=entry and TYPES[entry.kind],
-        dedupAction="skip" if result["action"] == "duplicate" else None,
-        supersededMemoryId=_uuid(work, next(iter(result.get("superseded", [])), None)),
-        similarMemoryIds=list(filter(None, similar)),
-        unknownMemoryIds=entry and unknown_ids(work, entry),
-        redacted=result.get("redacted"),
+def _fields(new: NewMemory, known: Mapping[str, Entry], author: _Author) -> dict[str, Any]:
+    """Under the names that an entry and `learn` share."""
+    replaced = known.get(new.superseded_by_id or "")
+    return {"content": new.content, "metadata": _kept(author, new)} | compact(
+        kind=KINDS[new.memory_type][0],
+        title=new.summary,
+        importance=new.importance,
+        confidence=new.confidence,
+        entities=tuple(dict.fromkeys(new.entities)),
+        rationale=new.write_reason,
+        supersedes=replaced and (replaced.id,),
+        by=author.agent_id,
     )
 
 
-def _uuid(work: Work, entry_id: str | None) -> str | None:
-    entry = entry_with_id(work, entry_id)
-    return memory_id(entry.id) if entry else None
+def _kept(*arguments: CamelArguments) -> dict[str, Any]:
+    """The metadata that holds what these arguments say and an entry has no field for."""
+    sent = (each.model_dump(by_alias=True, exclude_none=True) for each in arguments)
+    kept = compact(**{n: v for fields in sent for n, v in fields.items() if n in KEPT_FIELDS})
+    return compact(**{SYSTEM: kept})
 
 
-def _vault(work: Work) -> Reply:
-    return {"vaultId": vault_id(work.place.project)} if work.place.project else {}
+def _relations(new: Citations, known: Mapping[str, Entry]) -> dict[str, str]:
+    """An id from before the move to Carryover must not cost the memory that cites it."""
+    related = (each for each in new.related_memory_ids if each.memory_id in known)
+    return {known[each.memory_id].id: each.relation_type or "related" for each in related}
+
+
+def _results(memory: Memory, results: Iterable[Mapping[str, Any]], is_repeat: bool) -> list[Reply]:
+    """Goes by what is stored: a replay gets the first call's results, whatever came with it."""
+    records, rows, ties = memory.records, [], []
+    for index, result in enumerate(results):
+        ids = [each["entry_id"] for each in (result, *result.get("similar", ()))]
+        entries = records.with_ids(ids)
+        action = "duplicate" if is_repeat else result["action"]
+        row = {"index": index, "status": "skipped" if action == "duplicate" else "created"}
+        if (entry := entries.pop(ids[0], None)) is None:
+            rows.append(row | {"created": False})
+            continue
+        kept = own_fields(entry, SYSTEM)
+        cited = {name: kept.get(name) for name in ("relatedMemoryIds", "supersededById")}
+        new = Citations.read(cited)
+        known = records.with_ids(new.cited())
+        ties += [Tie(entry.id, *relation) for relation in _relations(new, known).items()]
+        unknown = [clipped(each, _ID_CHARS) for each in new.cited() if each not in known]
+        row |= _outcome(entry, action, entries.values(), result.get("redacted", []))
+        rows.append(row | compact(unknownMemoryIds=unknown[:_IDS_LISTED]))
+    if ties:
+        records.write(ties)
+    return rows
+
+
+def _outcome(entry: Entry, action: str, similar: Iterable[Entry], redacted: list[str]) -> Reply:
+    return {"created": action == "created"} | compact(
+        memoryId=memory_id(entry.id),
+        memoryType=TYPES[entry.kind],
+        dedupAction="skip" if action == "duplicate" else None,
+        supersededMemoryId=entry.supersedes and memory_id(entry.supersedes[-1]),
+        similarMemoryIds=[memory_id(other.id) for other in similar],
+        redacted=redacted,
+    )
+
+
+def _vault(memory: Memory) -> Reply:
+    project = memory.records.caller().project
+    return {"vaultId": vault_id(project)} if project else {}

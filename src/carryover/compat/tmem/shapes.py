@@ -6,7 +6,7 @@ from datetime import datetime
 
 from carryover.briefing.atoms import pool, timestamps
 from carryover.briefing.scenes import SCENE_ROLES, Scene
-from carryover.compat.looking import own_fields
+from carryover.compat.rows import own_fields
 from carryover.consolidation.changelog import latest_changes
 from carryover.entries.context import Work
 from carryover.model.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug

@@ -1,6 +1,6 @@
 """What the tool sets declare their tools with."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import ConfigDict, Field
@@ -8,8 +8,7 @@ from pydantic.alias_generators import to_camel
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.types import NUMBER
-from carryover.entries.context import Context
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import Reply
 from carryover.tools import Answer, Tool
 
@@ -22,7 +21,6 @@ STRING: Schema = {"type": "string"}
 INTEGER: Schema = {"type": "integer"}
 DECIMAL: Schema = {"type": "number"}
 BOOLEAN: Schema = {"type": "boolean"}
-OBJECT: Schema = {"type": "object"}
 
 
 class CamelArguments(Arguments):
@@ -34,14 +32,17 @@ class CamelArguments(Arguments):
 def tool(
     name: str,
     arguments: type[_Given],
-    run: Callable[[Context, _Given], Answer | Reply],
+    run: Callable[[Memory, _Given], Answer | Reply],
     output_schema: Schema | None = None,
     title: str | None = None,
 ) -> Tool:
-    def read_and_run(memory: Memory, given: Mapping[str, Any]) -> Answer | Reply:
-        return run(context_of(memory), arguments.read(given))
-
-    return Tool(name, arguments, read_and_run, output_schema, title)
+    return Tool(
+        name,
+        arguments,
+        lambda memory, sent: run(memory, arguments.read(sent)),
+        output_schema,
+        title,
+    )
 
 
 def object_of(required: Schema, /, **optional: Schema) -> Schema:
