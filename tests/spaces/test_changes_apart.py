@@ -124,17 +124,17 @@ def test_two_edits_of_one_version_are_shown_as_a_conflict_until_one_is_retracted
     ana.edit(ana.first, "Staging ships whenever Ana says.")
     ben.edit(ana.first, "Staging is pushed by a nightly robot.")
     ana.sync()
-    [[kept, rival]] = ben.sync()["conflicts"]
+    [[kept, copy]] = ben.sync()["conflicts"]
     ana.sync()
     for device in (ana, ben):
         rows = device.memory.recall("staging")["results"]
-        assert {r["entry_id"]: r["conflicts_with"] for r in rows} == {kept: [rival], rival: [kept]}
-    assert ana.entries()[rival].by == ben.entries()[rival].by == "Ben"
+        assert {r["entry_id"]: r["conflicts_with"] for r in rows} == {kept: [copy], copy: [kept]}
+    assert ana.entries()[copy].by == ben.entries()[copy].by == "Ben"
 
     ana.memory.revise("retract", entries=[kept])
     ana.sync(), ben.sync()
     [row] = ben.memory.recall("staging")["results"]
-    assert (row["entry_id"], "conflicts_with" in row) == (rival, False)
+    assert (row["entry_id"], "conflicts_with" in row) == (copy, False)
 
 
 def test_changes_to_different_fields_are_merged(ana, ben):
@@ -213,7 +213,7 @@ def test_a_damaged_file_is_skipped_and_reported_and_its_author_sends_it_again(
     with tampering(remote) as folder:
         [file] = folder.rglob("*.jsonl")
         file.write_bytes(damage) if damage else file.unlink()
-    plant(remote, {"v": 2, "op": "teleport"}, entry_op(1, "A good line."))
+    plant(remote, {"v": 3, "op": "teleport"}, entry_op(1, "A good line."))
 
     ben = device("Ben")
     problems = {row["file"]: row["problem"] for row in ben.join(remote)["damaged"]}

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from carryover import CarryoverError
-from carryover.admin.projects import set_mode
+from carryover.model.records import Entry
+from carryover.spaces.format import Fields
 from tests.support.spaces import every_object, new_remote
 
 
@@ -42,7 +43,7 @@ def test_both_machines_give_the_same_briefing(laptop, desktop, remote):
 
 
 def test_an_isolated_project_stays_out_both_ways_until_it_is_on(laptop, desktop, remote):
-    set_mode(laptop.context, None, "isolated")
+    laptop.memory.projects.set_mode("isolated")
     laptop.learn("The client is Zanzibar Ltd.", topic="merger")
     laptop.learn("I like Zanzibar.", topic="likes", kind="preference")
     laptop.memory.checkpoint("Worked for Zanzibar.")
@@ -51,7 +52,7 @@ def test_an_isolated_project_stays_out_both_ways_until_it_is_on(laptop, desktop,
     desktop.sync()
     assert laptop.sync()["pulled"] == 0
 
-    set_mode(laptop.context, None, "on")
+    laptop.memory.projects.set_mode("on")
     laptop.sync(), desktop.sync()
     assert len(laptop.texts() & desktop.texts()) == 4
 
@@ -143,3 +144,22 @@ def test_two_machines_in_one_team_make_no_echo(laptop, desktop, device, tmp_path
 def test_a_personal_space_is_never_joined_by_accident(laptop, device, remote):
     with pytest.raises(CarryoverError, match="--personal"):
         device("Ben").join(remote)
+
+
+def test_words_cut_from_an_entry_leave_the_latest_commit(laptop, desktop, remote):
+    short = laptop.learn("Staging is slow. Zanzibar is the codename.")
+    laptop.sync(), desktop.sync()
+    entry_id = laptop.entries()[short].id
+    with laptop.context.write() as work:
+        work.tx.erasure.rewrite(entry_id, lambda entry: entry._replace(content="Staging is slow."))
+    for one in (laptop, desktop, laptop):
+        one.sync()
+
+    assert laptop.texts() == desktop.texts() == {"Staging is slow."}
+    for one in (laptop, desktop):
+        assert "Zanzibar" not in every_object(next(one.home.glob("spaces/*.git")))
+        assert one.sync()["pushed"] == 0
+
+
+def test_every_field_of_an_entry_travels_or_is_known_to_stay():
+    assert set(Entry._fields) - set(Fields.model_fields) == {"id", "project", "topic", "import_run"}

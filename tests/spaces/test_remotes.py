@@ -13,12 +13,7 @@ import psutil
 import pytest
 
 from carryover import CarryoverError
-from carryover.admin.doctor import examine
-from carryover.memory import memory_over
 from carryover.spaces.clone import locked
-from carryover.spaces.join import Invitation, create_space, leave_space, list_spaces
-from carryover.spaces.share import preview_share
-from carryover.spaces.sync import sync_spaces
 from tests.support.git import git
 from tests.support.hooks import fire
 from tests.support.spaces import every_object, new_remote, tampering
@@ -52,7 +47,7 @@ def test_the_commands_from_creating_to_leaving(cli, remote, device):
 
 def test_hooks_sync_at_the_start_and_at_stop_without_waiting(ben, ana, remote, monkeypatch):
     monkeypatch.setenv("CARRYOVER_HOME", str(ben.home))
-    if url := ben.context.config.database_url:
+    if url := ben.memory.config.database_url:
         monkeypatch.setenv("CARRYOVER_DATABASE_URL", url)
     ana.learn("From Ana."), ana.sync()
     [clone] = ben.home.glob("spaces/*.git")
@@ -66,7 +61,7 @@ def test_hooks_sync_at_the_start_and_at_stop_without_waiting(ben, ana, remote, m
         ben.learn("From Ben.")
     fire("Stop", cwd=ben.folder)
     assert until(lambda: "From Ben." in every_object(remote))
-    leave_space(ben.context, "web")
+    ben.spaces.leave("web")
 
 
 def test_offline_is_reported_for_each_space_and_loses_nothing(ana, remote, tmp_path):
@@ -77,8 +72,8 @@ def test_offline_is_reported_for_each_space_and_loses_nothing(ana, remote, tmp_p
     )
     assert reply["saved"] == 1
     assert {row["space"]: row["state"] for row in reply["spaces"]} == {"me": "ok", "web": "offline"}
-    assert list_spaces(ana.context)[1]["state"] == "offline"
-    levels = {finding.subject: finding.level for finding in examine(ana.context)}
+    assert ana.spaces.all()[1]["state"] == "offline"
+    levels = {finding.subject: finding.level for finding in ana.memory.admin.examine()}
     assert (levels["Space me"], levels["Space web"]) == ("ok", "warning")
 
     away.rename(remote)
@@ -189,7 +184,7 @@ def test_the_users_git_settings_and_a_git_hooks_variables_change_nothing(
 def test_what_is_typed_is_never_an_option_or_a_command(device, remote, field, typed):
     ana = device("Ana")
     with pytest.raises(CarryoverError, match=f"^{field}: ") as refusal:
-        create_space(ana.context, Invitation("web", str(remote))._replace(**{field: typed}))
+        ana.spaces.create(**{"name": "web", "remote": str(remote), field: typed})
     assert "hunter2" not in str(refusal.value)
     assert not (ana.home / "spaces").exists()
 
@@ -202,7 +197,7 @@ def test_a_repository_with_other_work_takes_a_space_only_on_a_new_branch(device,
         ana.create(remote)
     with pytest.raises(CarryoverError, match="No space"):
         ana.join(remote)
-    assert not list_spaces(ana.context) + list((ana.home / "spaces").iterdir())
+    assert not ana.spaces.all() + list((ana.home / "spaces").iterdir())
 
     ana.create(remote, branch="memory")
     assert device("Ben").join(remote)["branch"] == "memory"
@@ -220,7 +215,7 @@ def test_a_repository_that_a_host_began_with_a_readme_will_do(device, remote):
         ana.join(remote, "other")
 
 
-@pytest.mark.parametrize(("marker", "problem"), [('{"v":2}', "newer"), ("{", "damaged")])
+@pytest.mark.parametrize(("marker", "problem"), [('{"v":3}', "newer"), ("{", "damaged")])
 def test_a_space_that_cannot_be_understood_is_left_alone(ana, remote, marker, problem):
     with tampering(remote) as folder:
         (folder / "space.json").write_text(marker)
@@ -230,15 +225,15 @@ def test_a_space_that_cannot_be_understood_is_left_alone(ana, remote, marker, pr
 
 
 def test_a_remote_server_runs_no_git_for_a_caller(ana, remote):
-    served = ana.context._replace(folder=None, project="git.example/acme/shop")
+    served = ana.memory.for_caller(remote=True, project="git.example/acme/shop")
     for attempt in (
-        lambda: create_space(served, Invitation("other", str(remote))),
-        lambda: preview_share(served, "web", "deploy"),
-        lambda: sync_spaces(served),
-        lambda: leave_space(served, "web"),
+        lambda: served.spaces.create("other", str(remote)),
+        lambda: served.spaces.preview("web", "deploy"),
+        served.spaces.sync,
+        lambda: served.spaces.leave("web"),
     ):
         with pytest.raises(CarryoverError, match="not available over HTTP"):
             attempt()
     memories = [{"content": "Sent over HTTP.", "topic": "deploy"}]
-    assert "spaces" not in memory_over(served).checkpoint("Done.", memories=memories)
+    assert "spaces" not in served.checkpoint("Done.", memories=memories)
     assert "Sent over" not in every_object(remote)

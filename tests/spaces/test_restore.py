@@ -2,10 +2,6 @@
 
 import pytest
 
-from carryover.admin.backups import backup, restore
-from carryover.spaces.join import leave_space, list_spaces
-from carryover.spaces.share import unshare_topic
-from carryover.spaces.sync import sync_spaces
 from tests.support.spaces import every_object
 
 pytestmark = pytest.mark.sqlite
@@ -13,7 +9,7 @@ pytestmark = pytest.mark.sqlite
 
 def back_up(device):
     """Outside the folder of backups, where `forget` can't reach."""
-    backup(device.context, path := device.home.parent / "copy.db")
+    device.memory.admin.backup(path := device.home.parent / "copy.db")
     return path
 
 
@@ -22,13 +18,13 @@ def test_what_was_withdrawn_from_a_team_stays_so(withdraw, ana, remote):
     ana.learn("Not sent yet: zorbflux.")
     path = back_up(ana)
     if withdraw == "leave":
-        leave_space(ana.context, "web")
+        ana.spaces.leave("web")
     else:
-        unshare_topic(ana.context, "web", "deploy")
+        ana.spaces.unshare("web", "deploy")
     for _ in range(2):
-        restore(ana.context, path)
+        ana.memory.admin.restore(path)
     ana.learn("Private again: zorbflux.")
-    sync_spaces(ana.context)
+    ana.spaces.sync()
     assert "zorbflux" not in every_object(remote)
 
 
@@ -37,8 +33,8 @@ def test_a_space_joined_since_stays_joined_and_its_unshared_topic_private(ana, d
     ben.learn("Lunch is at noon.", "office")
     path = back_up(ben)
     ben.join(remote)
-    unshare_topic(ben.context, "web", "deploy")
-    restore(ben.context, path)
+    ben.spaces.unshare("web", "deploy")
+    ben.memory.admin.restore(path)
     ben.sync()
     ben.learn("Private: zorbflux.")
     ben.sync()
@@ -48,8 +44,8 @@ def test_a_space_joined_since_stays_joined_and_its_unshared_topic_private(ana, d
 def test_a_new_machine_takes_over_the_backups_spaces(ana, device):
     laptop = device("Ana")
     laptop.learn("Saved before the restore.", "office")
-    restore(laptop.context, back_up(ana))
-    assert [row["shared"] for row in list_spaces(laptop.context)] == [["deploy"]]
+    laptop.memory.admin.restore(back_up(ana))
+    assert [row["shared"] for row in laptop.spaces.all()] == [["deploy"]]
 
 
 def test_a_wording_that_was_since_replaced_is_no_conflict(ana):
@@ -59,7 +55,7 @@ def test_a_wording_that_was_since_replaced_is_no_conflict(ana):
     ana.edit(unsent, "Builds take six minutes.")
     ana.edit(ana.first, "Staging deploys from trunk.")
     ana.sync()
-    restore(ana.context, path)
+    ana.memory.admin.restore(path)
     assert "conflicts" not in ana.sync()
     assert ana.texts() == {"Builds take six minutes.", "Staging deploys from trunk."}
 
@@ -68,7 +64,7 @@ def test_an_edit_made_after_the_restore_still_is_one(ana):
     path = back_up(ana)
     ana.edit(ana.first, "Staging deploys from trunk.")
     ana.sync()
-    restore(ana.context, path)
+    ana.memory.admin.restore(path)
     ana.edit(ana.first, "Staging deploys from main.")
     assert ana.sync()["conflicts"]
     assert ana.texts() == {"Staging deploys from main.", "Staging deploys from trunk."}
@@ -79,7 +75,7 @@ def test_a_topic_shared_since_catches_up_once_it_is_shared_again(ana):
     path = back_up(ana)
     ana.edit(entry, "Builds take six minutes.")
     ana.share("builds")
-    restore(ana.context, path)
+    ana.memory.admin.restore(path)
     assert ana.sync()["pushed"] == 0
     ana.share("builds")
     assert ana.texts() == {"Builds take six minutes.", "Staging deploys from the release branch."}
@@ -91,7 +87,7 @@ def test_a_forget_that_was_not_yet_sent_still_goes(ana, ben):
     ben.sync()
     ana.sync()
     ana.memory.forget([entry])
-    restore(ana.context, path)
+    ana.memory.admin.restore(path)
     ana.sync()
     ben.sync()
     assert ana.texts() == ben.texts() == {"Staging deploys from the release branch."}

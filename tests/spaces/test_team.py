@@ -5,12 +5,10 @@ import re
 import pytest
 
 from carryover import CarryoverError
-from carryover.admin.projects import set_mode
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry
-from carryover.spaces.join import leave_space, list_spaces
-from carryover.spaces.share import preview_share, share_topic, unshare_topic
-from tests.support.spaces import entry_op, every_object, plant
+from tests.support.git import git
+from tests.support.spaces import entry_op, every_object, plant, tampering
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
@@ -43,7 +41,7 @@ def test_what_is_private_never_reaches_the_remote(ana, remote):
     ana.memory.learn("The deploy to staging from the release branch embarrasses Carl.")
     ana.learn("Staging deploys from the release branch.", "private", rationale="Carl insisted")
 
-    assert preview_share(ana.context, "web", "deploy")["staying_home"] == {
+    assert ana.spaces.preview("web", "deploy")["staying_home"] == {
         "preferences": 1,
         "turns": 1,
         "consolidated": 1,
@@ -69,21 +67,21 @@ def test_a_topic_of_the_same_name_is_not_shared_by_joining(ana, device, remote):
 
     assert "a mess" not in every_object(remote)
     assert "from main" in every_object(remote)
-    assert list_spaces(ben.context)[0]["receiving_only"] == ["deploy"]
+    assert ben.spaces.all()[0]["receiving_only"] == ["deploy"]
     assert ben.share()["pushed"] == 1
 
 
 def test_a_preview_sends_nothing_and_its_token_is_for_what_it_showed(ana, remote):
     ana.learn("Invoices are numbered by year.", topic="billing")
-    plan = preview_share(ana.context, "web", "billing")
+    plan = ana.spaces.preview("web", "billing")
     ana.sync()
     assert [row["content"] for row in plan["entries"]] == ["Invoices are numbered by year."]
     assert "history can't be erased" in plan["warning"]
     assert "Invoices" not in every_object(remote)
 
     ana.learn("Refunds need a manager.", topic="billing")
-    with pytest.raises(CarryoverError, match="Preview it again"):
-        share_topic(ana.context, "web", "billing", plan["confirm"])
+    with pytest.raises(CarryoverError, match="new token"):
+        ana.spaces.share("web", "billing", plan["confirm"])
 
 
 def test_a_credential_that_older_rules_let_in_never_leaves(ana, remote, monkeypatch):
@@ -92,10 +90,10 @@ def test_a_credential_that_older_rules_let_in_never_leaves(ana, remote, monkeypa
         leaky = ana.learn("The bot posts releases.", topic="bots", rationale=f"It uses {TOKEN}")
         later = ana.learn(f"Deploy with {TOKEN}")
 
-    plan = preview_share(ana.context, "web", "bots")
+    plan = ana.spaces.preview("web", "bots")
     assert "confirm" not in plan
     with pytest.raises(CarryoverError, match=f"credential.*{leaky}"):
-        share_topic(ana.context, "web", "bots", "anything")
+        ana.spaces.share("web", "bots", "anything")
     for _ in range(2):
         assert [row["entry_id"] for row in ana.sync()["blocked"]] == [later]
     assert TOKEN not in every_object(remote) + str(plan)
@@ -169,7 +167,7 @@ def test_knowing_a_private_entrys_id_gives_no_say_over_it(ben, remote):
 
 
 def test_an_unshared_topic_stops_both_ways_and_catches_up_when_shared_again(ana, ben):
-    unshare_topic(ana.context, "web", "deploy")
+    ana.spaces.unshare("web", "deploy")
     ana.learn("Ana's note while away.")
     ben.learn("Ben's note meanwhile.")
     ben.sync(), ana.sync(), ben.sync()
@@ -181,22 +179,22 @@ def test_an_unshared_topic_stops_both_ways_and_catches_up_when_shared_again(ana,
 
 def test_a_project_that_is_off_neither_sends_nor_receives_until_it_is_on(ana, ben):
     ben.learn("Saved before it was off.")
-    set_mode(ben.context, None, "off")
+    ben.memory.projects.set_mode("off")
     ana.learn("Saved while it was off.")
     ana.sync()
     outcome = ben.sync()
     assert (outcome["pushed"], outcome["pulled"]) == (0, 0)
     with pytest.raises(CarryoverError, match="off"):
-        preview_share(ben.context, "web", "deploy")
+        ben.spaces.preview("web", "deploy")
 
-    set_mode(ben.context, None, "on")
+    ben.memory.projects.set_mode("on")
     ben.sync(), ana.sync()
     assert len(ana.texts() & ben.texts()) == 3
 
 
 def test_a_folder_that_is_off_keeps_out_a_project_that_was_never_stored(ana, device, remote):
     ben = device("Ben")
-    set_mode(ben.context, None, "off")
+    ben.memory.projects.set_mode("off")
     ben.join(remote)
     assert not ben.entries()
 
@@ -211,7 +209,7 @@ def test_a_project_with_no_remote_lands_where_the_space_was_joined(device, remot
 def test_after_leaving_entries_stay_and_forgetting_them_is_local(ana, ben, remote):
     kept = ana.learn("Hotfixes skip staging.")
     ana.sync(), ben.sync()
-    leave_space(ben.context, "web")
+    ben.spaces.leave("web")
     assert not list((ben.home / "spaces").iterdir())
     assert ben.texts() == ana.texts()
 
@@ -220,3 +218,35 @@ def test_after_leaving_entries_stay_and_forgetting_them_is_local(ana, ben, remot
     ben.join(remote), ana.sync()
     assert ana.texts() - ben.texts() == {"Staging deploys from the release branch."}
     assert ben.texts() == {"Hotfixes never skip staging."}
+
+
+def test_paths_guards_and_repeats_reach_a_team_but_a_quote_does_not(ana, ben, remote):
+    guard = {"commands": ["git push --force"]}
+    rule = ana.learn("Never force a push.", kind="constraint", paths=["ci/**"], guard=guard)
+    ana.clock.advance(days=1)
+    ana.learn("Never force a push.", kind="constraint")
+    said = store(ana, "Deploys are slow.", origin="distilled", by="user", quote="ugh, Zanzibar")
+    found = store(ana, "CI caches wheels.", origin="distilled", by="assistant")
+    ana.sync(), ben.sync()
+
+    mine, theirs = ana.entries()[rule], ben.entries()[rule]
+    assert mine.repeated
+    assert (theirs.paths, theirs.guard, theirs.repeated) == (("ci/**",), mine.guard, mine.repeated)
+    assert (ben.entries()[said].by, ben.entries()[found].by) == ("Ana", "Ana's agent")
+    assert "Zanzibar" not in every_object(remote)
+
+    ben.edit(rule, guard={"commands": ["git"]})
+    ben.sync(), ana.sync()
+    assert ana.entries()[rule].origin == "team:web"
+
+
+def test_a_space_of_the_first_format_goes_on_and_is_marked_with_the_first_push(ana, ben, remote):
+    with tampering(remote) as folder:
+        for file in (folder / "space.json", *folder.glob("ops/*/*")):
+            file.write_text(re.sub('"v": ?2', '"v":1', file.read_text()))
+    ben.sync()
+    assert '"v":1' in git(remote, "show", "HEAD:space.json")
+    ben.edit(ana.first, "Staging deploys from main.")
+    ben.sync(), ana.sync()
+    assert '"v": 2' in git(remote, "show", "HEAD:space.json")
+    assert ana.texts() == {"Staging deploys from main."}

@@ -10,9 +10,6 @@ from carryover import Memory
 from carryover.memory import context_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import short_id
-from carryover.spaces.join import Invitation, create_space, join_space
-from carryover.spaces.share import preview_share, share_topic
-from carryover.spaces.sync import sync_spaces
 from tests.support.clock import Clock
 from tests.support.git import git
 
@@ -26,22 +23,20 @@ class Device:
             (self.folder / ".git/HEAD").write_text("ref: refs/heads/main\n")
             (self.folder / ".git/config").write_text(f'[remote "origin"]\nurl = {code}\n')
         self.memory = Memory(self.home, folder=self.folder, clock=self.clock, **settings)
+        self.spaces = self.memory.spaces
         self.context = context_of(self.memory)
 
-    def create(self, remote, name="web", personal=False, **options):
-        given = Invitation(name, str(remote), personal, self.name, **options)
-        return create_space(self.context, given)
+    def create(self, remote, name="web", **options):
+        return self.spaces.create(name, str(remote), author=self.name, **options)
 
-    def join(self, remote, name="web", personal=False, **options):
-        given = Invitation(name, str(remote), personal, self.name, **options)
-        return join_space(self.context, given)
+    def join(self, remote, name="web", **options):
+        return self.spaces.join(name, str(remote), author=self.name, **options)
 
     def share(self, topic="deploy", name="web"):
-        token = preview_share(self.context, name, topic)["confirm"]
-        return share_topic(self.context, name, topic, token)
+        return self.spaces.share(name, topic, self.spaces.preview(name, topic)["confirm"])
 
     def sync(self, name=None, state="ok"):
-        outcomes = sync_spaces(self.context, name)
+        outcomes = self.spaces.sync(name)
         assert {outcome["state"] for outcome in outcomes} == {state}, outcomes
         return outcomes[0]
 

@@ -11,9 +11,9 @@ from carryover.clients.files import shown
 from carryover.clients.launcher import Launcher
 from carryover.clients.parts import SERVER_NAME, Server
 from carryover.model.errors import InvalidInput
-from carryover.spaces.clone import discard
 from carryover.system.config import Config
 from carryover.system.model_cache import cache_root
+from carryover.system.whole_files import discard
 
 # CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
 _OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")

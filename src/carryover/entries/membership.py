@@ -27,6 +27,8 @@ class Space(NamedTuple):
     # The topics whose entries go to the team, and those that the user has unshared.
     shared: tuple[str, ...] = ()
     unshared: tuple[str, ...] = ()
+    # Kept here, so that nothing on the remote can make this store send in the clear.
+    encrypted: bool = False
 
     @property
     def origin(self) -> str:

@@ -1,7 +1,8 @@
 """`Memory.spaces`."""
 
 from carryover.entries.context import Context
-from carryover.model.replies import Reply
+from carryover.model.replies import Reply, compact
+from carryover.spaces.encryption import new_key
 from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
 from carryover.spaces.share import preview_share, share_topic, unshare_topic
 from carryover.spaces.sync import sync_spaces
@@ -21,9 +22,12 @@ class Spaces:
         personal: bool = False,
         author: str | None = None,
         branch: str | None = None,
+        encrypt: bool = False,
     ) -> Reply:
-        """Start a space in an empty repository."""
-        return create_space(self._context, Invitation(name, remote, personal, author, branch))
+        """Start a space in an empty repository. If it is encrypted, this reply alone has `key`."""
+        key = new_key() if encrypt else None
+        given = Invitation(name, remote, personal, author, branch, key)
+        return create_space(self._context, given) | compact(key=key)
 
     def join(
         self,
@@ -33,9 +37,10 @@ class Spaces:
         personal: bool = False,
         author: str | None = None,
         branch: str | None = None,
+        key: str | None = None,
     ) -> Reply:
-        """Join a space, and take in what it holds."""
-        return join_space(self._context, Invitation(name, remote, personal, author, branch))
+        """Join a space, and take in what it holds. An encrypted one needs its `key`."""
+        return join_space(self._context, Invitation(name, remote, personal, author, branch, key))
 
     def preview(self, name: str, topic: str) -> Reply:
         """What sharing a topic would send, and the `confirm` that `share` needs."""

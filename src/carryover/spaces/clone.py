@@ -3,22 +3,22 @@
 Nothing is checked out, so no name, link or filter in a teammate's commit can touch a file here.
 """
 
-import os
-import shutil
-import stat
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from carryover.spaces.format import MARKER, Marker, Unreadable, read_marker
 from carryover.spaces.git import Deadline, GitFailed, Unsynced, run_git
+from carryover.system.whole_files import discard
 
 _TIP = "refs/heads/tip"
 _NEXT = "refs/heads/next"
 _BYTES_AT_ONCE = 32 * 1024 * 1024
+_MARKER_BYTES = 64 * 1024
 _RACE_SIGNS = ("[rejected]", "cannot lock ref", "failed to update ref", "incorrect old value")
 # The git of a process that was killed runs on for a moment, and may still be changing the clone.
 _INTRUDER_SIGNS = ("shallow file has changed", ".lock'", "cannot lock ref")
@@ -77,6 +77,13 @@ class Clone:
                 found.append(File(path, blob, int(size)))
         return found
 
+    def marker(self, tip: Sequence[File]) -> Marker | None:
+        """What the branch says of the space that it holds, if it holds one."""
+        marker = self._read_marker(tip)
+        if marker and marker.encrypted:
+            raise Unsynced("error", "The space is encrypted. Join it with --key-file.")
+        return marker
+
     def read(self, files: Sequence[File]) -> Iterator[tuple[File, bytes]]:
         for batch in _batches(files):
             asked = "".join(f"{file.blob}\n" for file in batch).encode()
@@ -90,7 +97,7 @@ class Clone:
         self, branch: str, changes: Mapping[str, bytes], author: str, *, first: bool = False
     ) -> bool:
         """Commit on top of what was fetched. False if someone else has pushed since."""
-        commit = _commit(changes, f"{author} <{self._email()}>", None if first else _TIP)
+        commit = _commit(changes, self._committer(author), None if first else _TIP)
         self._git("fast-import", "--quiet", "--force", stdin=commit)
         try:
             self._git(
@@ -113,10 +120,17 @@ class Clone:
     def user_name(self) -> str:
         return self._setting("user.name")
 
-    def _email(self) -> str:
+    def _read_marker(self, tip: Sequence[File]) -> Marker | None:
+        files = [file for file in tip if file.path == MARKER and file.size <= _MARKER_BYTES]
+        try:
+            return next((read_marker(data) for _, data in self.read(files)), None)
+        except Unreadable as error:
+            raise Unsynced("error", str(error)) from None
+
+    def _committer(self, author: str) -> str:
         """Some hosts accept only commits that bear the user's address."""
         address = "".join(c for c in self._setting("user.email") if c not in "<>\n")
-        return address or "carryover@localhost"
+        return f"{author} <{address or 'carryover@localhost'}>"
 
     def _setting(self, name: str) -> str:
         try:
@@ -148,17 +162,6 @@ def locked(folder: Path, seconds: float) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def discard(folder: Path) -> bool:
-    """Delete a clone. False if some of it is left."""
-    if os.name == "nt":
-        # Git makes its objects read-only, which on Windows keeps them from being deleted.
-        for path in folder.rglob("*"):
-            with suppress(OSError):
-                path.chmod(stat.S_IWRITE)
-    shutil.rmtree(folder, ignore_errors=True)
-    return not folder.exists()
 
 
 def _commit(changes: Mapping[str, bytes], committer: str, parent: str | None) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from carryover.entries.context import Context
 from carryover.entries.membership import Space, spaces_of
-from carryover.spaces.clone import Clone, File, discard, locked
+from carryover.spaces.clone import Clone, File, locked
 from carryover.spaces.format import (
     LARGEST_FILE,
     ForgetOp,
@@ -18,6 +18,7 @@ from carryover.spaces.format import (
 from carryover.spaces.git import Unsynced
 from carryover.spaces.ledger import Key, Ledger
 from carryover.store.transaction import Transaction
+from carryover.system.whole_files import discard
 
 _ID = re.compile(rb'"([0-9a-f]{32})"')
 _LOCK_SECONDS = 5
@@ -28,6 +29,19 @@ def spaces_holding(tx: Transaction, entry_ids: Sequence[str]) -> list[Space]:
         return any(ledger.standing(Key("entry", entry_id)) for entry_id in entry_ids)
 
     return [space for space in spaces_of(tx) if holds(Ledger(tx, space))]
+
+
+def conflict_copies(tx: Transaction, entry_ids: Collection[str]) -> list[str]:
+    """The other wordings of these entries, which edits made apart have split from them."""
+    first = {
+        key.id: standing.split_from[0]
+        for space in spaces_of(tx)
+        for key, standing in Ledger(tx, space).standings()
+        if standing.split_from
+    }
+    originals = {first.get(entry_id, entry_id) for entry_id in entry_ids}
+    family = originals | {copy for copy, original in first.items() if original in originals}
+    return sorted(one for one in family.difference(entry_ids) if tx.entries.get(one))
 
 
 def clear_clones(context: Context, spaces: Sequence[Space]) -> Iterator[str]:

@@ -1,8 +1,8 @@
-"""What a space's repository holds, as docs/spaces.md describes it. It is read as untrusted."""
+"""What a space's repository holds, as docs/formats.md describes it. It is read as untrusted."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -21,16 +21,27 @@ from pydantic import (
 from carryover.model.ids import new_id
 from carryover.model.json_limits import is_storable
 from carryover.model.limits import ENTRY_CHARS, NAME_CHARS, REDACTED_GROWTH, REQUEST_BYTES
-from carryover.model.records import Kind, Role, Scope, ShelfLife, Status, Temporal
+from carryover.model.records import (
+    Guard,
+    Kind,
+    Retirement,
+    Role,
+    Scope,
+    ShelfLife,
+    Source,
+    Status,
+    Temporal,
+)
+from carryover.model.replies import compact
 from carryover.text.decoding import as_utf8
 from carryover.text.quoting import counted
 
-FORMAT = 1
+FORMAT = 2
 MARKER = "space.json"
 LARGEST_FILE = 4 * REQUEST_BYTES
 
 _FILE_BYTES = 1024 * 1024
-_OPERATIONS_PATH = re.compile(r"ops/[\w.-]{1,100}/[\w.-]{1,100}\.jsonl", re.ASCII)
+_OPERATIONS_PATH = re.compile(r"ops/[\w.-]{1,100}/[\w.-]{1,100}\.jsonl(?:\.age)?", re.ASCII)
 
 
 def _not_blank(text: str) -> str:
@@ -53,8 +64,10 @@ def _storable(value: Any) -> Any:
 
 
 Id = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{32}$")]
+Ids = Annotated[tuple[Id, ...], Field(max_length=10_000)]
 Name = Annotated[str, Field(max_length=REDACTED_GROWTH * NAME_CHARS)]
 Note = Annotated[str, Field(max_length=REDACTED_GROWTH * ENTRY_CHARS)]
+Notes = Annotated[tuple[Note, ...], Field(max_length=1000)]
 Time = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 Rating = Annotated[int, Field(ge=1, le=5)]
 Object = Annotated[dict[str, JsonValue], AfterValidator(_storable)]
@@ -70,6 +83,11 @@ class Marker(_Model):
     v: int
     id: Id
     personal: bool
+    encrypted: bool = False
+
+    def as_file(self) -> dict[str, bytes]:
+        """By its path, and in today's format."""
+        return {MARKER: f"{json.dumps(self.model_dump() | {'v': FORMAT})}\n".encode()}
 
 
 class ProjectName(_Model):
@@ -77,7 +95,7 @@ class ProjectName(_Model):
 
     id: Id
     name: Name
-    aliases: Annotated[tuple[Note, ...], Field(max_length=1000)] = ()
+    aliases: Notes = ()
 
 
 class TopicName(_Model):
@@ -86,19 +104,33 @@ class TopicName(_Model):
     is_global: bool = False
 
 
-class Citation(_Model):
+class _Source(_Model):
     reference: Note
     fingerprint: Object = {}
 
 
-class Fields(_Model):
-    """An entry, apart from where it is filed."""
+class _Guard(_Model):
+    commands: Notes = ()
+    paths: Notes = ()
+
+
+class _Retirement(_Model):
+    status: Status
+    branch: Name
+    commit: Name | None = None
+    at: Time
+
+
+def _as(record: Callable[..., object]) -> AfterValidator:
+    return AfterValidator(lambda checked: record(**dict(checked)))
+
+
+class TeamFields(_Model):
+    """The fields of an entry that a team gets. A line here is all that makes one travel."""
 
     content: Annotated[Note, AfterValidator(_not_blank)]
     kind: Kind = "fact"
     status: Status = "active"
-    scope: Scope = "project"
-    role: Role | None = None
     title: Name | None = None
     rationale: Note | None = None
     tags: tuple[Name, ...] = ()
@@ -107,25 +139,39 @@ class Fields(_Model):
     channel: Name | None = None
     importance: Rating = 3
     confidence: Rating = 3
-    pinned: bool = False
     due: Time | None = None
-    external_id: Note | None = None
-    metadata: Object = {}
     at: Time | None = None
+    repeated: Time | None = None
     temporal: Temporal | None = None
     shelf_life: ShelfLife | None = None
     verified: Time | None = None
-    confirmations: Annotated[int, Field(ge=0, lt=2**31)] = 0
-    sources: tuple[Citation, ...] = ()
-    supersedes: Annotated[tuple[Id, ...], Field(max_length=10_000)] = ()
+    sources: tuple[Annotated[_Source, _as(Source)], ...] = ()
+    paths: Notes = ()
+    guard: Annotated[_Guard, _as(Guard)] | None = None
+    supersedes: Ids = ()
     superseded_by: Id | None = None
-    conflicts_with: Annotated[tuple[Id, ...], Field(max_length=1000)] = ()
+    conflicts_with: Ids = ()
+    look_alikes: Ids = ()
+    holds_with: Ids = ()
+    branch: Name | None = None
+    commit: Name | None = None
+    retirements: tuple[Annotated[_Retirement, _as(Retirement)], ...] = ()
+
+
+class Fields(TeamFields):
+    """With those that only the user's own machines get."""
+
+    scope: Scope = "project"
+    role: Role | None = None
+    pinned: bool = False
+    external_id: Note | None = None
+    metadata: Object = {}
+    confirmations: Annotated[int, Field(ge=0, lt=2**31)] = 0
     origin: Name = "own"
     by: Name | None = None
     session: Id | None = None
-    branch: Name | None = None
-    commit: Name | None = None
-    derived_from: tuple[Id, ...] = ()
+    derived_from: Ids = ()
+    quote: Note | None = None
 
 
 class Step(_Model):
@@ -146,7 +192,7 @@ class EntryOp(Step):
     topic: TopicName | None = None
     note: Note | None = None
     # The entries that this one was split from by conflicts, the nearest last.
-    split_from: tuple[Id, ...] = ()
+    split_from: Ids = ()
     # Its author had forgotten this text, and then said it again.
     again: bool = False
 
@@ -240,9 +286,9 @@ def read_line(line: bytes) -> Operation:
 
 def write_line(fields: dict[str, Any]) -> bytes:
     """Raises `Unreadable` rather than write what no other device would take."""
-    given = {name: value for name, value in fields.items() if value or value == 0}
-    given = {name: value for name, value in given.items() if value is not False}
-    line = json.dumps({"v": FORMAT} | given, ensure_ascii=False, separators=(",", ":")).encode()
+    line = json.dumps(
+        compact(v=FORMAT, **fields), ensure_ascii=False, separators=(",", ":")
+    ).encode()
     read_line(line)
     return line
 

@@ -25,7 +25,6 @@ from carryover.spaces.git import Deadline, Unsynced
 from carryover.spaces.ledger import Ledger, Progress, rank
 from carryover.spaces.places import restrictions
 from carryover.spaces.receive import Arrival, Receiver, Tally
-from carryover.store.transaction import Transaction
 
 # Few enough that an agent's own write never waits long for its turn.
 _RECORDS_A_TRANSACTION = 200
@@ -109,16 +108,16 @@ class Reader:
         groups.sort(key=_precedence)
         arriving = {*inbox.entries, *inbox.forgotten}
         for start in range(0, len(groups), _RECORDS_A_TRANSACTION):
-            with self._writing() as tx:
-                receiver = Receiver(tx, self._space, self.tally, arriving)
+            with self._writing() as work:
+                receiver = Receiver(work, self._space, self.tally, arriving)
                 for group in groups[start : start + _RECORDS_A_TRANSACTION]:
                     receiver.take(group)
 
     def _take_details(self, inbox: Inbox) -> None:
         ordered = sorted(inbox.details, key=lambda item: (item[0].op == "link", rank(item[0])))
         for start in range(0, len(ordered), _RECORDS_A_TRANSACTION):
-            with self._writing() as tx:
-                details = Details(tx, self._space)
+            with self._writing() as work:
+                details = Details(work.tx, self._space)
                 for op, file in ordered[start : start + _RECORDS_A_TRANSACTION]:
                     if isinstance(op, TopicOp):
                         details.take_topic(op, file)
@@ -129,7 +128,7 @@ class Reader:
         with self._context.write_everywhere() as work:
             if work.tx.log.cursor().epoch != epoch:
                 raise Unsynced("busy", "The store was restored meanwhile. Sync again.")
-            receiver = Receiver(work.tx, self._space, self.tally, set())
+            receiver = Receiver(work, self._space, self.tally, set())
             for entry_id, file in inbox.forgotten.items():
                 receiver.forget(entry_id, file)
             self._settle_maps(work)
@@ -137,10 +136,10 @@ class Reader:
             if altered:
                 _resend_lost(ledger, inbox, altered)
             # Lines that went with a tombstone are still in the clone's older commits.
-            ledger.advance(progress._replace(unpurged=progress.unpurged or bool(altered)))
+            ledger.advance(**progress._asdict() | {"unpurged": progress.unpurged or bool(altered)})
 
     def _settle_maps(self, work: Work) -> None:
-        """Two devices may each have given a topic its first map. Rival edits of one both stay."""
+        """Two devices may each have given a topic its first map. Two edits of one both stay."""
         shared = find_space(work.tx, self._space.name).shared
         for topic in self.tally.topics:
             maps = work.tx.entries.find(EntryFilter(kinds=["map"], topics=[topic], roles=[None]))
@@ -149,15 +148,15 @@ class Reader:
                 keep_newest_map(work, topic)
 
     @contextmanager
-    def _writing(self) -> Iterator[Transaction]:
+    def _writing(self) -> Iterator[Work]:
         self._deadline.check()
         with self._context.write_everywhere() as work:
-            yield work.tx
+            yield work
             self.tally.redacted += work.tx.redacted
 
 
 def _precedence(group: list[Arrival]) -> tuple[int, bool]:
-    """A conflict's rival comes after its original, and a derivative after its retired source."""
+    """A conflict copy comes after its original, and a derivative after its retired source."""
     last = max((arrival.op for arrival in group), key=rank)
     if not isinstance(last, EntryOp):
         return 0, False

@@ -17,14 +17,16 @@ from carryover.model.errors import InvalidInput, ProjectOff
 from carryover.model.ids import new_id, short_id
 from carryover.model.replies import Reply, compact
 from carryover.spaces import names
-from carryover.spaces.clone import Clone, File, discard, locked
+from carryover.spaces.clone import Clone, File, locked
+from carryover.spaces.encryption import keep_key, key_file, open_clone
 from carryover.spaces.format import FORMAT, MARKER, Marker
 from carryover.spaces.git import GitFailed, Unsynced
-from carryover.spaces.ledger import Ledger, Progress
+from carryover.spaces.ledger import Ledger
 from carryover.spaces.places import restrictions
 from carryover.spaces.send import outgoing
-from carryover.spaces.sync import damage_rows, deadline_of, marker_of, sync_spaces
+from carryover.spaces.sync import damage_rows, deadline_of, sync_spaces
 from carryover.store.transaction import Transaction
+from carryover.system.whole_files import discard
 
 # What a host puts in a new repository.
 _STARTER_FILES = ("readme", "license", "licence", ".gitignore", ".gitattributes")
@@ -42,6 +44,8 @@ class Invitation(NamedTuple):
     personal: bool = False
     author: str | None = None
     branch: str | None = None
+    # A text that holds the key of an encrypted space.
+    key: str | None = None
 
 
 def create_space(context: Context, given: Invitation) -> Reply:
@@ -65,6 +69,7 @@ def leave_space(context: Context, name: str) -> Reply:
             Ledger(work.tx, space).clear()
             delete_space(work.tx, space)
         discard(folder)
+        key_file(folder).unlink(missing_ok=True)
     with suppress(OSError):
         folder.with_suffix(".lock").unlink()
     hint = "Its entries stay here. Forgetting one now erases it here alone."
@@ -74,25 +79,30 @@ def leave_space(context: Context, name: str) -> Reply:
 def list_spaces(context: Context) -> list[Reply]:
     require_local(context)
     with context.read() as work:
-        return [_row(work.tx, space) for space in spaces_of(work.tx)]
+        return [_row(context, work.tx, space) for space in spaces_of(work.tx)]
 
 
 def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], Space]) -> Reply:
     remote = names.remote_address(given.remote, require_local(context))
     branch = names.branch_name(given.branch) if given.branch else ""
     name, device = names.space_name(given.name), short_id(new_id())
-    space = Space(name, "", remote, branch, given.personal, "", device)
+    space = Space(
+        name, "", remote, branch, given.personal, "", device, encrypted=given.key is not None
+    )
     with context.read_everywhere() as work:
         _require_new(work.tx, space)
     folder = space.folder(context)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    clone = Clone(folder, remote, deadline_of(context))
+    clone = open_clone(context, space, deadline_of(context))
     try:
+        if given.key is not None:
+            keep_key(folder, given.key)
         author = given.author or context.config.get("author", "") or clone.user_name()
         space = reach(clone, space._replace(author=names.author_name(author)))
         _enrol(context, space)
     except BaseException as error:
         discard(folder)
+        key_file(folder).unlink(missing_ok=True)
         if isinstance(error, Unsynced | GitFailed):
             reason = error.reason if isinstance(error, GitFailed) else error
             raise InvalidInput(f"Can't use {remote}, so nothing was set up. {reason}") from None
@@ -100,15 +110,14 @@ def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], 
     [outcome] = sync_spaces(context, name)
     context.catch_up(limit=None)
     advice = _HISTORY if space.personal else "None of your entries goes until you share its topic."
-    about = compact(personal=space.personal, branch=space.branch, author=space.author)
-    return outcome | about | {"hint": advice}
+    return outcome | _about(space) | {"hint": advice}
 
 
 def _start(clone: Clone, space: Space) -> Space:
     default, branches = clone.branches()
     branch = names.branch_name(space.branch or default or "main")
     tip = clone.fetch(branch)
-    if tip and marker_of(clone, tip):
+    if any(file.path == MARKER for file in tip or ()):
         raise InvalidInput(f"{space.remote} holds a space already. Join it instead.")
     is_in_use = not all(map(_is_starter, tip or ())) or (
         branches and tip is None and not space.branch
@@ -117,16 +126,15 @@ def _start(clone: Clone, space: Space) -> Space:
         raise InvalidInput(
             f"{space.remote} holds other work. Use an empty repository, or name a new branch."
         )
-    marker = Marker(v=FORMAT, id=new_id(), personal=space.personal)
-    files = {MARKER: f"{marker.model_dump_json()}\n".encode()}
-    if not clone.push(branch, files, space.author, first=tip is None):
+    marker = Marker(v=FORMAT, id=new_id(), personal=space.personal, encrypted=space.encrypted)
+    if not clone.push(branch, marker.as_file(), space.author, first=tip is None):
         raise InvalidInput(f"Someone else has just pushed to {space.remote}. Try joining it.")
     return space._replace(id=marker.id, branch=branch)
 
 
 def _find(clone: Clone, space: Space) -> Space:
     for branch in [space.branch] if space.branch else _likeliest(*clone.branches()):
-        if marker := marker_of(clone, clone.fetch(branch) or []):
+        if marker := clone.marker(clone.fetch(branch) or []):
             if marker.personal != space.personal:
                 raise InvalidInput(
                     "That is a personal space, which would take all your memory. "
@@ -166,11 +174,21 @@ def _enrol(context: Context, space: Space) -> None:
         _require_new(work.tx, space)
         save_space(work.tx, space)
         epoch, number = work.tx.log.cursor()
-        progress = Progress(epoch, 0 if space.personal else number, home_project=home)
-        Ledger(work.tx, space).advance(progress._replace(restrictions=restrictions(work.tx)))
+        Ledger(work.tx, space).advance(
+            epoch=epoch,
+            number=0 if space.personal else number,
+            home_project=home,
+            restrictions=restrictions(work.tx),
+        )
 
 
-def _row(tx: Transaction, space: Space) -> Reply:
+def _about(space: Space) -> Reply:
+    return compact(
+        personal=space.personal, encrypted=space.encrypted, branch=space.branch, author=space.author
+    )
+
+
+def _row(context: Context, tx: Transaction, space: Space) -> Reply:
     ledger = Ledger(tx, space)
 
     def named(topic_ids: Sequence[str]) -> list[str]:
@@ -180,10 +198,9 @@ def _row(tx: Transaction, space: Space) -> Reply:
     heard = [] if space.personal else [topic for topic in ledger.topics() if topic not in decided]
     return compact(
         space=space.name,
-        personal=space.personal,
         remote=space.remote,
-        branch=space.branch,
-        author=space.author,
+        **_about(space),
+        key_file=space.encrypted and str(key_file(space.folder(context))),
         device=space.device,
         **ledger.outcome(),
         shared=named(space.shared),

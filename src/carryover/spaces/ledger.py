@@ -7,7 +7,7 @@ backup simply catches up.
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from carryover.entries.membership import Space
 from carryover.model.codec import pack, unpack
@@ -124,8 +124,10 @@ class Ledger:
     def progress(self) -> Progress:
         return unpack(Progress, self._state.get(self._progress, "position") or {})
 
-    def advance(self, progress: Progress) -> None:
-        self._state.put(self._progress, "position", pack(progress))
+    def advance(self, **changes: Any) -> None:
+        before = self.progress()
+        if (after := before._replace(**changes)) != before:
+            self._state.put(self._progress, "position", pack(after))
 
     def restored_through(self) -> int | None:
         """If the store was restored, the last change in its log that the backup held."""

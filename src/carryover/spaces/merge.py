@@ -3,28 +3,20 @@
 from typing import Any
 
 from carryover.entries.membership import Space
-from carryover.model.records import Entry, Source
-from carryover.spaces.format import EntryOp
+from carryover.model.records import Entry
+from carryover.spaces.format import EntryOp, Fields, TeamFields
 from carryover.text.scrubbing import Scrubber
 
 WORDING = ("content", "title", "rationale")
 
-_FOR_A_TEAM = (
-    *WORDING, "kind", "status", "tags", "entities", "domain", "channel", "importance", "confidence",
-    "due", "at", "temporal", "shelf_life", "verified", "sources", "supersedes", "superseded_by",
-    "conflicts_with", "branch", "commit",
-)  # fmt: skip
-_FOR_ONESELF = (
-    *_FOR_A_TEAM, "scope", "role", "pinned", "external_id", "metadata", "confirmations", "origin",
-    "by", "session", "derived_from",
-)  # fmt: skip
-_SETS = ("tags", "entities", "supersedes", "conflicts_with", "derived_from")
+# What decides where an entry binds.
+_REACH = ("kind", "scope", "channel", "paths", "guard")
 _STRONGER_LAST = ("active", "done", "superseded", "retracted")
 
 
 def carried(space: Space) -> tuple[str, ...]:
     """The fields that are written in an operation as they are."""
-    return _FOR_ONESELF if space.personal else _FOR_A_TEAM
+    return tuple((Fields if space.personal else TeamFields).model_fields)
 
 
 def compared(space: Space) -> tuple[str, ...]:
@@ -63,7 +55,6 @@ def stays_home(space: Space, entry: Entry) -> str | None:
 def stated(space: Space, op: EntryOp, onto: Entry) -> Entry:
     """An entry with what an operation says, and the rest as it was."""
     values: dict[str, Any] = {name: getattr(op.entry, name) for name in carried(space)}
-    values["sources"] = tuple(Source(s.reference, s.fingerprint) for s in op.entry.sources)
     # The store scrubs neither, since on this machine no user writes them.
     values |= {
         name: Scrubber().text(values[name]) for name in ("origin", "commit") if values.get(name)
@@ -75,15 +66,23 @@ def attributed(space: Space, entry: Entry, before: Entry | None, by: str | None)
     """What a teammate writes, rewords, widens or revives is theirs: not a rule, and not pinned."""
     if space.personal:
         return entry
+    theirs = entry._replace(origin=space.origin, pinned=False, role=None)
     if before is None or differ(entry, before, WORDING):
-        return entry._replace(origin=space.origin, by=by or "a teammate", pinned=False, role=None)
+        return theirs._replace(by=by or "a teammate", quote=None)
     is_revived = entry.status == "active" and before.status != "active"
-    if is_revived or differ(entry, before, ("kind", "scope", "channel")):
-        return entry._replace(origin=space.origin, by=entry.by or by, pinned=False, role=None)
+    if is_revived or differ(entry, before, _REACH):
+        return theirs._replace(by=author_of(entry, by) or by)
     return entry
 
 
-def are_rivals(base: Entry | None, mine: Entry, theirs: Entry) -> bool:
+def author_of(entry: Entry, user: str | None) -> str | None:
+    """A distilled entry's `by` tells the user from their agent, and names nobody to a team."""
+    if entry.origin != "distilled":
+        return entry.by
+    return f"{user}'s agent" if entry.by == "assistant" else user
+
+
+def reworded_apart(base: Entry | None, mine: Entry, theirs: Entry) -> bool:
     """Whether both sides reworded the same part, each in its own way."""
     return any(
         getattr(mine, name) != getattr(theirs, name)
@@ -107,9 +106,11 @@ def merged(base: Entry, mine: Entry, theirs: Entry, fields: tuple[str, ...]) -> 
 def _field(name: str, base: Any, mine: Any, theirs: Any) -> Any:
     if theirs == base:
         return mine
-    if name in _SETS:
+    if type(mine) is tuple and name != "sources":
         dropped = set(base) - (set(mine) & set(theirs))
         return tuple(item for item in dict.fromkeys((*theirs, *mine)) if item not in dropped)
+    if name == "repeated" and mine and theirs:
+        return max(mine, theirs)
     if name == "status":
         return max(mine, theirs, key=_STRONGER_LAST.index)
     return mine

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from carryover.entries.membership import Space, find_space, save_space
 from carryover.entries.places import locate
 from carryover.entries.topics import GENERAL
-from carryover.model.codec import pack
 from carryover.model.ids import new_id
 from carryover.model.projects import NAME, PATH, REMOTE, folder_mode, folders_of, has_remote
 from carryover.model.records import Entry, Project, Topic
@@ -42,13 +41,10 @@ class Places:
         return project is None or self._admits(project.mode)
 
     def name_project(self, project_id: str | None) -> dict[str, Any] | None:
-        """A team is never told a folder's path."""
         project = self._projects.get(project_id or "")
         if project is None:
             return None
-        kinds = (REMOTE, NAME, PATH) if self.space.personal else (REMOTE, NAME)
-        aliases = tuple(alias for alias in project.aliases if alias.startswith(kinds))
-        return pack(project._replace(aliases=aliases), without=("mode",))
+        return {"id": project.id, "name": project.name, "aliases": self._told(project.aliases)}
 
     def name_topic(self, topic: Topic) -> dict[str, Any]:
         named = {"id": self._ledger.topic_in_space(topic.id) or topic.id, "name": topic.name}
@@ -111,11 +107,14 @@ class Places:
 
     def _project(self, named: ProjectName) -> str | None:
         if named not in self._found:
-            kinds = (REMOTE, NAME, PATH) if self.space.personal else (REMOTE, NAME)
-            aliases = [a for a in named.aliases if a.startswith(kinds) and len(a) <= _ALIAS_CHARS]
-            theirs = Scrubber().record(Project(named.id, named.name, tuple(aliases)))
+            theirs = Scrubber().record(Project(named.id, named.name, self._told(named.aliases)))
             self._found[named] = self._checked(self._local_project(theirs))
         return self._found[named]
+
+    def _told(self, aliases: tuple[str, ...]) -> tuple[str, ...]:
+        """A team is never told a folder's path."""
+        kinds = (REMOTE, NAME, PATH) if self.space.personal else (REMOTE, NAME)
+        return tuple(one for one in aliases if one.startswith(kinds) and len(one) <= _ALIAS_CHARS)
 
     def _local_project(self, theirs: Project) -> str | None:
         if known := self._projects.get(theirs.id) or self._by_alias(theirs):
@@ -123,9 +122,9 @@ class Places:
         if self._is_closed_by_folder(theirs):
             raise KeptOut
         if not (self.space.personal or theirs.aliases):
-            namesakes = self._tx.projects.named(theirs.name)
+            named = self._tx.projects.named(theirs.name)
             home = self._projects.get(self._ledger.progress().home_project or "")
-            return namesakes[0].id if len(namesakes) == 1 else home.id if home else None
+            return named[0].id if len(named) == 1 else home.id if home else None
         if has_remote(theirs):
             # The same path may hold another repository here.
             theirs = theirs._replace(aliases=_without_paths(theirs))

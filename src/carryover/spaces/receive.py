@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
-from carryover.entries.erase import Erasure, erase
+from carryover.entries.context import Work
+from carryover.entries.erase import Erasure, discard, erase
 from carryover.entries.membership import Space
 from carryover.entries.purge import owe_purge
+from carryover.entries.save import change, copy
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Session, Tombstone, Version
 from carryover.spaces import merge
@@ -15,7 +17,6 @@ from carryover.spaces.format import EntryOp, RemoveOp
 from carryover.spaces.ledger import Key, Ledger, Standing, rank
 from carryover.spaces.merge import WORDING, differ, taking
 from carryover.spaces.places import Filing, KeptOut, Places
-from carryover.store.transaction import Transaction
 from carryover.text.scrubbing import Scrubber
 
 
@@ -38,9 +39,10 @@ class Tally:
 class Receiver:
     """Works within one transaction, which sees past isolation."""
 
-    def __init__(self, tx: Transaction, space: Space, tally: Tally, arriving: set[str]) -> None:
-        self._tx, self._space, self._tally, self._arriving = tx, space, tally, arriving
-        self._ledger, self._places = Ledger(tx, space), Places(tx, space)
+    def __init__(self, work: Work, space: Space, tally: Tally, arriving: set[str]) -> None:
+        self._work, self._tx, self._space = work, work.tx, space
+        self._tally, self._arriving = tally, arriving
+        self._ledger, self._places = Ledger(work.tx, space), Places(work.tx, space)
         self._fields = merge.compared(space)
 
     def take(self, arrivals: Sequence[Arrival]) -> None:
@@ -71,7 +73,8 @@ class Receiver:
         if entry is None:
             self._bury(entry_id)
         elif self._may_erase(entry, known):
-            owe_purge(self._tx, erase(self._tx, Erasure([entry_id])))
+            erasure = Erasure([entry_id], with_words=self._space.personal)
+            owe_purge(self._tx, erase(self._tx, erasure))
             self._tally.counts["forgotten"] += 1
         self._ledger.record(key, Standing(file=file, forgotten=True))
 
@@ -90,7 +93,7 @@ class Receiver:
             raise KeptOut
         if known or not standing.split_from:
             return False
-        # Whoever forgets an entry means its rival wordings too, unless they have seen them.
+        # Whoever forgets an entry means its conflict copies too, unless they have seen them.
         parent = self._ledger.standing(Key("entry", standing.split_from[-1]))
         is_untold = parent is not None and not parent.forgotten
         if is_untold and self._tx.erasure.is_forgotten(standing.split_from[-1]):
@@ -123,7 +126,7 @@ class Receiver:
                 news = [op for op in ops if known.is_before(op) and op.version not in history]
                 self._update([op for op in news if isinstance(op, EntryOp)], base, mine)
             elif mine and not is_changed:
-                self._tx.erasure.erase([last.id], tombstones=False)
+                discard(self._tx, [last.id])
                 self._tally.counts["pulled"] += 1
         elif not (known.depth or self._space.personal) and isinstance(last, EntryOp):
             # It came another way, or before the space was left: only its topic is news.
@@ -181,19 +184,18 @@ class Receiver:
         now = self._tx.now
         action, since = ("synced", max(now, entry.at or now)) if before else ("created", entry.at)
         version = Version(op.version, entry, action, now, since, op.follows, op.by, note=op.note)
-        return self._tx.versions.append(version).entry
+        return copy(self._work, version)
 
     def _reconcile(self, base: Entry | None, mine: Entry, theirs: Entry) -> None:
         """Put what was changed here, and not yet sent, back on top of their version."""
         result = merge.merged(base, mine, theirs, self._fields) if base else theirs
         if differ(result, theirs, ("topic",)):
             result = taking(result, mine, ("project", "scope"))
-        if merge.are_rivals(base, mine, theirs):
-            result = taking(result, theirs, (*WORDING, "verified", "sources"))
-            rival = self._split(new_id(), mine._replace(status=result.status))
-            result = result._replace(conflicts_with=(*result.conflicts_with, rival.id))
-        if result != theirs:
-            self._tx.versions.revise(result, "merged")
+        if merge.reworded_apart(base, mine, theirs):
+            result = taking(result, theirs, (*WORDING, "verified", "sources", "quote"))
+            split = self._split(new_id(), mine._replace(status=result.status))
+            result = result._replace(conflicts_with=(*result.conflicts_with, split.id))
+        change(self._work, result, "merged")
 
     def _keep_overtaken(
         self, ops: Sequence[EntryOp | RemoveOp], known: Standing, history: dict[str, Entry]
@@ -209,24 +211,24 @@ class Receiver:
         depths = Counter(depth for depth, _ in points)
         followed = {known.follows, *(op.follows for op in ops)}
         for depth, version in sorted(points)[:-1]:
-            rival_id = new_id(sha256(f"{ops[0].id} {version}".encode()).digest()[:16])
-            if depths[depth] == 1 or version in followed or self._is_accounted_for(rival_id):
+            copy_id = new_id(sha256(f"{ops[0].id} {version}".encode()).digest()[:16])
+            if depths[depth] == 1 or version in followed or self._is_accounted_for(copy_id):
                 continue
             winner, loser = self._tx.entries.get(ops[0].id), history.get(version)
             if winner and isinstance(op := by_version.get(version), EntryOp):
                 loser = Scrubber().record(merge.stated(self._space, op, winner))
                 loser = merge.attributed(self._space, loser, winner, op.entry.by or op.by)
             if winner and loser and differ(winner, loser, WORDING):
-                self._split(rival_id, loser._replace(status=winner.status))
+                self._split(copy_id, loser._replace(status=winner.status))
 
     def _is_accounted_for(self, entry_id: str) -> bool:
         is_known = entry_id in self._arriving or self._ledger.standing(Key("entry", entry_id))
         return bool(is_known or self._tx.entries.get(entry_id))
 
-    def _split(self, rival_id: str, loser: Entry) -> Entry:
+    def _split(self, copy_id: str, loser: Entry) -> Entry:
         """Keep a wording as an entry of its own. Unverified, so that the conflict shows."""
-        rival = loser._replace(
-            id=rival_id,
+        split = loser._replace(
+            id=copy_id,
             conflicts_with=(loser.id,),
             at=self._tx.now,
             verified=None,
@@ -235,19 +237,20 @@ class Receiver:
         )
         parent = self._ledger.standing(Key("entry", loser.id)) or Standing()
         self._ledger.record(
-            Key("entry", rival_id), Standing(split_from=(*parent.split_from, loser.id))
+            Key("entry", copy_id), Standing(split_from=(*parent.split_from, loser.id))
         )
-        self._tally.conflicts.append([short_id(loser.id), short_id(rival_id)])
-        return self._tx.versions.create(rival, f"edited at the same time as {short_id(loser.id)}")
+        self._tally.conflicts.append([short_id(loser.id), short_id(copy_id)])
+        note, now = f"edited at the same time as {short_id(loser.id)}", self._tx.now
+        return copy(self._work, Version(new_id(), split, "created", now, now, note=note))
 
-    def _follow_retraction(self, rival: Entry, parent_id: str) -> None:
-        """Retracting an entry also means the rival wordings that one hadn't yet seen."""
+    def _follow_retraction(self, split: Entry, parent_id: str) -> None:
+        """Retracting an entry also means the conflict copies that one hadn't yet seen."""
         parent = self._ledger.standing(Key("entry", parent_id))
         history = self._tx.versions.history(parent_id)
         told = next((v.entry for v in history if parent and v.id == parent.version), None)
         is_untold = told and told.status != "retracted" and history[-1].entry.status == "retracted"
-        if is_untold and rival.status == "active":
-            self._tx.versions.revise(rival._replace(status="retracted"), "retracted")
+        if is_untold and split.status == "active":
+            change(self._work, split._replace(status="retracted"), "retracted")
 
     def _furnish(self, entry: Entry, before: Entry | None) -> None:
         """Give an entry the session that it names, and drop the topic that it has left empty."""

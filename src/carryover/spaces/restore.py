@@ -2,7 +2,7 @@
 
 from carryover.entries.membership import LEFT, Space, delete_space, save_space, spaces_of
 from carryover.model.records import Topic
-from carryover.spaces.ledger import Key, Ledger, Progress
+from carryover.spaces.ledger import Key, Ledger
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction
 
@@ -33,7 +33,7 @@ def _join(present: Transaction, restored: Transaction, space: Space) -> Space | 
     if is_taken or present.erasure.salt() != restored.erasure.salt():
         return None
     home = Ledger(present, space).progress().home_project
-    Ledger(restored, space).advance(Progress(home_project=home))
+    Ledger(restored, space).advance(home_project=home)
     return space._replace(shared=())
 
 

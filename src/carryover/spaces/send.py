@@ -1,7 +1,7 @@
 """Working out from the store what a space hasn't been told."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from carryover.entries.membership import Space
@@ -27,9 +27,8 @@ class Outgoing(NamedTuple):
     lines: list[bytes]
     # How many of the lines are about entries.
     entries: int
-    forgotten: set[str]
-    # The topics that are described afresh, by their ids in the space.
-    topics: set[str]
+    # The records whose earlier lines are to go, by their ids in the space.
+    erased: set[str]
     # The records that can't go as they are, each with the reason.
     blocked: dict[Key, str]
     # Once the lines are pushed, these wait no longer and the log is sent up to the cursor.
@@ -46,8 +45,10 @@ def outgoing(tx: Transaction, space: Space) -> Outgoing:
     keys = dict.fromkeys(
         [*waiting, *(Key(change.subject, change.subject_id) for change in changes)]
     )
+    # Words were cut from these in place, so they go again, and their earlier lines are dropped.
+    cut = {change.subject_id for change in changes if change.action == "rewritten"}
     lines, blocked, entries, ids = [], {}, 0, defaultdict[str, set[str]](set)
-    for key, fields in _news(tx, space, list(keys)):
+    for key, fields in _news(tx, space, list(keys), cut):
         try:
             lines.append(checked_line(fields))
         except Blocked as error:
@@ -57,7 +58,17 @@ def outgoing(tx: Transaction, space: Space) -> Outgoing:
         ids[fields["op"]].add(fields["id"])
     has_more = len(changes) == _CHANGES_A_ROUND
     cursor = Cursor(end.epoch, changes[-1].number) if has_more else end
-    return Outgoing(lines, entries, ids["forget"], ids["topic"], blocked, waiting, cursor, has_more)
+    erased = ids["forget"] | (cut & ids["entry"])
+    if erased:
+        # A topic's name, or its old summary, may give away what was in it.
+        erased |= ids["topic"] | _deleted_topics(tx, ledger)
+    return Outgoing(lines, entries, erased, blocked, waiting, cursor, has_more)
+
+
+def _deleted_topics(tx: Transaction, ledger: Ledger) -> set[str]:
+    topics = ledger.topics()
+    gone = set(topics) - set(tx.topics.by_id(topics))
+    return {ledger.topic_in_space(topic) or topic for topic in gone}
 
 
 class Blocked(Exception):
@@ -81,8 +92,8 @@ def blocked_row(key: Key, reason: str) -> Reply:
 
 
 class Sender:
-    def __init__(self, tx: Transaction, space: Space) -> None:
-        self._tx, self._space = tx, space
+    def __init__(self, tx: Transaction, space: Space, cut: Collection[str] = ()) -> None:
+        self._tx, self._space, self._cut = tx, space, cut
         self._ledger, self._places = Ledger(tx, space), Places(tx, space)
 
     def news(self, entry_ids: list[str]) -> Iterator[dict[str, Any]]:
@@ -114,6 +125,9 @@ class Sender:
         if base is None or merge.differ(entry, base.entry, merge.compared(self._space)):
             step = (history[-1].id, known.version, known.depth + 1)
             return self._operation(history[-1], base, topic, known, step)
+        if entry.id in self._cut:
+            step = (new_id(), known.version, known.depth + 1)
+            return self._operation(base, base, topic, known, step)
         if known.file is None:
             step = (known.version, known.follows or "", known.depth)
             return self._operation(base, base, topic, known, step)
@@ -133,10 +147,11 @@ class Sender:
         step: tuple[str, str, int],
     ) -> dict[str, Any]:
         entry, space = version.entry, self._space
-        said = {n: value for n, value in pack(entry).items() if n in merge.carried(space)}
+        carried = merge.carried(space)
+        said = {name: value for name, value in pack(entry).items() if name in carried}
         is_reworded = merge.differ(entry, base.entry, merge.WORDING) if base else known.split_from
         if entry.by and not (space.personal or is_reworded):
-            said["by"] = entry.by
+            said["by"] = merge.author_of(entry, space.author)
         project = entry.project if space.personal else topic and topic.project
         is_deliberate = entry.origin == "own" or bool(known.depth or known.split_from)
         return {
@@ -165,8 +180,10 @@ class Sender:
         return {"op": "remove", "id": entry_id, **step, "by": self._space.author}
 
 
-def _news(tx: Transaction, space: Space, keys: list[Key]) -> Iterator[tuple[Key, dict[str, Any]]]:
-    for fields in Sender(tx, space).news([key.id for key in keys if key.subject == "entry"]):
+def _news(
+    tx: Transaction, space: Space, keys: list[Key], cut: set[str]
+) -> Iterator[tuple[Key, dict[str, Any]]]:
+    for fields in Sender(tx, space, cut).news([key.id for key in keys if key.subject == "entry"]):
         yield Key("entry", fields["id"]), fields
     if space.personal:
         details = Details(tx, space)

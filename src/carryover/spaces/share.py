@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from hashlib import sha256
 from typing import NamedTuple
 
+from carryover.entries.confirm import require_token, token_for
 from carryover.entries.context import Context, Work
 from carryover.entries.membership import Space, find_space, require_local, save_space
 from carryover.entries.references import find_topic
@@ -66,11 +66,12 @@ def share_topic(context: Context, name: str, topic: str, confirm: str) -> Reply:
     with _changing(context, name) as work:
         plan = _plan(work, name, topic)
         if plan.blocked:
-            raise refusal(plan.blocked)
-        if confirm != plan.token:
+            found = "; ".join(f"{row['entry_id']} holds {row['holds']}" for row in plan.blocked[:5])
             raise InvalidInput(
-                "confirm doesn't fit what would be shared now, so nothing was. Preview it again."
+                f"Nothing was shared, because of a credential or an unfit entry: {found}. "
+                "Edit, move or forget each, rotate any credential, and share again."
             )
+        require_token(confirm, plan.token)
         space, topic_id = plan.space, plan.topic.id
         shared = tuple(dict.fromkeys((*space.shared, topic_id)))
         unshared = tuple(other for other in space.unshared if other != topic_id)
@@ -80,8 +81,7 @@ def share_topic(context: Context, name: str, topic: str, confirm: str) -> Reply:
         ledger.wait(Key("entry", entry.id) for entry in plan.leaving)
         if topic_id in space.unshared or ledger.restored_through() is not None:
             # What the team wrote meanwhile was passed over.
-            progress = ledger.progress()
-            ledger.advance(progress._replace(seen=dict.fromkeys(progress.seen, "")))
+            ledger.advance(seen=dict.fromkeys(ledger.progress().seen, ""))
     [outcome] = sync_spaces(context, name)
     done = compact(shared=len(plan.leaving), staying_home=dict(plan.staying))
     return _about(plan) | done | outcome | {"warning": HISTORY_WARNING}
@@ -98,14 +98,6 @@ def unshare_topic(context: Context, name: str, reference: str) -> Reply:
         save_space(work.tx, space._replace(shared=shared, unshared=unshared))
     warning = "What was sent stays with your teammates, and in git history, which can't be erased."
     return {"space": space.name, "topic": topic.name, "unshared": True, "warning": warning}
-
-
-def refusal(blocked: list[Reply]) -> InvalidInput:
-    found = "; ".join(f"{row['entry_id']} holds {row['holds']}" for row in blocked[:5])
-    return InvalidInput(
-        f"Nothing was shared, because of a credential or an unfit entry: {found}. "
-        "Edit, move or forget each, rotate any credential, and share again."
-    )
 
 
 @contextmanager
@@ -137,8 +129,7 @@ def _plan(work: Work, name: str, reference: str) -> _Plan:
                 plan.blocked.append(blocked_row(Key("entry", entry.id), str(error)))
         elif entry.status in ("superseded", "retracted"):
             plan.staying["retired"] += 1
-    shown = [work.tx.erasure.salt(), space.id, topic.id, plan.leaving]
-    return plan._replace(token=f"share-{sha256(repr(shown).encode()).hexdigest()[:10]}")
+    return plan._replace(token=token_for(work, "share", space.id, topic.id, plan.leaving))
 
 
 def _team_space(work: Work, name: str) -> Space:

@@ -1,6 +1,5 @@
 """Syncing: fetch, take in, send. Being offline is an outcome to report, not an error."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from carryover.entries.context import Context
@@ -8,18 +7,19 @@ from carryover.entries.membership import Space, find_space, require_local, space
 from carryover.entries.purge import purge
 from carryover.model.errors import CarryoverError, StoreError
 from carryover.model.replies import Reply, compact, instant
-from carryover.spaces.clone import Clone, File, discard, locked
+from carryover.spaces.clone import File, locked
+from carryover.spaces.encryption import open_clone
 from carryover.spaces.forget import without
-from carryover.spaces.format import MARKER, Marker, Unreadable, new_files, read_marker
+from carryover.spaces.format import FORMAT, Marker, new_files
 from carryover.spaces.git import Deadline, GitFailed, Unsynced
 from carryover.spaces.inbox import Reader
 from carryover.spaces.ledger import Key, Ledger
 from carryover.spaces.send import Outgoing, blocked_row, outgoing
+from carryover.system.whole_files import discard
 from carryover.text.quoting import preview, printable
 
 _RACES = 8
 _LISTED = 10
-_MARKER_BYTES = 64 * 1024
 
 
 def deadline_of(context: Context, seconds: float = float("inf")) -> Deadline:
@@ -40,20 +40,11 @@ def sync_spaces(
     ]
 
 
-def marker_of(clone: Clone, tip: Sequence[File]) -> Marker | None:
-    for _, data in clone.read([f for f in tip if f.path == MARKER and f.size <= _MARKER_BYTES]):
-        try:
-            return read_marker(data)
-        except Unreadable as error:
-            raise Unsynced("error", str(error)) from None
-    return None
-
-
 class _Sync:
     def __init__(self, context: Context, space: Space, deadline: Deadline) -> None:
         self._context, self._space, self._deadline = context, space, deadline
         self._folder = space.folder(context)
-        self._clone = Clone(self._folder, space.remote, deadline)
+        self._clone = open_clone(context, space, deadline)
         self._reader = Reader(context, space, self._clone, deadline)
         self._pushed = 0
         self._blocked: dict[Key, str] = {}
@@ -96,12 +87,12 @@ class _Sync:
 
     def _exchange(self) -> None:
         for _ in range(_RACES):
-            tip = self._fetch()
+            tip, marker = self._fetch()
             while True:
                 self._reader.take_in(tip)
                 with self._context.read_everywhere() as work:
                     news = outgoing(work.tx, self._space)
-                if news.lines and not self._push(news, tip):
+                if news.lines and not self._push(news, tip, marker):
                     break
                 self._note_sent(news)
                 if news.lines:
@@ -113,22 +104,25 @@ class _Sync:
                 self._deadline.check()
         raise Unsynced("busy", "Others kept pushing first. The next sync tries again.")
 
-    def _fetch(self) -> list[File]:
+    def _fetch(self) -> tuple[list[File], Marker]:
         tip = self._clone.fetch(self._space.branch)
-        marker = marker_of(self._clone, tip) if tip else None
+        marker = self._clone.marker(tip) if tip else None
         if not tip or not marker or marker.id != self._space.id:
             raise Unsynced(
                 "error",
                 f"The branch {self._space.branch} of the remote no longer holds this space. "
                 "Restore it, or leave the space and create or join it again.",
             )
-        return tip
+        return tip, marker
 
-    def _push(self, news: Outgoing, tip: list[File]) -> bool:
-        if news.forgotten:
-            self._note_unpurged(True)
-        changes = without(self._clone, tip, self._doomed(news))
+    def _push(self, news: Outgoing, tip: list[File], marker: Marker) -> bool:
+        if news.erased:
+            self._advance(unpurged=True)
+        changes = without(self._clone, tip, news.erased)
         changes |= new_files(self._space.device, news.lines)
+        if marker.v < FORMAT:
+            # An older Carryover would drop the fields that it doesn't know. This makes it wait.
+            changes |= marker.as_file()
         try:
             is_pushed = self._clone.push(self._space.branch, changes, self._space.author)
         except Unsynced:
@@ -138,40 +132,24 @@ class _Sync:
         self._pushed += news.entries if is_pushed else 0
         return is_pushed
 
-    def _doomed(self, news: Outgoing) -> set[str]:
-        """The forgotten entries, and the topics whose name or old summary may give them away."""
-        if not news.forgotten:
-            return set()
-        with self._context.read_everywhere() as work:
-            ledger = Ledger(work.tx, self._space)
-            topics = ledger.topics()
-            gone = set(topics) - set(work.tx.topics.by_id(topics))
-            removed = {ledger.topic_in_space(topic) or topic for topic in gone}
-        return news.forgotten | news.topics | removed
-
     def _note_sent(self, news: Outgoing) -> None:
         self._blocked |= news.blocked
         with self._context.write_everywhere() as work:
             ledger = Ledger(work.tx, self._space)
             ledger.release(news.released)
             ledger.wait(news.blocked)
-            progress = ledger.progress()
-            if (progress.epoch, progress.number) != news.cursor:
-                ledger.advance(
-                    progress._replace(epoch=news.cursor.epoch, number=news.cursor.number)
-                )
+            ledger.advance(epoch=news.cursor.epoch, number=news.cursor.number)
 
-    def _note_unpurged(self, unpurged: bool) -> None:
+    def _advance(self, *, unpurged: bool) -> None:
         with self._context.write_everywhere() as work:
-            ledger = Ledger(work.tx, self._space)
-            ledger.advance(ledger.progress()._replace(unpurged=unpurged))
+            Ledger(work.tx, self._space).advance(unpurged=unpurged)
 
     def _purge(self, is_complete: bool) -> None:
         """Clear what was forgotten from the clone, and from the store's file and its backups."""
         with self._context.read_everywhere() as work:
             is_due = Ledger(work.tx, self._space).progress().unpurged
         if is_due or self._reader.tally.counts["forgotten"]:
-            self._note_unpurged(not self._purge_clone(is_complete))
+            self._advance(unpurged=not self._purge_clone(is_complete))
         with suppress(StoreError):
             purge(self._context)
 

@@ -1,10 +1,11 @@
-"""Making whole records fit to store: valid Unicode, and no credentials in any text field."""
+"""Making whole records fit to store: valid Unicode, and nothing private or secret."""
 
 import re
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from carryover.model.records import Entry, Guard, Link, Project, Session, Source, Topic, Version
+from carryover.text.private import without_private
 from carryover.text.redaction import redact
 
 _Record = TypeVar("_Record", Entry, Guard, Link, Project, Session, Source, Topic, Version)
@@ -38,7 +39,7 @@ class Scrubber:
         self.kinds: list[str] = []
 
     def text(self, text: str) -> str:
-        clean, kinds = redact(valid_text(text))
+        clean, kinds = redact(without_private(valid_text(text)))
         self.note(kinds)
         return clean
 

@@ -1,17 +1,17 @@
 """`carryover space`."""
 
 from collections.abc import Callable
+from typing import Any, BinaryIO
 
 import click
 
 from carryover.cli.rendering import json_option, records, show
 from carryover.cli.terminal import can_ask, say
-from carryover.entries.context import Context
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import Reply
-from carryover.spaces.join import Invitation, create_space, join_space, leave_space, list_spaces
-from carryover.spaces.share import preview_share, refusal, share_topic, unshare_topic
-from carryover.spaces.sync import sync_spaces
+from carryover.text.decoding import as_text
+
+_KEY_FILE_BYTES = 64 * 1024
 
 _topic_option = click.option("--topic", required=True, help="A topic's name or id.")
 _project_option = click.option("--project", help="The topic's project. Default: this folder's.")
@@ -22,29 +22,50 @@ def command() -> None:
     """Share memory with a team, or between your machines, through a git remote."""
 
 
-def _entering(verb: str, enter: Callable[[Context, Invitation], Reply], about: str) -> None:
-    @command.command(verb, help=f"{about} NAME is what you call it; REMOTE is a git URL or path.")
-    @click.argument("name")
-    @click.argument("remote")
-    @click.option("--personal", is_flag=True, help="All your memory, for your own machines.")
-    @click.option("--author", help="The name that teammates see. Default: git's user.name.")
-    @click.option("--branch", help="Default: the remote's own default.")
-    @json_option
-    def run(
-        name: str,
-        remote: str,
-        personal: bool,
-        author: str | None,
-        branch: str | None,
-        as_json: bool,
-    ) -> None:
-        with Memory() as memory:
-            given = Invitation(name, remote, personal, author, branch)
-            show(enter(context_of(memory), given), as_json)
+def _membership_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        json_option,
+        click.option("--branch", help="Default: the remote's own default."),
+        click.option("--author", help="The name that teammates see. Default: git's user.name."),
+        click.option("--personal", is_flag=True, help="All your memory, for your own machines."),
+        click.argument("remote"),
+        click.argument("name"),
+    ):
+        function = option(function)
+    return function
 
 
-_entering("create", create_space, "Start a space in an empty repository.")
-_entering("join", join_space, "Join a space, and take in what it holds.")
+@command.command()
+@_membership_options
+@click.option(
+    "--encrypt/--no-encrypt",
+    default=None,
+    help="Keep the host from reading it. A terminal asks, for a personal space.",
+)
+def create(encrypt: bool | None, as_json: bool, **given: Any) -> None:
+    """Start a space. NAME is what you call it; REMOTE is an empty repository's URL or path."""
+    if encrypt is None and given["personal"] and can_ask():
+        encrypt = click.confirm("Encrypt it, so that the host can't read it?", True, err=True)
+    with Memory() as memory:
+        reply = memory.spaces.create(encrypt=bool(encrypt), **given)
+    key = None if as_json else reply.pop("key", None)
+    show(reply, as_json)
+    if key:
+        say("\nThis is the key, which is not shown again. Keep it in your password manager.")
+        say("Joining needs it, in a file given with --key-file, and no backup holds it.")
+        say(key, "strong")
+
+
+@command.command()
+@_membership_options
+@click.option(
+    "--key-file", type=click.File("rb"), help="Holds an encrypted space's key. - is standard input."
+)
+def join(key_file: BinaryIO | None, as_json: bool, **given: Any) -> None:
+    """Join a space, and take in what it holds. NAME is what you call it; REMOTE is where it is."""
+    key = (as_text(key_file.read(_KEY_FILE_BYTES)) or "") if key_file else None
+    with Memory() as memory:
+        show(memory.spaces.join(key=key, **given), as_json)
 
 
 @command.command()
@@ -56,18 +77,16 @@ _entering("join", join_space, "Join a space, and take in what it holds.")
 def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) -> None:
     """Show what a topic would send to a team, and then send it."""
     with Memory(project=project) as memory:
-        context = context_of(memory)
-        plan = preview_share(context, name, topic)
-        if "blocked" in plan:
-            raise refusal(plan["blocked"])
-        token = plan.pop("confirm")
-        if not yes:
+        plan = memory.spaces.preview(name, topic)
+        # With no token, sharing says what stands in the way.
+        token = plan.pop("confirm", "")
+        if token and not yes:
             show(plan, as_json)
             if as_json or not can_ask():
                 click.echo("Nothing was shared. Add --yes to share this.", err=True)
                 return
             click.confirm("Share this?", abort=True)
-        show(share_topic(context, name, topic, token), as_json)
+        show(memory.spaces.share(name, topic, token), as_json)
 
 
 @command.command()
@@ -79,7 +98,7 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
 def unshare(name: str, topic: str, project: str | None, yes: bool, as_json: bool) -> None:
     """Stop syncing a topic. What was sent stays with the team."""
     with Memory(project=project) as memory:
-        show(unshare_topic(context_of(memory), name, topic), as_json)
+        show(memory.spaces.unshare(name, topic), as_json)
 
 
 @command.command()
@@ -89,9 +108,8 @@ def unshare(name: str, topic: str, project: str | None, yes: bool, as_json: bool
 def sync(name: str | None, seconds: int | None, as_json: bool) -> None:
     """Send and receive changes now, for one space or all. Being offline is no failure."""
     with Memory() as memory:
-        context = context_of(memory)
-        outcomes = sync_spaces(context, name, seconds or float("inf"))
-        context.catch_up(limit=None)
+        outcomes = memory.spaces.sync(name, seconds or float("inf"))
+        memory.admin.embed_waiting()
     _show_spaces(outcomes, as_json)
     if any(outcome["state"] not in ("ok", "offline", "busy") for outcome in outcomes):
         raise click.exceptions.Exit(1)
@@ -103,7 +121,7 @@ def sync(name: str | None, seconds: int | None, as_json: bool) -> None:
 def leave(name: str, as_json: bool) -> None:
     """Stop syncing a space, and delete its local clone. Your entries stay."""
     with Memory() as memory:
-        show(leave_space(context_of(memory), name), as_json)
+        show(memory.spaces.leave(name), as_json)
 
 
 @command.command("list")
@@ -111,7 +129,7 @@ def leave(name: str, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """List your spaces, their topics, and how each last synced."""
     with Memory() as memory:
-        _show_spaces(list_spaces(context_of(memory)), as_json)
+        _show_spaces(memory.spaces.all(), as_json)
 
 
 def _show_spaces(rows: list[Reply], as_json: bool) -> None:
