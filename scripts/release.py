@@ -1,6 +1,6 @@
-"""`make release`: records what this version promises, for the tests to hold later ones to.
+"""`make release`: records what this version writes, which the tests hold later ones to opening.
 
-That is its public surface, and a store, an export and spaces in which every feature was used.
+That is a store, an export and spaces in which every feature was used.
 """
 
 import json
@@ -13,37 +13,24 @@ from contextlib import closing
 from pathlib import Path
 
 from carryover import __version__
-from carryover.admin.keys import create_key
-from carryover.admin.projects import set_mode
 from tests.conftest import MODEL_CACHE
-from tests.release import surface
 from tests.support.git import git
 from tests.support.hooks import run_hook
 from tests.support.spaces import Device, new_remote
 from tests.support.transcripts import ClaudeTranscript
 
-STORES = surface.RELEASED.parent / "stores"
+STORES = Path(__file__).parent.parent / "tests" / "release" / "stores"
 
 
 def main() -> None:
     # The maintainer's own settings must not take part.
     for name in [name for name in os.environ if name.startswith("CARRYOVER_")]:
         del os.environ[name]
-    with tempfile.TemporaryDirectory() as scratch:
-        _record_surface(Path(scratch))
     target = STORES / __version__
     if target.exists():
         raise SystemExit(f"{__version__} has its store already. Raise the version first.")
     with tempfile.TemporaryDirectory() as scratch:
         _record_store(Path(scratch), target)
-
-
-def _record_surface(scratch: Path) -> None:
-    released = set(surface.RELEASED.read_text("utf-8").splitlines())
-    current = surface.surface(scratch)
-    if broken := surface.breaks(released, current):
-        raise SystemExit("\n".join(["These would break programs:", *broken]))
-    surface.RELEASED.write_text("\n".join(sorted(current)) + "\n", encoding="utf-8")
 
 
 def _record_store(scratch: Path, target: Path) -> None:
@@ -55,8 +42,8 @@ def _record_store(scratch: Path, target: Path) -> None:
     own.create(remotes["personal"], "me", personal=True)
     _work_in_a_team(own, Device(scratch / "teammate", "Teammate", models="off"), remotes["team"])
     _take_things_back(own, scratch)
-    own.context.catch_up(limit=None)
-    key = create_key(own.context, "reader", None, True)
+    own.memory.admin.embed_waiting()
+    key = own.memory.keys.create("reader", read_only=True)
 
     target.mkdir(parents=True)
     own.memory.export(target / "export.jsonl")
@@ -95,9 +82,9 @@ def _use_the_verbs(own: Device) -> None:
     memory.forget(own.learn("The wombat is the code name."))
     memory.checkpoint("Chose integers.", memories=["Invoices have no gaps."], run_id="first")
     memory.learn("The okapi is confidential.", project="secret")
-    set_mode(own.context, "secret", "isolated")
+    memory.projects.set_mode("isolated", "secret")
     (private := own.folder.with_name("private")).mkdir()
-    set_mode(own.context, str(private), "off")
+    memory.projects.set_mode("off", str(private))
 
 
 def _capture_and_import(own: Device, scratch: Path) -> None:

@@ -13,6 +13,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from carryover import Memory
+from carryover.cli.main import run as run_command
 from carryover.search.models import Models
 from carryover.system.config import load_config
 from tests.support.clock import Clock
@@ -127,5 +128,17 @@ def cli():
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stderr
         return done
+
+    return run
+
+
+@pytest.fixture
+def quick_cli(capsys):
+    """As `cli`, in this process and free to fail, for a test that runs dozens of commands."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = run_command(list(map(str, arguments)))
+        return subprocess.CompletedProcess(arguments, code, *capsys.readouterr())
 
     return run

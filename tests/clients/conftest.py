@@ -1,38 +1,44 @@
 import os
 import shutil
+import sysconfig
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
 
-from carryover.clients.catalog import CLIENTS
-from carryover.clients.connecting import Connector
-from carryover.clients.launcher import find_launcher
-from carryover.entries.context import system_clock
 from tests.support.mock_model import MockModel
 
 
 @pytest.fixture(autouse=True)
 def no_installed_clients(monkeypatch):
     """Clients on the developer's own PATH must not be found."""
-    names = [describe().program for describe in CLIENTS.values()] + ["tmem"]
+    names = ["claude", "codex", "cursor", "gemini", "code", "tmem"]
     essential = str(Path(shutil.which("sh") or "").parent)
     folders = [
         folder
         for folder in os.get_exec_path()
-        if folder == essential
-        or not any(name and shutil.which(name, path=folder) for name in names)
+        if folder == essential or not any(shutil.which(name, path=folder) for name in names)
     ]
     monkeypatch.setenv("PATH", os.pathsep.join(folders))
 
 
 @pytest.fixture
-def launcher(home):
-    return find_launcher(home)
+def program():
+    """The command that `setup` tells clients to run."""
+    return shutil.which("carryover", path=sysconfig.get_path("scripts"))
 
 
 @pytest.fixture
-def connector(home, launcher):
-    return Connector(home, launcher, system_clock)
+def setup(quick_cli, monkeypatch):
+    """`carryover setup` for one client, but for the trial of a server, which takes seconds."""
+    monkeypatch.setattr("carryover.clients.trial.save_and_recall", lambda *_: False)
+
+    def setup(client, *options, check=True):
+        done = quick_cli("setup", "--client", client, "--yes", "--no-import", *options)
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    return setup
 
 
 @pytest.fixture
@@ -51,10 +57,10 @@ def write(user_home):
 @pytest.fixture
 def snapshot(user_home, home):
     """Every file and folder in the user's home that isn't in Carryover's."""
-    return lambda: {
+    return lambda top="*": {
         path: path.read_bytes() if path.is_file() else None
         for path in user_home.rglob("*")
-        if not path.is_relative_to(home)
+        if not path.is_relative_to(home) and fnmatch(path.relative_to(user_home).parts[0], top)
     }
 
 

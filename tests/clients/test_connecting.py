@@ -1,16 +1,14 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
-from carryover.clients.catalog import CLIENTS
-from carryover.clients.connecting import Connector
 from carryover.clients.launcher import Launcher, split_command
-from carryover.entries.context import system_clock
-from carryover.model.errors import InvalidInput
 from tests.support.systems import needs_posix
 
 THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send carryover hook done"}]}
@@ -28,78 +26,87 @@ SAVED_AS = {
 }
 
 
-@pytest.fixture(params=CLIENTS)
+@pytest.fixture(params=["claude", "codex", "cursor", "gemini", "vscode", "claude-desktop"])
 def client(request):
-    return CLIENTS[request.param]()
+    return request.param
+
+
+@pytest.fixture
+def settings_files(client, setup, user_home):
+    plan = setup(client, "--dry-run").stdout
+    return [user_home / path for path in re.findall(r"create ~.(.*\.(?:json|toml)): ", plan)]
+
+
+def hook_of(program, client):
+    return f"{Path(program).as_posix()} hook --client {client}"
 
 
 def read(path):
     return json.loads(path.read_bytes())
 
 
-def test_a_client_without_settings_is_connected_and_left_as_it_was(client, connector, snapshot):
-    connector.apply(client)
-    for settings in client.settings:
-        assert any(part.programs(settings.read()) for part in settings.parts)
+def test_a_client_without_settings_is_connected_and_left_as_it_was(
+    client, settings_files, setup, snapshot
+):
+    setup(client)
+    assert {"carryover" in path.read_text() for path in settings_files} == {True}
 
-    connector.apply(client, remove=True)
+    setup(client, "--remove")
     assert snapshot() == {}
 
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
 def test_connecting_twice_and_removing_gives_back_every_byte(
-    client, save, connector, write, snapshot, home
+    client, settings_files, save, setup, write, snapshot, home
 ):
-    for settings in client.settings:
-        is_toml = settings.path.suffix == ".toml"
+    for path in settings_files:
+        is_toml = path.suffix == ".toml"
         text = THEIR_TOML if is_toml else json.dumps(THEIR_JSON, indent=4, ensure_ascii=False)
-        write(settings.path, save(text))
+        write(path, save(text))
     before = snapshot()
 
-    connector.apply(client)
-    assert connector.plan(client) == []
+    setup(client)
+    assert "is connected" in setup(client).stdout
     backups = [path.read_bytes() for path in home.glob("client-backups/*/*")]
-    assert sorted(backups) == sorted(before[settings.path] for settings in client.settings)
+    assert sorted(backups) == sorted(before[path] for path in settings_files)
 
-    connector.apply(client, remove=True)
+    setup(client, "--remove")
     assert snapshot() == before
 
 
-def test_removing_keeps_what_the_user_added_meanwhile(connector, user_home):
-    claude, path = CLIENTS["claude"](), user_home / ".claude/settings.json"
-    connector.apply(claude)
+def test_removing_keeps_what_the_user_added_meanwhile(setup, user_home):
+    path = user_home / ".claude/settings.json"
+    setup("claude")
     settings = read(path)
     settings["hooks"]["Stop"].append(THEIR_HOOK)
     settings["hooks"]["SessionEnd"][0]["hooks"] += THEIR_HOOK["hooks"]
     path.write_text(json.dumps({**settings, "model": "opus"}))
 
-    connector.apply(claude, remove=True)
+    setup("claude", "--remove")
     hooks = {"Stop": [THEIR_HOOK], "SessionEnd": [THEIR_HOOK]}
     assert read(path) == {"hooks": hooks, "model": "opus"}
 
 
 def test_a_new_installation_replaces_the_old_in_place_and_keeps_the_users_options(
-    connector, launcher, home, user_home
+    setup, program, write
 ):
-    codex = CLIENTS["codex"]()
-    Connector(home, Launcher(("/old place/carryover",)), system_clock).apply(codex)
-    config, hooks = (settings.path for settings in codex.settings)
-    config.write_text(config.read_text().replace('"serve"', '"serve", "--tools", "crbro"'))
-    stop = [*read(hooks)["hooks"]["Stop"], THEIR_HOOK]
-    hooks.write_text(json.dumps({"hooks": {"Stop": stop * 2}}))
+    old = 'command = "/old place/carryover"\nargs = ["serve", "--tools", "crbro"]\n'
+    config = write(".codex/config.toml", f"[mcp_servers.carryover]\n{old}")
+    old_hook = {"hooks": [{"type": "command", "command": "'/old place/carryover' hook"}]}
+    hooks = write(".codex/hooks.json", json.dumps({"hooks": {"Stop": [old_hook, THEIR_HOOK] * 2}}))
 
-    connector.apply(codex)
+    setup("codex")
     server = tomllib.loads(config.read_text())["mcp_servers"]["carryover"]
-    assert server == {"command": launcher.words[0], "args": ["serve", "--tools", "crbro"]}
+    assert server == {"command": program, "args": ["serve", "--tools", "crbro"]}
     commands = [group["hooks"][0]["command"] for group in read(hooks)["hooks"]["Stop"]]
-    assert commands == [launcher.hook_command("codex"), *[THEIR_HOOK["hooks"][0]["command"]] * 2]
+    assert commands == [hook_of(program, "codex"), *[THEIR_HOOK["hooks"][0]["command"]] * 2]
 
 
-def test_the_users_own_server_and_settings_are_neither_replaced_nor_removed(connector, write):
+def test_the_users_own_server_and_settings_are_neither_replaced_nor_removed(setup, write):
     text = 'mcp_optional_startup_grace_ms = 8000\n[mcp_servers.carryover]\nurl = "http://x/mcp"\n'
     path = write(".codex/config.toml", text)
-    for remove in (False, True):
-        connector.apply(CLIENTS["codex"](), remove)
+    for options in ([], ["--remove"]):
+        setup("codex", *options)
         assert path.read_text() == text
 
 
@@ -116,60 +123,56 @@ def test_the_users_own_server_and_settings_are_neither_replaced_nor_removed(conn
     ],
 )
 def test_one_file_that_cannot_be_understood_keeps_the_whole_client_unchanged(
-    broken, connector, write, snapshot
+    broken, setup, write, snapshot
 ):
     write(".claude/settings.json", broken)
-    before = snapshot()
-    with pytest.raises(InvalidInput, match=r"settings\.json, so it was left alone"):
-        connector.apply(CLIENTS["claude"]())
-    assert snapshot() == before
+    before = snapshot(".claude*")
+    assert "settings.json, so it was left alone" in setup("claude", check=False).stderr
+    assert snapshot(".claude*") == before
 
 
-def test_a_read_only_file_is_refused(connector, write):
+def test_a_read_only_file_is_refused(setup, write):
     write(".gemini/settings.json", "{}").chmod(0o444)
-    with pytest.raises(InvalidInput, match="read-only"):
-        connector.apply(CLIENTS["gemini"]())
+    assert "read-only" in setup("gemini", check=False).stderr
 
 
 @needs_posix("permission bits")
-def test_a_linked_file_stays_linked_and_keeps_its_mode(connector, write, user_home):
+def test_a_linked_file_stays_linked_and_keeps_its_mode(setup, write, user_home):
     real = write("dotfiles/gemini.json", "{}\n")
     real.chmod(0o640)
     link = user_home / ".gemini/settings.json"
     link.parent.mkdir()
     link.symlink_to(real)
 
-    connector.apply(CLIENTS["gemini"]())
+    setup("gemini")
     assert link.is_symlink()
     assert "carryover" in read(real)["mcpServers"]
     assert real.stat().st_mode & 0o777 == 0o640
 
 
-def test_removal_works_when_carryovers_home_is_gone(connector, write, home):
+def test_removal_works_when_carryovers_home_is_gone(setup, write, home):
     path = write(".gemini/settings.json", '{"theme": "dark"}')
-    connector.apply(CLIENTS["gemini"]())
+    setup("gemini")
     (home / "clients.json").unlink()
-    connector.apply(CLIENTS["gemini"](), remove=True)
+    setup("gemini", "--remove")
     assert path.read_text() == '{"theme": "dark"}'
 
 
-def test_clients_are_found_where_their_variables_put_them(
-    connector, monkeypatch, tmp_path, snapshot
-):
+def test_clients_are_found_where_their_variables_put_them(setup, monkeypatch, tmp_path, snapshot):
     for name, variable in [("claude", "CLAUDE_CONFIG_DIR"), ("codex", "CODEX_HOME")]:
         monkeypatch.setenv(variable, str(tmp_path / name))
-        connector.apply(CLIENTS[name]())
+        setup(name)
     assert (tmp_path / "claude/.claude.json").exists()
     assert (tmp_path / "codex/hooks.json").exists()
-    assert snapshot() == {}
+    assert snapshot(".c*") == {}
 
 
-def test_each_client_gets_hooks_in_its_own_shape(connector, launcher, user_home):
+def test_each_client_gets_hooks_in_its_own_shape(setup, program, user_home):
     for name in ("cursor", "gemini"):
-        connector.apply(CLIENTS[name]())
+        setup(name)
     cursor = read(user_home / ".cursor/hooks.json")
     assert cursor["version"] == 1
-    assert cursor["hooks"]["sessionStart"][0]["command"] == launcher.hook_command("cursor")
+    assert cursor["hooks"]["sessionStart"][0]["command"] == hook_of(program, "cursor")
     [group] = read(user_home / ".gemini/settings.json")["hooks"]["BeforeAgent"]
     assert group["hooks"][0]["timeout"] == 15_000
 

@@ -4,11 +4,6 @@ from contextlib import closing
 
 import pytest
 
-from carryover.clients.catalog import CLIENTS
-from carryover.clients.connecting import Connector
-from carryover.clients.launcher import Launcher
-from carryover.entries.context import system_clock
-
 
 @pytest.fixture
 def doctor(cli):
@@ -79,23 +74,23 @@ def test_a_missing_model_is_a_failure_with_a_remedy(doctor, monkeypatch):
     assert "doctor --fix" in finding
 
 
-def test_untrusted_codex_hooks_fail_until_one_has_run(doctor, connector, fire):
-    connector.apply(CLIENTS["codex"]())
+def test_untrusted_codex_hooks_fail_until_one_has_run(doctor, setup, fire):
+    setup("codex")
     assert "failure" in (finding := doctor()["Codex hooks"])
     assert "/hooks" in finding
     fire("codex")
     assert doctor() == {}
 
 
-def test_silent_hooks_become_a_failure_once_the_client_has_been_used(doctor, connector, write):
-    connector.apply(CLIENTS["claude"]())
+def test_silent_hooks_become_a_failure_once_the_client_has_been_used(doctor, setup, write):
+    setup("claude")
     assert doctor()["Claude Code hooks"].startswith("warning")
     write(".claude/projects/shop/1.jsonl", "{}")
     assert doctor()["Claude Code hooks"].startswith("failure")
 
 
-def test_a_failing_hook_is_shown_until_one_succeeds(doctor, connector, fire, write):
-    connector.apply(CLIENTS["claude"]())
+def test_a_failing_hook_is_shown_until_one_succeeds(doctor, setup, fire, write):
+    setup("claude")
     store = write(".carryover/memory.db", "not a database" * 100)
     fire("claude")
     assert "failure: last failed" in doctor()["Claude Code hooks"]
@@ -104,10 +99,11 @@ def test_a_failing_hook_is_shown_until_one_succeeds(doctor, connector, fire, wri
     assert doctor() == {}
 
 
-def test_each_way_that_a_client_can_be_cut_off_is_named(doctor, connector, home, write):
+def test_each_way_that_a_client_can_be_cut_off_is_named(doctor, setup, write):
     write(".claude/settings.json", '{"disableAllHooks": true}')
-    connector.apply(CLIENTS["claude"]())
-    Connector(home, Launcher(("/deleted/carryover",)), system_clock).apply(CLIENTS["cursor"]())
+    setup("claude")
+    server = {"command": "/deleted/carryover", "args": ["serve"]}
+    write(".cursor/mcp.json", json.dumps({"mcpServers": {"carryover": server}}))
     write(".gemini/settings.json", "{ oops")
     write(".codex/config.toml", "")
 

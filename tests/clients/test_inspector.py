@@ -1,10 +1,9 @@
-from carryover.arguments.verbs import VERBS
 from tests.support.inspector import Inspector
 
 
-def test_the_official_inspector_accepts_every_tool_and_can_call_it(launcher, project, home):
+def test_the_official_inspector_accepts_every_tool_and_can_call_it(program, project, home):
     variables = {"CARRYOVER_HOME": home, "CARRYOVER_MODELS": "off"}
-    inspector = Inspector([*launcher.words, "serve"], project, variables)
+    inspector = Inspector([program, "serve"], project, variables)
     called = set()
 
     def call(tool, **arguments):
@@ -20,8 +19,7 @@ def test_the_official_inspector_accepts_every_tool_and_can_call_it(launcher, pro
     assert call("link", topics=["deploy", "billing"])
     assert call("revise", action="pin", entries=[entry])
     assert "Deploys are on Fridays." in call("wake")
-    if "consolidate" in VERBS:
-        assert call("consolidate", action="begin")["lease"]
+    assert call("consolidate", action="begin")["lease"]
     assert call("forget", entries=[entry])["removed"]
     assert "Fridays" not in str(call("inspect", view="entries"))
-    assert called == listed == set(VERBS)
+    assert called == listed

@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from carryover.clients.catalog import CLIENTS
-from carryover.clients.launcher import Launcher
 from tests.support.git import git, new_repository
 from tests.support.mock_model import Call, Say, UsageLimit
 from tests.support.real_clients import Claude, Codex, Gemini
@@ -16,9 +14,9 @@ FACT = "Staging deploys from the release branch."
 
 
 @pytest.fixture
-def connect(connector, write):
-    write(".carryover/config.toml", 'models = "off"')
-    return lambda name: connector.apply(CLIENTS[name]())
+def connect(setup, write):
+    write(".carryover/config.toml", 'models = "off"\ndistil = "off"\n')
+    return setup
 
 
 def test_codex_continues_where_claude_code_hit_its_limit(cli, model, user_home, project):
@@ -80,12 +78,17 @@ def test_a_client_is_briefed_has_the_tools_at_once_and_is_captured(
 
 
 @pytest.mark.parametrize("kind", [Claude, Codex])
-def test_a_client_still_works_once_carryover_is_deleted(kind, model, user_home, project, tmp_path):
+def test_a_client_still_works_once_carryover_is_deleted(
+    kind, model, user_home, project, connect, program
+):
     client = kind(user_home, model)
-    for settings in CLIENTS[kind.name]().settings:
-        text = settings.path.read_text() if settings.path.exists() else None
-        settings.path.parent.mkdir(exist_ok=True)
-        settings.path.write_text(settings.connected(text, Launcher((f"{tmp_path}/carryover",))))
+    connect(kind.name)
+    for path in (
+        *user_home.glob(".c*/*.json"),
+        *user_home.glob(".c*/*.toml"),
+        *user_home.glob("*.json"),
+    ):
+        path.write_text(path.read_text().replace(program, "/deleted/carryover"))
     if kind is Codex:
         client.trust_hooks()
 

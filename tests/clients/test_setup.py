@@ -6,10 +6,9 @@ import tomllib
 
 import pytest
 
-from carryover.clients.catalog import CLIENTS
+from carryover import CarryoverError
 from carryover.clients.launcher import Launcher
 from carryover.clients.trial import save_and_recall
-from carryover.model.errors import CarryoverError
 from carryover.system.config import load_config
 from tests.support.systems import needs_posix
 
@@ -34,16 +33,16 @@ def test_a_dry_run_writes_nothing_at_all(cli, user_home):
     assert list(user_home.iterdir()) == []
 
 
-def test_with_no_client_it_prints_an_entry_to_paste(cli, launcher):
+def test_with_no_client_it_prints_an_entry_to_paste(cli, program):
     output = cli("setup", "--dry-run").stdout
     entry, _ = json.JSONDecoder().raw_decode(output, output.index("{"))
-    assert entry["mcpServers"]["carryover"] == {"command": launcher.words[0], "args": ["serve"]}
+    assert entry["mcpServers"]["carryover"] == {"command": program, "args": ["serve"]}
 
 
 @needs_posix("pseudo-terminals")
 @pytest.mark.parametrize(("answer", "removed"), [(b"n\n", False), (b"y\n", True)])
-def test_in_a_terminal_it_asks(answer, removed, connector, user_home):
-    connector.apply(CLIENTS["cursor"]())
+def test_in_a_terminal_it_asks(answer, removed, setup, user_home):
+    setup("cursor")
     keyboard, terminal = os.openpty()
     os.write(keyboard, answer)
     command = [sys.executable, "-m", "carryover", "setup", "--remove"]
@@ -74,8 +73,8 @@ def test_a_broken_client_fails_alone_and_given_settings_reach_the_others(
     assert f"--home '{elsewhere}'" in (user_home / ".codex/hooks.json").read_text()
 
 
-def test_the_trial_uses_the_models(real_models, launcher):
-    assert save_and_recall(launcher, load_config())
+def test_the_trial_uses_the_models(real_models, cli):
+    assert "recalled it by meaning" in cli("setup").stdout
 
 
 def test_the_trial_says_why_a_server_failed():
@@ -84,9 +83,9 @@ def test_the_trial_says_why_a_server_failed():
         save_and_recall(broken, load_config())
 
 
-def test_removing_keeps_the_memories_and_says_so(cli, connector, memory, snapshot):
+def test_removing_keeps_the_memories_and_says_so(cli, setup, memory, snapshot):
     memory.learn("Deploys are on Fridays.")
-    connector.apply(CLIENTS["claude"]())
+    setup("claude")
     output = cli("setup", "--remove", "--yes").stdout
 
     assert snapshot() == {}

@@ -3,8 +3,6 @@ import json
 import pytest
 
 from carryover import InvalidInput
-from carryover.model.limits import REPLY_CHARS
-from carryover.model.replies import size_of
 
 MEMORIES = [{"content": "Tokens expire after an hour.", "topic": "auth"}, "The logo is green."]
 RULE = "The {} queue retries a failed job after a pause, and then reports it to the channel."
@@ -69,7 +67,7 @@ def test_credentials_in_the_summary_are_reported(memory):
 
 def test_fifty_memories_with_look_alikes_keep_their_ids_within_the_limit(memory):
     reply = memory.checkpoint("Tuned the queues.", memories=ALIKE)
-    assert size_of(reply) <= REPLY_CHARS
+    assert len(json.dumps(reply)) <= 24_000
     assert len({result["entry_id"] for result in reply["results"]}) == reply["saved"] == 50
     assert [set(alike) for alike in reply["results"][-1]["similar"]] == [
         {"entry_id", "conflict"}
@@ -87,6 +85,6 @@ def test_the_command_shows_look_alikes_that_have_only_their_ids(cli):
 def test_only_what_is_too_long_is_left_out_of_the_reply(memory):
     unknown = [f"{n} {'x' * 490}" for n in range(50)]
     reply = memory.checkpoint("Read a lot.", memories=MEMORIES, topics_touched=unknown)
-    assert size_of(reply) <= REPLY_CHARS
+    assert len(json.dumps(reply)) <= 24_000
     assert reply["left_out"].startswith("topics_unknown: too long")
     assert reply["results"][0]["topic"] == "auth"

@@ -1,23 +1,16 @@
 """The manual is wrong only if a test fails."""
 
-import os
 import re
-import subprocess
-import sys
-from itertools import groupby
 from pathlib import Path
 
-import click
 import pytest
 
-from carryover.cli.main import group
 from scripts import reference
+from tests.support.examples import EXAMPLE, run_examples
 from tests.support.systems import needs_posix
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
 
 
 def text_of(page):
@@ -28,24 +21,13 @@ def text_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
 )
-def test_the_examples_run(page, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    for language, blocks in groupby(EXAMPLE.findall(text_of(page)), key=lambda block: block[0]):
-        script = "".join(code for _, code in blocks)
-        done = subprocess.run(
-            [*RUNNERS[language], script], capture_output=True, text=True, input=""
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+def test_the_examples_run(page):
+    run_examples(text_of(page))
 
 
 def test_the_generated_pages_are_up_to_date():
     for page, expected in reference.pages().items():
         assert text_of(page) == expected, f"{page.name} is out of date: run `make docs`"
-
-
-def test_every_command_is_in_the_reference():
-    listed = re.findall(r"^## carryover (\S+)$", text_of(ROOT / "docs/commands.md"), re.MULTILINE)
-    assert listed == group.list_commands(click.Context(group))
 
 
 def test_every_link_leads_somewhere_and_every_page_is_listed():

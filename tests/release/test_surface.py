@@ -1,41 +1,78 @@
-from carryover.entries import links as linking
-from carryover.model.replies import compact
-from carryover.server.http import gate
-from carryover.system import config
-from carryover.transfer import export as exporting
-from carryover.transfer import formats
-from carryover.web import app
-from tests.release.surface import RELEASED, breaks, surface
+"""A program that follows the manual of an earlier release keeps working."""
+
+import inspect
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import carryover
+from carryover import Memory
+from tests.support.examples import run_examples
+from tests.support.systems import needs_posix
+
+MANUALS = Path(__file__).with_name("manual")
+PAGES = {
+    f"{manual.stem} {page.splitlines()[0]}": page
+    for manual in sorted(MANUALS.glob("*.md"))
+    for page in re.split(r"^## (?=\S+\.md$)", manual.read_text("utf-8"), flags=re.MULTILINE)[1:]
+}
 
 
-def broken(scratch):
-    return breaks(set(RELEASED.read_text("utf-8").splitlines()), surface(scratch))
+@pytest.fixture(params=sorted(MANUALS.glob("*.toml")), ids=lambda path: path.stem)
+def promised(request):
+    return tomllib.loads(request.param.read_text("utf-8"))
 
 
-def test_nothing_that_was_released_has_gone_or_demands_more(tmp_path):
-    assert broken(tmp_path) == []
+def lacking(promised, present):
+    """For each thing that was promised some names, those that it no longer has."""
+    gone = {name: set(names) - set(present(name)) for name, names in promised.items()}
+    return {name: names for name, names in gone.items() if names}
 
 
-def test_the_guard_names_each_thing_that_is_removed_or_renamed(tmp_path, monkeypatch):
-    monkeypatch.setattr(linking, "compact", lambda between, **rest: compact(of=between, **rest))
-    monkeypatch.setattr(config, "SETTINGS", set(config.SETTINGS) - {"author"})
-    monkeypatch.setattr(gate, "HEALTH_PATH", "/health")
-    monkeypatch.delitem(app._PAGES, "/review")
-    monkeypatch.delitem(formats.FORMATS, "mem0")
-    monkeypatch.setattr(exporting, "FORMATS", ("jsonl", "md"))
-    assert set(broken(tmp_path)) >= {
-        "reply native link has between",
-        "reply native inspect graph has links[].between",
-        "setting author",
-        "route server /healthz",
-        "route web GET /review",
-        "format import mem0",
-        "format export markdown",
-    }
+def fields_in(schema):
+    for name, field in schema.get("properties", {}).items():
+        yield name
+        yield from fields_in(field.get("items", field))
+    for other in schema.get("anyOf", []):
+        yield from fields_in(other)
 
 
-def test_a_removal_or_a_new_demand_is_a_break_and_an_addition_is_not():
-    released = {"tool a", "tool a.x", "tool a demands x"}
-    assert breaks(released, {"tool a"}) == ["tool a.x"]
-    assert breaks(released, released | {"tool a.y", "tool a demands y"}) == ["tool a demands y"]
-    assert breaks(released, released | {"tool a.y", "tool b", "tool b demands y"}) == []
+@needs_posix("bash")
+@pytest.mark.parametrize("page", PAGES)
+def test_its_examples_run(page):
+    run_examples(PAGES[page])
+
+
+def test_its_tools_are_served_with_their_reply_fields(promised, serve):
+    served = {name: serve("--tools", name).tools() for name in promised["tool_sets"]}
+    assert lacking(promised["tool_sets"], lambda name: [t["name"] for t in served[name]]) == {}
+    replies = {tool["name"]: tool.get("outputSchema") for tool in served["native"]}
+    assert lacking(promised["reply_fields"], lambda name: fields_in(replies[name])) == {}
+
+
+def test_its_methods_take_their_arguments_and_choices(promised):
+    def parameters(method):
+        return inspect.signature(getattr(Memory, method)).parameters
+
+    assert lacking(promised["arguments"], parameters) == {}
+    for method, choices in promised["choices"].items():
+        hints = {name: str(taken.annotation) for name, taken in parameters(method).items()}
+        assert lacking(choices, lambda name, of=hints: re.findall(r"'(\w+)'", of[name])) == {}
+    assert set(promised["errors"]) <= set(carryover.__all__)
+
+
+def test_its_commands_take_their_options(promised, quick_cli):
+    def options(command):
+        done = quick_cli(*command.split(), "--help")
+        assert done.returncode == 0, done.stderr
+        listed = re.findall(r"^  (-.*?)(?:  |$)", done.stdout, re.MULTILINE)
+        return re.findall(r"-[\w-]+", " ".join(listed))
+
+    assert lacking(promised["options"], options) == {}
+
+
+def test_its_settings_are_known(promised):
+    with Memory(**dict.fromkeys(promised["settings"])) as memory:
+        assert memory.inspect("status")["entries"] == 0

@@ -1,14 +1,12 @@
 """One workspace's key can't read, change or detect what is in another, whatever the tool."""
 
+import io
 import json
 import os
 import re
 
 import pytest
 
-from carryover.admin.keys import create_key, revoke_key
-from carryover.memory import context_of
-from carryover.model.filters import EVERY_ENTRY
 from carryover.server.tool_sets import SETS, load_tool_sets
 from tests.remote.workspace_cases import CASES, SECRET, seed
 from tests.support.http_server import HttpServer
@@ -31,7 +29,7 @@ class Site:
 
     def client(self, name, workspace, read_only=False):
         with self.open(workspace) as memory:
-            key = create_key(context_of(memory), name, workspace, read_only=read_only)
+            key = memory.keys.create(name, read_only=read_only)
         return self.server.client(key, Carryover_Project="shop")
 
     def user(self, name):
@@ -58,10 +56,9 @@ def empty_site(open_memory, tmp_path, engine, request):
 
 
 def contents(memory):
-    with context_of(memory).read_everywhere() as work:
-        tx = work.tx
-        lists = (tx.topics.all(), tx.links.all(), tx.sessions.latest(), tx.projects.all())
-        return tx.log.cursor(), tx.entries.find(EVERY_ENTRY), lists
+    """An export loses nothing. Its first line says when it was made."""
+    memory.export(exported := io.StringIO())
+    return exported.getvalue().splitlines()[1:]
 
 
 def replies(client, tool, calls):
@@ -102,7 +99,7 @@ def test_no_tool_writes_for_a_read_only_key_or_answers_without_a_live_one(site):
     references = seed(owner, memory)
     reader, former = site.client("reader", "owner", read_only=True), site.client("former", "owner")
     reads = {tool["name"]: tool["annotations"]["readOnlyHint"] for tool in former.tools()}
-    revoke_key(context_of(memory), "former")
+    memory.keys.revoke("former")
     nobody = site.server.client("")
     del nobody.headers["Authorization"]
     before = contents(memory)

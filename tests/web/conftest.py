@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from carryover.entries.save import Draft, new_entry, save
-from carryover.memory import context_of
+from tests.support.hooks import run_hook
+from tests.support.transcripts import ClaudeTranscript
 from tests.support.web_page import WebPage
 
 _OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -61,9 +61,10 @@ def stocked(open_memory, clock, project, tmp_path):
     learn("lesson", lesson, kind="pattern", topic="database")
     learn("copy", lesson, open_memory(folder=tmp_path / "blog"), kind="pattern", topic="database")
     ids["session"] = memory.checkpoint("Stopped retrying throttled webhooks.")["session_id"]
-    with context_of(memory).write() as work:
-        heard = new_entry(work, "Use pnpm here.", "preference", "project")
-        ids["captured"] = save(work, Draft(heard._replace(origin="captured"), None)).entry.id
+    said = ClaudeTranscript(tmp_path, project).user("From now on, use pnpm here.").answer("I will.")
+    run_hook(said.payload().encode())
+    [heard] = memory.recall("pnpm")["results"]
+    ids["captured"] = heard["entry_id"]
     ids["topic"] = memory.inspect("topic", topic="database")["topic_id"]
     (project / "db.py").write_text("POOL = 25\n")
     return ids

@@ -140,3 +140,18 @@ def test_a_project_that_is_off_offers_only_what_can_be_done_there(memory, cli, u
     assert offered.findall(ui.send(page).text) == ["verify", "pin", "retract", "edit", "supersede"]
     cli("project", "off")
     assert offered.findall(ui.send(page).text) == ["retract"]
+
+
+def test_a_topic_is_shown_with_those_that_it_is_linked_to(memory, ui):
+    for topic in ("billing", "invoices", "logo"):
+        memory.learn(f"A fact of {topic}.", topic=topic)
+    memory.link("billing", "invoices", type="dependency")
+    linked = re.findall(r'title="dependency">(\w+)</a>', ui.send("/topics").text)
+    assert sorted(linked) == ["billing", "invoices"]
+
+
+def test_forgetting_first_shows_what_will_go(memory, ui):
+    entry_id = memory.learn("The wombat is the code name.")["entry_id"]
+    assert "wombat" in ui.send(f"/entries/{entry_id}/forget").text
+    assert memory.inspect("status")["entries"] == 1
+    assert "1 entry was erased" in ui.send("/forget", {"entries": entry_id}).text
