@@ -16,8 +16,8 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 
 @pytest.mark.parametrize("moment", ["starting", "connected"])
-def test_nothing_outlives_a_killed_client(moment, real_models, launcher):
-    command = [sys.executable, "-c", CLIENT, moment, *launcher.words, "serve"]
+def test_nothing_outlives_a_killed_client(moment, real_models, program):
+    command = [sys.executable, "-c", CLIENT, moment, program, "serve"]
     # Every descendant inherits standard error, so it closes only when the last has ended.
     done = subprocess.run(command, stderr=subprocess.PIPE, timeout=60)
     assert done.returncode == -9

@@ -1,6 +1,6 @@
 """Holds every reply that a test gets from `Memory` to its declaration and its output schema."""
 
-from functools import cache
+from functools import cache, wraps
 from typing import Literal, get_args, get_origin, is_typeddict
 
 from jsonschema import Draft202012Validator
@@ -11,6 +11,7 @@ from carryover.tools import NATIVE
 
 
 def checked(call):
+    @wraps(call)
     def call_and_check(memory, name, arguments):
         reply = call(memory, name, arguments)
         if not isinstance(reply, str):
