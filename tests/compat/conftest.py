@@ -6,9 +6,9 @@ import mcp
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from carryover.entries.save import Draft, new_entry, save
-from carryover.memory import context_of
+from carryover.model.changes import Save
 from carryover.model.limits import REPLY_CHARS
+from carryover.model.records import Entry, Topic
 from carryover.server.app import build_server
 from carryover.server.tool_sets import load_tool_sets
 from tests.support.server import ToolFailed
@@ -77,7 +77,26 @@ def store_entry(memory):
     """Saves an entry with fields that no tool lets a caller set, as sync and capture do."""
 
     def store(content, topic, kind="fact", **fields):
-        with context_of(memory).write() as work:
-            return save(work, Draft(new_entry(work, content, kind)._replace(**fields), topic)).entry
+        save = Save(Entry("", content, kind, **fields), Topic("", topic, memory.now()))
+        return memory.records.write([save]).stored[0].entry
 
     return store
+
+
+@pytest.fixture
+def import_brain(memory, tmp_path):
+    """Imports a folder of crbro's with these neurons, and these day logs."""
+
+    def load(*neurons, logs=()):
+        brain = tmp_path / "brain"
+        for folder, records, key in (
+            ("cortex", neurons, "id"),
+            ("hippocampus", logs, "session_id"),
+        ):
+            (brain / folder).mkdir(parents=True, exist_ok=True)
+            for record in records:
+                (brain / folder / f"{record[key]}.json").write_text(json.dumps(record))
+        (brain / "manifest.json").write_text("{}")
+        memory.import_file(brain)
+
+    return load

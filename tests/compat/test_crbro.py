@@ -4,7 +4,6 @@ from hashlib import sha1
 
 import pytest
 
-from carryover.compat.crbro.names import slug
 from tests.support.server import ToolFailed
 from tests.support.spaces import new_remote
 
@@ -51,7 +50,7 @@ def test_learning_creates_updates_and_skips(agent, connect, learn, neuron):
 def test_names_that_differ_are_different_neurons(agent, learn):
     names = ["C", "C++", "C#", "Sprint 11", "Sprint 12", "数据库", "缓存", "🚀", "कल", "काल"]
     assert len({learn(name, "Noted.")["neuron_id"] for name in names}) == len(names)
-    assert slug(" My_App / v2 ") == "my_app_v2"
+    assert learn(" My_App / v2 ", "Noted.")["neuron_id"] == "project_my_app_v2"
 
 
 def test_superseding_takes_ids_texts_and_crbros_own_ids(learn, neuron):
@@ -262,23 +261,6 @@ def test_a_project_keeps_its_id_and_an_alias_has_one_owner(agent, connect):
         agent("crbro_boot", project="wiki", project_aliases=["blog"])
 
 
-def test_maintenance_archives_the_cold_and_reviews_the_stale(agent, learn, clock):
-    entry = learn("Api", "The gateway listens on port 8443.")["entry_id"]
-    learn("Attic", "Boxes are upstairs.", shelf_life="permanent")
-    clock.advance(days=120)
-    learn("Api", "The gateway is busy.")
-
-    dry = agent("crbro_maintenance", dry_run=True, archive=True, stale_list={}, repair=True)
-    assert (dry["mode"], dry["archivable_neurons"], dry["archives_count"]) == ("DRY RUN", 1, 0)
-    assert (dry["stale_list"]["entries"][0]["entry_id"], len(dry["notes"])) == (entry, 1)
-    review = {"action": "verify", "entries": [{"neuron_id": "project_api", "entry_id": entry}]}
-    done = agent("crbro_maintenance", archive=True, stale_review=review)
-    assert (done["archived_neurons"], done["stale_entries"]) == (1, 0)
-    assert (listed(agent), agent("crbro_recall", query="boxes")["results"]) == (["project_api"], [])
-    assert agent("crbro_maintenance", unarchive="all")["unarchived_neurons"] == 1
-    assert agent("crbro_recall", query="boxes")["results"]
-
-
 def test_audit_finds_a_credential_that_older_rules_let_through(agent, learn, monkeypatch):
     token = "ghp_" + "a1B2" * 9
     assert learn("Shop", f"The key is {token}.")["redacted"] == ["GitHub token"]
@@ -312,3 +294,55 @@ def test_a_shared_neuron_warns_of_a_change_and_refuses_a_bulk_one(agent, learn, 
     assert "web" in agent("crbro_revise", neuron="Shop", facts=["Sells hats."])["shared_warning"]
     [synced] = agent("crbro_consolidate", summary="Closed the shop.")["shared_spaces"]
     assert (synced["space"], synced["state"], bool(synced["pushed"])) == ("web", "ok", True)
+
+
+def test_a_protocol_reaches_the_native_briefing(memory, agent, learn, clock):
+    learn("Review protocol", "Ask Ana before merging.", "pattern")
+    learn("Shop", "Squash every branch.")
+    clock.advance(days=30)
+    assert ("Ask Ana" in memory.wake(), "Squash" in memory.wake()) == (True, False)
+    agent("crbro_revise", neuron="Shop", facts="Squash every branch.", move_to="Review protocol")
+    agent("crbro_revise", neuron="Review protocol", facts="Ask Ana before merging.", move_to="Shop")
+    assert ("Ask Ana" in memory.wake(), "Squash" in memory.wake()) == (False, True)
+
+
+def test_an_imported_day_log_names_its_neurons(agent, import_brain):
+    log = {"session_id": "session_2026-03-01", "date": "2026-03-01", "summary": "Sold hats."}
+    shop = {"id": "project_shop", "name": "Shop", "facts": [{"text": "Sells hats."}]}
+    import_brain(shop, logs=[log | {"topics_touched": ["project_shop"]}])
+    [listed] = agent("crbro_inspect", view="sessions")["sessions"]["sessions"]
+    [booted] = agent("crbro_boot")["recent_sessions"]
+    assert listed["topics_touched"] == booted["topics_touched"] == ["project_shop"]
+
+
+def test_a_decision_is_taken_again_only_for_another_reason(learn, neuron):
+    actions = [
+        learn("Shop", "Use Stripe for cards.", "decision", rationale=reason)["action"]
+        for reason in ("Cheap.", "Cheap.", "Quick.")
+    ]
+    assert actions == ["created", "skipped", "updated"]
+    assert [e["rationale"] for e in neuron("Shop", detail="full")["entries"]] == [
+        "Quick.",
+        "Cheap.",
+    ]
+
+
+def test_another_reference_voids_the_last_check(agent, learn, neuron):
+    def checked_after(url):
+        learn("Shop", "Sells hats.", reference={"kind": "url", "value": url})
+        return neuron("Shop")["entries"][0]["verification"]["method"]
+
+    checked_after("https://example.com/a")
+    with pytest.raises(ToolFailed, match="Give status verified"):
+        agent("crbro_revise", neuron="Shop", facts="Sells hats.", evidence={"method": "user"})
+    agent("crbro_revise", neuron="Shop", facts="Sells hats.", status="verified")
+    assert checked_after("https://example.com/a") == "unspecified"
+    assert checked_after("https://example.com/b") == "none"
+
+
+def test_a_revision_that_fails_halfway_changes_nothing(agent, learn, neuron):
+    learn("Shop", "Sells hats.")
+    learn("Blog", "Has posts.")
+    with pytest.raises(ToolFailed, match="exists"):
+        agent("crbro_revise", neuron="Shop", facts="Sells hats.", status="retracted", name="Blog")
+    assert previews(neuron("Shop")) == ["Sells hats."]

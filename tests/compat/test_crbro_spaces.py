@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.git import git
 from tests.support.server import ToolFailed
 from tests.support.spaces import Device, every_object, new_remote
 
@@ -9,14 +10,16 @@ def test_a_neuron_is_previewed_shared_synced_and_unshared(agent, tmp_path):
     remote, ben = new_remote(tmp_path / "remote.git"), Device(tmp_path / "ben", "Ben")
     agent("crbro_learn", topic="deploy", type="fact", content="Staging is rebuilt nightly.")
     agent("crbro_learn", topic="deploy", type="preference", content="I like quiet deploys.")
-    assert agent("crbro_space", action="create", name="web", remote=str(remote), author="Ana")["ok"]
+    made = {"name": "web", "remote": str(remote), "author": "Ana", "branch": "memory"}
+    assert agent("crbro_space", action="create", **made)["ok"]
+    assert "memory" in git(remote, "branch")
 
     plan = agent("crbro_share", neuron="deploy")
     assert (plan["ops_to_emit"], plan["blocked"], plan["skipped_preferences"]) == (1, [], 1)
     assert "nightly" not in every_object(remote)
     agent("crbro_share", neuron="deploy", space="web", confirm=plan["confirm_token"])
     with ben.memory:
-        ben.join(remote)
+        ben.memory.spaces.join("web", str(remote), author="Ben", branch="memory")
         assert ben.texts() == {"Staging is rebuilt nightly."}
         ben.learn("Production needs two approvals."), ben.sync()
 

@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.support.server import ToolFailed
@@ -139,6 +141,7 @@ def test_what_do_i_know_sums_up_a_topic(agent):
 
 def test_recent_lists_messages_in_order(agent, memory, clock):
     memory.learn("Hello", kind="turn", by="user", session="one", channel="slack")
+    between = (clock() + timedelta(minutes=30)).isoformat()
     clock.advance(hours=1)
     since = clock().timestamp() * 1000
     memory.learn("Goodbye", kind="turn", by="assistant", session="two")
@@ -150,3 +153,74 @@ def test_recent_lists_messages_in_order(agent, memory, clock):
     assert said(limit=1) == said(sinceMs=since) == said(sessionKey="two") == ["Goodbye"]
     assert (said(channel="slack"), said(sessionKey="none")) == (["Hello"], [])
     assert agent.text("crystal_recent").endswith("] assistant: Goodbye")
+    assert said(toMs=since - 1000) == said(endDate=between) == ["Hello"]
+    assert said(fromMs=since) == said(startDate=between) == ["Goodbye"]
+    assert said(order="newest") == ["Goodbye", "Hello"]
+
+
+def recalled(agent, query, **options):
+    return titles(agent("crystal_recall", query=query, **options)["memories"])
+
+
+def test_a_mode_favours_its_categories_and_hides_none(agent):
+    remember(agent, "person", "Ana owns retries")
+    remember(agent, "lesson", "Retries need jitter")
+    remember(agent, "event", "Retries were switched on")
+    remember(agent, "decision", "Tomatoes want sun")
+    modes = ("people", "workflow", "conversation")
+    people, workflow, conversation = (recalled(agent, "retries", mode=mode) for mode in modes)
+    assert sorted(people) == sorted(workflow) == sorted(conversation)
+    assert (people[-1], len(people)) == ("Retries need jitter", 3)
+    assert (workflow[0], conversation[0]) == ("Retries need jitter", "Retries were switched on")
+
+
+@pytest.mark.parametrize(
+    ("channel", "seen"),
+    [
+        (None, [None]),
+        ("slack", [None, "slack"]),
+        ("slack:general", ["slack", "general", "slack:general"]),
+        ("slack:4711", ["slack:4711"]),
+        ("slack:group:ops", ["slack:group:ops"]),
+    ],
+)
+def test_a_channel_scopes_what_is_recalled(agent, channel, seen):
+    for each in (None, "slack", "general", "slack:general", "slack:4711", "slack:group:ops"):
+        remember(agent, "fact", "Lunch is at noon", channel=each)
+    rows = agent("crystal_recall", query="lunch", channel=channel)["memories"]
+    assert {row.get("channel") for row in rows} == set(seen)
+    survey = agent("crystal_what_do_i_know", topic="lunch", channel=channel)
+    assert survey["memoryCount"] == len(seen)
+
+
+def test_a_repository_keeps_its_memories_under_either_of_its_names(agent, connect, memory):
+    memory.learn("Backups are encrypted.", title="All", scope="global")
+    memory.learn("Backups are weekly.", title="Wiki", project="git@example.com:acme/wiki.git")
+    remember(agent, "fact", "Blog", content="Backups run daily.", repoSlug="blog", projectId="p_1")
+    remember(agent, "fact", "Here", content="Backups go to tape.")
+    assert len(recalled(agent, "backups")) == 4
+    for scope in ({"repoSlug": "blog"}, {"projectId": "p_1"}):
+        assert sorted(recalled(agent, "backups", **scope)) == ["All", "Blog"]
+        assert agent("crystal_what_do_i_know", topic="backups", **scope)["memoryCount"] == 2
+    assert sorted(recalled(agent, "backups", repoSlug="acme/wiki")) == ["All", "Wiki"]
+    assert recalled(agent, "backups", repoSlug="acme/unknown") == ["All"]
+
+
+def test_an_agent_and_a_conversation_get_their_own_memories_first(agent, memory):
+    for name in ("ana", "ben"):
+        remember(agent, "goal", f"Launch for {name}", agentId=name)
+        memory.learn(f"The audit of {name} is done.", title=name, session=name)
+    for name in ("ana", "ben"):
+        assert recalled(agent, "launch", agentId=name)[0] == f"Launch for {name}"
+        assert titles(agent("crystal_wake", agentId=name)["openGoals"])[0] == f"Launch for {name}"
+        assert recalled(agent, "audit", sessionKey=name)[0] == name
+        assert recalled(agent, "audit", sessionKey=name, scopeToSession=True) == [name]
+
+
+def test_a_decision_that_is_only_planned_is_an_open_goal(agent, memory):
+    remember(agent, "decision", "Pick a database", "prospective")
+    reply = agent("crystal_wake")
+    assert (titles(reply["openGoals"]), reply["recentDecisions"]) == (["Pick a database"], [])
+    assert memory.recall("database")["results"][0]["kind"] == "goal"
+    [row] = agent("crystal_recall", query="database", categories=["decision"])["memories"]
+    assert (row["store"], row["category"]) == ("prospective", "decision")

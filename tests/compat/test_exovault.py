@@ -222,3 +222,61 @@ def test_a_full_checkpoint_that_cites_many_unknown_ids_fits_one_reply(agent):
     reply = agent("context_checkpoint", sessionSummary="Booked.", memories=memories)
     assert (reply["saved"], reply["results"][0]["unknownMemoryIds"]) == (50, lost[:3])
     assert len(json.dumps(reply, separators=(",", ":"))) <= 24_000
+
+
+def contents(agent, query, **options):
+    return [row["content"] for row in found(agent, query, **options)]
+
+
+def test_the_half_life_weighs_age_unless_a_memory_is_important(agent, clock):
+    old, new = "Invoice export.", "The invoice export is slow on Mondays when the queue is long."
+    agent("write_memory", content=old)
+    agent("write_memory", content="Tax report.", importance=4)
+    clock.advance(days=3)
+    agent("write_memory", content=new)
+    agent("write_memory", content="The tax report is slow on Mondays when the queue is long.")
+    assert contents(agent, "invoice export", decayHalfLife=365) == [old, new]
+    assert contents(agent, "invoice export", decayHalfLife=1) == [new, old]
+    assert contents(agent, "tax report", decayHalfLife=1)[0] == "Tax report."
+
+
+def test_less_diversity_keeps_like_memories_together(agent):
+    alike = ["Backups run nightly at the depot.", "Backups run nightly at the depot too."]
+    unlike = "Auditors asked who may read, restore or delete our encrypted backups."
+    for content in (*alike, unlike):
+        agent("write_memory", content=content)
+    assert sorted(contents(agent, "backups", topK=2, diversity=1)) == sorted(alike)
+    assert contents(agent, "backups", topK=2, diversity=0.2)[1] == unlike
+
+
+def test_search_follows_links_but_not_out_of_the_vault(agent):
+    vault = str(uuid4())
+    near = agent("write_memory", content="Disks are small.", vaultId=vault)["memoryId"]
+    far = agent("write_memory", content="Budgets are tight.")["memoryId"]
+    agent(
+        "write_memory", content="Kafka keeps a week.", relatedMemoryIds=[near, far], vaultId=vault
+    )
+    reply = agent("search_memories", query="kafka", vaultId=vault)
+    assert [row["memoryId"] for row in reply["memories"][1:]] == [near]
+    assert (reply["graphExpansionCount"], reply["blindIndexMatchCount"]) == (1, 1)
+    assert agent("search_memories", query="kafka")["graphExpansionCount"] == 2
+
+
+def test_who_wrote_a_memory_and_from_what_comes_back(agent):
+    author = {"agentType": "cli", "sourceMessageId": "m7", "modelId": "m", "agentRunId": "r"}
+    first = agent("write_memory", content="Tax is 21%.", **author)
+    assert found(agent, "tax")[0].items() >= author.items()
+    assert agent("write_memory", content="Tax is 21%.", dedup=True)["memoryId"] == first["memoryId"]
+    assert agent("write_memory", content="Tax is 21%.")["created"]
+
+
+def test_session_start_gives_the_counts_documents_and_changes_asked_for(agent):
+    memories = {"fact": "Tax is 21%.", "skill": "Tag releases.", "constraint": "Never force-push."}
+    checkpoint(agent, agentId="coder")
+    checkpoint(agent, *({"memoryType": t, "content": c} for t, c in memories.items()), summary="B.")
+    counts = {"maxEpisodic": 1, "maxFacts": 0, "maxConstraints": 0}
+    reply = agent("session_start", includeDocuments=["skills", "checks"], agentId="coder", **counts)
+    assert [len(rows) for rows in reply["sessionContext"].values()] == [1, 0, 0, 0]
+    assert reply["documents"] == {"skills": "Tag releases.", "checks": "Never force-push."}
+    assert reply["changesSinceLastSession"]["newMemories"] == 4
+    assert agent("session_start")["changesSinceLastSession"]["newMemories"] == 0

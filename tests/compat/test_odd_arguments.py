@@ -1,7 +1,5 @@
 """Whatever an agent sends, a tool answers or refuses with a reason."""
 
-from contextlib import suppress
-
 import pytest
 
 from carryover import CarryoverError
@@ -32,5 +30,8 @@ def test_each_argument_takes_odd_values(memory, tool_set):
             usual[name] = fields[name].get("enum", [USUAL[fields[name]["type"]]])[0]
         for name, field in fields.items():
             for value in field.get("enum") or ODD[field["type"]]:
-                with suppress(CarryoverError):
-                    assert tool.run(memory, usual | {name: value}), (tool.name, name, value)
+                try:
+                    outcome = tool.run(memory, usual | {name: value})
+                except CarryoverError as refusal:
+                    outcome = str(refusal).endswith((".", "?"))
+                assert outcome, (tool.name, name, value)

@@ -38,6 +38,36 @@ def test_what_one_set_saves_the_others_find(serve):
             assert f"Feed the {animal}" in str(server.call(search, query=animal)), (write, search)
 
 
+@pytest.mark.parametrize("write", WRITES)
+def test_a_value_that_was_changed_back_leads_in_every_set(agent, cli, clock, write):
+    plain = {"crystal_remember": {"store": "semantic", "category": "fact"}}.get(write, {})
+    for size in (20, 40, 20):
+        agent(write, **WRITES[write](f"The pool size is {size}.") | plain)
+        clock.advance(days=1)
+    asked = {"query": "pool size"}
+    texts = [agent.text(search, **asked) for search in SEARCHES]
+    texts += [agent.text("search_memories", **asked, topK=1, decayHalfLife=1, diversity=0)]
+    texts += [agent.text("crystal_recall", **asked, limit=1, mode="decision")]
+    texts += [cli("tmem", command, "pool size").stdout for command in ("search", "recall")]
+    assert [re.search(r"pool size is (\d+)", text)[1] for text in texts] == ["20"] * len(texts)
+
+
+def test_an_entry_with_a_newer_one_is_dated_and_names_it(agent, clock):
+    agent("learn", content="The pool size is 20.", topic="Database")
+    saved = str(clock().date())
+    clock.advance(days=1)
+    newer = agent("learn", content="The pool size is 40.", topic="Database")["entry_id"]
+    [older] = agent("crbro_recall", query="pool size")["results"][0]["also_matched"]
+    assert (older["added"], older["newer"], newer in older["cautions"][0]) == (saved, newer, True)
+    for search in ("search_memories", "crystal_recall"):
+        first, older = agent(search, query="pool size")["memories"]
+        assert (older["createdAt"][:10], older["newerMemoryId"]) == (saved, first["memoryId"])
+        assert newer in older["warning"]
+    assert re.search(
+        f"Saved: {saved}\nWarning: .*{newer}", agent.text("crystal_recall", query="pool")
+    )
+
+
 def test_the_project_of_a_boot_holds_for_every_set_on_the_connection(serve, open_memory):
     server = serve("--tools", "crbro,crystal")
     server.call("crbro_boot", project="blog")
