@@ -240,13 +240,13 @@ def test_the_half_life_weighs_age_unless_a_memory_is_important(agent, clock):
     assert contents(agent, "tax report", decayHalfLife=1)[0] == "Tax report."
 
 
-def test_less_diversity_keeps_like_memories_together(agent):
-    alike = ["Backups run nightly at the depot.", "Backups run nightly at the depot too."]
-    unlike = "Auditors asked who may read, restore or delete our encrypted backups."
+def test_diversity_trades_relevance_for_unlike_memories(agent):
+    alike = ["Nightly backups fill the depot.", "Nightly backups fill the depot quickly."]
+    unlike = "Auditors asked who may read our backups, and whether the nightly job is signed."
     for content in (*alike, unlike):
         agent("write_memory", content=content)
-    assert sorted(contents(agent, "backups", topK=2, diversity=1)) == sorted(alike)
-    assert contents(agent, "backups", topK=2, diversity=0.2)[1] == unlike
+    assert sorted(contents(agent, "nightly backups", topK=2, diversity=1)) == sorted(alike)
+    assert contents(agent, "nightly backups", topK=2, diversity=0.2)[1] == unlike
 
 
 def test_search_follows_links_but_not_out_of_the_vault(agent):

@@ -27,6 +27,7 @@ _THRESHOLD = 0.4
 _COMPACT_CHARS = 200
 _ROW_OVERHEAD = 500
 _COMPARED_CHARS = 1_000
+_PLACE_COST = 0.1
 _AGELESS_IMPORTANCE = 4
 # The share of its relevance that the oldest memory keeps, since age alone makes nothing untrue.
 _AGED_WEIGHT = 0.3
@@ -96,10 +97,10 @@ def _recent_and_varied(
     rows: list[Retrieved], given: SearchArguments, now: datetime
 ) -> list[Retrieved]:
     """Maximal marginal relevance: next is the most relevant row, less its likeness to any above."""
-    # Confidence doesn't always fall with rank, and the ranking is the better judge.
-    sure = accumulate((row.confidence for row in rows), min)
+    # Many rows are equally sure to match, and their order tells those apart.
     relevance = [
-        each * _recency(row.entry, given, now) for each, row in zip(sure, rows, strict=True)
+        sure / (1 + place * _PLACE_COST) * _recency(rows[place].entry, given, now)
+        for place, sure in enumerate(accumulate((row.confidence for row in rows), min))
     ]
     best = max(relevance, default=0) or 1
     words = [content_words(row.entry.content[:_COMPARED_CHARS]) for row in rows]
