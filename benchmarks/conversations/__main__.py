@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from benchmarks import conversations
+from benchmarks.conversations.distil import Distil
 from benchmarks.conversations.part import Part
 from benchmarks.conversations.replay import replay_all
 from benchmarks.conversations.sessions import repositories
@@ -23,8 +24,17 @@ def _parts() -> dict[str, type[Part]]:
 @click.argument("names", nargs=-1, type=click.Choice(list(_parts())))
 @click.option("--only", "-r", multiple=True, help="Only repositories with this in their name.")
 @click.option("--cases", is_flag=True, help="List what each figure was counted from.")
-def main(folder: Path, names: tuple[str, ...], only: tuple[str, ...], cases: bool) -> None:
+@click.option(
+    "--answers",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A model's memories, to commit after each session.",
+)
+def main(
+    folder: Path, names: tuple[str, ...], only: tuple[str, ...], cases: bool, answers: Path | None
+) -> None:
     parts = {name: part() for name, part in _parts().items() if name in names or not names}
+    if answers:
+        parts["distil"] = Distil(answers)
     chosen = list(repositories(folder, only))
     if not chosen:
         raise click.UsageError(f"{folder} has no such repository.")

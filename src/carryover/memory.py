@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from carryover.admin.keys import Keys
     from carryover.admin.projects import Projects
     from carryover.browse.api import Browse
+    from carryover.consolidation.api import Consolidation
     from carryover.records.api import Records
     from carryover.spaces.api import Spaces
 
@@ -139,6 +140,13 @@ class Memory(Verbs):
         from carryover.spaces.api import Spaces
 
         return Spaces(self._context)
+
+    @property
+    def consolidation(self) -> "Consolidation":
+        """Background runs, and reviewing what was saved unasked."""
+        from carryover.consolidation.api import Consolidation
+
+        return Consolidation(self._context)
 
     @property
     def keys(self) -> "Keys":

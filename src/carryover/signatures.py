@@ -335,6 +335,8 @@ class Verbs:
         action: Literal["begin", "commit", "abort", "undo"],
         *,
         lease: str | None = None,
+        memories: OneOrMany[str | Mapping[str, Any]] | None = None,
+        handoffs: OneOrMany[str | Mapping[str, Any]] = (),
         scenes: OneOrMany[str | Mapping[str, Any]] = (),
         persona: str | None = None,
         doctrine: str | None = None,
@@ -345,6 +347,8 @@ class Verbs:
 
         Args:
             lease: From begin.
+            memories: Each as for learn, with from (message ids) and an exact quote. May be empty.
+            handoffs: Corrected handoffs.
             scenes: A reused name rewrites that scene.
             persona: Whole merged Markdown about the user.
             doctrine: Whole merged Markdown of project rules.

@@ -4,13 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from carryover.arguments.base import Arguments
-from carryover.arguments.consolidate import ConsolidateArguments
 from carryover.arguments.verbs import VERBS, Verb
-from carryover.consolidation.instructions import DESCRIPTION, instructions
-from carryover.consolidation.verb import consolidate_unattended
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import Reply
 from carryover.replies.schema import output_schema
+from carryover.text.instructions import DESCRIPTION, instructions
 
 
 class Answer(NamedTuple):
@@ -48,7 +46,7 @@ def _native(name: str, verb: Verb) -> Tool:
 
 
 def _call_unattended(memory: Memory, arguments: Mapping[str, Any]) -> Reply:
-    return consolidate_unattended(context_of(memory), ConsolidateArguments.read(arguments))
+    return memory.consolidation.unattended(arguments)
 
 
 NATIVE = ToolSet(

@@ -20,7 +20,7 @@ from tests.consolidation.batches import (
 
 def test_begin_hands_over_atoms_by_scope_and_no_turns(memory):
     learn(memory, DEPLOY)
-    learn(memory, "Answers should be short.", kind="preference")
+    learn(memory, "Answers should be short.", kind="preference", scope="global")
     learn(memory, "Ana: good morning", kind="turn")
     begun = memory.consolidate("begin")
     assert atoms(begun) == [DEPLOY]

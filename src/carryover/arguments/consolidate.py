@@ -2,12 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
 from carryover.arguments.base import Arguments, Effects
+from carryover.arguments.learn import LearnArguments
 from carryover.arguments.schema import rare
-from carryover.arguments.types import Choice, Many, Name, Note, Rating, Reference, Several
+from carryover.arguments.types import Choice, Many, Name, Note, Rating, Reference, Several, Text
 from carryover.model.limits import LIST_ITEMS
+from carryover.model.records import EVENTS
 from carryover.text.scene_parts import SCENES_PER_RUN, SUMMARY_CHARS
 
 _Line = Annotated[
@@ -16,6 +18,7 @@ _Line = Annotated[
     AfterValidator(lambda text: " ".join(text.split())),
 ]
 _AtomKind = Literal["fact", "decision", "pattern", "preference", "error", "debt", "constraint"]
+_WRITTEN = ("memories", "handoffs", "scenes", "persona", "doctrine", "verdicts")
 
 
 class SceneArguments(Arguments):
@@ -47,11 +50,41 @@ class VerdictArguments(Arguments):
         return self
 
 
+class MemoryArguments(LearnArguments):
+    from_: Several[Reference] = Field(alias="from", min_length=1)
+    quote: Text
+    confirms: Reference | None = None
+
+    @model_validator(mode="after")
+    def _is_a_memory(self) -> Self:
+        if self.kind in (*EVENTS, "map"):
+            raise ValueError(f"kind {self.kind} is not distilled. Use fact, decision or constraint")
+        if self.project:
+            raise ValueError("a memory stays in its conversation's project. Leave project out")
+        return self
+
+
+class HandoffArguments(Arguments):
+    session: Reference
+    content: Text
+
+
+# The agent has read learn's schema, or else the run's instructions, so this is only an outline.
+_TEXT = {"type": "string"}
+_TEXTS = {"type": "array", "items": _TEXT}
+_OUTLINE = {
+    "type": "object",
+    "properties": dict.fromkeys(("content", "kind", "quote", "scope", "confirms"), _TEXT)
+    | dict.fromkeys(("from", "supersedes", "paths"), _TEXTS),
+    "required": ["content", "kind", "from", "quote"],
+}
+
+
 class ConsolidateArguments(Arguments):
-    """Distil saved notes (atoms) into scenes, a persona and a project doctrine. Use it when a run
-    is due or the user asks. begin returns a lease, new atoms and what exists so far; stop if it
-    says busy. Work from that reply alone, then commit once, all or nothing, or abort. undo takes
-    back the latest run.
+    """Distil conversations into memories, and saved notes (atoms) into scenes and rules. Use it
+    when a run is due or the user asks. begin returns a lease and what to read; stop if it says
+    busy. Work from that reply alone, then commit once, all or nothing, or abort. undo takes back
+    the latest run.
     """
 
     effects = Effects()
@@ -59,6 +92,14 @@ class ConsolidateArguments(Arguments):
 
     action: Choice[Literal["begin", "commit", "abort", "undo"]]
     lease: Name | None = Field(None, description="From begin.")
+    memories: Many[Annotated[MemoryArguments, WithJsonSchema(_OUTLINE)]] | None = Field(
+        None,
+        max_length=LIST_ITEMS,
+        description="Each as for learn, with from (message ids) and an exact quote. May be empty.",
+    )
+    handoffs: Many[HandoffArguments] = Field(
+        [], max_length=LIST_ITEMS, description="Corrected handoffs."
+    )
     scenes: Many[SceneArguments] = Field(
         [], max_length=SCENES_PER_RUN, description="A reused name rewrites that scene."
     )
@@ -74,8 +115,7 @@ class ConsolidateArguments(Arguments):
     def _fits_the_action(self) -> Self:
         if self.action in ("commit", "abort") and not self.lease:
             raise ValueError(f"lease is required to {self.action}. Call begin to get one")
-        if self.action != "commit" and (
-            self.scenes or self.persona or self.doctrine or self.verdicts
-        ):
-            raise ValueError("Only action commit takes scenes, persona, doctrine and verdicts")
+        written = [name for name in _WRITTEN if getattr(self, name)]
+        if written and self.action != "commit":
+            raise ValueError(f"Only action commit takes {' and '.join(written)}")
         return self

@@ -1,4 +1,4 @@
-"""How far a project has been consolidated, and whether a run is due."""
+"""The atoms of a project that no run has read."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -8,10 +8,10 @@ from carryover.briefing.atoms import raw
 from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
-from carryover.model.replies import instant
+from carryover.system.config import Config
 
 _SECTION = "consolidation progress"
-_DUE_AT_ATOMS = 10
+_DUE_AT = 10
 
 
 class Progress(NamedTuple):
@@ -57,25 +57,12 @@ def drop_progress(work: Work) -> None:
     work.tx.state.delete(_SECTION, project_key(work))
 
 
-def credit(work: Work, through: int, changed: Mapping[str, tuple[int, int]]) -> None:
-    """Move the watermark. `changed` has each entry's log number before and after the run."""
-    before = progress_of(work)
-    number = max(before.number, through)
-    settled = {atom: at for atom, at in before.settled.items() if at > number}
-    unseen = before.not_read({atom: was for atom, (was, _) in changed.items() if was > through})
-    settled |= {atom: now for atom, (_, now) in changed.items() if atom not in unseen}
-    still_raw = work.tx.entries.find(raw(work)._replace(ids=list(settled)))
-    settled = {atom.id: settled[atom.id] for atom in still_raw}
-    unread = [atom.id for at, atom in _passed_over(work, before) if at > through]
-    save_progress(work, Progress(before.epoch, number, settled, instant(work.now), unread))
-
-
 def waiting(work: Work, limit: int) -> list[tuple[int, Entry]]:
     """The next atoms to read, with their log numbers."""
     progress = progress_of(work)
     rows = work.tx.entries.numbered(_past(work, progress), limit + len(progress.settled))
     ahead = [row for row in rows if progress.settled.get(row[1].id) != row[0]]
-    return [*_passed_over(work, progress), *ahead][:limit]
+    return [*passed_over(work, progress), *ahead][:limit]
 
 
 def count_waiting(work: Work) -> int:
@@ -83,23 +70,20 @@ def count_waiting(work: Work) -> int:
     past = _past(work, progress)
     changed = work.tx.entries.numbered(past._replace(ids=list(progress.settled)))
     settled = sum(progress.settled[atom.id] == number for number, atom in changed)
-    return work.tx.entries.count(past) - settled + len(_passed_over(work, progress))
+    return work.tx.entries.count(past) - settled + len(passed_over(work, progress))
 
 
-def is_due(work: Work) -> bool:
-    threshold = max(work.context.config.get("consolidate_every", _DUE_AT_ATOMS), 1)
-    if work.place.mode == "off":
-        return False
-    return len(waiting(work, threshold)) >= threshold
+def due_at(config: Config) -> int:
+    """How many waiting atoms, or unread prompts, make a run due."""
+    return max(config.get("consolidate_every", _DUE_AT), 1)
 
 
-def due_notice(work: Work) -> str | None:
-    if not is_due(work):
-        return None
-    return "Consolidation is due: at a pause in the work, call consolidate with action begin."
+def atoms_are_due(work: Work) -> bool:
+    enough = due_at(work.context.config)
+    return len(waiting(work, enough)) == enough
 
 
-def _passed_over(work: Work, progress: Progress) -> list[tuple[int, Entry]]:
+def passed_over(work: Work, progress: Progress) -> list[tuple[int, Entry]]:
     behind = raw(work)._replace(ids=progress.unread, changed_through=progress.number)
     return work.tx.entries.numbered(behind) if progress.unread else []
 

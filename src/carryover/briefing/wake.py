@@ -5,9 +5,9 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from carryover.briefing.layout import Briefing, Item, Section, lay_out
-from carryover.briefing.progress import due_notice
 from carryover.briefing.rules import rules_of, said_by_rules
 from carryover.briefing.scenes import read_scene, scene_topics
+from carryover.briefing.unread import due_notice
 from carryover.entries.context import Context, Work
 from carryover.entries.links import live_links
 from carryover.entries.trust import Trust

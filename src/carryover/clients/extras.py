@@ -8,7 +8,7 @@ from pathlib import Path
 
 from carryover.clients.launcher import Launcher
 from carryover.clients.targets import OwnFile
-from carryover.consolidation.instructions import SKILL_NAME, skill
+from carryover.text.instructions import SKILL_NAME, skill
 
 _SIGNATURE = "Written by `carryover setup`"
 

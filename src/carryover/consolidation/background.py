@@ -1,98 +1,105 @@
-"""Starting a background run when one is due, and saying how past ones went."""
+"""Starting the background runner when it may have something to do, and saying how runs went."""
 
-from datetime import timedelta
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
-from carryover.briefing.progress import is_due
-from carryover.consolidation.leases import LEASE_TIME, live_lease
-from carryover.consolidation.runs import Run, all_runs, save_run
+from carryover.briefing.progress import atoms_are_due, due_at, project_key
+from carryover.briefing.unread import unread_prompts
+from carryover.consolidation.runs import DAY, Run, all_runs, is_resting
 from carryover.entries.context import Context, Work
-from carryover.model.errors import InvalidInput
-from carryover.model.ids import new_id
-from carryover.system.config import Config
+from carryover.system.distillers import CHARS_PER_DAY, distiller_for, named_agent
+from carryover.text.quoting import counted
 
-# Set, as CARRYOVER_CONSOLIDATION_RUN, in every process of a background run.
+# Set, as CARRYOVER_CONSOLIDATION_RUN, in the agent's process and in its server.
 RUN_SETTING = "consolidation_run"
+# For each project, where the log stood when a session last ended.
+ENDED = "distil ended"
 
-_AGENTS = ("claude", "codex")
-_DAY = timedelta(days=1)
-_REST_AFTER_FAILURE = timedelta(hours=1)
+_RUNS_PER_DAY = 4
+# A smaller window isn't worth an agent's start.
+_LEAST_CHARS = 5_000
 _RUNS_SHOWN = 5
 
 
-class Settings(NamedTuple):
-    agent: str
-    runs_per_day: int
-    seconds: int
-    model: str
-
-
-def settings_of(config: Config) -> Settings | None:
-    """None until the user turns background runs on."""
-    agent = config.get("consolidate_with", "off").lower()
-    if agent in ("off", "false", ""):
-        return None
-    if agent not in _AGENTS:
-        raise InvalidInput(
-            f"The setting consolidate_with must be claude, codex or off. Correct {config.file}."
-        )
-    return Settings(
-        agent,
-        config.get("consolidate_runs_per_day", 4),
-        # A run must end while its lease still holds.
-        min(config.get("consolidate_seconds", 600), LEASE_TIME.seconds - 60),
-        config.get("consolidate_model", ""),
-    )
-
-
-def start_if_due(context: Context) -> bool:
-    """Start a run in a process of its own, without waiting for it."""
-    settings = settings_of(context.config)
-    if settings is None or context.config.get(RUN_SETTING, ""):
-        return False
+def start_if_due(context: Context, *, ended: bool = False) -> None:
+    """For a hook. It doesn't wait: the runner chooses the runs, and holds them to the caps."""
+    config = context.config
+    distiller = distiller_for(config, context.client)
+    if config.get(RUN_SETTING, "") or not (distiller or named_agent(config)):
+        return
     with context.read() as work:
-        if not _may_start(work, settings):
-            return False
-    with context.write() as work:
-        # Asked again as the only writer, so that hooks that fire together can't pass the cap.
-        if not _may_start(work, settings):
-            return False
-        run = Run(new_id(), work.project_id, settings.agent, work.now.isoformat())
-        save_run(work, run)
-    _detach(context.config, run)
-    return True
+        runs, enough = all_runs(work), 1 if ended else due_at(config)
+        has_enough = bool(distiller) and len(list(islice(unread_prompts(work), enough))) == enough
+        is_due = agent_for_atoms(work, runs) or (
+            has_enough
+            and chars_left(work, runs)
+            and not is_resting(runs, distiller or "", work.project_id, work.now)
+        )
+        key, is_off = project_key(work), work.place.mode == "off"
+    if is_off or not is_due:
+        return
+    if ended:
+        with context.write() as work:
+            work.tx.state.put(ENDED, key, work.tx.log.cursor().number)
+    start(context, key)
 
 
-def describe_runs(context: Context) -> list[tuple[bool, str]]:
+def start(context: Context, project: str = "") -> None:
+    from carryover.system.processes import detach
+
+    detach("carryover.consolidation.runner", [project], context.config.home, {})
+
+
+def chars_left(work: Work, runs: Sequence[Run]) -> int:
+    """Of the day's cap on conversations."""
+    left = work.context.config.get("distil_chars_per_day", CHARS_PER_DAY) - _chars_used(work, runs)
+    return left if left >= _LEAST_CHARS else 0
+
+
+def agent_for_atoms(work: Work, runs: Sequence[Run]) -> str | None:
+    """The client to start for this project's atoms, if they are due and it may be."""
+    agent = named_agent(work.context.config)
+    if not agent or is_resting(runs, agent, work.project_id, work.now):
+        return None
+    return agent if _atom_runs(work, runs) < _runs_per_day(work) and atoms_are_due(work) else None
+
+
+def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     """Lines for `doctor`, each with whether all is well."""
-    settings = settings_of(context.config)
+    config, agent = context.config, named_agent(context.config)
+    is_on = config.get("distil", False)
     with context.read_everywhere() as work:
         runs = all_runs(work)
         names = {project.id: project.name for project in work.tx.projects.all()}
-    state = "off"
-    if settings:
-        used = sum(run.age(work.now) < _DAY for run in runs)
-        state = f"through {settings.agent}, {used} of {settings.runs_per_day} in the last 24 hours"
-    lines = [(True, f"Background runs: {state}")]
+    if is_on:
+        cap = config.get("distil_chars_per_day", CHARS_PER_DAY)
+        state = f"on, {_chars_used(work, runs):,} of {cap:,} characters in the last 24 hours"
+    else:
+        state = (
+            "off. To have conversations distilled in the background, run `carryover setup`, or "
+            f'put distil = "on" in {config.file}'
+        )
+    yield True, f"Distilling is {state}"
+    if agent:
+        used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"
+        yield True, f"Background runs on atoms: through {agent}, {used}"
+    if malformed := sum(run.malformed for run in runs):
+        yield True, f"{counted(malformed, 'malformed answer')} refused in the last 7 days"
     for index, run in enumerate(runs[:_RUNS_SHOWN]):
         when, where = run.started[:16].replace("T", " "), names.get(run.project or "", "global")
         line = f"{when} UTC, {where}: {run.outcome}" + (f" ({run.detail})" if run.detail else "")
         # Only the latest run says whether something needs putting right.
-        lines.append((bool(index) or not settings or run.outcome != "failed", line))
-    return lines
+        is_wrong = index == 0 and (is_on or agent) and run.outcome == "failed"
+        yield not is_wrong, line
 
 
-def _may_start(work: Work, settings: Settings) -> bool:
-    today = [run for run in all_runs(work) if run.age(work.now) < _DAY]
-    last = next((run for run in today if run.project == work.project_id), None)
-    resting = last and last.outcome == "failed" and last.age(work.now) < _REST_AFTER_FAILURE
-    if resting or (last and last.outcome == "running") or len(today) >= settings.runs_per_day:
-        return False
-    return is_due(work) and not live_lease(work)
+def _chars_used(work: Work, runs: Sequence[Run]) -> int:
+    return sum(run.chars for run in runs if run.clients and run.age(work.now) < DAY)
 
 
-def _detach(config: Config, run: Run) -> None:
-    from carryover.system.processes import detach
+def _atom_runs(work: Work, runs: Sequence[Run]) -> int:
+    return sum(not run.clients and run.age(work.now) < DAY for run in runs)
 
-    variables = {f"CARRYOVER_{RUN_SETTING.upper()}": run.id}
-    detach("carryover.consolidation.runner", [], config.home, variables)
+
+def _runs_per_day(work: Work) -> int:
+    return work.context.config.get("consolidate_runs_per_day", _RUNS_PER_DAY)

@@ -1,11 +1,15 @@
-"""Carrying progress to another store, whose log has other numbers: it travels as atoms' ids."""
+"""Counting atoms as read: those of a run's window, or those that another store's runs had read.
+
+Another store's log has other numbers, so its progress travels as the ids of the waiting atoms.
+"""
 
 from collections.abc import Container
 from datetime import datetime
 from itertools import islice
 
 from carryover.briefing.atoms import raw
-from carryover.briefing.progress import Progress, progress_of, save_progress
+from carryover.briefing.progress import Progress, passed_over, progress_of, save_progress
+from carryover.consolidation.journal import Journal, changed_between
 from carryover.entries.context import Work
 from carryover.entries.places import NOWHERE, Place
 from carryover.model.records import Project
@@ -13,6 +17,21 @@ from carryover.model.replies import instant
 
 # Every briefing loads the atoms on the wrong side of the watermark. Any more are read again.
 _MOST_EXCEPTIONS = 2_000
+
+
+def credit(journal: Journal, through: int) -> None:
+    """Move the watermark. What a run itself changes doesn't wait again, if it had been read."""
+    work, before = journal.work, progress_of(journal.work)
+    number = max(before.number, through)
+    settled = {atom: at for atom, at in before.settled.items() if at > number}
+    for atom, span in journal.spans().items():
+        read_at = through if atom in before.unread else settled.get(atom, number)
+        if not changed_between(work, atom, min(read_at, span.after), span.after):
+            settled[atom] = span.through
+    still_raw = work.tx.entries.numbers(raw(work)._replace(ids=list(settled)))
+    settled = {atom: settled[atom] for atom in still_raw}
+    unread = [atom.id for at, atom in passed_over(work, before) if at > through]
+    save_progress(work, Progress(before.epoch, number, settled, instant(work.now), unread))
 
 
 def seen_from(work: Work, project: Project | None) -> Work:
@@ -41,10 +60,10 @@ def count_as_read(work: Work, atoms: Container[str], at: datetime) -> None:
 
 def _best_watermark(numbers: dict[str, int], waiting: set[str]) -> int:
     """The one that leaves the fewest atoms on its wrong side."""
-    best, passed_over, gain = (0, 0), 0, 0
+    best, skipped, gain = (0, 0), 0, 0
     for atom, number in numbers.items():
-        passed_over += atom in waiting
-        if passed_over > _MOST_EXCEPTIONS:
+        skipped += atom in waiting
+        if skipped > _MOST_EXCEPTIONS:
             break
         gain += -1 if atom in waiting else 1
         best = max(best, (gain, number))

@@ -4,9 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from carryover.arguments.consolidate import ConsolidateArguments, SceneArguments
-from carryover.briefing.progress import count_waiting, credit
+from carryover.briefing.progress import count_waiting
+from carryover.briefing.unread import Bookmark, bookmark_of, save_bookmark
+from carryover.consolidation.carrying import credit
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease, is_spoiled, lease_of, release
+from carryover.consolidation.memories import check_memories, rewrite_handoff, save_memories
 from carryover.consolidation.rewriting import Rewriter
 from carryover.consolidation.runs import note_commit
 from carryover.consolidation.tracing import Tracer
@@ -15,25 +18,36 @@ from carryover.entries.context import Context, Work
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.replies import Reply, compact, fitting
+from carryover.search.backlog import add_prepared
 from carryover.text.outlines import parse
 from carryover.text.scene_parts import SCENES_PER_RUN
 from carryover.text.scrubbing import Scrubber
 from carryover.text.tiers import Charter, over_budget
 
-_SCENES_CHARS = 12_000
+_SCENES_CHARS = 6_000
+_MEMORIES_CHARS = 10_000
+_PROBLEMS_SHOWN = 10
 
 
-def commit(context: Context, given: ConsolidateArguments) -> Reply:
+def commit(context: Context, given: ConsolidateArguments, *, lenient: bool = False) -> Reply:
+    """`lenient` leaves out a memory that fails its checks, where it would refuse the commit."""
+    context.searcher.prepare([Scrubber().text(memory.content) for memory in given.memories or ()])
     with context.write(given.project) as work:
         lease = _held(work, given.lease)
         refuse_if_spoiled(work, lease)
+        # A caller that knows nothing of conversations must not use them up.
+        if given.memories is None and lease.messages and not given.handoffs:
+            lease = lease._replace(messages=(), bookmark=None)
         journal = Journal(work, lease.token)
-        reply = _apply(journal, lease, given)
+        reply = _distil(work, lease, given, lenient) | _apply(journal, lease, given)
         finish(journal, lease)
-        note_commit(work, lease, journal.has_changes)
+        changed = journal.has_changes()
+        note_commit(work, lease, changed, len(reply.get("refused", ())))
         counts = {"credited": len(lease.atoms), "remaining": count_waiting(work)}
+        counts |= compact(sessions_remaining=len(bookmark_of(work).behind) or None)
+        add_prepared(work.tx, context.searcher.models)
     context.catch_up()
-    return {"changed": journal.has_changes, **counts, **reply}
+    return {"changed": changed, **counts, **reply}
 
 
 def abort(context: Context, given: ConsolidateArguments) -> Reply:
@@ -45,10 +59,12 @@ def abort(context: Context, given: ConsolidateArguments) -> Reply:
 
 def finish(journal: Journal, lease: Lease) -> None:
     """Credit exactly the window that the run was handed."""
-    credit(journal.work, lease.through, journal.numbers())
+    credit(journal, lease.through)
+    if lease.bookmark:
+        save_bookmark(journal.work, Bookmark(*lease.bookmark))
     release(journal.work)
     # A run that read nothing and wrote nothing must not use up the undo of the one before.
-    if lease.atoms or journal.has_changes:
+    if lease.atoms or lease.messages or journal.has_changes():
         journal.keep()
 
 
@@ -98,12 +114,27 @@ def _held(work: Work, token: str | None) -> Lease:
     return lease
 
 
+def _distil(work: Work, lease: Lease, given: ConsolidateArguments, lenient: bool) -> Reply:
+    messages = work.tx.entries.find(EVERY_ENTRY._replace(ids=lease.messages), "written")
+    memories, problems = check_memories(work, given.memories or (), messages)
+    for index, handoff in enumerate(given.handoffs):
+        try:
+            rewrite_handoff(work, handoff, messages)
+        except InvalidInput as error:
+            problems.append(f"handoffs[{index}].{error}")
+    if problems and not lenient:
+        listed = " ".join(problems[:_PROBLEMS_SHOWN])
+        raise InvalidInput(f"{listed} Nothing was saved: commit all of them again.")
+    saved = fitting(save_memories(work, memories), _MEMORIES_CHARS)
+    return compact(memories=saved, refused=problems[:_PROBLEMS_SHOWN])
+
+
 def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments) -> Reply:
     work = journal.work
     as_shown = EVERY_ENTRY._replace(ids=lease.shown, changed_through=lease.opened)
     seen = {entry.id for entry in work.tx.entries.find(as_shown)}
-    verdicts = apply_verdicts(journal, lease, given.verdicts)
-    tracer = Tracer(work, [*lease.atoms, *lease.shown])
+    verdicts = apply_verdicts(work, lease, given.verdicts)
+    tracer = Tracer(work, [*lease.atoms, *lease.shown, *lease.messages])
     rewriter = Rewriter(journal, tracer, lambda entry: entry.id in seen)
     return compact(
         verdicts=verdicts,

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from carryover.briefing.atoms import CONSOLIDATED, may_change, timestamps
-from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.context import Work
-from carryover.entries.save import new_entry
+from carryover.entries.save import Draft, change, new_entry, save
 from carryover.entries.topics import GENERAL
 from carryover.git.branches import TRUNKS
 from carryover.model.records import Entry, Kind
@@ -59,26 +58,25 @@ def best_first(atoms: Sequence[Entry]) -> list[Entry]:
     return sorted(atoms, key=lambda a: (is_vouched(a), a.at.timestamp() if a.at else 0))[::-1]
 
 
-def fold_into(journal: Journal, keeper: Entry, others: Sequence[Entry], action: str) -> None:
+def fold_into(work: Work, keeper: Entry, others: Sequence[Entry], action: str) -> None:
     """Retire atoms in favour of one that says what they do, and which inherits their details."""
     group = [keeper, *others]
     metadata = {**keeper.metadata, "timestamps": timestamps(group)}
     supersedes = (*keeper.supersedes, *(other.id for other in others))
     keeper = _pooled(keeper, group)._replace(metadata=metadata, supersedes=supersedes)
-    _retire(journal, others, journal.revise(keeper, "amended"), action)
+    _retire(work, others, change(work, keeper, "amended"), action)
 
 
 def merge(
-    journal: Journal, atoms: Sequence[Entry], content: str, kind: Kind | None, action: str
+    work: Work, atoms: Sequence[Entry], content: str, kind: Kind | None, action: str
 ) -> Entry:
     """Replace atoms with one new text."""
     ordered = best_first(atoms)
     widest = next((atom for atom in ordered if atom.scope == "global"), ordered[0])
     kind = kind or next((k for k in _BETTER_KINDS if any(a.kind == k for a in atoms)), "fact")
     ids = tuple(atom.id for atom in atoms)
-    merged = new_entry(journal.work, content, kind, widest.scope)._replace(
+    merged = new_entry(work, content, kind, widest.scope)._replace(
         origin=CONSOLIDATED,
-        topic=widest.topic,
         channel=widest.channel,
         at=max((atom.at for atom in atoms if atom.at), default=None),
         confidence=max(atom.confidence for atom in atoms),
@@ -86,13 +84,14 @@ def merge(
         supersedes=ids,
         metadata=compact(timestamps=timestamps(ordered), unvouched=not all(map(is_vouched, atoms))),
     )
-    merged = journal.create(_pooled(merged, ordered))
-    _retire(journal, atoms, merged, action)
-    return merged
+    _retire(work, atoms, merged, action)
+    return save(
+        work, Draft(_pooled(merged, ordered), widest.topic, dedup=False), search=False
+    ).entry
 
 
-def drop(journal: Journal, atoms: Sequence[Entry]) -> None:
-    _retire(journal, atoms, None, "skipped")
+def drop(work: Work, atoms: Sequence[Entry]) -> None:
+    _retire(work, atoms, None, "skipped")
 
 
 def _pooled(entry: Entry, group: Sequence[Entry]) -> Entry:
@@ -111,22 +110,22 @@ def _pooled(entry: Entry, group: Sequence[Entry]) -> Entry:
     )
 
 
-def _retire(journal: Journal, atoms: Sequence[Entry], successor: Entry | None, action: str) -> None:
+def _retire(work: Work, atoms: Sequence[Entry], successor: Entry | None, action: str) -> None:
     for atom in atoms:
-        for part in journal.work.tx.entries.derived_from(atom.id):
+        for part in work.tx.entries.derived_from(atom.id):
             bound = atom.id in part.derived_from and atom.id not in part.supersedes
             if bound and part.status == "active" and _still_holds(part, atom, successor, action):
                 heirs = dict.fromkeys([*part.derived_from, *([successor.id] if successor else [])])
                 part = part._replace(
                     derived_from=tuple(heirs), supersedes=(*part.supersedes, atom.id)
                 )
-                journal.revise(part, "retied")
+                change(work, part, "retied")
         retired = atom._replace(
             status="superseded" if successor else "retracted",
             superseded_by=successor.id if successor else None,
             metadata={**atom.metadata, "folded": True},
         )
-        journal.revise(retired, action)
+        change(work, retired, action, "consolidation")
 
 
 def _still_holds(part: Entry, source: Entry, successor: Entry | None, action: str) -> bool:

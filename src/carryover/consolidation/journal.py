@@ -1,32 +1,31 @@
-"""Every change of a run goes through its journal, from which `undo` takes the run back.
+"""What a project's latest run changed, from which `undo` takes it back.
 
-A journal holds ids and numbers only. The earlier texts are in the entries' own histories.
+A journal holds ids and log numbers only. The earlier texts are in the entries' own histories.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from carryover.briefing.progress import Progress, progress_of, project_key
+from carryover.briefing.unread import Bookmark, bookmark_of
 from carryover.entries.context import Work
-from carryover.model.filters import EVERY_ENTRY
-from carryover.model.records import Entry, Topic
+from carryover.entries.undo import Span, changed_in
+from carryover.model.records import Topic
 
 _SECTION = "consolidation journals"
 
 
-class Mark(NamedTuple):
-    """An entry at one moment: how many versions it had, and the log number of the last."""
-
-    versions: int
-    number: int
-
-
 class Journal:
+    """It takes in every change that its transaction makes from here on."""
+
     def __init__(self, work: Work, run: str) -> None:
         self.work, self.run = work, run
-        self.progress = progress_of(work)
-        # Each before and after the run.
-        self.entries: dict[str, tuple[Mark, Mark]] = {}
+        # As they were before the run.
+        self.progress, self.bookmark = progress_of(work), bookmark_of(work)
+        # Of each scene, before and after.
         self.heats: dict[str, tuple[int | None, int | None]] = {}
+        self._spans: dict[str, Span] = {}
+        self._noted = work.tx.log.cursor().number
 
     @classmethod
     def latest(cls, work: Work) -> "Journal | None":
@@ -35,8 +34,11 @@ class Journal:
             return None
         journal = cls(work, stored["run"])
         journal.progress = Progress(**stored["progress"])
-        journal.entries = {key: (Mark(*a), Mark(*b)) for key, (a, b) in stored["entries"].items()}
+        journal.bookmark = Bookmark(*stored.get("bookmark", journal.bookmark))
         journal.heats = {key: (a, b) for key, (a, b) in stored["heats"].items()}
+        # Version 0.1 kept a count of versions beside each log number.
+        earlier = {key: (a, b) for key, ((_, a), (_, b)) in stored.get("entries", {}).items()}
+        journal._spans = {key: Span(*span) for key, span in stored.get("spans", earlier).items()}
         return journal
 
     @classmethod
@@ -45,41 +47,42 @@ class Journal:
         latest = cls.latest(work)
         return latest if latest and latest.run == run else cls(work, run)
 
-    @property
+    def spans(self) -> dict[str, Span]:
+        """The entries that the run has changed so far."""
+        work, now = self.work, self.work.tx.log.cursor().number
+        for key, span in changed_in(work, Span(self._noted, now), work.context.client).items():
+            earlier = self._spans.get(key)
+            # If someone else changed it between two steps of the run, that change is to be kept.
+            goes_on = earlier and not changed_between(work, key, earlier.through, span.after)
+            self._spans[key] = span._replace(after=earlier.after) if earlier and goes_on else span
+        self._noted = now
+        return self._spans
+
     def has_changes(self) -> bool:
-        return bool(self.entries) or any(was != now for was, now in self.heats.values())
+        return bool(self.spans()) or any(was != now for was, now in self.heats.values())
 
-    def create(self, entry: Entry) -> Entry:
-        stored = self.work.tx.versions.create(entry)
-        self.entries[entry.id] = (Mark(0, 0), self.mark(entry.id))
-        return stored
-
-    def revise(self, entry: Entry, action: str) -> Entry:
-        before = self.mark(entry.id)
-        # If someone else changed it between two steps of the run, that change is to be kept.
-        if entry.id in self.entries and self.entries[entry.id][1] == before:
-            before = self.entries[entry.id][0]
-        stored = self.work.tx.versions.revise(entry, action, "consolidation")
-        self.entries[entry.id] = (before, self.mark(entry.id))
-        return stored
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For a change that is to stay when the run is undone."""
+        self.spans()
+        yield
+        self._noted = self.work.tx.log.cursor().number
 
     def save_scene(self, topic: Topic, heat: int | None) -> Topic:
         before = self.heats[topic.id][0] if topic.id in self.heats else topic.scene_heat
         self.heats[topic.id] = (before, heat)
         return self.work.tx.topics.save(topic._replace(scene_heat=heat))
 
-    def mark(self, entry_id: str) -> Mark:
-        numbered = self.work.tx.entries.numbered(EVERY_ENTRY._replace(ids=[entry_id]))
-        return Mark(len(self.work.tx.versions.history(entry_id)), numbered[0][0] if numbered else 0)
-
-    def numbers(self) -> dict[str, tuple[int, int]]:
-        return {key: (was.number, now.number) for key, (was, now) in self.entries.items()}
-
     def keep(self) -> None:
         """Make this the project's latest run."""
-        stored = {"run": self.run, "entries": self.entries, "heats": self.heats}
-        stored["progress"] = self.progress._asdict()
-        self.work.tx.state.put(_SECTION, project_key(self.work), stored)
+        stored = {"run": self.run, "spans": self.spans(), "heats": self.heats}
+        before = {"progress": self.progress._asdict(), "bookmark": self.bookmark}
+        self.work.tx.state.put(_SECTION, project_key(self.work), stored | before)
 
     def discard(self) -> None:
         self.work.tx.state.delete(_SECTION, project_key(self.work))
+
+
+def changed_between(work: Work, entry_id: str, number: int, later: int) -> bool:
+    versions = work.tx.versions
+    return versions.at_change(entry_id, number) != versions.at_change(entry_id, later)

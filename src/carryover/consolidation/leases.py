@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from carryover.briefing.atoms import raw
 from carryover.briefing.progress import project_key
@@ -28,6 +28,9 @@ class Lease(NamedTuple):
     shown: Sequence[str]
     # `COMMANDS`, a background run's id, or None for an agent's own call.
     holder: str | None = None
+    # The turns that it was shown, and the `Bookmark` that counts them as read.
+    messages: Sequence[str] = ()
+    bookmark: Sequence[Any] | None = None
 
     @property
     def expires(self) -> datetime:
@@ -60,7 +63,7 @@ def _was_left(work: Work, lease: Lease) -> bool:
 
 def is_spoiled(work: Work, lease: Lease) -> bool:
     """Whether the run read something that has been erased since, and might write it back."""
-    read = list({*lease.atoms, *lease.shown})
+    read = list({*lease.atoms, *lease.shown, *lease.messages})
     return work.tx.entries.count(EVERY_ENTRY._replace(ids=read)) < len(read)
 
 

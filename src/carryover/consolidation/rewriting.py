@@ -9,7 +9,7 @@ from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracing import Tracer
 from carryover.entries.duplicates import is_folded
-from carryover.entries.save import new_entry
+from carryover.entries.save import Draft, change, new_entry, save
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id, short_id
@@ -104,7 +104,8 @@ class Rewriter:
         stored = self._work.tx.entries.find(parts_of(topic)._replace(with_withheld=True))
         if topic.summary and all(entry.content != topic.summary for entry in stored):
             own = self._scene_part(topic, Part(topic.summary, "summary"), 0)
-            self._work.tx.versions.create(own.entry)
+            with self._journal.aside():
+                save(self._work, Draft(own.entry))
 
     def _scene_part(self, topic: Topic, part: Part, position: int) -> _Wanted:
         entry = new_entry(self._work, part.text, kind_of(part), "project")
@@ -153,7 +154,7 @@ class Rewriter:
             counts[outcome] += each.part.form != "summary"
         for entry in dropped:
             if not entry.pinned:
-                self._journal.revise(entry._replace(status="superseded"), "dropped")
+                change(self._work, entry._replace(status="superseded"), "dropped")
                 counts["retired"] += not is_summary(entry)
         return dict(+counts)
 
@@ -164,7 +165,7 @@ class Rewriter:
         if wanted.entry.role in ("persona", "doctrine") and self._held_back(wanted.part, sources):
             return "held"
         entry = _tied(_inheriting(wanted.entry, sources), sources)._replace(**self._fields)
-        self.created.append(self._journal.create(entry))
+        self.created.append(save(self._work, Draft(entry)).entry)
         return "added"
 
     def _keep(self, old: Entry, wanted: _Wanted) -> str:
@@ -180,7 +181,7 @@ class Rewriter:
         if not self._work.tx.entries.first(EntryFilter(ids=[old.id])):
             kept = self._with_new_sources(kept, wanted.part)
         if kept != old and may_change(self._work, old):
-            self._journal.revise(kept, "rewritten")
+            change(self._work, kept, "rewritten")
         return "kept"
 
     def _with_new_sources(self, withheld: Entry, part: Part) -> Entry:

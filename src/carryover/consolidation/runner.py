@@ -1,87 +1,63 @@
-"""The process of one background run: start the agent, hold it to the time limit, and report."""
+"""The background process: one run after another, until nothing is due or a cap is reached."""
 
-import os
-import shutil
-import subprocess
-import tempfile
-from contextlib import closing
+import sys
+from contextlib import closing, suppress
 
-from carryover.consolidation.agents import command_for
-from carryover.consolidation.background import RUN_SETTING, Settings, settings_of
-from carryover.consolidation.instructions import instructions
+from filelock import FileLock, Timeout
+
+from carryover.consolidation.agents import Ending, run_agent
 from carryover.consolidation.leases import lease_of, live_lease, release
-from carryover.consolidation.runs import find_run, save_run
-from carryover.entries.context import Context, open_context
+from carryover.consolidation.runs import Run, all_runs, find_run, save_run
+from carryover.consolidation.schedule import next_run
+from carryover.entries.context import Context, Work, open_context
 from carryover.system.config import load_config
-from carryover.system.processes import APART, end_with_descendants
 
-# These tie a client to the session whose hook started the run.
-_OF_THE_PARENT = (
-    "CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PROJECT_DIR",
-)  # fmt: skip
+# For a runner that is just leaving. One that stays will see the new work itself.
+_WAIT_SECONDS = 3
 
 
-def main() -> None:
-    config = load_config()
-    settings = settings_of(config)
-    context = open_context(config, None)
-    with closing(context.store):
-        ending = _run_agent(settings) if settings else "background runs were turned off"
-        _report(context, config.get(RUN_SETTING, ""), ending)
+def main(project: str) -> None:
+    context = open_context(load_config(), None)
+    lock = FileLock(context.config.home / "runner.lock", timeout=_WAIT_SECONDS)
+    with closing(context.store), suppress(Timeout), lock:
+        _end_killed_runs(context)
+        # The settings are read for each run, so that turning runs off stops a long backlog.
+        while run := _start_next(context := context._replace(config=load_config()), project):
+            ending = run_agent(context.config, run)
+            with context.write_everywhere() as work:
+                _end(work, run.id, ending)
 
 
-def _run_agent(settings: Settings) -> str:
-    """How the agent ended, in the words to use if it turns out not to have committed."""
-    agent, program = settings.agent, shutil.which(settings.agent)
-    if program is None:
-        return f"{agent} is not on the PATH"
-    try:
-        code = _wait_for(command_for(program, settings), settings.seconds)
-    except subprocess.TimeoutExpired as expired:
-        return f"{agent} was stopped at the limit of {expired.timeout:.0f} seconds"
-    except (OSError, ValueError, subprocess.CalledProcessError) as error:
-        return f"{agent} could not be started: {type(error).__name__}"
-    if code:
-        return f"{agent} exited with code {code}; check that it is signed in and has usage left"
-    return f"{agent} ended without committing"
+def _start_next(context: Context, project: str) -> Run | None:
+    with context.read_everywhere() as work:
+        run = next_run(work, project)
+    if run:
+        with context.write_everywhere() as work:
+            save_run(work, run)
+    return run
 
 
-def _wait_for(command: list[str], seconds: int) -> int:
-    inherited = {name: value for name, value in os.environ.items() if name not in _OF_THE_PARENT}
-    # In an empty folder the agent finds no project's settings, instructions or files.
-    with (
-        tempfile.TemporaryDirectory(prefix="carryover-run-", ignore_cleanup_errors=True) as folder,
-        subprocess.Popen(
-            command,
-            cwd=folder,
-            env={**inherited, "CARRYOVER_OFF": "1"},
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            **APART,
-        ) as child,
-    ):
-        try:
-            child.communicate(instructions().encode(), timeout=seconds)
-        finally:
-            end_with_descendants(child)
-        return child.returncode
+def _end_killed_runs(context: Context) -> None:
+    """Their runner would have held the lock."""
+    with context.write_everywhere() as work:
+        for run in all_runs(work):
+            _end(work, run.id, Ending("killed", ""))
 
 
-def _report(context: Context, run_id: str, ending: str) -> None:
-    with context.write_everywhere() as anywhere:
-        run = find_run(anywhere, run_id)
-        if run is None or run.outcome != "running":
-            return
-        work = anywhere.enter(run.project, even_if_off=True)
-        lease = lease_of(work)
-        if lease and lease.holder == run.id:
-            release(work)
-        if live_lease(work):
-            save_run(work, run._replace(outcome="skipped", detail="another run had begun"))
-        else:
-            save_run(work, run._replace(outcome="failed", detail=ending))
+def _end(anywhere: Work, run_id: str, ending: Ending) -> None:
+    """A run that hasn't committed gives up its lease, and what it was handed goes on waiting."""
+    run = find_run(anywhere, run_id)
+    if run is None or run.outcome != "running":
+        return
+    is_gone = run.project and not anywhere.tx.projects.get(run.project)
+    work = anywhere if is_gone else anywhere.enter(run.project, even_if_off=True)
+    lease = lease_of(work)
+    if lease and lease.holder == run.id:
+        release(work)
+    if live_lease(work):
+        ending = Ending("skipped", "another run had begun")
+    save_run(work, run._replace(outcome=ending.outcome, detail=ending.detail))
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1])

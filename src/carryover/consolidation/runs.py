@@ -1,18 +1,26 @@
-"""The record of background runs, from which the daily cap is counted."""
+"""The record of background runs, from which the daily caps and the rests are counted."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from carryover.consolidation.leases import LEASE_TIME, Lease
 from carryover.entries.context import Work
+from carryover.model.limits import REPLY_CHARS
 
-Outcome = Literal["running", "changed", "no-op", "skipped", "failed"]
+Outcome = Literal["running", "changed", "no-op", "skipped", "failed", "limited", "killed"]
 
+DAY = timedelta(days=1)
 _SECTION = "consolidation runs"
-_KEPT_FOR = timedelta(days=30)
+_KEPT_FOR = timedelta(days=7)
+_FIRST_REST = timedelta(hours=1)
+_DOUBLINGS = 4
 
 
 class Run(NamedTuple):
+    """One start of an agent, for one window of one project."""
+
     id: str
     project: str | None
     agent: str
@@ -20,16 +28,23 @@ class Run(NamedTuple):
     outcome: Outcome = "running"
     # In our own words only. An agent's output may quote memories, which `forget` couldn't reach.
     detail: str = ""
+    # Whose conversations it may read. A run with none reads atoms.
+    clients: Sequence[str | None] = ()
+    # The characters that it may be handed, and that it was.
+    room: int = REPLY_CHARS
+    chars: int = 0
+    # Its commits that were refused, and its memories that were left out.
+    malformed: int = 0
 
     def age(self, now: datetime) -> timedelta:
         return now - datetime.fromisoformat(self.started)
 
 
 def all_runs(work: Work) -> list[Run]:
-    """The newest first. One that never reported back counts as failed."""
+    """The newest first. One that never reported back was killed."""
     runs = (Run(**stored) for stored in work.tx.state.latest(_SECTION).values())
     return [
-        run._replace(outcome="failed", detail="its process was killed")
+        run._replace(outcome="killed")
         if run.outcome == "running" and run.age(work.now) > LEASE_TIME
         else run
         for run in sorted(runs, key=lambda run: run.age(work.now))
@@ -46,8 +61,25 @@ def save_run(work: Work, run: Run) -> None:
     work.tx.state.put(_SECTION, run.id, run._asdict())
 
 
-def note_commit(work: Work, lease: Lease, changed: bool) -> None:
+def note_commit(work: Work, lease: Lease, changed: bool, left_out: int) -> None:
     """A run's outcome is what it committed, whatever its agent goes on to say."""
     if lease.holder and (run := find_run(work, lease.holder)):
+        read = f"{len(lease.messages)} messages" if run.clients else f"{len(lease.atoms)} atoms"
         outcome: Outcome = "changed" if changed else "no-op"
-        save_run(work, run._replace(outcome=outcome, detail=f"{len(lease.atoms)} atoms read"))
+        run = run._replace(malformed=run.malformed + left_out)
+        save_run(work, run._replace(outcome=outcome, detail=f"{read} read"))
+
+
+def is_resting(runs: Sequence[Run], agent: str, project: str | None, now: datetime) -> bool:
+    """A usage limit rests the client, and a failure the project. Each in a row doubles the rest."""
+    of_agent = [run for run in runs if run.agent == agent]
+    of_project = [run for run in of_agent if run.project == project]
+    streaks = (
+        list(takewhile(lambda run: run.outcome == "limited", of_agent)),
+        list(takewhile(lambda run: run.outcome == "failed", of_project)),
+    )
+    return any(
+        streak[0].age(now) < _FIRST_REST * 2 ** min(len(streak) - 1, _DOUBLINGS)
+        for streak in streaks
+        if streak
+    )

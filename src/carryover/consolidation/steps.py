@@ -110,7 +110,7 @@ def step(context: Context, project: str | None = None) -> Iterator[Journal]:
             )
         journal = Journal.resume(work, lease.token if lease else new_id())
         yield journal
-        if journal.has_changes:
+        if journal.has_changes():
             journal.keep()
     context.catch_up()
 
@@ -129,7 +129,7 @@ def _rewriter(journal: Journal) -> Rewriter:
     before = EVERY_ENTRY._replace(changed_through=lease.opened)
 
     def may_drop(entry: Entry) -> bool:
-        return entry.id in journal.entries or bool(
+        return entry.id in journal.spans() or bool(
             work.tx.entries.count(before._replace(ids=[entry.id]))
         )
 

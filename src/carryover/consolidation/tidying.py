@@ -10,6 +10,7 @@ from carryover.consolidation.journal import Journal
 from carryover.consolidation.steps import step
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.context import Context, Work
+from carryover.entries.save import change
 from carryover.model.records import Entry
 from carryover.text.sameness import fingerprint
 
@@ -25,7 +26,7 @@ def dedup_atoms(context: Context, *, everywhere: bool, apply: bool) -> list[list
     found: dict[str, list[Entry]] = {}
     for index, project in enumerate(projects):
         # The caller's own project may not be stored yet, so it can't be named.
-        groups = _tidy(context, project if index else None, _twins, _fold if apply else None)
+        groups = _tidy(context, project if index else None, _duplicates, _fold if apply else None)
         found |= {group[0].id: group for group in groups}
     return list(found.values())
 
@@ -52,12 +53,12 @@ def _tidy(
     return groups
 
 
-def _twins(work: Work) -> list[list[Entry]]:
+def _duplicates(work: Work) -> list[list[Entry]]:
     return duplicate_groups(work, work.tx.entries.stream(pool(work)))
 
 
 def _fold(journal: Journal, keeper: Entry, others: list[Entry]) -> None:
-    fold_into(journal, keeper, others, "duplicate")
+    fold_into(journal.work, keeper, others, "duplicate")
 
 
 def _scenes_alike(work: Work) -> list[list[Scene]]:
@@ -85,8 +86,8 @@ def _absorb(journal: Journal, keeper: Scene, others: list[Scene]) -> None:
         ):
             text = fingerprint(part.content)
             if is_summary(part) or (text in known and not part.pinned):
-                journal.revise(part._replace(status="superseded"), "dropped")
+                change(journal.work, part._replace(status="superseded"), "dropped")
             else:
-                journal.revise(part._replace(topic=keeper.topic.id), "moved")
+                change(journal.work, part._replace(topic=keeper.topic.id), "moved")
                 known.add(text)
         journal.save_scene(scene.topic._replace(summary=None), None)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from carryover.arguments.consolidate import VerdictArguments
 from carryover.briefing.atoms import pool
 from carryover.consolidation import folding
-from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease
 from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
@@ -21,17 +20,16 @@ from carryover.text.sameness import fingerprint
 _TWINS = 1_000
 
 
-def apply_verdicts(journal: Journal, lease: Lease, verdicts: Sequence[VerdictArguments]) -> Reply:
-    work = journal.work
+def apply_verdicts(work: Work, lease: Lease, verdicts: Sequence[VerdictArguments]) -> Reply:
     named = [_checked(work, lease, v, f"verdicts[{i}]") for i, v in enumerate(verdicts)]
     retiring = (ids for v, ids in zip(verdicts, named, strict=True) if v.action != "store")
     for atom, times in Counter(atom for ids in retiring for atom in ids).items():
         if times > 1:
             raise InvalidInput(f"verdicts: {short_id(atom)} has several. Give each atom one.")
-    counts = Counter(duplicates=_fold_duplicates(journal, lease))
+    counts = Counter(duplicates=_fold_duplicates(work, lease))
     merged = []
     for index, (verdict, ids) in enumerate(zip(verdicts, named, strict=True)):
-        if result := _apply(journal, verdict, ids, f"verdicts[{index}]"):
+        if result := _apply(work, verdict, ids, f"verdicts[{index}]"):
             merged.append(short_id(result.id))
         counts[verdict.action] += len(ids)
     return compact(**+counts, merged_into=merged)
@@ -54,50 +52,47 @@ def _checked(work: Work, lease: Lease, verdict: VerdictArguments, label: str) ->
     return ids
 
 
-def _fold_duplicates(journal: Journal, lease: Lease) -> int:
-    work = journal.work
+def _fold_duplicates(work: Work, lease: Lease) -> int:
     read = work.tx.entries.find(EVERY_ENTRY._replace(ids=lease.atoms))
     within_reach = pool(work)._replace(changed_through=lease.through)
     folded = 0
     for text in dict.fromkeys(fingerprint(atom.content) for atom in read):
         twins = work.tx.entries.find(within_reach._replace(fingerprint=text), "written", _TWINS)
         for keeper, *others in folding.duplicate_groups(work, twins):
-            folding.fold_into(journal, keeper, others, "duplicate")
+            folding.fold_into(work, keeper, others, "duplicate")
             folded += len(others)
     return folded
 
 
-def _apply(journal: Journal, verdict: VerdictArguments, ids: list[str], label: str) -> Entry | None:
+def _apply(work: Work, verdict: VerdictArguments, ids: list[str], label: str) -> Entry | None:
     """The new entry, if the verdict makes one."""
-    work = journal.work
     if verdict.action == "store":
         return None
     if verdict.action == "skip":
-        _skip(journal, ids, verdict.into, label)
+        _skip(work, ids, verdict.into, label)
         return None
     atoms = list({atom.id: atom for atom in filter(None, (_now(work, i) for i in ids))}.values())
     action = "merged" if verdict.action == "merge" else "updated"
     if verdict.content and atoms:
-        return folding.merge(journal, atoms, verdict.content, verdict.kind, action)
+        return folding.merge(work, atoms, verdict.content, verdict.kind, action)
     if len(atoms) > 1:
         keeper, *others = folding.best_first(atoms)
-        folding.fold_into(journal, keeper, others, action)
+        folding.fold_into(work, keeper, others, action)
     return None
 
 
-def _skip(journal: Journal, ids: list[str], into: str | None, label: str) -> None:
-    work = journal.work
+def _skip(work: Work, ids: list[str], into: str | None, label: str) -> None:
     # An atom that went as a duplicate is skipped already, and its twin was not meant.
     atoms = work.tx.entries.find(pool(work)._replace(ids=ids), "written")
     if not into:
-        return folding.drop(journal, atoms)
+        return folding.drop(work, atoms)
     keeper = _now(work, find_entry(work, into, f"{label}.into").id)
     if keeper is None:
         raise InvalidInput(f"{label}.into: {into} is no active atom of this project.")
     others = [atom for atom in atoms if atom.id != keeper.id]
     if not folding.is_foldable(work, keeper):
-        return folding.drop(journal, others)
-    return folding.fold_into(journal, keeper, others, "skipped") if others else None
+        return folding.drop(work, others)
+    return folding.fold_into(work, keeper, others, "skipped") if others else None
 
 
 def _now(work: Work, atom_id: str) -> Entry | None:

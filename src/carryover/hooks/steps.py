@@ -40,7 +40,7 @@ def _sync_spaces(hook: Hook) -> None:
 def _consolidate(hook: Hook) -> None:
     from carryover.consolidation.background import start_if_due
 
-    start_if_due(hook.context)
+    start_if_due(hook.context, ended=hook.event.moment == "end")
 
 
 def _begin_context(hook: Hook) -> None:

@@ -1,6 +1,6 @@
 """The reply of `consolidate`."""
 
-from typing import Annotated, Any, Required, TypedDict
+from typing import Annotated, Any, Literal, Required, TypedDict
 
 from carryover.model.records import Kind
 from carryover.replies.rows import Excerpt, Hint, Redacted
@@ -11,6 +11,7 @@ class RunStatus(TypedDict, total=False):
     waiting: int
     in_window: int
     remaining: int
+    sessions_remaining: Annotated[int, "With turns that this run was not handed."]
     scenes: int
     last_run: str
     lease_minutes: int
@@ -32,6 +33,37 @@ class Atom(TypedDict, total=False):
 Atoms = TypedDict("Atoms", {"project": list[Atom], "global": list[Atom]})
 
 
+class Message(TypedDict):
+    entry_id: str
+    role: Literal["user", "assistant"]
+    content: str
+
+
+class Conversation(TypedDict, total=False):
+    session: Required[str]
+    date: str
+    handoff: Annotated[str, "What the next session will be told of this one."]
+    before: Annotated[str, "The end of the agent's last message that an earlier run read."]
+    messages: Required[list[Message]]
+
+
+class Known(TypedDict, total=False):
+    entry_id: Required[str]
+    kind: Required[Kind]
+    content: Required[str]
+    added: str
+    unconfirmed: Annotated[bool, "A phrase rule captured it. It is no rule until it is confirmed."]
+
+
+class Distilled(TypedDict, total=False):
+    entry_id: str
+    action: Required[
+        Literal["created", "confirmed", "duplicate", "updated", "outdated", "forgotten"]
+    ]
+    superseded: list[str]
+    redacted: Redacted
+
+
 class ChangelogRow(TypedDict):
     at: str
     action: str
@@ -44,6 +76,8 @@ class ConsolidateReply(TypedDict, total=False):
     busy: Annotated[bool, "Another run holds the project, and `message` says until when."]
     message: str
     status: RunStatus
+    conversations: Annotated[list[Conversation], "The turns that no run has read, newest first."]
+    known: Annotated[list[Known], "Stored entries that the conversations may repeat or replace."]
     atoms: Annotated[Atoms, "The entries that no run has read."]
     scenes: Annotated[list[dict[str, Any]], "From begin, as they are. From commit, what changed."]
     persona: Annotated[
@@ -53,6 +87,9 @@ class ConsolidateReply(TypedDict, total=False):
     changed: Annotated[bool, "From commit: whether it wrote anything."]
     credited: Annotated[int, "How many atoms now count as read."]
     remaining: Annotated[int, "How many still wait."]
+    memories: Annotated[list[Distilled], "What became of each."]
+    refused: Annotated[list[str], "In a background run: why some memories were left out."]
+    sessions_remaining: Annotated[int, "How many sessions still have unread turns."]
     verdicts: Annotated[dict[str, Any], "How many atoms got each, and `merged_into`."]
     doctrine: Annotated[dict[str, int], "How many rules were added, kept or retired."]
     needs_approval: Annotated[list[dict[str, Any]], "Rules that wait for the user."]

@@ -15,9 +15,9 @@ MODEL_CHOICES = ("default", "multilingual", "off")
 _NUMBERS = (
     "lock_wait_ms", "keep_backups", "pool_size", "server_wait_ms", "keep_turns_days",
     "consolidate_every", "consolidate_runs_per_day", "consolidate_seconds",
-    "checkpoint_sync_seconds", "git_timeout_seconds", "rate_limit",
+    "checkpoint_sync_seconds", "git_timeout_seconds", "rate_limit", "distil_chars_per_day",
 )  # fmt: skip
-_ON_OR_OFF = ("off",)
+_ON_OR_OFF = ("off", "distil")
 SETTINGS = (
     *_NUMBERS, *_ON_OR_OFF, "database_url", "workspace", "models", "embedder", "reranker",
     "query_prefix", "passage_prefix", "model_cache", "consolidate_with", "consolidate_model",

@@ -77,7 +77,8 @@ def is_vouched(entry: Entry) -> bool:
     """Whether an entry may be a rule. Other people's words and guesses need the user's pin."""
     if entry.pinned:
         return True
-    if entry.origin.partition(":")[0] not in VOUCHED_ORIGINS or entry.metadata.get("unvouched"):
+    is_foreign = entry.origin.partition(":")[0] not in VOUCHED_ORIGINS
+    if is_foreign or entry.kind == "turn" or entry.metadata.get("unvouched"):
         return False
     if entry.origin == "distilled":
         return entry.by == "user"

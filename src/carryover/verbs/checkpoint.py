@@ -7,7 +7,7 @@ from typing import Any
 
 from carryover.arguments.checkpoint import CheckpointArguments
 from carryover.arguments.learn import LearnArguments
-from carryover.briefing.progress import due_notice
+from carryover.briefing.unread import due_notice
 from carryover.entries.branches import settle_merged
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
