@@ -33,3 +33,22 @@ def recalled(memory, query):
     reply = memory.recall(query, limit=20)
     rows = [*reply["results"], *reply.get("possibly_stale", [])]
     return [row.get("content") or row["last_known"] for row in rows]
+
+
+def say(memory, prompt, *answers, session="talk", **fields):
+    """Stores a prompt, unless it is None, and the agent's answers. Gives their ids."""
+    said = [("user", prompt)] * bool(prompt) + [("assistant", answer) for answer in answers]
+    return [learn(memory, text, kind="turn", by=by, session=session, **fields) for by, text in said]
+
+
+def messages(begun):
+    return [message for each in begun.get("conversations", ()) for message in each["messages"]]
+
+
+def handed(begun):
+    return [(message["role"], message["content"]) for message in messages(begun)]
+
+
+def memory_from(begun, quote, **fields):
+    source = next(message for message in messages(begun) if quote in message["content"])
+    return {"from": [source["entry_id"]], "quote": quote, **fields}

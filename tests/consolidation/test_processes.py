@@ -63,5 +63,5 @@ def test_a_run_killed_after_any_write_loses_no_atom(memory, open_memory, start, 
         if run.exitcode != -signal.SIGKILL:
             break
         assert (atoms(after), after["scenes"]) == ([DEPLOY, "ok thanks"], [])
-    assert (run.exitcode, fatal_write > 10) == (0, True)
+    assert (run.exitcode, fatal_write > 4) == (0, True)
     assert (atoms(after), bodies(after)) == ([], {"Operations": key_facts(DEPLOY)})

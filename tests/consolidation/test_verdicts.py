@@ -30,7 +30,9 @@ def test_exact_duplicates_are_shown_once_and_folded_without_a_verdict(memory, ru
 
 def test_a_merge_across_kinds_keeps_every_time_and_inflates_nothing(memory, run, peek):
     fact = learn(memory, DEPLOY, importance=2, at="2026-01-01", tags=["ci"])
-    wish = learn(memory, "Ana likes deploys at 02:00.", kind="preference", scope="global", at="2026-02-01")
+    wish = learn(
+        memory, "Ana likes deploys at 02:00.", kind="preference", scope="global", at="2026-02-01"
+    )
     reply = run(verdicts=[verdict("merge", fact, wish, content=MERGED)])
     merged = entry(memory, reply["verdicts"]["merged_into"][0])
     assert (merged["kind"], merged["importance"], merged["tags"]) == ("preference", 3, ["ci"])

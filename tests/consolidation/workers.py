@@ -5,7 +5,7 @@ import os
 import signal
 
 from carryover import Memory
-from carryover.store.records.access import Records
+from carryover.store.records.access import Access
 from tests.consolidation.batches import scene
 
 
@@ -21,19 +21,16 @@ def learn(settings, content):
 
 
 def run_until_killed(settings, fatal_write):
-    """A whole run, in which the process is killed just after that many writes to the database."""
-    writes, set_up = itertools.count(1), Records.__init__
+    """A whole run, in which the process is killed just after that many changes to the store."""
+    writes, log = itertools.count(1), Access.log
 
-    def set_up_to_die(records, access):
-        def execute(*arguments):
-            access.connection.execute(*arguments)
-            if next(writes) == fatal_write:
-                os.kill(os.getpid(), signal.SIGKILL)
+    def log_and_die(*arguments):
+        number = log(*arguments)
+        if next(writes) == fatal_write:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return number
 
-        set_up(records, access)
-        records._execute = execute
-
-    Records.__init__ = set_up_to_die
+    Access.log = log_and_die
     with Memory(**settings) as memory:
         begun = memory.consolidate("begin")
         kept, junk = begun["atoms"]["project"]

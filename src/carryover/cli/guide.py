@@ -2,7 +2,7 @@
 
 SECTIONS = {
     "Remember and recall": ("learn", "recall", "wake", "checkpoint", "consolidate"),
-    "Look and correct": ("ui", "inspect", "why", "revise", "link", "forget", "maintain"),
+    "Look and correct": ("ui", "review", "inspect", "why", "revise", "link", "forget", "maintain"),
     "Set up": ("setup", "doctor", "project", "completion"),
     "Move and share": ("import", "export", "backup", "restore", "space", "key"),
     "Run by clients": ("serve", "hook", "tmem"),
@@ -32,6 +32,7 @@ EXAMPLES = {
     ),
     "ui": ("ui", "ui --port 8400 --no-browser"),
     "inspect": ("inspect status", "inspect topic --topic deploy", "inspect history c41f07a2be93"),
+    "review": ("review",),
     "why": ("why", "why c41f07a2be93"),
     "revise": (
         "revise verify c41f07a2be93",

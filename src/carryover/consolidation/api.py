@@ -3,21 +3,23 @@
 from collections.abc import Mapping
 from typing import Any
 
-from carryover.consolidation.background import start
+from carryover.briefing.unseen import unseen
 from carryover.consolidation.unattended import consolidate_unattended
 from carryover.entries.context import Context
+from carryover.model.records import Entry
 from carryover.model.replies import Reply
 
 
 class Consolidation:
-    """Background runs, and reviewing what was saved unasked."""
+    """What goes on without the user: background runs, and what they and the hooks have saved."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def start(self) -> None:
-        """Distil in the background whatever is due, if `distil` is on. It returns at once."""
-        start(self._context)
+    def unseen(self) -> list[Entry]:
+        """What was saved here unasked, the newest first. `revise` takes an entry off this list."""
+        with self._context.read() as work:
+            return work.tx.entries.find(unseen(work))
 
     def unattended(self, arguments: Mapping[str, Any]) -> Reply:
         """`consolidate`, as the agent of a background run may call it."""

@@ -41,13 +41,10 @@ def start_if_due(context: Context, *, ended: bool = False) -> None:
     if ended:
         with context.write() as work:
             work.tx.state.put(ENDED, key, work.tx.log.cursor().number)
-    start(context, key)
 
-
-def start(context: Context, project: str = "") -> None:
     from carryover.system.processes import detach
 
-    detach("carryover.consolidation.runner", [project], context.config.home, {})
+    detach("carryover.consolidation.runner", [key], config.home, {})
 
 
 def chars_left(work: Work, runs: Sequence[Run]) -> int:
@@ -75,10 +72,8 @@ def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
         cap = config.get("distil_chars_per_day", CHARS_PER_DAY)
         state = f"on, {_chars_used(work, runs):,} of {cap:,} characters in the last 24 hours"
     else:
-        state = (
-            "off. To have conversations distilled in the background, run `carryover setup`, or "
-            f'put distil = "on" in {config.file}'
-        )
+        state = f'off. To have it done in the background, put distil = "on" in {config.file}'
+        state += "" if "distil" in config.values else ", or run `carryover setup`"
     yield True, f"Distilling is {state}"
     if agent:
         used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"

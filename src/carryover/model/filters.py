@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from carryover.model.records import Kind, Role, Scope, Status
 
 Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
-# Citing files that were read, at odds with another entry, captured and never verified, with `paths`
+# Citing files that were read, at odds with another entry, saved unasked and unverified, with `paths`
 # or `sources`, or with a `guard`.
 Concern = Literal["citing", "disputed", "captured", "about_files", "guarding"]
 

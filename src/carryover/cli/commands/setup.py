@@ -18,6 +18,7 @@ from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
 from carryover.clients.leftovers import erase, leftovers, own_data
 from carryover.memory import Memory
+from carryover.system.distillers import CHARS_PER_DAY
 from carryover.model.errors import InvalidInput, ModelUnavailable
 
 
@@ -66,6 +67,7 @@ class _Setup:
             self._show_entry()
         connected = self._change(clients, remove=False)
         self._offer_tmem()
+        self._offer_distilling()
         if with_past:
             offer_past(self._config, clients, self._dry_run, partial(self._agree, default=True))
         if self._dry_run:
@@ -91,6 +93,18 @@ class _Setup:
             self._apply(tmem, remove=False)
             if not shutil.which("tmem"):
                 say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
+
+    def _offer_distilling(self) -> None:
+        """It is asked once, as either answer is kept."""
+        if "distil" in self._config.values:
+            return
+        cap = self._config.get("distil_chars_per_day", CHARS_PER_DAY)
+        say("To distil memories, conversations go back to the client that held them, redacted.")
+        say(f"Its small model reads up to {cap:,} characters a day, on your plan or API key.")
+        agreed = self._agree("Distil conversations in the background?", default=True)
+        if agreed or (can_ask() and not self._dry_run):
+            save_settings(self._config, {"distil": "on" if agreed else "off"})
+            say(f"Distilling is {'on' if agreed else 'off'}: distil in {shown(self._config.file)}.")
 
     def _unneeded_tmem(self, leaving: list[Client]) -> list[Client]:
         """It goes with the last client."""

@@ -17,7 +17,7 @@ _CONCERNS: dict[Concern, str] = {
     "disputed": "e.disputed = 1",
     "about_files": "e.about_files = 1",
     "guarding": "e.guarding = 1",
-    "captured": "e.origin = 'captured' AND e.kind <> 'turn' AND e.verified = 0",
+    "captured": "e.origin IN ('captured', 'distilled') AND e.kind <> 'turn' AND e.verified = 0",
 }
 # A topic that has since been merged away goes by the one that took its entries.
 _TOPIC_THEN = (
