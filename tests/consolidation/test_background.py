@@ -12,9 +12,7 @@ from carryover.clients.catalog import CLIENTS
 from carryover.clients.connecting import Connector
 from carryover.clients.launcher import find_launcher
 from carryover.consolidation.agents import SERVER
-from carryover.consolidation.background import describe_runs
 from carryover.entries.context import system_clock
-from carryover.memory import context_of
 from tests.consolidation.batches import DEPLOY, atoms, learn, scene
 from tests.support.hooks import fire
 from tests.support.mock_model import Call, MockModel, Say
@@ -64,7 +62,7 @@ def outcomes(memory, home):
 
     def ended():
         while True:
-            lines = [line for _, line in describe_runs(context_of(memory))[1:]]
+            lines = [f.message for f in memory.admin.examine() if " UTC, " in f.message]
             running = any(line.endswith(": running") for line in lines)
             if not (running or any(map(is_runner, psutil.process_iter()))):
                 return lines

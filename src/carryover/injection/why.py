@@ -24,6 +24,7 @@ _CAUSES: dict[Cause, str] = {
 _ORIGINS = {
     "own": "Saved",
     "captured": "Captured from a conversation",
+    "distilled": "Distilled from a conversation",
     "consolidated": "Distilled from other entries",
     "import": "Imported from",
     "team": "Shared in the space",

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from carryover.model.records import Kind, Role, Scope, Status
 
 Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
-# Citing files that were read, at odds with another entry, saved unasked and unverified, with `paths`
-# or `sources`, or with a `guard`.
+# Citing files that were read, at odds with another entry, saved unasked and unverified, with
+# `paths` or `sources`, or with a `guard`.
 Concern = Literal["citing", "disputed", "captured", "about_files", "guarding"]
 
 

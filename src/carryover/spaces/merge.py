@@ -45,7 +45,7 @@ def stays_home(space: Space, entry: Entry) -> str | None:
     if entry.role:
         # Consolidation writes from everything that the user has saved.
         return "consolidated"
-    if entry.origin == "captured" and not entry.verified:
+    if entry.origin in ("captured", "distilled") and not entry.verified:
         return "unreviewed_captures"
     if entry.origin.startswith("team:") and entry.origin != space.origin:
         return "from_other_spaces"

@@ -86,6 +86,7 @@ def _details(entry: Entry) -> Reply:
         last_verified=instant(entry.verified),
         confirmations=entry.confirmations or None,
         sources=[source.reference for source in entry.sources],
+        quote=entry.quote,
         paths=list(entry.paths),
         guard=entry.guard and pack(entry.guard),
         supersedes=[short_id(other) for other in entry.supersedes],

@@ -18,8 +18,8 @@ from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
 from carryover.clients.leftovers import erase, leftovers, own_data
 from carryover.memory import Memory
-from carryover.system.distillers import CHARS_PER_DAY
 from carryover.model.errors import InvalidInput, ModelUnavailable
+from carryover.system.distillers import CHARS_PER_DAY
 
 
 @click.command("setup")
