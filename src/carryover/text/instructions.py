@@ -30,9 +30,9 @@ def instructions() -> str:
 
 
 def background_instructions(*, for_conversations: bool) -> str:
-    """A background run has one job. The tag tells capture that no person wrote this."""
+    """A background run has one job. Its model may be small."""
     part = _part("conversations" if for_conversations else "atoms")
-    return "\n".join(["<carryover-run>", _BEGIN, part, _COMMIT, "</carryover-run>"])
+    return "\n".join([_BEGIN, part, _COMMIT])
 
 
 def skill() -> str:

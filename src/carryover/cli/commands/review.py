@@ -44,11 +44,12 @@ def _go_through(memory: Memory, entries: list[Entry]) -> None:
         while (key := click.getchar().lower()) not in "kersaq":
             say(f"Keys: {_KEYS}.", "faint")
         if key == "q":
-            return None
+            break
         if key == "a":
             for each in entries[place:]:
                 memory.revise("verify", entries=[each.id])
-            return say(f"Kept {len(entries) - place:,}.", "good")
+            say(f"Kept {len(entries) - place:,}.", "good")
+            break
         say(f"{_act(memory, entry, key)}\n", "good", indent=2)
 
 
