@@ -26,10 +26,14 @@ def say_reply(verb: str, reply: Reply) -> None:
 def _recall(reply: Reply) -> None:
     found = sorted([*reply["results"], *reply.get("possibly_stale", [])], key=lambda r: r["rank"])
     if reply.get("no_answer"):
-        say("Nothing matches well. The nearest:" if found else "Nothing found.", "warning")
+        say(
+            "Nothing matches well. The nearest:" if found or "said" in reply else "Nothing found.",
+            "warning",
+        )
     for row in found:
         _found(row, f"{row['rank']}.")
-    for name, heading in (("historical_matches", "In the past"), ("sessions_matched", "Sessions")):
+    others = {"historical_matches": "In the past", "sessions_matched": "Sessions", "said": "Said"}
+    for name, heading in others.items():
         if name in reply:
             say(f"{heading}:", "strong")
         for row in reply.get(name, []):

@@ -50,6 +50,15 @@ class SessionMatch(TypedDict, total=False):
     unmerged: bool
 
 
+class Said(TypedDict, total=False):
+    entry_id: Required[str]
+    content: Required[Annotated[str, "The part of the turn that matches best."]]
+    content_chars: int
+    by: Annotated[str, "`user`, `assistant`, `script` or a name."]
+    added: str
+    match: Required[Strength]
+
+
 class RecallReply(TypedDict, total=False):
     stale_warning: str
     results: Required[Annotated[list[Result], "The best first."]]
@@ -57,7 +66,8 @@ class RecallReply(TypedDict, total=False):
     historical_matches: Annotated[list[PastResult], "What intent `current` set apart."]
     excluded_nonhistorical: Annotated[int, "How many matches intent `history` left out."]
     sessions_matched: Annotated[list[SessionMatch], "Sessions whose summary matches."]
-    no_answer: Annotated[bool, "No match is strong."]
+    said: Annotated[list[Said], "Matching turns of conversations here, the user's first."]
+    no_answer: Annotated[bool, "No match is strong, in `said` either."]
     has_more: bool
     undated_skipped: Annotated[int, "Matches that `since` or `as_of` left out for having no date."]
     elsewhere: Annotated[int, "How many strong matches other projects have."]

@@ -10,8 +10,10 @@ from carryover.entries.context import Work
 from carryover.entries.references import matching_topics, unknown_topic
 from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE
+from carryover.model.replies import Reply
 from carryover.model.retrieved import STRONG, Retrieved
 from carryover.text.freshness import is_historical
+from carryover.verbs.said import said
 
 _SESSIONS_SHOWN = 3
 _ROWS_PER_GROUP = 6
@@ -30,6 +32,7 @@ class Group(NamedTuple):
 class Findings(NamedTuple):
     groups: list[Group]
     sessions: list[Retrieved]
+    said: list[Reply]
     has_more: bool
     undated_skipped: int
     # How many strong matches other projects have.
@@ -51,6 +54,7 @@ def find(work: Work, given: RecallArguments) -> Findings:
     return Findings(
         groups[: given.limit],
         _sessions(work, given, where),
+        said(work, given, where, rows[: given.limit]),
         has_more=found.has_more or len(groups) > given.limit,
         undated_skipped=_undated(work, phrasings, where),
         elsewhere=_elsewhere(work, phrasings, where) if given.scope == "auto" else 0,

@@ -4,13 +4,13 @@ from carryover.arguments.recall import RecallArguments
 from carryover.entries.context import Context, Work
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
-from carryover.model.replies import ROWS_CHARS, Reply, clipped, compact, day, fitting
+from carryover.model.limits import REPLY_CHARS
+from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, size_of
 from carryover.model.retrieved import Retrieved
-from carryover.search.passages import PASSAGE_CHARS
-from carryover.search.text import index_terms, query_terms
 from carryover.text.quoting import preview
 from carryover.text.warnings import warnings_on
 from carryover.verbs.cautions import STALE_WARNING, cautions, staleness_fields
+from carryover.verbs.excerpts import excerpt
 from carryover.verbs.finding import Findings, Group, find
 from carryover.verbs.rows import Rows
 
@@ -30,10 +30,11 @@ def recall(context: Context, given: RecallArguments) -> Reply:
         rows = _rows(work, findings, [*findings.groups, *(Group(h, []) for h in past)], given.query)
     ranked = [{"rank": rank} | row for rank, row in enumerate(rows[: len(findings.groups)], 1)]
     stale = [row for row in ranked if "last_known" in row]
-    no_answer = not any(hit.strong for hit in _best_hits(findings))
+    was_said = any(row["match"] == "strong" for row in findings.said)
+    no_answer = not was_said and not any(hit.strong for hit in _best_hits(findings))
     sessions = [hit for hit in findings.sessions if hit.strong or no_answer]
     head = compact(stale_warning=STALE_WARNING if stale else None)
-    return (
+    reply = (
         head
         | {"results": [row for row in ranked if "last_known" not in row]}
         | compact(
@@ -41,6 +42,7 @@ def recall(context: Context, given: RecallArguments) -> Reply:
             historical_matches=rows[len(ranked) :],
             excluded_nonhistorical=given.intent == "history" and (len(findings.set_apart) or None),
             sessions_matched=[_session_row(hit, given.query) for hit in sessions],
+            said=findings.said,
             no_answer=no_answer,
             has_more=findings.has_more or len(rows) < len(findings.groups),
             undated_skipped=findings.undated_skipped or None,
@@ -49,6 +51,10 @@ def recall(context: Context, given: RecallArguments) -> Reply:
             mode="keyword" if findings.keyword_mode else None,
         )
     )
+    # The rows have taken their room first.
+    while findings.said and size_of(reply) > REPLY_CHARS:
+        findings.said.pop()
+    return reply
 
 
 def _best_hits(findings: Findings) -> list[Retrieved]:
@@ -64,7 +70,7 @@ def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> li
 
     def row(best: Retrieved, others: list[Retrieved]) -> Reply:
         entry = best.entry
-        plain = describe.brief(entry, _excerpt(best, query, room)) | compact(
+        plain = describe.brief(entry, excerpt(best, query, room)) | compact(
             match=_match(best),
             has_map=entry.topic in mapped and entry.kind != "map",
             also_matched=[_also_row(hit) for hit in others[:_ALSO_SHOWN]],
@@ -94,7 +100,7 @@ def _also_row(hit: Retrieved) -> Reply:
 
 
 def _session_row(hit: Retrieved, query: str) -> Reply:
-    content = _excerpt(hit, query, _SUMMARY_CHARS)
+    content = excerpt(hit, query, _SUMMARY_CHARS)
     return compact(
         entry_id=short_id(hit.entry.id),
         session_id=hit.entry.session and short_id(hit.entry.session),
@@ -107,24 +113,11 @@ def _session_row(hit: Retrieved, query: str) -> Reply:
     )
 
 
-def _excerpt(hit: Retrieved, query: str, room: int) -> str:
-    """The whole text if it fits, or else the passage that matched, around the query's words."""
-    content = hit.entry.content
-    fits = len(clipped(content, room))
-    if clipped(content, room) == content:
-        return content
-    terms = set(query_terms(query))
-    first = max(min(hit.start, len(content) - fits), 0)
-    starts = range(first, min(first + PASSAGE_CHARS, len(content)), max(fits // 2, 1))
-    parts = (clipped(content[start : start + room], room) for start in starts)
-    return max(parts, key=lambda part: len(terms.intersection(index_terms(part))))
-
-
 def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bool) -> str:
     hints = []
     if no_answer and findings.set_apart:
         hints.append("Entries that match were set apart by intent. Try intent any.")
-    elif no_answer and rows:
+    elif no_answer and (rows or findings.said):
         hints.append(
             "Nothing matches well. Try other words in queries, or say that it isn't known."
         )
@@ -132,9 +125,13 @@ def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bo
         hints.append(
             "Nothing found. Try other words or fewer filters; learn the answer once known."
         )
+    if findings.said:
+        hints.append(
+            "said is unchecked talk, as of its day: a memory or a later word overrules it."
+        )
     if findings.elsewhere:
         hints.append("Other projects have strong matches: scope all shows them.")
-    if any("content_chars" in row for row in rows):
+    if any("content_chars" in row for row in (*rows, *findings.said)):
         hints.append("A row with content_chars is an excerpt: inspect view=entries reads it whole.")
     if len(rows) < len(findings.groups):
         hints.append("More rows matched than a reply can hold. Narrow the search.")
