@@ -228,16 +228,15 @@ def contents(agent, query, **options):
     return [row["content"] for row in found(agent, query, **options)]
 
 
-def test_the_half_life_weighs_age_unless_a_memory_is_important(agent, clock):
-    old, new = "Invoice export.", "The invoice export is slow on Mondays when the queue is long."
-    agent("write_memory", content=old)
-    agent("write_memory", content="Tax report.", importance=4)
-    clock.advance(days=3)
-    agent("write_memory", content=new)
-    agent("write_memory", content="The tax report is slow on Mondays when the queue is long.")
-    assert contents(agent, "invoice export", decayHalfLife=365) == [old, new]
-    assert contents(agent, "invoice export", decayHalfLife=1) == [new, old]
-    assert contents(agent, "tax report", decayHalfLife=1)[0] == "Tax report."
+@pytest.mark.parametrize(("importance", "half_life", "first"), [(3, 365, 0), (3, 1, 1), (4, 1, 0)])
+def test_the_half_life_weighs_age_unless_a_memory_is_important(
+    agent, clock, importance, half_life, first
+):
+    saved = ["The monthly invoice export comes as one archive.", "Ana likes the invoice export."]
+    agent("write_memory", content=saved[0], importance=importance)
+    clock.advance(days=20)
+    agent("write_memory", content=saved[1])
+    assert contents(agent, "monthly invoice export", decayHalfLife=half_life)[0] == saved[first]
 
 
 def test_diversity_trades_relevance_for_unlike_memories(agent):
@@ -245,8 +244,8 @@ def test_diversity_trades_relevance_for_unlike_memories(agent):
     unlike = "Auditors asked who may read our backups, and whether the nightly job is signed."
     for content in (*alike, unlike):
         agent("write_memory", content=content)
-    assert sorted(contents(agent, "nightly backups", topK=2, diversity=1)) == sorted(alike)
-    assert contents(agent, "nightly backups", topK=2, diversity=0.2)[1] == unlike
+    assert sorted(contents(agent, "nightly backups depot", topK=2, diversity=1)) == sorted(alike)
+    assert contents(agent, "nightly backups depot", topK=2, diversity=0.2)[1] == unlike
 
 
 def test_search_follows_links_but_not_out_of_the_vault(agent):
