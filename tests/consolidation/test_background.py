@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from carryover.clients.catalog import CLIENTS
-from carryover.clients.connecting import Connector
+from carryover.clients.connector import Connector
 from carryover.clients.launcher import find_launcher
 from carryover.consolidation.agents import SERVER
 from carryover.entries.context import system_clock

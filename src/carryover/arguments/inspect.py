@@ -1,8 +1,8 @@
 """The arguments of `inspect`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.schema import rare
@@ -30,3 +30,11 @@ class InspectArguments(Arguments):
     char_offset: Offset = Field(0, description="Where to go on in a long entry.")
 
     project: Reference | None = rare("Id, name or path. Default: this one.")
+
+    @model_validator(mode="after")
+    def _fits_the_view(self) -> Self:
+        if self.view == "topic" and not self.topic:
+            raise ValueError("topic is required for this view. List them with view topics")
+        if self.view == "history" and not self.entries:
+            raise ValueError("entries is required for this view: the ids whose history to show")
+        return self

@@ -1,8 +1,8 @@
 """The arguments of `link`."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.schema import rare
@@ -26,3 +26,9 @@ class LinkArguments(Arguments):
     entries: Several[Reference] = rare("Two entries, in place of source and target.", [])
     note: Name | None = rare("What ties them.")
     project: Reference | None = rare("Id, name or path. Default: this one.")
+
+    @model_validator(mode="after")
+    def _has_two_ends(self) -> Self:
+        if len([*self.topics, *self.entries, *filter(None, (self.source, self.target))]) != 2:
+            raise ValueError("Give source and target: two topics, or two entries' ids")
+        return self

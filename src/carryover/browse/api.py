@@ -6,8 +6,8 @@ from carryover.arguments.types import moment
 from carryover.browse import review, undo
 from carryover.browse.cards import Page
 from carryover.browse.entries import EntryDetails, Loss, entry_details, loss_of
-from carryover.browse.listing import Filters, Listing, listing
 from carryover.browse.overview import Overview, overview
+from carryover.browse.search import Filters, Listing, listing
 from carryover.browse.sessions import SessionCard, SessionDetails, session_details, sessions_page
 from carryover.browse.topics import TopicCard, TopicDetails, topic_details, topics_page
 from carryover.entries.context import Context

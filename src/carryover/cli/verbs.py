@@ -7,9 +7,9 @@ import click
 from carryover.arguments.base import from_json
 from carryover.arguments.schema import schema_of
 from carryover.arguments.verbs import VERBS
-from carryover.cli.piping import standard_input
 from carryover.cli.rendering import show
 from carryover.cli.replies import say_reply
+from carryover.cli.stdin import standard_input
 from carryover.cli.terminal import can_ask
 from carryover.memory import Memory
 

@@ -2,7 +2,7 @@
 
 import os
 
-from carryover.clients.connecting import refusing
+from carryover.clients.connector import refusing
 from carryover.clients.files import TextFile
 from carryover.clients.toml_document import TomlDocument
 from carryover.system.config import Config

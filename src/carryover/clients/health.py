@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from carryover.clients.catalog import Client
-from carryover.clients.connecting import Connector, refusing, uses_plugin
+from carryover.clients.connector import Connector, refusing, uses_plugin
 from carryover.clients.files import shown
 from carryover.clients.parts import Hooks
 from carryover.clients.receipts import Receipts

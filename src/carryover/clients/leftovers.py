@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from carryover.clients.catalog import Client
-from carryover.clients.connecting import BACKUPS, refusing, uses_plugin
+from carryover.clients.connector import BACKUPS, refusing, uses_plugin
 from carryover.clients.files import shown
 from carryover.clients.launcher import Launcher
 from carryover.clients.parts import SERVER_NAME, Server

@@ -8,7 +8,6 @@ from carryover.entries.links import link_rows, live_links, topic_heats
 from carryover.entries.references import find_entry, find_topic
 from carryover.entries.retrieve import described
 from carryover.entries.topic_edits import map_among
-from carryover.model.errors import InvalidArgument
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Session, Topic
@@ -70,9 +69,7 @@ def _entries(work: Work, given: InspectArguments) -> Reply:
 
 
 def _topic(work: Work, given: InspectArguments) -> Reply:
-    if not given.topic:
-        raise InvalidArgument("topic is required for this view. List them with view topics.")
-    topic = find_topic(work, given.topic, "topic")
+    topic = find_topic(work, given.topic or "", "topic")
     where = EntryFilter(topics=[topic.id])
     overview = map_among(work, where)
     head = _topic_rows(work, [topic])[0] | compact(
@@ -102,8 +99,6 @@ def _recent(work: Work, given: InspectArguments) -> Reply:
 
 
 def _history(work: Work, given: InspectArguments) -> Reply:
-    if not given.entries:
-        raise InvalidArgument("entries is required for this view: the ids whose history to show.")
     entries = [find_entry(work, reference, "entries") for reference in given.entries]
     versions = [version for entry in entries for version in work.tx.versions.history(entry.id)]
     describe = Rows(work, [version.entry for version in versions])

@@ -4,7 +4,7 @@ from carryover.arguments.link import LinkArguments
 from carryover.entries.context import Context, Work
 from carryover.entries.links import link_rows, tie
 from carryover.entries.references import find_entry, find_topic
-from carryover.model.errors import InvalidArgument, InvalidInput
+from carryover.model.errors import InvalidInput
 from carryover.model.ids import id_prefix
 from carryover.model.records import Entry, Link, Topic
 from carryover.model.replies import Reply, compact
@@ -47,8 +47,6 @@ def _described(
 
 def _ends(work: Work, given: LinkArguments) -> tuple[Topic | Entry, Topic | Entry]:
     named = {"source": given.source, "target": given.target}
-    if len(given.topics) + len(given.entries) + sum(map(bool, named.values())) != 2:
-        raise InvalidArgument("Give source and target: two topics, or two entries' ids.")
     ends: list[Topic | Entry] = [
         *(_topic_or_entry(work, value, name) for name, value in named.items() if value),
         *(find_topic(work, name, "topics") for name in given.topics),

@@ -11,7 +11,7 @@ from carryover.text.quoting import preview
 from carryover.text.warnings import warnings_on
 from carryover.verbs.cautions import STALE_WARNING, cautions, staleness_fields
 from carryover.verbs.excerpts import excerpt
-from carryover.verbs.finding import Findings, Group, find
+from carryover.verbs.matches import Findings, Group, find
 from carryover.verbs.rows import Rows
 
 _CONTENT_CHARS = 1_500

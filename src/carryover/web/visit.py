@@ -13,7 +13,7 @@ from carryover.memory import Memory
 from carryover.model.errors import InvalidArgument, NotFound
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Project
-from carryover.web.templating import TEMPLATES
+from carryover.web.environment import TEMPLATES
 
 _ALL = "all"
 _LAST_OFFSET = 1_000_000

@@ -8,7 +8,7 @@ import click
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import Tone, toned
 from carryover.clients.catalog import all_clients
-from carryover.clients.connecting import Connector
+from carryover.clients.connector import Connector
 from carryover.clients.health import examine_client
 from carryover.clients.launcher import find_launcher
 from carryover.memory import Memory

@@ -11,7 +11,7 @@ import click
 from carryover.cli.past import offer_past
 from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
-from carryover.clients.connecting import BACKUPS, Change, Connector, uses_plugin
+from carryover.clients.connector import BACKUPS, Change, Connector, uses_plugin
 from carryover.clients.extras import has_other_tmem
 from carryover.clients.files import shown
 from carryover.clients.given_settings import save_settings, unsaved_settings

@@ -7,7 +7,7 @@ import click
 
 from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import moment
-from carryover.cli.piping import standard_input
+from carryover.cli.stdin import standard_input
 from carryover.cli.terminal import can_ask, say
 from carryover.compat.tmem import reading, searching, writing
 from carryover.compat.tmem.shapes import counts
