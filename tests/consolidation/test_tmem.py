@@ -55,7 +55,7 @@ def test_a_run_that_stopped_at_an_empty_store_does_not_block_the_one_after_seedi
 
 def test_the_context_has_every_field(memory, tmem, context, write):
     learn(memory, DEPLOY, importance=5, topic="deploy")
-    learn(memory, "Answers should be short.", kind="preference")
+    learn(memory, "Answers should be short.", kind="preference", scope="global")
     learn(memory, "Ana: good morning", kind="turn")
     write(scene(DEPLOY, name="Night Jobs"))
     tmem("write-persona", stdin=PERSONA)
@@ -274,11 +274,30 @@ def test_a_run_that_read_something_forgotten_since_must_start_again(memory, tmem
     assert contents(context()) == []
 
 
-@settings(max_examples=40)
+def test_an_episodic_atom_is_counted_as_one_and_never_recalled(tmem):
+    atoms = [{"content": DEPLOY, "type": "episodic"}, {"content": CACHE, "type": "semantic"}]
+    tmem("write-l1", stdin=json.dumps(atoms))
+    by_type = json.loads(tmem("status", "--json"))["project"]["byType"]
+    assert by_type == {"episodic": 1, "semantic": 1, "persona": 0, "instruction": 0}
+    assert (DEPLOY in tmem("recall", DEPLOY), CACHE in tmem("recall", CACHE)) == (False, True)
+
+
+def test_write_l1_keeps_the_session_and_the_scene(memory, tmem):
+    tmem("write-l1", "--session", "s1", stdin=json.dumps({"content": DEPLOY, "scene_name": "Ops"}))
+    [atom] = json.loads(tmem("atoms"))["project"]
+    assert (atom["scene_name"], atom["session_id"]) == ("Ops", memory.records.session("s1").id[:12])
+
+
+@settings(max_examples=40, derandomize=True)
 @given(st.text("#*-[]`: \nab1", max_size=60))
-def test_any_markdown_is_stored_or_refused(memory, text):
-    lease = memory.consolidate("begin")["lease"]
+def test_any_markdown_replaces_the_doctrine_or_is_refused_whole(memory, text):
+    manual = memory.consolidation.manual
+    before = manual.so_far().doctrine
     try:
-        memory.consolidate("commit", lease=lease, scenes=[{**scene(), "body": text}], doctrine=text)
+        manual.write_rules("doctrine", text)
     except CarryoverError:
-        memory.consolidate("abort", lease=lease)
+        assert manual.so_far().doctrine == before
+    else:
+        stored = "".join(rule.content for rule in manual.so_far().doctrine)
+        assert set(stored) <= set(text) | {" "}
+        assert all(stored.count(letter) <= text.count(letter) for letter in "ab")

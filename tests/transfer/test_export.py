@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 
 from carryover import CarryoverError
 from carryover.admin.projects import set_mode
-from carryover.compat.tmem.reading import consolidate_context
-from carryover.consolidation.steps import mark_done
 from carryover.memory import context_of
 from carryover.model.records import Entry, Link, Session, Topic
 from carryover.transfer.checks import checked
@@ -163,9 +161,9 @@ def test_atoms_that_an_import_passed_over_are_read_a_window_at_a_time(memory, ot
         other.learn(f"Queue {number} is long.")
     other.import_file(tmp_path / "export.jsonl")
     for number in range(3):
-        [atom] = consolidate_context(context_of(other), 1, 1, None)["atoms"]["project"]
-        assert atom["content"] == f"Queue {number} is long."
-        assert mark_done(context_of(other)) == (1, 2 - number)
+        [atom] = other.consolidation.manual.begin(1).atoms
+        assert atom.content == f"Queue {number} is long."
+        assert other.consolidation.manual.finish() == (1, 2 - number)
 
 
 def test_an_isolated_project_stays_so_where_it_was_not(export, other):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from carryover.briefing.unseen import unseen
+from carryover.consolidation.manual import ManualRun
 from carryover.consolidation.unattended import consolidate_unattended
 from carryover.entries.context import Context
 from carryover.model.records import Entry
@@ -15,6 +16,11 @@ class Consolidation:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+
+    @property
+    def manual(self) -> ManualRun:
+        """A run that is made a step at a time, as by the `tmem` commands."""
+        return ManualRun(self._context)
 
     def unseen(self) -> list[Entry]:
         """What was saved here unasked, the newest first. `revise` takes an entry off this list."""

@@ -43,6 +43,8 @@ class Save(NamedTuple):
     folds_into: Callable[[Entry], bool] | None = None
     # The ids of entries to link it to, each with the link's type.
     related: Mapping[str, str] = NO_METADATA
+    # A name for the conversation that it belongs to, if that isn't the caller's.
+    session: str | None = None
 
 
 class Revise(NamedTuple):

@@ -65,7 +65,7 @@ def _save(work: Work, given: Save, redacted: list[str]) -> Stored:
     new = new_entry(work, entry.content, entry.kind, entry.scope if work.project_id else "global")
     entry = entry._replace(
         **{name: getattr(new, name) for name in _OF_THE_MOMENT},
-        session=work.session().id,
+        session=work.session(given.session).id,
         sources=tuple(_readable(work, entry.sources)),
         supersedes=tuple(old for old in entry.supersedes if _own(work, old)),
     )

@@ -1,7 +1,6 @@
 """`carryover tmem`."""
 
 import json
-from datetime import datetime
 
 import click
 
@@ -9,11 +8,10 @@ from carryover.arguments.recall import RecallArguments
 from carryover.arguments.types import moment
 from carryover.cli.stdin import standard_input
 from carryover.cli.terminal import can_ask, say
-from carryover.compat.tmem import reading, searching, writing
+from carryover.compat.tmem import read, write
+from carryover.compat.tmem import search as find
 from carryover.compat.tmem.shapes import counts
-from carryover.consolidation import steps
-from carryover.entries.context import Context
-from carryover.memory import Memory, context_of
+from carryover.memory import Memory
 from carryover.model.replies import Reply
 from carryover.text.quoting import printable
 
@@ -25,7 +23,7 @@ _everywhere = click.option("--all", "everywhere", is_flag=True, help="In every p
 _dry_run = click.option("--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 _scope = click.option(
     "--scope",
-    type=click.Choice(list(reading.CHARTERS)),
+    type=click.Choice(list(read.CHARTERS)),
     default="global",
     help="global (the default) is the persona; project is this project's doctrine.",
 )
@@ -44,8 +42,8 @@ def command() -> None:
 @_since
 def consolidate_context(limit: int, last: int, since: str | None) -> None:
     """Start a run: print all that it needs as JSON, and lock the project."""
-    context = _context()
-    _print(reading.consolidate_context(context, limit, last, _time(context, since)))
+    memory = _memory()
+    _print(read.consolidate_context(memory, limit, last, moment("--since", since, memory.now())))
 
 
 @command.command("atoms")
@@ -56,8 +54,8 @@ def atoms(scope: str, since: str | None, since_last: bool) -> None:
     """Print atoms as JSON."""
     if since and since_last:
         raise click.UsageError("Give --since or --since-last, not both.")
-    with _context().read() as work:
-        _print(reading.atoms(work, scope, _time(work.context, since), since_last))
+    memory = _memory()
+    _print(read.atoms(memory, scope, moment("--since", since, memory.now()), since_last))
 
 
 @command.command("search", context_settings=_FREE_TEXT)
@@ -66,14 +64,14 @@ def atoms(scope: str, since: str | None, since_last: bool) -> None:
 @click.option("--project", help="In this project: its id, name, path or tmem slug.")
 def search(words: tuple[str, ...], everywhere: bool, project: str | None) -> None:
     """List the atoms that match some words."""
-    _print(searching.search(_context(), _query(words), everywhere, project))
+    _print(find.search(_memory(), _query(words), everywhere, project))
 
 
 @command.command("recall", context_settings=_FREE_TEXT)
 @_words
 def recall(words: tuple[str, ...]) -> None:
     """Show the rules, scenes, bullets and atoms that fit a prompt."""
-    _print(searching.recall(_context(), _query(words)))
+    _print(find.recall(_memory(), _query(words)))
 
 
 @command.command("dedup")
@@ -83,13 +81,13 @@ def recall(words: tuple[str, ...]) -> None:
 @click.option("--apply", is_flag=True, help="Carry out the plan.")
 def dedup(everywhere: bool, dry_run: bool, apply: bool) -> None:
     """Fold atoms with the same text into the newest. A dry run without --apply."""
-    _print(writing.dedup_atoms(_context(), everywhere, apply and not dry_run))
+    _print(write.dedup_atoms(_memory(), everywhere, apply and not dry_run))
 
 
 @command.command("write-scenes")
 def write_scenes() -> None:
     """Write a JSON array of {name, summary, heat, body} from standard input, all or none."""
-    _print(writing.write_scenes(_context(), writing.objects_in(_piped("a JSON array of scenes"))))
+    _print(write.write_scenes(_memory(), write.objects_in(_piped("a JSON array of scenes"))))
 
 
 @command.command("write-scene")
@@ -99,7 +97,7 @@ def write_scenes() -> None:
 def write_scene(name: str, summary: str, heat: int) -> None:
     """Write one scene, with its body from standard input."""
     scene = {"name": name, "summary": summary, "heat": heat, "body": _piped()}
-    _print(writing.write_scenes(_context(), [scene]))
+    _print(write.write_scenes(_memory(), [scene]))
 
 
 @command.command("write-persona")
@@ -107,27 +105,27 @@ def write_scene(name: str, summary: str, heat: int) -> None:
 @click.option("--force", is_flag=True, help="Accept rules that are over their budgets.")
 def write_persona(scope: str, force: bool) -> None:
     """Replace the persona or the doctrine with Markdown from standard input."""
-    _print(writing.write_persona(_context(), scope, _piped("the Markdown"), force))
+    _print(write.write_persona(_memory(), scope, _piped("the Markdown"), force))
 
 
 @command.command("write-l1")
 @click.option("--session", help="The conversation that they come from.")
 def write_l1(session: str | None) -> None:
     """Save a JSON array of {content, type, priority, scene_name} from standard input."""
-    given = writing.objects_in(_piped("a JSON array of atoms"))
-    _print(writing.write_atoms(_context(), given, session))
+    given = write.objects_in(_piped("a JSON array of atoms"))
+    _print(write.write_atoms(_memory(), given, session))
 
 
 @command.command("mark-done")
 def mark_done() -> None:
     """End a run: credit the atoms that it was handed, and unlock the project."""
-    _print(writing.mark_done(_context()))
+    _print(write.mark_done(_memory()))
 
 
 @command.command("unlock")
 def unlock() -> None:
     """End whichever run holds the project. Its atoms wait for the next."""
-    _print("Lock released." if steps.unlock(_context()) else "No lock was held.")
+    _print("Lock released." if _memory().consolidation.manual.unlock() else "No lock was held.")
 
 
 @command.command("scenes")
@@ -136,17 +134,15 @@ def unlock() -> None:
 def scenes(action: str, dry_run: bool) -> None:
     """List the scenes, or merge those that are about the same thing."""
     if action == "dedup":
-        return _print(writing.dedup_scenes(_context(), not dry_run))
-    with _context().read() as work:
-        return _print(reading.scene_list(work))
+        return _print(write.dedup_scenes(_memory(), not dry_run))
+    return _print(read.scene_list(_memory()))
 
 
 @command.command("scene")
 @click.argument("name", nargs=-1, required=True)
 def scene(name: tuple[str, ...]) -> None:
     """Print one scene."""
-    with _context().read() as work:
-        _print(reading.scene_text(work, " ".join(name)))
+    _print(read.scene_text(_memory(), " ".join(name)))
 
 
 @command.command("persona")
@@ -158,32 +154,25 @@ def persona(scope: str, sections: bool, section: str | None, rest: tuple[str, ..
     """Print the persona or the doctrine."""
     if rest and not section:
         raise click.UsageError("Name a section with --section.")
-    with _context().read() as work:
-        _print(reading.persona_text(work, scope, section and " ".join([section, *rest]), sections))
+    _print(read.persona_text(_memory(), scope, section and " ".join([section, *rest]), sections))
 
 
 @command.command("changelog")
 @click.option("--last", type=click.IntRange(1, _MOST), default=20, help="Lines. Default 20.")
 def changelog(last: int) -> None:
     """List the latest writes."""
-    with _context().read() as work:
-        _print(reading.changelog_text(work, last))
+    _print(read.changelog_text(_memory(), last))
 
 
 @command.command("status")
 @click.option("--json", "as_json", is_flag=True, help="Print the counts of atoms as JSON.")
 def status(as_json: bool) -> None:
     """Count atoms, scenes and rules, and say whether a run holds the project."""
-    with _context().read() as work:
-        _print(counts(work) if as_json else reading.status_text(work))
+    _print(counts(_memory()) if as_json else read.status_text(_memory()))
 
 
-def _context() -> Context:
-    return context_of(click.get_current_context().with_resource(Memory()))
-
-
-def _time(context: Context, since: str | None) -> datetime | None:
-    return moment("--since", since, context.clock())
+def _memory() -> Memory:
+    return click.get_current_context().with_resource(Memory())
 
 
 def _query(words: tuple[str, ...]) -> str:

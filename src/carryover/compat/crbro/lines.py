@@ -61,6 +61,8 @@ def origin_of(entry: Entry) -> Reply:
         return compact(origin=entry.origin, by=entry.by)
     if source == "team":
         return compact(origin="team", by=entry.by or author)
+    if entry.origin == "distilled" and entry.by == "assistant":
+        return {"origin": "miner", "by": entry.by}
     return {"origin": "miner"} if source == "miner" or entry.origin == "captured" else {}
 
 

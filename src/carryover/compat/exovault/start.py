@@ -16,6 +16,7 @@ from carryover.model.filters import EntryFilter, Order
 from carryover.model.limits import REPLY_CHARS
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, clipped, compact, instant, size_of, trim
+from carryover.text.tiers import is_vouched
 from carryover.text.warnings import warnings_on
 
 _Mode = Literal["default", "full", "minimal", "none"]
@@ -131,7 +132,7 @@ def _document(memory: Memory, here: EntryFilter, name: _Document, room: int) -> 
         where,
         "written",
         _LATEST_READ,
-        lambda e: "team:" not in e.origin and not has_expired(e, now),
+        lambda e: is_vouched(e) and not has_expired(e, now),
     )
     text = "\n\n".join(
         " ".join([row.entry.content, *(f"({warning})" for warning in warnings_on(row))])

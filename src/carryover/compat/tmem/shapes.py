@@ -1,17 +1,15 @@
 """Carryover's records in tmem's JSON."""
 
 import json
-from collections import Counter
 from datetime import datetime
 
-from carryover.briefing.atoms import pool, timestamps
-from carryover.briefing.scenes import SCENE_ROLES, Scene
 from carryover.compat.rows import own_fields
-from carryover.consolidation.changelog import latest_changes
-from carryover.entries.context import Work
+from carryover.memory import Memory
+from carryover.model.consolidated import SceneText
 from carryover.model.dialects import TMEM_PRIORITY_STEP, importance_of, tmem_slug
+from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
-from carryover.model.records import Entry, Kind, Version
+from carryover.model.records import KNOWLEDGE, Entry, Kind
 from carryover.model.replies import Reply
 
 KIND_OF_TYPE: dict[str, Kind] = {
@@ -31,14 +29,15 @@ _TYPE_OF_KIND: dict[Kind, str] = {
 _CHANGES_PER_LINE = 20
 
 
-def type_of(kind: Kind) -> str:
-    return _TYPE_OF_KIND.get(kind, "semantic")
+def pool(memory: Memory) -> EntryFilter:
+    """The atoms that apply here."""
+    return memory.records.caller().applying._replace(kinds=[*KNOWLEDGE, "episode"], roles=[None])
 
 
-def type_given(atom: Entry) -> str:
+def type_of(atom: Entry) -> str:
     """An episodic atom of tmem's is a fact here, and shows as what it came as."""
     is_episodic = atom.kind == "fact" and own_fields(atom, "tmem").get("type") == "episodic"
-    return "episodic" if is_episodic else type_of(atom.kind)
+    return "episodic" if is_episodic else _TYPE_OF_KIND.get(atom.kind, "semantic")
 
 
 def priority_of(atom: Entry) -> int:
@@ -53,17 +52,20 @@ def iso(time: datetime | None) -> str:
     return time.isoformat(timespec="milliseconds").replace("+00:00", "Z") if time else ""
 
 
-def atom_rows(work: Work, atoms: list[Entry]) -> dict[str, list[Reply]]:
-    topics = {key: t.name for key, t in work.tx.topics.by_id(a.topic for a in atoms).items()}
+def atom_rows(memory: Memory, atoms: list[Entry]) -> dict[str, list[Reply]]:
+    topics = {topic.id: topic.name for topic in memory.records.topics()}
+    history = memory.records.history(atoms)
     rows: dict[str, list[Reply]] = {"project": [], "global": []}
     for atom in atoms:
-        times = [time.replace("+00:00", "Z") for time in timestamps([atom])] or [""]
-        latest = work.tx.versions.history(atom.id)[-1]
+        # An atom that others were folded into keeps the times at which those were said.
+        folded = atom.metadata.get("timestamps")
+        said = [*(folded if isinstance(folded, list) else ()), atom.at and atom.at.isoformat()]
+        times = sorted(str(time).replace("+00:00", "Z") for time in said if time) or [""]
         session = short_id(atom.session) if atom.session else ""
         row = {
             "record_id": short_id(atom.id),
             "content": atom.content,
-            "type": type_given(atom),
+            "type": type_of(atom),
             "priority": priority_of(atom),
             "scene_name": topics.get(atom.topic or "", ""),
             "session_key": session,
@@ -72,14 +74,14 @@ def atom_rows(work: Work, atoms: list[Entry]) -> dict[str, list[Reply]]:
             "timestamp_start": times[0],
             "timestamp_end": times[-1],
             "created_time": iso(atom.at),
-            "updated_time": iso(latest.since),
+            "updated_time": iso(history[atom.id][-1].since),
             "metadata_json": json.dumps({"kind": atom.kind, "origin": atom.origin}),
         }
         rows[atom.scope].append(row)
     return rows
 
 
-def scene_row(scene: Scene) -> Reply:
+def scene_row(scene: SceneText) -> Reply:
     """Every value is a string, as in tmem. No file stands behind a scene, so it has no path."""
     return {
         "name": scene.topic.name,
@@ -92,26 +94,27 @@ def scene_row(scene: Scene) -> Reply:
     }
 
 
-def counts(work: Work) -> Reply:
-    status: Reply = {"global": None, "project": None}
-    for scope in ("global", "project") if work.project_id else ("global",):
-        by_type = Counter(dict.fromkeys(KIND_OF_TYPE, 0))
-        where = pool(work)._replace(scope="global" if scope == "global" else "project")
-        for kind, count in work.tx.entries.count_by("kind", where).items():
-            by_type[type_of(kind)] += count
-        status[scope] = {"total": by_type.total(), "byType": dict(by_type)}
-    return status
+def counts(memory: Memory) -> Reply:
+    by_scope = {scope: dict.fromkeys(KIND_OF_TYPE, 0) for scope in ("global", "project")}
+    where = pool(memory)
+    for atom in memory.records.entries(where):
+        by_scope[atom.scope][type_of(atom)] += 1
+    status = {key: {"total": sum(each.values()), "byType": each} for key, each in by_scope.items()}
+    return status if where.project else {**status, "project": None}
 
 
-def changelog(work: Work, last: int) -> list[Reply]:
-    versions = latest_changes(work, last * _CHANGES_PER_LINE)
-    topics = work.tx.topics.by_id(version.entry.topic for version in versions)
-    lines: dict[object, Reply] = {}
-    for version in versions:
+def changelog(memory: Memory, last: int) -> list[tuple[Reply, Entry]]:
+    """A line only names an atom: the window alone says what a run has read."""
+    where = pool(memory)._replace(statuses=None, roles=None, with_withheld=True)
+    entries = memory.records.entries(where, "changed", last * _CHANGES_PER_LINE)
+    topics = {topic.id: topic for topic in memory.records.topics()}
+    lines: dict[object, tuple[Reply, Entry]] = {}
+    for *_, version in memory.records.history(entries).values():
         entry, topic = version.entry, topics.get(version.entry.topic or "")
         if entry.role is None:
-            key, line = entry.id, _atom_change(version)
-        elif entry.role in SCENE_ROLES and topic:
+            key, line = entry.id, {"action": version.action, "type": "l1"}
+            line |= {"memoryType": type_of(entry), "id": short_id(entry.id)}
+        elif entry.role in ("scene", "bullet") and topic:
             action = "created" if topic.created == version.recorded else "updated"
             key, line = topic.id, {"action": action, "type": "scene", "name": topic.name}
         elif entry.role in ("persona", "doctrine"):
@@ -119,12 +122,5 @@ def changelog(work: Work, last: int) -> list[Reply]:
         else:
             continue
         line |= {"timestamp": iso(version.recorded), "scope": entry.scope}
-        lines.setdefault((key, version.recorded), line)
+        lines.setdefault((key, version.recorded), (line, entry))
     return list(lines.values())[:last]
-
-
-def _atom_change(version: Version) -> Reply:
-    """It names the atom and doesn't quote it: the window alone says what a run has read."""
-    atom = version.entry
-    kind = {"memoryType": type_given(atom), "id": short_id(atom.id)}
-    return {"action": version.action, "type": "l1", **kind}

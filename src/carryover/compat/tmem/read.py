@@ -1,21 +1,20 @@
 """What tmem's commands read: atoms, scenes, the persona and the state of the store."""
 
 from collections import Counter
-from collections.abc import Sequence
 from datetime import datetime
 
-from carryover.briefing.atoms import updated_since
-from carryover.briefing.progress import count_waiting, waiting, watermark_time
-from carryover.briefing.rules import rules_of
-from carryover.briefing.scenes import Scene, read_scenes
-from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row
-from carryover.consolidation.leases import live_lease
-from carryover.consolidation.steps import cut_window
-from carryover.entries.context import Context, Work
+from carryover.compat.tmem.shapes import (
+    atom_rows,
+    changelog,
+    counts,
+    iso,
+    scene_row,
+)
+from carryover.memory import Memory
+from carryover.model.consolidated import SceneText, Window
 from carryover.model.dialects import tmem_slug
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.ids import short_id
-from carryover.model.records import Entry
 from carryover.model.replies import Reply
 from carryover.text.outlines import Part, part_of, render
 from carryover.text.quoting import preview
@@ -24,40 +23,31 @@ from carryover.text.tiers import TIERS, Charter, tier_of
 CHARTERS: dict[str, Charter] = {"global": "persona", "project": "doctrine"}
 
 
-def consolidate_context(context: Context, limit: int, last: int, since: datetime | None) -> Reply:
-    def describe(work: Work, atoms: list[Entry], remaining: int) -> tuple[Reply, Sequence[Entry]]:
-        rules = {scope: rules_of(work, charter) for scope, charter in CHARTERS.items()}
-        scenes = read_scenes(work)
-        reply = {
-            "project_hash": short_id(work.project_id) if work.project_id else None,
-            "watermark": iso(watermark_time(work)) or None,
-            "remaining": remaining,
-            "status": counts(work),
-            # With the body, an agent can rewrite a scene without dropping what it held.
-            "scenes": [scene_row(scene) | {"body": scene.body} for scene in scenes],
-            "atoms": atom_rows(work, atoms),
-            "persona": {scope: render(map(part_of, each)) for scope, each in rules.items()},
-            "changelog": changelog(work, last),
-        }
-        parts = [part for scene in scenes for part in scene.parts]
-        return reply, [*rules["global"], *rules["project"], *parts]
-
-    # The project is stored first, so that the id in the reply is the one that it keeps.
-    with context.write():
-        pass
-    return cut_window(context, limit, since, describe)
+def consolidate_context(memory: Memory, limit: int, last: int, since: datetime | None) -> Reply:
+    window = memory.consolidation.manual.begin(limit, since)
+    if not isinstance(window, Window):
+        return window
+    so_far, project = window.so_far, memory.records.caller().project_id
+    return {
+        "project_hash": project and short_id(project),
+        "watermark": iso(so_far.watermark) or None,
+        "remaining": window.remaining,
+        "status": counts(memory),
+        # With the body, an agent can rewrite a scene without dropping what it held.
+        "scenes": [scene_row(scene) | {"body": scene.body} for scene in so_far.scenes],
+        "atoms": atom_rows(memory, window.atoms),
+        "persona": {s: render(map(part_of, getattr(so_far, name))) for s, name in CHARTERS.items()},
+        "changelog": [line for line, _ in changelog(memory, last)],
+    }
 
 
-def atoms(work: Work, scope: str, since: datetime | None, since_last: bool) -> Reply:
-    if since_last:
-        found = [atom for _, atom in waiting(work, count_waiting(work))]
-    else:
-        found = updated_since(work, since)
-    rows = atom_rows(work, [atom for atom in found if scope in ("all", atom.scope)])
+def atoms(memory: Memory, scope: str, since: datetime | None, since_last: bool) -> Reply:
+    found = memory.consolidation.manual.atoms(since, unread=since_last)
+    rows = atom_rows(memory, [atom for atom in found if scope in ("all", atom.scope)])
     return rows if scope == "all" else {scope: rows[scope]}
 
 
-def scene_named(scenes: list[Scene], name: str) -> Scene | None:
+def scene_named(scenes: list[SceneText], name: str) -> SceneText | None:
     """By its name, or by the file name under which it is listed."""
     key = " ".join(name.casefold().split())
     by_name = (scene for scene in scenes if scene.topic.name.casefold() == key)
@@ -65,8 +55,8 @@ def scene_named(scenes: list[Scene], name: str) -> Scene | None:
     return next(by_name, None) or next(by_file, None)
 
 
-def scene_text(work: Work, name: str) -> str:
-    scene = scene_named(read_scenes(work), name)
+def scene_text(memory: Memory, name: str) -> str:
+    scene = scene_named(memory.consolidation.manual.so_far().scenes, name)
     if scene is None:
         raise NotFound(f"Scene not found: {preview(name, 80)}. `tmem scenes` lists them.")
     row = scene_row(scene)
@@ -74,15 +64,19 @@ def scene_text(work: Work, name: str) -> str:
     return "\n".join(["-----META-START-----", *fields, "-----META-END-----", "", scene.body])
 
 
-def scene_list(work: Work) -> str:
+def scene_list(memory: Memory) -> str:
     line = "  {filename}  heat={heat}  updated={updated}  {name}: {summary}"
-    lines = [line.format(**scene_row(scene)) for scene in read_scenes(work)]
-    title = "Project" if work.project_id else "Global"
+    lines = [
+        line.format(**scene_row(scene)) for scene in memory.consolidation.manual.so_far().scenes
+    ]
+    title = "Project" if memory.records.caller().project else "Global"
     return "\n".join([f"{title}: {len(lines)} scenes", *lines]) if lines else "No scenes yet."
 
 
-def persona_text(work: Work, scope: str, section: str | None, list_sections: bool) -> str:
-    parts = [part_of(rule) for rule in rules_of(work, CHARTERS[scope])]
+def persona_text(memory: Memory, scope: str, section: str | None, list_sections: bool) -> str:
+    parts = [
+        part_of(rule) for rule in getattr(memory.consolidation.manual.so_far(), CHARTERS[scope])
+    ]
     if section is None and not list_sections:
         return render(parts) or "(no persona yet)"
     sections: dict[str, list[Part]] = {}
@@ -98,27 +92,26 @@ def persona_text(work: Work, scope: str, section: str | None, list_sections: boo
     return render(sections[_section_named(list(sections), section)])
 
 
-def changelog_text(work: Work, last: int) -> str:
+def changelog_text(memory: Memory, last: int) -> str:
     lines = []
-    for row in changelog(work, last):
-        atoms = work.tx.entries.with_prefix(row["id"]) if "id" in row else []
-        what = row.get("name") or f"[{row['memoryType']}] {preview(atoms[0].content, 100)}"
+    for row, entry in changelog(memory, last):
+        what = row.get("name") or f"[{row['memoryType']}] {preview(entry.content, 100)}"
         lines.append("{timestamp}  {action:7}  {type:7}  {scope:7}  ".format(**row) + what)
     return "\n".join(lines) or "No changelog entries."
 
 
-def status_text(work: Work) -> str:
-    lines = []
-    for scope, count in counts(work).items():
+def status_text(memory: Memory) -> str:
+    lines, so_far = [], memory.consolidation.manual.so_far()
+    for scope, count in counts(memory).items():
         types = ", ".join(f"{name} {n}" for name, n in count["byType"].items()) if count else ""
         records = f"{count['total']} records ({types})" if count else "none in this folder"
-        rules = len(rules_of(work, CHARTERS[scope]))
+        rules = len(getattr(so_far, CHARTERS[scope]))
         lines.append(f"{scope.title()}: {records}; {rules} {CHARTERS[scope]} rules")
-    lease = live_lease(work)
-    lines.append(f"Scenes: {len(read_scenes(work))}")
-    lines.append(f"Waiting: {count_waiting(work)} atoms")
-    lines.append(f"Watermark: {iso(watermark_time(work)) or 'none'}")
-    lines.append(f"Lock: {f'held until {iso(lease.expires)}' if lease else 'free'}")
+    held = so_far.held_until
+    lines.append(f"Scenes: {len(so_far.scenes)}")
+    lines.append(f"Waiting: {so_far.waiting} atoms")
+    lines.append(f"Watermark: {iso(so_far.watermark) or 'none'}")
+    lines.append(f"Lock: {f'held until {iso(held)}' if held else 'free'}")
     return "\n".join(lines)
 
 

@@ -2,25 +2,26 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from carryover.arguments.consolidate import SceneArguments
 from carryover.arguments.learn import LearnArguments
-from carryover.briefing.scenes import read_scenes
-from carryover.compat.tmem.reading import CHARTERS, scene_named
-from carryover.compat.tmem.shapes import KIND_OF_TYPE
-from carryover.consolidation import steps, tidying
-from carryover.consolidation.commit import blaming
-from carryover.entries.context import Context
-from carryover.entries.drafts import draft_of
-from carryover.entries.save import save
+from carryover.compat.tmem.read import CHARTERS, scene_named
+from carryover.compat.tmem.shapes import (
+    KIND_OF_TYPE,
+)
+from carryover.memory import Memory
+from carryover.model.changes import Save
 from carryover.model.dialects import importance_of
 from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.limits import ENTRY_CHARS
+from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply
 from carryover.text.quoting import preview
 
 _PLAN_LINES = 50
+_SAVED = {"content", "kind", "scope", "importance", "metadata"}
 _LISTED_ONLY = ("filename", "filepath", "created", "updated")
 
 
@@ -36,47 +37,45 @@ def objects_in(text: str) -> list[dict[str, Any]]:
     return items
 
 
-def write_scenes(context: Context, given: list[dict[str, Any]]) -> str:
-    with context.read() as work:
-        known = read_scenes(work)
-    scenes = []
+def write_scenes(memory: Memory, given: list[dict[str, Any]]) -> str:
+    known, scenes = memory.consolidation.manual.so_far().scenes, []
     for index, fields in enumerate(given):
-        with blaming(f"scenes[{index}]"):
+        with _about(f"scenes[{index}]"):
             # An agent may hand back a row of the context, with its file name and dates.
             scene = SceneArguments.read({k: v for k, v in fields.items() if k not in _LISTED_ONLY})
         same = scene_named(known, scene.name)
         name = same.topic.name if same else scene.name
         defaults = {"name": name, "heat": scene.heat or 1, "body": scene.body or scene.summary}
         scenes.append(scene.model_copy(update=defaults))
-    reply = steps.write_scenes(context, scenes)
+    reply = memory.consolidation.manual.write_scenes(scenes)
     lines = [f"Wrote scene: {row['name']} ({row['action']})" for row in reply["scenes"]]
     refused = sum(row.get("refused", 0) for row in reply["scenes"])
     return "\n".join([*lines, *_notes(reply, refused)])
 
 
-def write_persona(context: Context, scope: str, markdown: str, force: bool) -> str:
+def write_persona(memory: Memory, scope: str, markdown: str, force: bool) -> str:
     charter = CHARTERS[scope]
-    with blaming(charter):
+    with _about(charter):
         if len(markdown) > ENTRY_CHARS:
             raise InvalidInput(f"is over the limit of {ENTRY_CHARS:,} characters. Shorten it.")
-        reply = steps.write_rules(context, charter, markdown, force=force)
+        reply = memory.consolidation.manual.write_rules(charter, markdown, force=force)
     return "\n".join([f"{charter.title()} updated.", *_notes(reply, reply["rules"].get("refused"))])
 
 
-def write_atoms(context: Context, given: list[dict[str, Any]], session: str | None) -> str:
+def write_atoms(memory: Memory, given: list[dict[str, Any]], session: str | None) -> str:
     atoms = []
     for index, fields in enumerate(given):
-        with blaming(f"atoms[{index}]"):
-            atoms.append(LearnArguments.read({**_as_learned(fields), "session": session}))
-    with context.write() as work:
-        for atom in atoms:
-            save(work, draft_of(work, atom), search=False)
-    context.catch_up()
+        with _about(f"atoms[{index}]"):
+            atom = LearnArguments.read({**_as_learned(fields), "session": session})
+        entry = Entry("", **atom.model_dump(include=_SAVED))
+        topic = Topic("", atom.topic, memory.now()) if atom.topic else None
+        atoms.append(Save(entry, topic, session=atom.session))
+    memory.records.write(atoms)
     return f"Wrote {len(atoms)} L1 atoms"
 
 
-def dedup_atoms(context: Context, everywhere: bool, apply: bool) -> str:
-    groups = tidying.dedup_atoms(context, everywhere=everywhere, apply=apply)
+def dedup_atoms(memory: Memory, everywhere: bool, apply: bool) -> str:
+    groups = memory.consolidation.manual.dedup_atoms(everywhere=everywhere, apply=apply)
     if not groups:
         return "No duplicate atoms."
     lines = [f"  {len(group)} copies: {preview(group[0].content, 100)}" for group in groups]
@@ -85,17 +84,17 @@ def dedup_atoms(context: Context, everywhere: bool, apply: bool) -> str:
     return "\n".join([outcome, *lines[:_PLAN_LINES]])
 
 
-def dedup_scenes(context: Context, apply: bool) -> str:
+def dedup_scenes(memory: Memory, apply: bool) -> str:
     lines = [
-        f"{'Merged' if apply else 'Would merge'} {other.topic.name} into {keeper.topic.name}."
-        for keeper, *others in tidying.dedup_scenes(context, apply=apply)
+        f"{'Merged' if apply else 'Would merge'} {other} into {keeper}."
+        for keeper, *others in memory.consolidation.manual.dedup_scenes(apply=apply)
         for other in others
     ]
     return "\n".join(lines) or "No duplicate scenes."
 
 
-def mark_done(context: Context) -> str:
-    done = steps.mark_done(context)
+def mark_done(memory: Memory) -> str:
+    done = memory.consolidation.manual.finish()
     if done is None:
         return "Nothing was credited: `tmem consolidate-context` has no window open here."
     return (
@@ -119,7 +118,6 @@ def _as_learned(atom: dict[str, Any]) -> dict[str, Any]:
         "importance": importance_of(priority),
         "topic": atom.get("scene_name"),
         "metadata": metadata | {"tmem": {"type": name, "priority": priority}},
-        "dedup": False,
     }
 
 
@@ -132,3 +130,11 @@ def _notes(reply: Reply, refused: int | None) -> Iterator[str]:
         yield reply["hint"]
         for held in reply["needs_approval"]:
             yield f"  {held['rule']} {' '.join(held.get('entries', ()))}".rstrip()
+
+
+@contextmanager
+def _about(argument: str) -> Iterator[None]:
+    try:
+        yield
+    except InvalidInput as error:
+        raise InvalidInput(f"{argument}: {error}") from None
