@@ -36,34 +36,95 @@ def saved(memory):
     return path
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        "UPDATE versions SET details = '{\"id\": '",
-        "UPDATE topics SET record = REPLACE(record, 'created', 'crea7ed')",
-        "INSERT INTO state VALUES (1, 'spaces', 'web', '{', 0, 0)",
-        "UPDATE texts SET content = CAST(x'6e6fff' AS TEXT)",
-        "DELETE FROM texts",
-        "DELETE FROM entries",
-        "DELETE FROM workspaces",
-        "DROP TABLE tombstones",
-        "DROP TABLE migrations",
-        "ALTER TABLE versions DROP COLUMN note",
-        "header",
-    ],
-)
-def test_damaged_records_are_found_never_backed_up_and_restored_over(damage, saved, memory, home):
-    path = home / "memory.db"
-    write_junk(path, 44, 4) if damage == "header" else run_sql(path, damage)
-    damaged = path.read_bytes()
+DAMAGE = [
+    "UPDATE versions SET details = '{\"id\": '",
+    "UPDATE topics SET record = REPLACE(record, 'created', 'crea7ed')",
+    "INSERT INTO state VALUES (1, 'spaces', 'web', '{', 0, 0)",
+    "UPDATE texts SET content = CAST(x'6e6fff' AS TEXT)",
+    "UPDATE texts SET content = 'note onf'",
+    "UPDATE projects SET mode = 'oo'",
+    "UPDATE versions SET until = 5",
+    "DELETE FROM texts",
+    "DELETE FROM entries",
+    "DELETE FROM workspaces",
+    "DROP TABLE tombstones",
+    "DROP TABLE migrations",
+    "ALTER TABLE versions DROP COLUMN note",
+    "header",
+]
 
-    list(repair(context_of(memory)))
-    assert f"carryover restore {saved}" in troubles(memory)["Store"]
+
+def spoil(path, damage):
+    write_junk(path, 44, 4) if damage == "header" else run_sql(path, damage)
+    return path.read_bytes()
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_records_are_repaired_with_the_help_of_a_backup(damage, saved, memory, home):
+    damaged = spoil(home / "memory.db", damage)
+    report = memory.admin.repair()
+    [kept] = home.glob("backups/*.damaged")
+    assert (kept.read_bytes(), str(kept) in report[-1]) == (damaged, True)
+    assert contents(memory) == ["note one"]
+    assert not [trouble for trouble in troubles(memory).values() if "failure" in trouble]
+
+
+@pytest.mark.parametrize("length", [16, 100, 4096])
+def test_a_damaged_header_or_schema_costs_no_entry(length, memory, home):
+    texts = ["note " + "long " * 3000 + "end", "note one"]
+    for text in texts:
+        memory.learn(text)
+    memory.close()
+    write_junk(home / "memory.db", 0, length)
+    memory.admin.repair()
+    assert [text[:12] for text in contents(memory)] == [text[:12] for text in texts]
+
+
+def test_a_file_of_nothing_but_junk_gives_way_to_the_backup(saved, memory, home):
+    (home / "memory.db").write_bytes(b"junk" * 9999)
+    assert "may be lost" in "".join(memory.admin.repair())
+    assert contents(memory) == ["note one"]
+
+
+def test_repair_names_what_is_lost_and_brings_back_nothing_forgotten(memory, home, tmp_path):
+    secret = memory.learn("note zorbflux")["entry_id"]
+    old = memory.learn("note one")["entry_id"]
+    memory.admin.backup(tmp_path / "copy.db")
+    memory.forget([secret])
+    new, bare = (memory.learn(text, tags=["x"])["entry_id"] for text in ("note two", "note three"))
+    memory.close()
+    (home / "backups").mkdir(exist_ok=True)
+    shutil.copy(tmp_path / "copy.db", home / "backups")
+    run_sql(
+        home / "memory.db",
+        "UPDATE texts SET content = UPPER(content) WHERE content <> 'note three';"
+        f"UPDATE versions SET actor = 'x' WHERE details LIKE '%{bare}%'",
+    )
+    lines = {line.partition(":")[0]: line for line in memory.admin.repair()}
+    assert old in lines["Taken from the backup"]
+    assert new in lines["Lost"]
+    assert bare in lines["Kept, but with the latest change or some details lost"]
+    assert contents(memory) == ["note one", "note three"]
+    assert ".damaged could not be cleared" in str(memory.forget([old])["copies"])
+
+
+def test_a_running_server_goes_on_with_the_repaired_store(saved, memory, home, cli):
+    memory.learn("note two")
+    run_sql(home / "memory.db", "UPDATE texts SET content = 'x' WHERE content = 'note one'")
+    assert "Taken from the backup" in cli("doctor", "--fix", check=False).stdout
+    memory.learn("note three")
+    assert contents(memory) == ["note one", "note three", "note two"]
+    assert "note three" in cli("recall", "three").stdout
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_records_are_found_never_backed_up_and_restored_over(damage, saved, memory, home):
+    damaged = spoil(home / "memory.db", damage)
+    assert "doctor --fix" in troubles(memory)["Store"]
     with pytest.raises(StoreError, match="damaged"):
         backup(context_of(memory))
     reply = restore(context_of(memory), saved)
     assert Path(reply["previous"]).read_bytes() == damaged
-    assert "revoked" in reply["warning"]
     assert (contents(memory), troubles(memory)) == (["note one"], {})
 
 
@@ -102,7 +163,7 @@ def test_whatever_is_derived_is_rebuilt_for_every_workspace(damage, memory, open
 
     [trouble] = troubles(memory).values()
     assert "doctor --fix" in trouble
-    assert list(repair(context_of(memory)))
+    assert "Nothing was lost." in repair(context_of(memory))
     assert troubles(memory) == {}
     memory.learn("note two")
     assert (contents(memory), contents(other)) == (["note one", "note two"], ["note one"])
@@ -111,7 +172,7 @@ def test_whatever_is_derived_is_rebuilt_for_every_workspace(damage, memory, open
 def test_damaged_indexes_do_not_stand_in_the_way_of_a_restore(saved, memory, home):
     for path in (saved, home / "memory.db"):
         spoil_page(path, "keywords_data")
-    assert restore(context_of(memory), saved)["previous"].endswith(".db")
+    assert "warning" not in restore(context_of(memory), saved)
     assert (contents(memory), troubles(memory)) == (["note one"], {})
 
 
@@ -149,5 +210,5 @@ def test_the_newest_backup_is_the_one_with_the_latest_changes(memory, home):
     shutil.copy(folder / "older.db", folder / "copied.db")
     os.utime(newest, (0, 0))
     memory.close()
-    write_junk(home / "memory.db", 0, 100)
-    assert f"carryover restore {newest}" in troubles(memory)["Store"]
+    run_sql(home / "memory.db", "DELETE FROM texts")
+    assert f"The backup used was {newest}." in memory.admin.repair()

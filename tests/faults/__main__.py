@@ -7,21 +7,23 @@ from collections import Counter
 from importlib import import_module
 from tempfile import TemporaryDirectory
 
-from tests.faults import campaign
+from tests.faults import campaign, damage
 from tests.faults.ledger import Broken
 from tests.faults.operations import OPERATIONS
 
 # How often each strikes, over all the operations.
 STRIKES = {"kills": 1000, "full_disk": 140, "read_only_home": 14, "jumping_clock": 70}
 CALLS_PER_WRITER = 50
+DAMAGED_BYTES = 200
 MEASURED = ("patterns", "limits", "growth")
-PARTS = (*STRIKES, "writers", *MEASURED)
+PARTS = (*STRIKES, "writers", "damage", *MEASURED)
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m tests.faults")
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--count", type=int, help="faults in each part")
+    parser.add_argument("--entries", type=int, default=5000, help="in the store that is damaged")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--operation", action="append", choices=list(OPERATIONS))
     options = parser.parse_args()
@@ -41,6 +43,8 @@ def main():
 def run(part, options):
     if part in MEASURED:
         import_module(f"tests.faults.{part}").measure()
+    elif part == "damage":
+        show(part, damage.trials(options.count or DAMAGED_BYTES, options.seed, options.entries))
     elif part == "writers":
         show(part, campaign.writers(options.count or CALLS_PER_WRITER, options.seed))
     else:

@@ -52,7 +52,7 @@ def digest(path):
     return sha256(repr([schema, tables]).encode()).hexdigest()
 
 
-def check_integrity(path):
+def check_integrity(path, log_may_have_gaps=False):
     with closing(sqlite3.connect(path, timeout=60)) as database:
         try:
             findings = database.execute("PRAGMA integrity_check").fetchall()
@@ -62,7 +62,8 @@ def check_integrity(path):
         require(findings == [("ok",)], f"{path.name} is damaged: {findings}")
         for problem, where in _LOOSE_ENDS.items():
             found = database.execute(f"SELECT 1 FROM {where}").fetchone()
-            require(not found, f"{path.name} has {problem}")
+            is_allowed = log_may_have_gaps and "log" in problem
+            require(not found or is_allowed, f"{path.name} has {problem}")
 
 
 class Ledger:

@@ -49,8 +49,7 @@ def test_damage_to_the_records_is_reported(shelf):
     with (shelf.home / "memory.db").open("r+b") as file:
         file.seek(page * size - 8)
         file.write(b"!!!!")
-    finding, is_derived = shelf.store.check()
-    assert ("entries_by_fingerprint" in finding, is_derived) == (True, False)
+    assert "entries_by_fingerprint" in shelf.store.check()
 
 
 @pytest.mark.parametrize(("kind", "journal"), [("nfs4", "delete"), ("ext4", "wal")])

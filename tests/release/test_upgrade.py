@@ -102,6 +102,16 @@ def test_a_caller_with_no_time_hands_the_upgrade_to_a_process_of_its_own(home, o
 
 
 @pytest.mark.sqlite
+def test_a_damaged_store_of_the_old_version_is_repaired(home, open_memory):
+    install(FIRST, home, "UPDATE versions SET details = '{' WHERE key = 1")
+    memory = open_memory(project=PROJECT)
+    with pytest.raises(StoreError, match="doctor"):
+        memory.recall("deploying")
+    memory.admin.repair()
+    assert "main branch" in str(memory.recall("deploying"))
+
+
+@pytest.mark.sqlite
 def test_forget_erases_from_backups_of_the_old_version(home, open_memory):
     install(FIRST, home)
     unpack(FIRST, home / "backups" / "daily-2026-01-01.db")

@@ -42,7 +42,7 @@ def backup(
 ) -> Reply:
     """Into a file, a folder, or with no path the folder of backups."""
     if path is None or is_folder or path.is_dir():
-        path = _unused(context, path or backups_folder(context), "backup")
+        path = unused_name(context, "backup", path)
     if _is_the_stores(context, path):
         raise InvalidInput(f"{path} is one of the store's own files. Give another name.")
     if path.exists() and not overwrite:
@@ -78,7 +78,7 @@ def restore(context: Context, path: Path) -> Reply:
     """Replace every workspace with the backup's. The store as it was is kept."""
     if not path.is_file():
         raise NotFound(f"There is no file at {path}. Backups are in {backups_folder(context)}.")
-    before = _unused(context, backups_folder(context), _BEFORE_RESTORE)
+    before = unused_name(context, _BEFORE_RESTORE)
     kept, is_carried = context.store.restore(path, before, context.clock, DECISIONS)
     with context.read_everywhere() as work:
         entries = work.tx.entries.count(EntryFilter())
@@ -93,7 +93,8 @@ def _is_the_stores(context: Context, path: Path) -> bool:
     return str(path.resolve()) in (f"{store}{ending}" for ending in ("-wal", "-shm", "-journal"))
 
 
-def _unused(context: Context, folder: Path, name: str) -> Path:
+def unused_name(context: Context, name: str, folder: Path | None = None) -> Path:
+    folder = folder or backups_folder(context)
     stem, number = f"{name}-{context.clock():%Y-%m-%d-%H%M%S}", 1
     path = folder / f"{stem}.db"
     while any(folder.glob(f"{path.stem}.*")):

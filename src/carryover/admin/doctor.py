@@ -1,8 +1,8 @@
-"""`doctor`: whether the store and the models are sound, and rebuilding what is derived."""
+"""`doctor`: whether the store and the models are sound, and repairing them."""
 
 from collections.abc import Callable, Iterator
 
-from carryover.admin.backups import newest_backups, was_replaced
+from carryover.admin.backups import newest_backups, unused_name, was_replaced
 from carryover.consolidation.background import describe_runs
 from carryover.entries.context import Context
 from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
@@ -10,12 +10,33 @@ from carryover.model.filters import EntryFilter
 from carryover.model.findings import Finding
 from carryover.search.backlog import fill_vectors, waiting_vectors
 from carryover.spaces.join import list_spaces
-from carryover.store.protocol import Damage
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import REDACTED
 from carryover.text.quoting import counted
 
 _FIX = "Run `carryover doctor --fix`."
+_GAPS_SHOWN = 20
+_OUTCOMES = {
+    "from backup": "Taken from the backup",
+    "incomplete": "Kept, but with the latest change or some details lost",
+    "lost": "Lost",
+}
+# What each table holds. The others are rebuilt in full, or their losses are told entry by entry.
+_RECORDS = {
+    "workspaces": "workspaces",
+    "log": "the log of changes, and any entry that only it would have told of",
+    "versions": "entries' versions",
+    "tombstones": "the marks that keep forgotten entries from being imported again",
+    "topics": "topics",
+    "links": "links",
+    "keys": "the server's keys, which no backup gives back (check `carryover key list`)",
+    "state": "spaces joined and work in progress (check `carryover space list`)",
+    **dict.fromkeys(("sessions", "session_aliases"), "sessions"),
+    **dict.fromkeys(
+        ("projects", "project_aliases", "folder_modes"),
+        "projects, and which are off or isolated (check `carryover project list`)",
+    ),
+}
 
 
 def examine(context: Context) -> list[Finding]:
@@ -23,7 +44,7 @@ def examine(context: Context) -> list[Finding]:
 
 
 def repair(context: Context, progress: Callable[[int, int], None] | None = None) -> Iterator[str]:
-    """Says what it did. It changes no entry, and leaves a store with damaged records alone."""
+    """Says what it did, and what could not be saved."""
     models = context.searcher.models
     if models.enabled and _models(context).level != "ok":
         try:
@@ -33,18 +54,11 @@ def repair(context: Context, progress: Callable[[int, int], None] | None = None)
             # The examination that follows gives the reason.
             pass
     try:
-        damage = context.store.check()
-    except StoreError:
+        if _damage(context):
+            yield from _repair_store(context)
+    except StoreError as error:
+        yield str(error)
         return
-    if damage and not damage.is_derived:
-        return
-    if damage:
-        try:
-            context.store.rebuild_indexes(context.clock)
-        except StoreDamaged:
-            yield f"The indexes could not be rebuilt. {_restore(context)}"
-            return
-        yield "Rebuilt the indexes."
     with context.write_everywhere() as work:
         keywords, vectors = _damaged_indexes(work.tx, models.identity)
         if keywords:
@@ -59,6 +73,28 @@ def repair(context: Context, progress: Callable[[int, int], None] | None = None)
             context.store, context.workspace, models, context.clock, wait=True, progress=progress
         )
         yield f"Embedded {counted(waiting, 'text')}."
+
+
+def _repair_store(context: Context) -> Iterator[str]:
+    kept = unused_name(context, "before-repair").with_suffix(".damaged")
+    backups = [backup.path for backup in newest_backups(context)]
+    repaired = context.store.repair(kept, backups, context.clock)
+    yield f"Rebuilt the store, which has {counted(repaired.entries, 'entry', 'entries')}."
+    for outcome, heading in _OUTCOMES.items():
+        if entries := [gap.entry for gap in repaired.gaps if gap.outcome == outcome]:
+            shown = ", ".join(entries[:_GAPS_SHOWN]) + (", ..." if entries[_GAPS_SHOWN:] else "")
+            yield f"{heading}: {counted(len(entries), 'entry', 'entries')}, {shown}."
+    if unread := dict.fromkeys(_RECORDS[table] for table in repaired.tables if table in _RECORDS):
+        since = " since the backup" if repaired.backup else ""
+        yield f"Some of these could not be read, so changes to them{since} may be lost:"
+        yield from (f"- {records}" for records in unread)
+    if repaired.is_whole:
+        yield "Nothing was lost."
+    else:
+        yield (
+            f"The backup used was {repaired.backup}." if repaired.backup else "There was no backup."
+        )
+    yield f"The damaged file is kept at {kept}. `forget` can't erase from it, so delete it soon."
 
 
 def _store(context: Context) -> Iterator[Finding]:
@@ -124,29 +160,25 @@ def _spaces(context: Context) -> Iterator[Finding]:
             yield Finding(subject, "ok", synced)
 
 
-def _records(context: Context) -> Finding:
+def _damage(context: Context) -> str | None:
     try:
-        damage = context.store.check()
-        if damage is None:
-            with context.read_everywhere() as work:
-                count = work.tx.entries.count(EntryFilter())
-            entries = counted(count, "active entry", "active entries")
-            return Finding("Store", "ok", f"{entries} in {context.store.location}")
+        return context.store.check()
     except StoreDamaged as error:
-        damage = Damage(str(error.__cause__))
+        return str(error.__cause__ or error)
+
+
+def _records(context: Context) -> Finding:
+    location = context.store.location
+    try:
+        if damage := _damage(context):
+            message = f"{location} is damaged, and was left as it is: {damage}"
+            return Finding("Store", "failure", message, _FIX)
+        with context.read_everywhere() as work:
+            count = work.tx.entries.count(EntryFilter())
     except StoreError as error:
         return Finding("Store", "failure", str(error))
-    if damage.is_derived:
-        message = f"An index is damaged ({damage.finding}). The entries are whole."
-        return Finding("Store", "failure", message, _FIX)
-    message = f"{context.store.location} is damaged, and was left as it is: {damage.finding}"
-    return Finding("Store", "failure", message, _restore(context))
-
-
-def _restore(context: Context) -> str:
-    if backups := newest_backups(context):
-        return f"Run `carryover restore {backups[0].path}`, which is the newest backup."
-    return "Run `carryover restore PATH` with a backup, or move the file aside to start afresh."
+    entries = counted(count, "active entry", "active entries")
+    return Finding("Store", "ok", f"{entries} in {location}")
 
 
 def _indexes(context: Context) -> Iterator[Finding]:

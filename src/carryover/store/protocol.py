@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from carryover.model.records import Entry
 
@@ -24,10 +24,24 @@ BeforeUpgrade = Callable[[int], None]
 Row = tuple[Any, ...]
 
 
-class Damage(NamedTuple):
-    finding: str
-    # Whether the records are whole, so that `rebuild_indexes` mends it.
-    is_derived: bool = False
+class Gap(NamedTuple):
+    """An entry that damage touched."""
+
+    outcome: Literal["from backup", "incomplete", "lost"]
+    # Its id, and whatever else is known of it.
+    entry: str
+
+
+class Repaired(NamedTuple):
+    entries: int
+    backup: Path | None
+    gaps: list[Gap]
+    # The tables of which some row could not be read.
+    tables: list[str]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.gaps or self.tables)
 
 
 class Backup(NamedTuple):
@@ -85,11 +99,16 @@ class Store(Protocol):
         another process is either in that copy or made to the restored store.
         """
 
-    def check(self) -> Damage | None:
+    def check(self) -> str | None:
         """Damage to the records or to the file. An index can also be wrong within a sound file."""
 
-    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
-        """Mend damage that is derived, in every workspace, or else change nothing."""
+    def repair(
+        self, keep_at: Path, backups: Sequence[Path], clock: Callable[[], datetime]
+    ) -> Repaired:
+        """Rebuild a damaged store from what can be read of it, or else change nothing.
+
+        The first of `backups` that is sound and its own fills the gaps. The damaged file is kept.
+        """
 
     def warnings(self) -> list[str]:
         """What is unsafe about where or how the data is kept, each with its remedy."""

@@ -17,7 +17,7 @@ from carryover.store.postgres.connection import PostgresConnection, Raw, describ
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Damage, Restored, Row
+from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Repaired, Restored, Row
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import upgrade_rows
@@ -83,15 +83,16 @@ class PostgresStore:
             "PostgreSQL is restored by its own tools. Use pg_restore, or `carryover import`."
         )
 
-    def check(self) -> Damage | None:
+    def check(self) -> str | None:
         [(failures,)] = self._ask(
             "SELECT checksum_failures FROM pg_stat_database WHERE datname = current_database()"
         )
-        finding = f"PostgreSQL has met {failures} pages with a wrong checksum."
-        return Damage(finding) if failures else None
+        return f"PostgreSQL has met {failures} pages with a wrong checksum." if failures else None
 
-    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
-        raise StoreError("PostgreSQL's indexes are rebuilt by its own tools. Use REINDEX.")
+    def repair(
+        self, keep_at: Path, backups: Sequence[Path], clock: Callable[[], datetime]
+    ) -> Repaired:
+        raise StoreError("PostgreSQL is repaired by its own tools. Use REINDEX or pg_restore.")
 
     def warnings(self) -> list[str]:
         unsafe = self._ask(

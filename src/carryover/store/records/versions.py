@@ -3,7 +3,7 @@
 The `entries` row is only a copy of the latest version's filterable fields.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -18,10 +18,15 @@ from carryover.store.records.texts import Texts, worded_alike
 from carryover.text.freshness import expiry
 from carryover.text.sameness import fingerprint
 
-_VERSION_COLUMNS = (
+VERSION_COLUMNS = (
     "v.id, v.details, t.content, v.action, v.recorded, v.since, v.parent, v.actor, v.session,"
     " v.note"
 )
+# The fields of an entry that its row has as they are.
+COPIED_FIELDS = (
+    "id", "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
+    "session", "branch", "import_run", "external_id", "importance",
+)  # fmt: skip
 _STORED_CHARS = REDACTED_GROWTH * ENTRY_CHARS
 
 
@@ -60,6 +65,11 @@ class Versions(Records):
     def append(self, version: Version) -> Version:
         """Store a version that was made elsewhere, as it is, and make it the entry's latest."""
         return self._write(version, self._head(version.entry.id))
+
+    def put_back(self, key: int | None, history: Sequence[tuple[int, Version]]) -> None:
+        """For repair: an entry that the log knows already, with each version's number there."""
+        for number, version in history:
+            self._write(version, self._head(version.entry.id), number, key)
 
     def history(self, entry_id: str) -> list[Version]:
         """Every version of a visible entry, the oldest first."""
@@ -114,14 +124,20 @@ class Versions(Records):
     def _select(self, which: str, entry_id: str) -> list[_Head]:
         visible, hidden = self._access.visible("e.project")
         rows = self._rows(
-            f"SELECT e.key, v.key, v.text, v.number, {_VERSION_COLUMNS} FROM entries e"
+            f"SELECT e.key, v.key, v.text, v.number, {VERSION_COLUMNS} FROM entries e"
             f" JOIN versions v ON {which} JOIN texts t ON t.key = v.text"
             f" WHERE e.workspace = ? AND e.id = ? AND {visible} ORDER BY v.key",
             (self._workspace, entry_id, *hidden),
         )
-        return [_Head(row[0], row[1], row[2], row[3], _version(*row[4:])) for row in rows]
+        return [_Head(row[0], row[1], row[2], row[3], version_from(*row[4:])) for row in rows]
 
-    def _write(self, version: Version, head: _Head | None) -> Version:
+    def _write(
+        self,
+        version: Version,
+        head: _Head | None,
+        number: int | None = None,
+        key: int | None = None,
+    ) -> Version:
         version = self._access.scrubber.record(version)
         entry, before = version.entry, head.version.entry if head else None
         if head and before and worded_alike(entry, before):
@@ -130,7 +146,7 @@ class Versions(Records):
             self._access.refuse_if_off(entry.project)
             _refuse_bad_length(entry)
             text = self._texts.add(entry)
-        number = self._access.log("entry", entry.id, version.action)
+        number = number or self._access.log("entry", entry.id, version.action)
         columns = entry_row(entry, text, number)
         if head:
             key = head.entry_key
@@ -138,7 +154,8 @@ class Versions(Records):
             until = (to_micros(version.since), head.version_key)
             self._execute("UPDATE versions SET until = ? WHERE key = ?", until)
         else:
-            [(key,)] = self._insert("entries", "RETURNING key", **columns)
+            columns |= {"key": key} if key else {}
+            key = int(self._insert("entries", "RETURNING key", **columns)[0][0])
         row = version_row(version, key, text, number)
         [(version_key,)] = self._insert("versions", "RETURNING key", **row)
         self._execute("UPDATE entries SET version = ? WHERE key = ?", (version_key, key))
@@ -193,11 +210,7 @@ def _refuse_bad_length(entry: Entry) -> None:
 
 
 def entry_row(entry: Entry, text: int, number: int) -> dict[str, Any]:
-    copied = (
-        "id", "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
-        "session", "branch", "import_run", "external_id", "importance",
-    )  # fmt: skip
-    return {name: getattr(entry, name) for name in copied} | {
+    return {name: getattr(entry, name) for name in COPIED_FIELDS} | {
         "text": text,
         "number": number,
         "origin_family": entry.origin.partition(":")[0],
@@ -229,7 +242,7 @@ def version_row(version: Version, entry_key: int, text: int, number: int) -> dic
     }
 
 
-def _version(
+def version_from(
     version_id: str,
     details: str,
     content: str,

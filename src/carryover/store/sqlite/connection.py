@@ -23,7 +23,8 @@ _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 # Damage that has no result code of its own.
 _DAMAGE_SIGNS = (
     "unsupported file format", "no such table", "no such column", "already exists",
-    "Could not decode", "invalid fts5 file format", "vtable constructor failed",
+    "duplicate column", "has no column", "no such module", "no such tokenizer", "parse error",
+    "malformed", "Could not decode", "invalid fts5 file format", "vtable constructor failed",
 )  # fmt: skip
 
 
@@ -53,6 +54,10 @@ class SqliteConnection:
         except sqlite3.Error:
             self.raw.close()
             raise
+        except UnicodeDecodeError as error:
+            # SQLite's message quotes the damaged bytes.
+            self.raw.close()
+            raise sqlite3.DatabaseError("malformed database schema") from error
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         self.raw.execute(sql, parameters)

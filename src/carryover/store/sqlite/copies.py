@@ -5,7 +5,7 @@ import os
 import shutil
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -72,19 +72,20 @@ def overwrite(live: SqliteConnection, restored: Path) -> None:
     live.execute("ATTACH ? AS restored", (str(restored),))
     tables = "SELECT name FROM {}.sqlite_master WHERE type = 'table' AND rootpage > 0"
     in_both = live.rows(f"{tables.format('main')} INTERSECT {tables.format('restored')}")
-    replace_rows(live, [name for (name,) in in_both], "restored.")
-
-
-def replace_rows(connection: SqliteConnection, tables: Iterable[str], prefix: str) -> None:
-    """Give each table the rows of its namesake with the prefix."""
     # Filling the other tables changes the one that holds their last keys.
-    for table in sorted(tables, key=lambda name: name == "sqlite_sequence"):
-        connection.execute(f"DELETE FROM main.{table}")
-        connection.execute(f"INSERT INTO main.{table} SELECT * FROM {prefix}{table}")
+    for (table,) in sorted(in_both, key=lambda row: row[0] == "sqlite_sequence"):
+        live.execute(f"DELETE FROM main.{table}")
+        live.execute(f"INSERT INTO main.{table} SELECT * FROM restored.{table}")
 
 
-def set_aside(path: Path, target: Path) -> None:
-    """Move a database with its log, which may hold its latest writes."""
-    for suffix in (*SIDE_FILES, ""):
-        if os.path.exists(f"{path}{suffix}"):
-            os.replace(f"{path}{suffix}", f"{target}{suffix}")
+def copy_files(path: Path, target: Path) -> None:
+    """Copy a database byte for byte, with its log, which may hold its latest writes."""
+    remove_side_files(target)
+    for suffix in ("", "-wal", "-journal"):
+        with suppress(FileNotFoundError):
+            shutil.copy(f"{path}{suffix}", f"{target}{suffix}")
+
+
+def remove_side_files(path: Path) -> None:
+    for suffix in SIDE_FILES:
+        Path(f"{path}{suffix}").unlink(missing_ok=True)

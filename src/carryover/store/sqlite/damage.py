@@ -1,22 +1,20 @@
-"""Finding damage, and telling that to the records from that to what is derived from them."""
+"""Finding damage: to a file's pages, to its schema, or to what a row says."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from carryover.model.errors import StoreDamaged
 from carryover.model.records import Entry, Key, Link, Project, Session, Topic
 from carryover.store.migrations import migrate
-from carryover.store.protocol import Damage
-from carryover.store.records.columns import from_json, load
+from carryover.store.records.columns import checksum, from_json, load
+from carryover.store.records.schema import IDENTITIES
 from carryover.store.sqlite.connection import SqliteConnection, is_damage
 from carryover.store.sqlite.schema import MIGRATIONS
 
-VECTOR_TABLES = ("vector_sets", "vector_blocks")
-_DERIVED = ("keywords", "sqlite_stat", *VECTOR_TABLES)
 # Each table's column of JSON, and what reads it.
 _JSON: dict[str, tuple[str, Callable[[str], Any]]] = {
     "projects": ("record", partial(load, Project)),
@@ -27,50 +25,31 @@ _JSON: dict[str, tuple[str, Callable[[str], Any]]] = {
     "versions": ("details", partial(load, Entry, content="")),
     "state": ("value", from_json),
 }
-# A table and column, each of whose values must be in another.
-_REFERENCES = (
-    ("entries", "workspace", "workspaces", "key"),
-    ("entries", "version", "versions", "key"),
-    ("versions", "entry", "entries", "key"),
-    ("versions", "text", "texts", "key"),
-    ("texts", "key", "versions", "text"),
+# The keys of the entries whose rows are not all there, or disagree.
+BROKEN_ENTRIES = """
+SELECT key FROM entries e WHERE version IS NOT (SELECT MAX(key) FROM versions WHERE entry = e.key)
+    OR (text, number) IS NOT (SELECT text, number FROM versions WHERE key = e.version)
+UNION SELECT entry FROM versions v
+    WHERE entry NOT IN (SELECT key FROM entries) OR text NOT IN (SELECT key FROM texts)
+    OR until IS NOT (SELECT since FROM versions WHERE entry = v.entry AND key > v.key ORDER BY key)
+"""
+_LOOSE_ENDS = {
+    "an entry lacks a version or a text": BROKEN_ENTRIES,
+    "a text has no entry": "SELECT 1 FROM texts WHERE key NOT IN (SELECT text FROM versions)",
+    "a workspace is missing": "SELECT workspace FROM log EXCEPT SELECT key FROM workspaces",
+    "the log's counter is wrong": "SELECT 1 FROM workspaces w"
+    " WHERE last_number < (SELECT MAX(number) FROM log WHERE workspace = w.key)",
+}
+# What FTS5 and the planner make for themselves depends on the version of SQLite.
+_SCHEMA = (
+    "SELECT name, IIF(name GLOB 'keywords_*', '', sql) FROM sqlite_master"
+    " WHERE name NOT GLOB 'sqlite_stat*'"
 )
 
 
-class Layout(NamedTuple):
-    """What a new store has."""
-
-    # The tables that can't be rebuilt, each with its columns.
-    records: dict[str, list[str]]
-    names: set[str]
-
-
-def fresh_layout() -> Layout:
-    fresh = SqliteConnection(Path(":memory:"), 0)
-    with closing(fresh.raw):
-        migrate(fresh, MIGRATIONS)
-        objects = fresh.rows("SELECT name, type FROM sqlite_master")
-        records = {
-            name: [column[1] for column in fresh.rows(f"PRAGMA table_info({name})")]
-            for name, kind in objects
-            if kind == "table" and not name.startswith(_DERIVED)
-        }
-    return Layout(records, {name for name, _ in objects if not name.startswith("sqlite_stat")})
-
-
-def damage_in(database: sqlite3.Connection) -> Damage | None:
+def damage_in(database: sqlite3.Connection) -> str | None:
     """The database is in the latest format, and nothing changes it meanwhile."""
-    layout = fresh_layout()
-    if finding := _first(_in_records(database, layout)):
-        return Damage(finding)
-    if finding := damage_to_pages(database):
-        for table in layout.records:
-            # Every row was read, so an unreadable page is an index's. If a table and its index
-            # merely disagree, either may be the one that is wrong.
-            if (fault := damage_to_pages(database, table)) and not _is_unreadable_page(fault):
-                return Damage(fault)
-    finding = finding or _first(_missing_indexes(database, layout))
-    return Damage(finding, is_derived=True) if finding else None
+    return _first(_in_schema(database)) or damage_to_pages(database) or _first(_in_rows(database))
 
 
 def damage_to_pages(database: sqlite3.Connection, table: str | None = None) -> str | None:
@@ -85,40 +64,51 @@ def damage_to_pages(database: sqlite3.Connection, table: str | None = None) -> s
     return _first(findings())
 
 
-def _in_records(database: sqlite3.Connection, layout: Layout) -> Iterator[str]:
-    for table, columns in layout.records.items():
-        column, read = _JSON.get(table, (columns[0], str))
-        position = columns.index(column)
-        try:
-            # Fetching a row is what shows that its text is UTF-8.
-            for row in database.execute(f"SELECT {', '.join(columns)} FROM {table} NOT INDEXED"):
-                read(row[position])
-        except StoreDamaged:
-            yield f"a row of {table} can't be read"
-    for table, column, other, key in _REFERENCES:
-        # Without the `+`, IN would use an index all the same.
-        known = f"SELECT +{key} FROM {other} NOT INDEXED"
-        strays = f"SELECT 1 FROM {table} NOT INDEXED WHERE {column} NOT IN ({known}) LIMIT 1"
-        if database.execute(strays).fetchall():
-            yield f"rows of {other} are missing"
+def is_as_written(row: Mapping[str, Any]) -> bool:
+    try:
+        return bool(checksum(row) == row["checksum"])
+    except TypeError:
+        return False
 
 
-def _missing_indexes(database: sqlite3.Connection, layout: Layout) -> Iterator[str]:
-    present = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    for name in sorted(layout.names - present):
-        yield f"{name} is missing"
+def is_well_formed(table: str, row: Mapping[str, Any]) -> bool:
+    """All that can be asked of a row of version 1, which has no checksum."""
+    try:
+        if table in _JSON:
+            column, read = _JSON[table]
+            read(row[column])
+    except StoreDamaged:
+        return False
+    return not any(isinstance(value, bytes) for value in row.values())
+
+
+def _in_schema(database: sqlite3.Connection) -> Iterator[str]:
+    fresh = SqliteConnection(Path(":memory:"), 0)
+    with closing(fresh.raw):
+        migrate(fresh, MIGRATIONS)
+        for name, _ in sorted(set(fresh.rows(_SCHEMA)).difference(database.execute(_SCHEMA))):
+            yield f"{name} is missing or altered"
     database.execute("SELECT rowid FROM keywords LIMIT 1").fetchall()
+
+
+def _in_rows(database: sqlite3.Connection) -> Iterator[str]:
+    for table in IDENTITIES:
+        rows = database.execute(f"SELECT * FROM {table}")
+        names = [column[0] for column in rows.description]
+        if not all(is_as_written(dict(zip(names, row, strict=True))) for row in rows):
+            yield f"a row of {table} is not as it was written"
+    for finding, query in _LOOSE_ENDS.items():
+        if database.execute(f"{query} LIMIT 1").fetchall():
+            yield finding
 
 
 def _first(findings: Iterator[str]) -> str | None:
     try:
         return next(findings, None)
+    except UnicodeDecodeError:
+        return "its schema can't be read"
     except sqlite3.Error as error:
         if not is_damage(error):
             raise
         # Leave out the stored text that a decoding error quotes.
         return str(error).partition(" with text ")[0]
-
-
-def _is_unreadable_page(finding: str) -> bool:
-    return "btreeInitPage" in finding or "malformed" in finding

@@ -1,22 +1,20 @@
 """Putting a backup in the place of a store that others may be using."""
 
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
-from datetime import datetime
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from carryover.model.errors import InvalidInput, StoreDamaged
+from carryover.model.errors import InvalidInput
 from carryover.store.protocol import Carry, Restored
 from carryover.store.records.access import Stamp, create_workspace, find_workspace, start_new_epochs
 from carryover.store.sqlite import copies
 from carryover.store.sqlite.backup_folder import salts_of
 from carryover.store.sqlite.connection import SqliteConnection
+from carryover.store.sqlite.repair import Clock, finding_in, repair
 
 if TYPE_CHECKING:
     from carryover.store.sqlite.store import SqliteStore
-
-Clock = Callable[[], datetime]
 
 
 def restore(
@@ -24,7 +22,7 @@ def restore(
 ) -> Restored:
     with copies.scratch_beside(keep_at) as scratch, closing(store.at(scratch.parent)) as restored:
         # Opening it as a store brings an older format up to date.
-        if problem := copies.read_backup(source, scratch) or _damage_after_mending(restored, clock):
+        if problem := copies.read_backup(source, scratch) or _loss_in(restored, clock):
             raise InvalidInput(
                 f"{source} is not a sound Carryover backup ({problem}). Nothing was changed. "
                 "For an export, use `carryover import`."
@@ -32,13 +30,9 @@ def restore(
         with restored.new_connection() as connection:
             copy = _Copy(restored, connection, Stamp(clock(), None))
             copy.prepare()
-            damaged = (
-                keep_at.with_suffix(".damaged") if _damage_after_mending(store, clock) else None
-            )
-            if damaged:
-                _salvage(store, copy, carries)
-                store.close()
-                copies.set_aside(store.path, damaged)
+            damaged = keep_at.with_suffix(".damaged") if finding_in(store) else None
+            # So that the user's decisions can be read from it.
+            is_whole = not damaged or repair(store, damaged, (), clock).is_whole
             # Under one lock, so that no write falls between the copy kept and the overwriting.
             with store.new_connection() as live, live.transaction(write=True):
                 salts = salts_of(live.raw)
@@ -50,7 +44,7 @@ def restore(
                 # The keyword index's older segments still hold what was erased.
                 connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
                 copies.overwrite(live, scratch)
-    return Restored(damaged or (keep_at if salts else None), is_carried and not damaged)
+    return Restored(damaged or (keep_at if salts else None), is_carried and is_whole)
 
 
 class _Copy:
@@ -80,19 +74,9 @@ class _Copy:
                 )
 
 
-def _damage_after_mending(store: "SqliteStore", clock: Clock) -> str | None:
-    """Rebuild the indexes if they need it, and return the damage that is left."""
-    try:
-        if (damage := store.check()) and damage.is_derived:
-            store.rebuild_indexes(clock)
-            return None
-    except StoreDamaged as error:
-        return str(error.__cause__ or error)
-    return damage.finding if damage else None
-
-
-def _salvage(damaged: "SqliteStore", copy: _Copy, carries: Sequence[Carry]) -> None:
-    for carry in carries:
-        # A damaged row may hold anything, and no error over one may stop the way back.
-        with suppress(Exception), damaged.new_connection() as live:
-            copy.take(damaged, live, carry)
+def _loss_in(backup: "SqliteStore", clock: Clock) -> str | None:
+    """Damage that took nothing but an index is repaired. Returns any other."""
+    finding = finding_in(backup)
+    if finding and repair(backup, backup.path.with_name("unsound"), (), clock).is_whole:
+        return None
+    return finding

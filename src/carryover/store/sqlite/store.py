@@ -10,7 +10,7 @@ from pathlib import Path
 from carryover.model.errors import StoreDamaged, StoreError
 from carryover.store.indexes import KeywordIndex, VectorIndex
 from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
-from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Damage, Restored
+from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Repaired, Restored
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.sqlite.connection import SqliteConnection, is_busy, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
@@ -27,7 +27,7 @@ class SqliteStore:
         self.path = home / "memory.db"
         self._backups = home / "backups"
         self._analyze = analyze
-        self._wait_ms = wait_ms
+        self.wait_ms = wait_ms
         self._before_upgrade = before_upgrade
         # Each with the identity of the file that it opened.
         self._idle: list[tuple[int, SqliteConnection]] = []
@@ -66,7 +66,7 @@ class SqliteStore:
                 # At its own time, by which it is told from newer backups.
                 erase(self.transaction_on(backup, key, Stamp(last_change(backup), None)))
 
-        left = purge_backups(self._backups, self._wait_ms, erase_in)
+        left = purge_backups(self._backups, self.wait_ms, erase_in)
         with self._connection() as connection:
             return left if rewrite(connection) else [self.location, *left]
 
@@ -74,12 +74,9 @@ class SqliteStore:
         from carryover.store.sqlite.copies import write_backup
         from carryover.store.sqlite.damage import damage_in
 
-        def finding(copy: sqlite3.Connection) -> str | None:
-            return damage.finding if (damage := damage_in(copy)) else None
-
         with self._connection() as connection:
             refuse_if_newer(stored_version(connection), MIGRATIONS)
-            write_backup(connection.raw, target, finding)
+            write_backup(connection.raw, target, damage_in)
 
     def backups(self) -> list[Backup]:
         from carryover.store.sqlite.backup_folder import backups_in, salts_of
@@ -96,7 +93,7 @@ class SqliteStore:
 
         return restore(self, source, keep_at, clock, carries)
 
-    def check(self) -> Damage | None:
+    def check(self) -> str | None:
         from carryover.store.sqlite.damage import damage_in
 
         with self.new_connection() as connection:
@@ -104,16 +101,13 @@ class SqliteStore:
             refuse_if_newer(stored_version(connection), MIGRATIONS)
             return damage_in(connection.raw)
 
-    def rebuild_indexes(self, clock: Callable[[], datetime]) -> None:
-        from carryover.store.sqlite.rebuilding import rebuild
+    def repair(
+        self, keep_at: Path, backups: Sequence[Path], clock: Callable[[], datetime]
+    ) -> Repaired:
+        from carryover.store.sqlite.repair import repair
 
-        def reindex() -> None:
-            for (key,) in connection.rows("SELECT key FROM workspaces"):
-                self.transaction_on(connection, key, Stamp(clock(), None)).texts.reindex_all()
-
-        self.close()
-        with self.new_connection() as connection:
-            rebuild(connection, reindex)
+        with translated_errors(self.path):
+            return repair(self, keep_at, backups, clock)
 
     def warnings(self) -> list[str]:
         if not on_network_drive(self.path.parent):
@@ -131,7 +125,7 @@ class SqliteStore:
     # Beyond the protocol, for the rest of this engine.
 
     def at(self, home: Path) -> "SqliteStore":
-        return SqliteStore(home, self._analyze, self._wait_ms, lambda texts: None)
+        return SqliteStore(home, self._analyze, self.wait_ms, lambda texts: None)
 
     @contextmanager
     def new_connection(self) -> Iterator[SqliteConnection]:
@@ -192,7 +186,7 @@ class SqliteStore:
     def _connect(self) -> SqliteConnection:
         # Only a store that nobody has open can leave its log, so no other pays for the look.
         is_unused = not Path(f"{self.path}-shm").exists()
-        connection = SqliteConnection(self.path, self._wait_ms)
+        connection = SqliteConnection(self.path, self.wait_ms)
         try:
             if is_unused and on_network_drive(self.path.parent):
                 connection.leave_write_ahead_log()
@@ -217,7 +211,7 @@ class SqliteStore:
                 from carryover.store.sqlite.purge import purge_backups, rewrite
 
                 # The backups have those credentials too. Before the commit, so no kill skips it.
-                purge_backups(self._backups, self._wait_ms, self.migrate)
+                purge_backups(self._backups, self.wait_ms, self.migrate)
         except sqlite3.OperationalError as error:
             if is_busy(error) and _version(connection):
                 raise StoreError(UPGRADING) from error
