@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -219,3 +220,32 @@ def test_daily_backups_rotate_and_leave_the_others_alone(open_memory, clock, hom
         days.append(str(home / "backups" / f"daily-{clock():%Y-%m-%d}.db"))
         back_up_daily(context_of(memory))
     assert sorted(map(str, home.glob("backups/*.db"))) == [own, *days[1:]]
+
+
+def test_daily_backups_stay_within_their_size_and_the_newest_is_kept(
+    memory, clock, home, monkeypatch
+):
+    memory.learn("note one")
+    monkeypatch.setattr("carryover.store.daily._MOST_BYTES", 1)
+    for _ in range(3):
+        clock.advance(days=1)
+        memory.admin.back_up_daily()
+    assert [path.name for path in home.glob("backups/*.db")] == [f"daily-{clock():%Y-%m-%d}.db"]
+
+
+def test_the_command_alone_makes_the_daily_backup(cli, home):
+    cli("learn", "note one")
+    assert len(list(home.glob("backups/daily-*.db"))) == 1
+
+
+@pytest.mark.parametrize("entries", [1, 8], ids=["at once", "by a process of its own"])
+def test_hooks_alone_make_the_daily_backup(entries, cli, memory, home, project):
+    for number in range(entries):
+        memory.learn(f"note {number}. " + "word " * 19_000, dedup=False)
+    memory.close()
+    event = {"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(project)}
+    cli("hook", input=json.dumps(event))
+    deadline = time.monotonic() + 60
+    while not list(home.glob("backups/daily-*.db")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)

@@ -101,7 +101,9 @@ def _stdio(folder):
             with cost_to(server.process.pid) as cost:
                 server.send(_request(*case[:2]))
                 reply = server.receive()
-            yield case, str(reply) if reply["id"] == 7 else "an answer to no request", cost
+            # A line has no limit of its own, and one too deep to parse names no request.
+            answer = None if "Parse error" in str(reply) else str(reply)
+            yield (*case[:2], case[2].replace("8 MB", "100,000")), answer, cost
 
 
 def _http(folder):

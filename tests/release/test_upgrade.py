@@ -26,7 +26,7 @@ CONFIRMED = """
 UPDATE versions SET action = 'confirmed', since = 1800000000000000,
     details = JSON_SET(details, '$.confirmations', 1)
 WHERE key = (SELECT version FROM entries JOIN texts ON texts.key = text
-    WHERE content LIKE '%pool holds ten%');
+    WHERE content LIKE 'The pool holds ten%');
 """
 
 
@@ -62,7 +62,7 @@ def test_an_entry_that_was_confirmed_was_last_said_then(home, memory):
     install(FIRST, home, CONFIRMED)
     records = [json.loads(line) for line in exported(memory).splitlines()]
     entries = [record["version"]["entry"] for record in records[1:] if "version" in record]
-    *_, latest = (entry for entry in entries if "pool holds ten" in entry["content"])
+    *_, latest = (entry for entry in entries if "The pool holds ten" in entry["content"])
     assert latest["repeated"] == "2027-01-15T08:00:00Z"
 
 

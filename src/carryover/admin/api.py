@@ -28,6 +28,14 @@ class Admin:
 
         return backup(self._context, path, overwrite=overwrite, is_folder=is_folder)
 
+    def back_up_daily(self, *, wait: bool = True) -> None:
+        """Make today's backup if there is none. Without `wait`, a large one is made apart."""
+        from carryover.store import daily
+
+        context = self._context
+        back_up = daily.back_up if wait else daily.back_up_in_passing
+        back_up(context.store, context.config, context.clock())
+
     def restore(self, path: Path) -> Reply:
         """Replace the store with a backup. The store as it was is kept."""
         from carryover.admin.backups import restore

@@ -1,16 +1,15 @@
 """`backup` and `restore`, and the backup that is made each day."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from carryover.admin.restore import DECISIONS
 from carryover.entries.context import Context
 from carryover.model.errors import InvalidInput, NotFound
-from carryover.model.filters import EVERY_ENTRY, EntryFilter
+from carryover.model.filters import EntryFilter
 from carryover.model.replies import Reply, compact
+from carryover.store import daily
 from carryover.store.protocol import Backup
 
-_DAYS_KEPT = 7
 _BEFORE_RESTORE = "before-restore"
 _NOT_CARRIED = (
     "The store that was replaced was damaged, missing or another one, so what was forgotten, "
@@ -52,26 +51,7 @@ def backup(
 
 
 def back_up_daily(context: Context) -> None:
-    """Does nothing if today's is there, or another process is making it."""
-    kept, folder = context.config.get("keep_backups", _DAYS_KEPT), backups_folder(context)
-    path = folder / f"daily-{context.clock():%Y-%m-%d}.db"
-    if not kept or context.config.database_url or path.exists():
-        return
-    with context.read_everywhere() as work:
-        if not work.tx.entries.count_up_to(EVERY_ENTRY, 1):
-            return
-
-    from filelock import FileLock, Timeout
-
-    folder.mkdir(mode=0o700, exist_ok=True)
-    with suppress(Timeout), FileLock(folder / "daily.lock", timeout=0):
-        if not path.exists():
-            context.store.backup(path)
-            # Copies of a store that was lost and begun afresh must not push out the real ones.
-            own = {backup.path for backup in context.store.backups() if backup.is_own}
-            others = sorted(own.intersection(folder.glob("daily-*.db")) - {path}, reverse=True)
-            for old in others[kept - 1 :]:
-                old.unlink()
+    daily.back_up(context.store, context.config, context.clock())
 
 
 def restore(context: Context, path: Path) -> Reply:

@@ -15,6 +15,9 @@ from carryover.cli.guide import SECTIONS, epilog
 from carryover.cli.terminal import complain
 from carryover.model.errors import CarryoverError, InvalidArgument
 
+# A user who has only these has no server to make the daily backup.
+_WRITERS = ("learn", "revise", "link", "checkpoint", "consolidate", "import", "tmem")
+
 
 class _LazyGroup(click.Group):
     """The verbs, and a command for each module of `commands`, imported only to run it."""
@@ -68,6 +71,8 @@ def run(arguments: list[str]) -> int:
     _speak_utf8()
     try:
         result = group.main(arguments, prog_name="carryover", standalone_mode=False)
+        if arguments[0] in _WRITERS and not {"-h", "--help", "--dry-run"}.intersection(arguments):
+            _back_up()
     except click.ClickException as error:
         error.show()
         if isinstance(error, click.NoSuchOption) and any(map(_is_dashed_text, arguments)):
@@ -84,6 +89,13 @@ def run(arguments: list[str]) -> int:
             raise
         return _fail(f"Unexpected {error!r}. Run again with CARRYOVER_DEBUG=1 for the details.")
     return result if isinstance(result, int) else 0
+
+
+def _back_up() -> None:
+    from carryover.memory import Memory
+
+    with Memory() as memory:
+        memory.admin.back_up_daily(wait=False)
 
 
 def _modules() -> dict[str, str]:

@@ -13,7 +13,7 @@ from carryover.search.models import Embedder
 from carryover.search.question import Question
 from carryover.search.text import fold
 from carryover.search.weights import Weights
-from carryover.store.indexes import VectorIndex
+from carryover.store.engine import VectorIndex
 
 Floats = NDArray[np.float32]
 

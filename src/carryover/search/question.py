@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from carryover.search.stop_words import language_of, shows_english
 from carryover.search.text import Word, fold, foreign_terms, query_words, short_hash, terms_of
-from carryover.store.indexes import KeywordIndex
+from carryover.store.engine import KeywordIndex
 from carryover.text.periods import Period, asks_when, find_period
 
 # A pasted log or page is searched by its rarest terms, which bounds the cost of any question.

@@ -14,16 +14,15 @@ from carryover.model.errors import ModelUnavailable
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
 from carryover.model.retrieved import Results, Retrieved
-from carryover.search.confidence import Calibration, calibration_of, confidence
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
 from carryover.search.question import Question, is_english, read_question
 from carryover.search.ranking import Ranking, keyword_matches
-from carryover.search.reading import Reading, read
+from carryover.search.reading import Calibration, Reading, calibration_of, confidence, read
 from carryover.search.weights import Weights
-from carryover.store.indexes import Match
+from carryover.store.engine import Match
 from carryover.store.transaction import Transaction
 
 if TYPE_CHECKING:

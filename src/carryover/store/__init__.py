@@ -3,8 +3,9 @@
 from functools import partial
 
 from carryover.model.errors import InvalidInput, StoreError
+from carryover.store.engine import Analyzer
 from carryover.store.migrations import UPGRADING
-from carryover.store.protocol import Analyzer, Store
+from carryover.store.protocol import Store
 from carryover.store.sqlite.store import SqliteStore
 from carryover.system.config import Config
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from carryover.model.errors import StoreError
-from carryover.store.protocol import Connection
+from carryover.store.engine import Connection
 
 UPGRADING = "The store is being upgraded by another process. Nothing was lost. Try again shortly."
 

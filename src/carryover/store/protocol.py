@@ -1,27 +1,16 @@
-"""What the rest of Carryover may ask of a store, and what an engine must supply to be one.
-
-A transaction's verbs are written once, in SQL that every engine takes (`records/`). An engine adds
-its connections, its locking, its schema and its two search indexes (`indexes.py`).
-"""
+"""What the rest of Carryover may ask of a store."""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
-from carryover.model.records import Entry
+from carryover.store.transaction import Transaction
 
-if TYPE_CHECKING:
-    from carryover.store.transaction import Transaction
-
-# Gives the keywords of an entry, from the entry and its topic's name.
-Analyzer = Callable[[Entry, str | None], list[str]]
+Clock = Callable[[], datetime]
 # Takes from the present store to a restored one whatever a restore must not undo.
-Carry = Callable[["Transaction", "Transaction"], None]
-# Told how many texts an older store has, before it is upgraded. It may refuse, by raising.
-BeforeUpgrade = Callable[[int], None]
-Row = tuple[Any, ...]
+Carry = Callable[[Transaction, Transaction], None]
 
 
 class Gap(NamedTuple):
@@ -67,18 +56,18 @@ class Store(Protocol):
     def location(self) -> str:
         """Where the data is, fit to show: it holds no password."""
 
-    def read(self, workspace: str) -> AbstractContextManager["Transaction"]:
+    def read(self, workspace: str) -> AbstractContextManager[Transaction]:
         """One consistent view, which blocks nobody."""
 
     def write(
-        self, workspace: str, clock: Callable[[], datetime], actor: str | None = None
-    ) -> AbstractContextManager["Transaction"]:
+        self, workspace: str, clock: Clock, actor: str | None = None
+    ) -> AbstractContextManager[Transaction]:
         """The workspace's only writer until the block ends, durably committed or rolled back.
 
         The clock is read once the lock is held, so that times follow the order of commits.
         """
 
-    def purge(self, workspace: str, erase: Callable[["Transaction"], object]) -> list[str]:
+    def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
         """After a committed erasure: repeat it in each backup, and clear the deleted bytes.
 
         Returns the places that may still hold them.
@@ -91,7 +80,7 @@ class Store(Protocol):
         """Those in the folder of backups that can be read."""
 
     def restore(
-        self, source: Path, keep_at: Path, clock: Callable[[], datetime], carries: Sequence[Carry]
+        self, source: Path, keep_at: Path, clock: Clock, carries: Sequence[Carry]
     ) -> Restored:
         """Replace everything with a backup, in a new epoch, or else change nothing.
 
@@ -102,9 +91,7 @@ class Store(Protocol):
     def check(self) -> str | None:
         """Damage to the records or to the file. An index can also be wrong within a sound file."""
 
-    def repair(
-        self, keep_at: Path, backups: Sequence[Path], clock: Callable[[], datetime]
-    ) -> Repaired:
+    def repair(self, keep_at: Path, backups: Sequence[Path], clock: Clock) -> Repaired:
         """Rebuild a damaged store from what can be read of it, or else change nothing.
 
         The first of `backups` that is sound and its own fills the gaps. The damaged file is kept.
@@ -114,13 +101,3 @@ class Store(Protocol):
         """What is unsafe about where or how the data is kept, each with its remedy."""
 
     def close(self) -> None: ...
-
-
-class Connection(Protocol):
-    """An open transaction of an engine. Parameters are written `?`."""
-
-    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None: ...
-
-    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
-
-    def columns(self, table: str) -> list[str]: ...

@@ -11,7 +11,7 @@ from typing import Any
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Version
-from carryover.store.protocol import Connection
+from carryover.store.engine import Connection
 from carryover.store.records.access import EVERYWHERE, Stamp
 from carryover.store.records.columns import checksum, from_micros, marks
 from carryover.store.records.schema import IDENTITIES

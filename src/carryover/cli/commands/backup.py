@@ -12,12 +12,19 @@ from carryover.memory import Memory
 @click.command("backup")
 @click.argument("path", required=False, type=click.Path())
 @click.option("--force", is_flag=True, help="Replace the file at PATH if there is one.")
+@click.option("--daily", is_flag=True, help="Only make today's daily backup, if there is none.")
 @json_option
-def command(path: str | None, force: bool, as_json: bool) -> None:
+def command(path: str | None, force: bool, daily: bool, as_json: bool) -> None:
     """Copy the whole store to a file or folder. Safe while clients are running.
 
     With no PATH it goes to the backups folder, the only place where `forget` can reach it.
     """
+    if daily:
+        if path or as_json:
+            raise click.UsageError("--daily takes neither a PATH nor --json.")
+        with Memory() as memory:
+            memory.admin.back_up_daily()
+        return
     target = Path(path).expanduser().absolute() if path else None
     is_folder = bool(path and path.endswith(("/", os.sep)))
     with Memory() as memory:

@@ -11,7 +11,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import PoolTimeout
 
 from carryover.model.errors import InvalidInput, StoreError
-from carryover.store.protocol import Row
+from carryover.store.engine import Row
 
 Raw = psycopg.Connection[Row]
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from carryover.model.filters import EntryFilter
 from carryover.store.records.access import Access
-from carryover.store.records.selection import select
+from carryover.store.records.entries import select
 
 
 def passes(access: Access, where: EntryFilter, text: str) -> tuple[str, list[Any]]:

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from carryover.model.filters import EntryFilter
-from carryover.store.indexes import Frequencies, Match
+from carryover.store.engine import Frequencies, Match
 from carryover.store.postgres.filtered import passes
 from carryover.store.records.access import Records
 

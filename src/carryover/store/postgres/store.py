@@ -11,13 +11,13 @@ import psycopg
 from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
-from carryover.store.indexes import KeywordIndex, VectorIndex
+from carryover.store.engine import Analyzer, BeforeUpgrade, KeywordIndex, Row, VectorIndex
 from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
-from carryover.store.protocol import Analyzer, Backup, BeforeUpgrade, Carry, Repaired, Restored, Row
+from carryover.store.protocol import Backup, Carry, Repaired, Restored
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import upgrade_rows

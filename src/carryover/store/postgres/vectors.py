@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from carryover.model.filters import EntryFilter
-from carryover.store.indexes import Match
+from carryover.store.engine import Match
 from carryover.store.postgres.filtered import few_texts, passes
 from carryover.store.postgres.schema import INDEXED_DIMENSIONS
 from carryover.store.records.access import Records

@@ -1,4 +1,4 @@
-"""Whose transaction this is: its workspace, what it may see, and how its changes are logged."""
+"""Whose transaction this is: its workspace, what it may see, and the log of its changes."""
 
 from datetime import datetime
 from enum import Enum
@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.ids import new_id
-from carryover.store.protocol import Connection, Row
-from carryover.store.records.columns import checksum, marks, to_micros
+from carryover.model.records import Change, Cursor
+from carryover.store.engine import Connection, Row
+from carryover.store.records.columns import NO_LIMIT, checksum, from_micros, marks, to_micros
 from carryover.store.records.schema import IDENTITIES
 from carryover.text.scrubbing import Scrubber
 
@@ -121,6 +122,35 @@ class Records:
         condition = "".join(f" AND {name} = ?" for name in where)
         sql = f"DELETE FROM {table} WHERE workspace = ?{condition}"
         self._execute(sql, (self._workspace, *where.values()))
+
+
+class Log(Records):
+    """Every change in the workspace, numbered in the order of commits."""
+
+    def cursor(self) -> Cursor:
+        """The place of the latest change."""
+        [row] = self._rows(
+            "SELECT epoch, last_number FROM workspaces WHERE key = ?", (self._workspace,)
+        )
+        return Cursor(*row)
+
+    def after(self, number: int, limit: int = NO_LIMIT) -> list[Change]:
+        """Changes in order, those of hidden projects included: they hold ids and nothing more."""
+        rows = self._rows(
+            "SELECT number, at, subject, subject_id, action, actor, session FROM log"
+            " WHERE workspace = ? AND number > ? ORDER BY number LIMIT ?",
+            (self._workspace, number, limit),
+        )
+        return [Change(number, from_micros(at), *rest) for number, at, *rest in rows]
+
+    def revised_after(self, time: datetime) -> list[str]:
+        """The ids of the entries that have been changed since a time, not just created."""
+        rows = self._rows(
+            "SELECT DISTINCT subject_id FROM log"
+            " WHERE workspace = ? AND subject = 'entry' AND action <> 'created' AND at > ?",
+            (self._workspace, to_micros(time)),
+        )
+        return [entry_id for (entry_id,) in rows]
 
 
 def insert(connection: Connection, table: str, row: dict[str, Any], tail: str = "") -> list[Row]:

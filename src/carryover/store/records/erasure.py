@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from carryover.model.digests import sha256_of
 from carryover.model.records import Entry, Tombstone, Version
-from carryover.store.indexes import KeywordIndex, VectorIndex
+from carryover.store.engine import KeywordIndex, VectorIndex
 from carryover.store.records.access import EVERYWHERE, Access, Records
 from carryover.store.records.columns import marks
 from carryover.store.records.texts import Texts

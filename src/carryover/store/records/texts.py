@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
-from carryover.store.indexes import KeywordIndex
-from carryover.store.protocol import Analyzer
+from carryover.store.engine import Analyzer, KeywordIndex
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import batches, from_micros, load, marks
-from carryover.store.records.selection import Selection, select
+from carryover.store.records.entries import Selection, select
 
 _OPENING_CHARS = 400
 

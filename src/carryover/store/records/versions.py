@@ -13,7 +13,7 @@ from carryover.model.limits import ENTRY_CHARS, REDACTED_GROWTH
 from carryover.model.records import Entry, Version
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import checksum, dump, from_micros, load, to_micros
-from carryover.store.records.selection import STANDING
+from carryover.store.records.entries import STANDING
 from carryover.store.records.texts import Texts, worded_alike
 from carryover.text.freshness import expiry
 from carryover.text.sameness import fingerprint

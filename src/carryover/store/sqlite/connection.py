@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from carryover.model.errors import StoreDamaged, StoreError
-from carryover.store.protocol import Row
+from carryover.store.engine import Row
 
 # For RETURNING.
 _OLDEST_SQLITE = (3, 35)

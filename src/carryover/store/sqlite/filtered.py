@@ -7,7 +7,7 @@ from typing import Any
 from carryover.model.filters import EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.columns import NO_LIMIT, to_json
-from carryover.store.records.selection import select, select_texts
+from carryover.store.records.entries import select, select_texts
 
 
 class Filtered:

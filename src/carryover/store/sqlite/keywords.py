@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from carryover.model.filters import EntryFilter
-from carryover.store.indexes import Frequencies, Match
+from carryover.store.engine import Frequencies, Match
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import batches, marks
 from carryover.store.sqlite.filtered import Filtered

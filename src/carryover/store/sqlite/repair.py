@@ -3,29 +3,23 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from carryover.model.errors import StoreDamaged, StoreError
 from carryover.model.ids import new_id
-from carryover.store.protocol import Gap, Repaired
+from carryover.store.protocol import Clock, Gap, Repaired
 from carryover.store.records.access import EVERYWHERE, Stamp, insert, start_new_epochs
 from carryover.store.sqlite import copies
 from carryover.store.sqlite.backup_folder import salts_of
 from carryover.store.sqlite.connection import SqliteConnection, is_busy, is_damage
+from carryover.store.sqlite.database import Database
 from carryover.store.sqlite.gaps import Gaps
 from carryover.store.sqlite.salvage import Salvage
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import upgrade_rows
-
-if TYPE_CHECKING:
-    from carryover.store.sqlite.store import SqliteStore
-
-Clock = Callable[[], datetime]
 
 _ATTEMPTS = 3
 
@@ -34,7 +28,7 @@ class _Overtaken(Exception):
     """Another process wrote to the damaged store after it was read."""
 
 
-def repair(store: "SqliteStore", keep_at: Path, backups: Sequence[Path], clock: Clock) -> Repaired:
+def repair(store: Database, keep_at: Path, backups: Sequence[Path], clock: Clock) -> Repaired:
     """The store is not written to until its replacement is whole and has been checked."""
     store.close()
     for _ in range(_ATTEMPTS):
@@ -59,7 +53,7 @@ def repair(store: "SqliteStore", keep_at: Path, backups: Sequence[Path], clock: 
     raise StoreError("Other processes kept writing to the damaged store. Stop them and try again.")
 
 
-def finding_in(store: "SqliteStore") -> str | None:
+def finding_in(store: Database) -> str | None:
     try:
         return store.check()
     except StoreDamaged as error:
@@ -69,7 +63,7 @@ def finding_in(store: "SqliteStore") -> str | None:
 class _Lock:
     """Holds off the store's writers. If it is too damaged to be locked, they can't write either."""
 
-    def __init__(self, store: "SqliteStore") -> None:
+    def __init__(self, store: Database) -> None:
         connect = partial(sqlite3.connect, store.path, store.wait_ms / 1000, isolation_level=None)
         self._writer, self._reader = connect(), connect()
         try:
@@ -80,6 +74,7 @@ class _Lock:
                 self.close()
                 raise
             self._seen = None
+        self._has_log = Path(f"{store.path}-wal").exists()
 
     def copy_to(self, target: Path) -> bool:
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(target)) as copy:
@@ -91,12 +86,16 @@ class _Lock:
         """In one transaction, which running servers follow as they would any other."""
 
         def check_once_locked(status: int, remaining: int, total: int) -> None:
-            if status == sqlite3.SQLITE_BUSY or (remaining and self._writes() != self._seen):
+            is_stale = self._has_log and remaining and self._writes() != self._seen
+            if is_stale or status == sqlite3.SQLITE_BUSY:
                 raise _Overtaken
 
         if self._seen is None:
             return False
-        # SQLite's backup interface insists on taking the lock itself.
+        # SQLite's backup interface can't write in our transaction. Without a write-ahead log the
+        # lock can be kept past its end. With one, a write in between can be seen.
+        if not self._has_log:
+            self._writer.execute("PRAGMA locking_mode = EXCLUSIVE")
         self._writer.rollback()
         try:
             with closing(sqlite3.connect(source)) as rebuilt:
@@ -115,9 +114,7 @@ class _Lock:
         return int(self._reader.execute("PRAGMA data_version").fetchone()[0])
 
 
-def _rebuild(
-    store: "SqliteStore", damaged: Path, backups: Sequence[Path], stamp: Stamp
-) -> Repaired:
+def _rebuild(store: Database, damaged: Path, backups: Sequence[Path], stamp: Stamp) -> Repaired:
     with store.new_connection() as connection:
         salvage = Salvage(connection)
         with connection.transaction(write=True):
@@ -144,7 +141,7 @@ def _rebuild(
 
 
 def _copy_a_backup(
-    store: "SqliteStore", backups: Sequence[Path], target: Path, salts: set[str]
+    store: Database, backups: Sequence[Path], target: Path, salts: set[str]
 ) -> Path | None:
     """The first that is sound and this store's, in today's format. If none is, an empty store."""
     for backup in backups:

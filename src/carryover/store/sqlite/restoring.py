@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from carryover.model.errors import InvalidInput
-from carryover.store.protocol import Carry, Restored
+from carryover.store.protocol import Carry, Clock, Restored
 from carryover.store.records.access import Stamp, create_workspace, find_workspace, start_new_epochs
 from carryover.store.sqlite import copies
 from carryover.store.sqlite.backup_folder import salts_of
 from carryover.store.sqlite.connection import SqliteConnection
-from carryover.store.sqlite.repair import Clock, finding_in, repair
-
-if TYPE_CHECKING:
-    from carryover.store.sqlite.store import SqliteStore
+from carryover.store.sqlite.database import Database
+from carryover.store.sqlite.repair import finding_in, repair
 
 
 def restore(
-    store: "SqliteStore", source: Path, keep_at: Path, clock: Clock, carries: Sequence[Carry]
+    store: Database, source: Path, keep_at: Path, clock: Clock, carries: Sequence[Carry]
 ) -> Restored:
     with copies.scratch_beside(keep_at) as scratch, closing(store.at(scratch.parent)) as restored:
         # Opening it as a store brings an older format up to date.
@@ -50,7 +47,7 @@ def restore(
 class _Copy:
     """The backup's copy, which no other process knows of."""
 
-    def __init__(self, store: "SqliteStore", connection: SqliteConnection, stamp: Stamp) -> None:
+    def __init__(self, store: Database, connection: SqliteConnection, stamp: Stamp) -> None:
         self._store, self._connection, self._stamp = store, connection, stamp
 
     def prepare(self) -> None:
@@ -63,7 +60,7 @@ class _Copy:
                 with connection.transaction(write=True):
                     tx.texts.reindex_all()
 
-    def take(self, present: "SqliteStore", live: SqliteConnection, carry: Carry) -> None:
+    def take(self, present: Database, live: SqliteConnection, carry: Carry) -> None:
         connection = self._connection
         for key, name in live.rows("SELECT key, name FROM workspaces"):
             here = find_workspace(connection, name) or create_workspace(connection, name)
@@ -74,7 +71,7 @@ class _Copy:
                 )
 
 
-def _loss_in(backup: "SqliteStore", clock: Clock) -> str | None:
+def _loss_in(backup: Database, clock: Clock) -> str | None:
     """Damage that took nothing but an index is repaired. Returns any other."""
     finding = finding_in(backup)
     if finding and repair(backup, backup.path.with_name("unsound"), (), clock).is_whole:

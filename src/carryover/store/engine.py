@@ -1,17 +1,36 @@
-"""The two search indexes that each engine supplies. Both can be rebuilt from the entries.
+"""What an engine supplies: connections, and two search indexes that the entries can rebuild.
 
-Their rows are texts, not entries: an entry gets a new text whenever its wording changes, and the
-old ones stay indexed for `as_of`. Filters always apply before the limit.
+A transaction's verbs are written once, in SQL that every engine takes (`records/`).
+
+An index's rows are texts, not entries: an entry gets a new text whenever its wording changes, and
+the old ones stay indexed for `as_of`. Filters always apply before the limit.
 """
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from carryover.model.filters import EntryFilter
+from carryover.model.records import Entry
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+# Gives the keywords of an entry, from the entry and its topic's name.
+Analyzer = Callable[[Entry, str | None], list[str]]
+# Told how many texts an older store has, before it is upgraded. It may refuse, by raising.
+BeforeUpgrade = Callable[[int], None]
+Row = tuple[Any, ...]
+
+
+class Connection(Protocol):
+    """An open transaction of an engine. Parameters are written `?`."""
+
+    def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None: ...
+
+    def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
+
+    def columns(self, table: str) -> list[str]: ...
 
 
 class Match(NamedTuple):

@@ -1,0 +1,262 @@
+"""The groups that entries belong to: projects, topics and sessions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from carryover.model.errors import InvalidInput
+from carryover.model.records import Project, ProjectMode, Session, Topic
+from carryover.store.records.access import Records
+from carryover.store.records.columns import (
+    NO_LIMIT,
+    batches,
+    dump,
+    id_range,
+    load,
+    marks,
+    to_micros,
+)
+
+
+class Projects(Records):
+    """Not narrowed by the viewer: a project has to be found before it can be entered."""
+
+    def get(self, project_id: str) -> Project | None:
+        return next(iter(self.with_prefix(project_id)), None)
+
+    def with_prefix(self, prefix: str) -> list[Project]:
+        return self._select("id BETWEEN ? AND ?", *id_range(prefix))
+
+    def with_alias(self, alias: str) -> Project | None:
+        owner = "id = (SELECT project FROM project_aliases WHERE workspace = ? AND alias = ?)"
+        return next(iter(self._select(owner, self._workspace, alias)), None)
+
+    def named(self, name: str) -> list[Project]:
+        return self._select("name_key = ?", name.casefold())
+
+    def all(self) -> list[Project]:
+        return self._select("TRUE")
+
+    def save(self, project: Project) -> Project:
+        """Create or replace a project. An alias that another project holds stays with that one."""
+        project = self._access.scrubber.record(project)
+        self._delete("project_aliases", project=project.id)
+        aliases = tuple(alias for alias in project.aliases if self._claim(alias, project.id))
+        project = project._replace(aliases=aliases)
+        self._put(
+            "projects",
+            id=project.id,
+            name_key=project.name.casefold(),
+            mode=project.mode,
+            record=dump(project),
+        )
+        self._access.modes_changed()
+        self._access.log("project", project.id, "saved")
+        return project
+
+    def delete(self, project_id: str) -> None:
+        """Remove a project that no longer holds anything."""
+        self._delete("project_aliases", project=project_id)
+        self._delete("projects", id=project_id)
+        self._access.modes_changed()
+        self._access.log("project", project_id, "deleted")
+
+    def folder_modes(self) -> dict[str, ProjectMode]:
+        rows = self._rows(
+            "SELECT folder, mode FROM folder_modes WHERE workspace = ? ORDER BY folder",
+            (self._workspace,),
+        )
+        return {row[0]: row[1] for row in rows}
+
+    def set_folder_mode(self, folder: str, mode: ProjectMode | None) -> None:
+        """Set a folder's mode, or with None let it follow the folders above it."""
+        if mode:
+            self._put("folder_modes", folder=folder, mode=mode)
+        else:
+            self._delete("folder_modes", folder=folder)
+
+    def _claim(self, alias: str, project_id: str) -> bool:
+        unless_taken = "ON CONFLICT DO NOTHING RETURNING alias"
+        return bool(self._insert("project_aliases", unless_taken, alias=alias, project=project_id))
+
+    def _select(self, condition: str, *parameters: Any) -> list[Project]:
+        rows = self._rows(
+            f"SELECT record FROM projects WHERE workspace = ? AND {condition}"
+            " ORDER BY name_key, id",
+            (self._workspace, *parameters),
+        )
+        return [load(Project, record) for (record,) in rows]
+
+
+class Topics(Records):
+    """A name is unique in its project, whatever its case."""
+
+    def get(self, topic_id: str) -> Topic | None:
+        return next(iter(self.with_prefix(topic_id)), None)
+
+    def by_id(self, topic_ids: Iterable[str | None]) -> dict[str, Topic]:
+        return {
+            topic.id: topic
+            for batch in batches([topic_id for topic_id in set(topic_ids) if topic_id])
+            for topic in self._select(f"id IN ({marks(batch)})", list(batch))
+        }
+
+    def visible_among(self, topic_ids: Iterable[str]) -> set[str]:
+        return {
+            topic_id
+            for batch in batches(list(topic_ids))
+            for topic_id in self._column("id", f"id IN ({marks(batch)})", list(batch))
+        }
+
+    def with_prefix(self, prefix: str) -> list[Topic]:
+        return self._select("id BETWEEN ? AND ?", list(id_range(prefix)))
+
+    def named(self, name: str) -> list[Topic]:
+        """The topics of this name, in every visible project."""
+        return self._select("name_key = ?", [self._name_key(name)])
+
+    def named_in(self, project: str | None, name: str) -> Topic | None:
+        """The one topic of this name in a project, or with None among the global ones."""
+        rows = self._rows(
+            "SELECT record FROM topics WHERE workspace = ? AND name_key = ?"
+            " AND COALESCE(project, '') = ?",
+            (self._workspace, self._name_key(name), project or ""),
+        )
+        return load(Topic, rows[0][0]) if rows else None
+
+    def within(self, project: str | None, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
+        """A project's topics and the global ones, the last touched first."""
+        return self._select("(project IS NULL OR project = ?)", [project or ""], limit, offset)
+
+    def all(self, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
+        return self._select("TRUE", [], limit, offset)
+
+    def save(self, topic: Topic) -> Topic:
+        """Create or replace a topic. After a rename, `texts.reindex` its entries."""
+        self._access.refuse_if_off(topic.project)
+        topic = self._access.scrubber.record(topic)
+        holder = self.named_in(topic.project, topic.name)
+        if holder and holder.id != topic.id:
+            raise InvalidInput(f"A topic named {topic.name!r} exists. Merge into it, or rename.")
+        self._put(
+            "topics",
+            id=topic.id,
+            project=topic.project,
+            name=topic.name,
+            name_key=self._name_key(topic.name),
+            domain=topic.domain,
+            touched=to_micros(topic.touched or topic.created),
+            record=dump(topic),
+        )
+        self._access.log("topic", topic.id, "saved")
+        return topic
+
+    def delete(self, topic_id: str) -> None:
+        """Remove a topic that no longer holds any entry, with its links."""
+        self._delete("links", source=topic_id)
+        self._delete("links", target=topic_id)
+        self._delete("topics", id=topic_id)
+        self._access.log("topic", topic_id, "deleted")
+
+    def _name_key(self, name: str) -> str:
+        return " ".join(self._access.scrubber.text(name).casefold().split())
+
+    def _select(
+        self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
+    ) -> list[Topic]:
+        records = self._column("record", condition, parameters, limit, offset)
+        return [load(Topic, record) for record in records]
+
+    def _column(
+        self,
+        name: str,
+        condition: str,
+        parameters: list[Any],
+        limit: int = NO_LIMIT,
+        offset: int = 0,
+    ) -> list[str]:
+        visible, hidden = self._access.visible("project")
+        if hidden:
+            # A global topic that only hidden projects wrote to would give its name away.
+            holds = "SELECT 1 FROM entries e WHERE e.workspace = t.workspace AND e.topic = t.id"
+            visible += (
+                " AND (project IS NOT NULL"
+                f" OR EXISTS ({holds} AND {self._access.visible('e.project')[0]})"
+                f" OR NOT EXISTS ({holds}))"
+            )
+        rows = self._rows(
+            f"SELECT {name} FROM topics t WHERE workspace = ? AND {visible} AND {condition}"
+            " ORDER BY touched DESC, id LIMIT ? OFFSET ?",
+            (self._workspace, *hidden, *hidden, *parameters, limit, offset),
+        )
+        return [value for (value,) in rows]
+
+
+class Sessions(Records):
+    """Clients know them by their aliases."""
+
+    def get(self, session_id: str) -> Session | None:
+        return next(iter(self.with_prefix(session_id)), None)
+
+    def with_prefix(self, prefix: str) -> list[Session]:
+        return self._select("id BETWEEN ? AND ?", list(id_range(prefix)))
+
+    def with_alias(self, project: str | None, alias: str) -> Session | None:
+        """A conversation that works in several projects has a session in each."""
+        condition = (
+            "id = (SELECT session FROM session_aliases"
+            " WHERE workspace = ? AND project = ? AND alias = ?)"
+        )
+        parameters = [self._workspace, project or "", self._access.scrubber.text(alias)]
+        return next(iter(self._select(condition, parameters)), None)
+
+    def latest(
+        self, project: str | None = None, limit: int = NO_LIMIT, offset: int = 0
+    ) -> list[Session]:
+        """The sessions of one project, or with None all that are visible, the newest first."""
+        if project:
+            return self._select("project = ?", [project], limit, offset)
+        return self._select("TRUE", [], limit, offset)
+
+    def count(self, project: str | None = None) -> int:
+        visible, hidden = self._access.visible("project")
+        [(count,)] = self._rows(
+            f"SELECT COUNT(*) FROM sessions WHERE workspace = ? AND {visible}"
+            + (" AND project = ?" if project else ""),
+            (self._workspace, *hidden, *filter(None, [project])),
+        )
+        return int(count)
+
+    def save(self, session: Session) -> Session:
+        """Create or replace a session. It takes its aliases from any other that had them."""
+        self._access.refuse_if_off(session.project)
+        session = self._access.scrubber.record(session)
+        self._put(
+            "sessions",
+            id=session.id,
+            project=session.project,
+            started=to_micros(session.started),
+            record=dump(session),
+        )
+        self._delete("session_aliases", session=session.id)
+        for alias in session.aliases:
+            self._put(
+                "session_aliases", project=session.project or "", alias=alias, session=session.id
+            )
+        self._access.log("session", session.id, "saved")
+        return session
+
+    def delete(self, session_id: str) -> None:
+        self._delete("session_aliases", session=session_id)
+        self._delete("sessions", id=session_id)
+        self._access.log("session", session_id, "deleted")
+
+    def _select(
+        self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
+    ) -> list[Session]:
+        visible, hidden = self._access.visible("project")
+        rows = self._rows(
+            f"SELECT record FROM sessions WHERE workspace = ? AND {visible} AND {condition}"
+            " ORDER BY started DESC NULLS LAST, id LIMIT ? OFFSET ?",
+            (self._workspace, *hidden, *parameters, limit, offset),
+        )
+        return [load(Session, record) for (record,) in rows]
