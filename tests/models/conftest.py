@@ -76,10 +76,17 @@ class Hub(BaseHTTPRequestHandler):
     """Serves the files of `server.folder` as any model, and refuses while that is None.
 
     With a barrier in `server.halfway`, it sends half of the weights and meets the test there.
+    The requests whose numbers are in `server.too_many_at` are told to try again.
     """
 
     def do_GET(self):
         folder, revision = self.server.folder, "a" * 40
+        self.server.requests.append((self.path, dict(self.headers)))
+        if len(self.server.requests) in self.server.too_many_at:
+            self.send_response(429)
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+            return
         if folder is None:
             self.send_error(403)
             return
@@ -90,11 +97,7 @@ class Hub(BaseHTTPRequestHandler):
             body = (folder / self.path.rpartition("/")[2]).read_bytes()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("ETag", f'"{len(body)}"')
-        self.send_header("X-Repo-Commit", revision)
         self.end_headers()
-        if self.command != "GET":
-            return
         if self.server.halfway and self.path.endswith(".safetensors"):
             self.wfile.write(body[: len(body) // 2])
             self.server.halfway.wait()
@@ -103,9 +106,6 @@ class Hub(BaseHTTPRequestHandler):
                 self.rfile.read()
         else:
             self.wfile.write(body)
-
-    def do_HEAD(self):
-        self.do_GET()
 
     def log_message(self, *arguments):
         pass
@@ -116,6 +116,7 @@ def hub(monkeypatch):
     """A hub for the processes that the test starts."""
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder = server.halfway = None
+        server.requests, server.too_many_at = [], ()
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")

@@ -43,6 +43,18 @@ def test_with_no_download_or_half_of_one_search_is_by_keyword_until_it_completes
     assert found(open_memory()) == ([NOTE], None)
 
 
+def test_a_download_says_nothing_of_the_user_and_outlasts_a_rate_limit(
+    from_the_hub, hub, tiny_model, open_memory, monkeypatch
+):
+    monkeypatch.setenv("HF_TOKEN", "hf_private")
+    monkeypatch.setenv("CLAUDECODE", "1")
+    hub.folder, hub.too_many_at = tiny_model(), (1, 3)
+    assert "Fetched the models." in open_memory().admin.repair()
+    assert all("/acme/tiny/" in path for path, _ in hub.requests)
+    assert "hf_private" not in str(hub.requests)
+    assert "claude" not in str(hub.requests).lower()
+
+
 def test_a_save_outlives_a_model_that_fails_and_its_vector_waits(
     open_memory, settings, tiny_model, monkeypatch
 ):

@@ -45,7 +45,7 @@ def install(spec: ModelSpec, folder: Path, progress: bool = False) -> None:
             shutil.rmtree(folder, ignore_errors=True)
             staged.rename(folder)
             shutil.rmtree(work, ignore_errors=True)
-    # The hub's client, its HTTP library and the file readers have no base class in common.
+    # The HTTP library and the file readers have no base class in common.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise ModelUnavailable(
@@ -62,25 +62,10 @@ def _local(folder: Path) -> _Source:
 
 
 def _hub(spec: ModelSpec, downloads: Path, progress: bool) -> _Source:
-    from huggingface_hub import HfApi
-    from huggingface_hub.utils.tqdm import tqdm
+    from carryover.search.models.hub import Download
 
-    class Bar(tqdm):
-        def __init__(self, *args: Any, **options: Any) -> None:
-            options |= {"desc": spec.label, "disable": not progress, "leave": False}
-            super().__init__(*args, **options)  # type: ignore[no-untyped-call]
-
-    hub = HfApi()
-    listing = hub.model_info(spec.name, revision=spec.revision, timeout=30)
-
-    def download(name: str) -> Path:
-        return Path(
-            hub.hf_hub_download(
-                spec.name, name, revision=listing.sha, local_dir=downloads, tqdm_class=Bar
-            )
-        )
-
-    return _Source({file.rfilename for file in listing.siblings or ()}, download)
+    download = Download(spec, downloads, progress)
+    return _Source(download.files, download.get)
 
 
 def _prepare(source: _Source, staged: Path) -> None:
