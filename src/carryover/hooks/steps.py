@@ -43,6 +43,12 @@ def _consolidate(hook: Hook) -> None:
     start_if_due(hook.context, ended=hook.event.moment == "end")
 
 
+def _back_up(hook: Hook) -> None:
+    from carryover.store.daily import back_up_in_passing
+
+    back_up_in_passing(hook.context.store, hook.config, hook.context.clock())
+
+
 def _begin_context(hook: Hook) -> None:
     from carryover.hooks.calls import drop_old_notes
 
@@ -85,12 +91,12 @@ def _give_fix(hook: Hook) -> None:
 
 
 _STEPS: dict[Moment, Sequence[Callable[[Hook], None]]] = {
-    "start": (_capture, _sync_spaces, _begin_context, _brief),
+    "start": (_capture, _sync_spaces, _begin_context, _brief, _back_up),
     "subagent": (_brief,),
     "prompt": (_capture, _answer_prompt),
     "call": (_note_call,),
     "tool": (_capture, _give_fix),
-    "stop": (_capture, _sync_spaces, _consolidate),
+    "stop": (_capture, _sync_spaces, _consolidate, _back_up),
     "compact": (_capture,),
     "end": (_capture, _consolidate),
 }
