@@ -81,7 +81,6 @@ def _redact_other_records(tx: Transaction) -> None:
                 # Two names differed only in their credentials.
                 tx.topics.save(topic._replace(name=f"{scrubber.text(topic.name)} {topic.id[:6]}"))
                 tx.note_redacted(scrubber.kinds)
-            tx.texts.reindex(topic.id)
     for project in tx.projects.all():
         if scrubber.record(project) != project:
             tx.projects.save(project)
@@ -123,11 +122,15 @@ def _with_repeats() -> Callable[[Version], Version]:
     return edit
 
 
+def _clear_keywords(tx: Transaction) -> None:
+    """Before anything is removed from an index that may be damaged."""
+    tx.keywords.clear()
+
+
 def _rebuild_keywords(tx: Transaction) -> None:
     tx.texts.reindex_all()
 
 
 _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
-    # The index comes first, so that nothing has to be removed from one that may be damaged.
-    2: (_rebuild_keywords, _redact_other_records, _bring_up_entries),
+    2: (_clear_keywords, _redact_other_records, _bring_up_entries, _rebuild_keywords),
 }

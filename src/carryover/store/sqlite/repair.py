@@ -136,7 +136,7 @@ def _rebuild(store: Database, damaged: Path, backups: Sequence[Path], stamp: Sta
         connection.execute("DETACH saved")
         [(entries,)] = connection.rows("SELECT COUNT(*) FROM entries")
     if finding := finding_in(store):
-        raise StoreDamaged(f"The store can't be repaired ({finding}). Nothing was changed.")
+        raise StoreDamaged(f"The store can't be repaired ({finding}). Use `carryover restore`.")
     return Repaired(entries, backup, gaps, sorted(+salvage.losses))
 
 

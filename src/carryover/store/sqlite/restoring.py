@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from carryover.model.errors import InvalidInput
+from carryover.model.errors import InvalidInput, StoreDamaged
 from carryover.store.protocol import Carry, Clock, Restored
 from carryover.store.records.access import Stamp, create_workspace, find_workspace, start_new_epochs
 from carryover.store.sqlite import copies
@@ -28,8 +28,7 @@ def restore(
             copy = _Copy(restored, connection, Stamp(clock(), None))
             copy.prepare()
             damaged = keep_at.with_suffix(".damaged") if finding_in(store) else None
-            # So that the user's decisions can be read from it.
-            is_whole = not damaged or repair(store, damaged, (), clock).is_whole
+            is_whole = not damaged or _make_readable(store, damaged, clock)
             # Under one lock, so that no write falls between the copy kept and the overwriting.
             with store.new_connection() as live, live.transaction(write=True):
                 salts = salts_of(live.raw)
@@ -69,6 +68,17 @@ class _Copy:
                     present.transaction_on(live, key, None),
                     self._store.transaction_on(connection, here, self._stamp),
                 )
+
+
+def _make_readable(damaged: Database, keep_at: Path, clock: Clock) -> bool:
+    """So that the user's decisions can be taken from it. Returns whether it lost nothing."""
+    try:
+        return repair(damaged, keep_at, (), clock).is_whole
+    except (StoreDamaged, InvalidInput):
+        # No row may stand in the way back, and the file has been kept.
+        copies.remove_side_files(damaged.path)
+        damaged.path.unlink()
+        return False
 
 
 def _loss_in(backup: Database, clock: Clock) -> str | None:
