@@ -9,7 +9,7 @@ from carryover.model.records import Kind, Role, Scope, Status
 Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
 # Citing files that were read, at odds with another entry, saved unasked and unverified, with
 # `paths` or `sources`, or with a `guard`.
-Concern = Literal["citing", "disputed", "captured", "about_files", "guarding"]
+Concern = Literal["citing", "disputed", "captured", "about_files", "guarding", "unjudged"]
 
 
 class EntryFilter(NamedTuple):
@@ -27,6 +27,8 @@ class EntryFilter(NamedTuple):
     # The entries learned in this project, and with `with_global` every global entry as well.
     project: str | None = None
     with_global: bool = False
+    # Projects whose entries then pass as global ones do, such as a submodule's parent.
+    parents: Sequence[str] = ()
     scope: Scope | None = None
     topics: Sequence[str] | None = None
     domain: str | None = None

@@ -22,6 +22,7 @@ _CONCERNS: dict[Concern, str] = {
     "disputed": "e.disputed = 1",
     "about_files": "e.about_files = 1",
     "guarding": "e.guarding = 1",
+    "unjudged": "e.unjudged = 1",
     "captured": "e.origin IN ('captured', 'distilled') AND e.kind <> 'turn' AND e.verified = 0",
 }
 # A topic that has since been merged away goes by the one that took its entries.
@@ -66,13 +67,19 @@ def select(access: Access, where: EntryFilter) -> Selection:
 
 
 def select_apart(access: Access, where: EntryFilter) -> list[Selection]:
-    """A project's entries, and then the other global ones. Asked with OR, every row is read."""
+    """A project's entries, its parents', and the other global ones. With OR, every row is read."""
     if not (where.project and where.with_global):
         return [select(access, where)]
     rest = select(access, where._replace(project=None))
     condition = f"{rest.condition} AND e.scope = 'global' AND (e.project IS NULL OR e.project <> ?)"
+    own = where._replace(with_global=False)
+    parents = [
+        select(access, own._replace(project=parent))
+        for parent in sorted(set(where.parents) - {where.project})
+    ]
     return [
-        select(access, where._replace(with_global=False)),
+        select(access, own),
+        *(part._replace(condition=f"{part.condition} AND e.scope <> 'global'") for part in parents),
         rest._replace(condition=condition, parameters=[*rest.parameters, where.project]),
     ]
 
@@ -119,9 +126,11 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
 
 
 def _place(where: EntryFilter) -> Iterator[_Condition]:
-    if where.project:
-        sql = "(e.project = ? OR e.scope = 'global')" if where.with_global else "e.project = ?"
-        yield sql, [where.project]
+    if where.project and where.with_global:
+        projects = [where.project, *where.parents]
+        yield f"(e.project IN ({marks(projects)}) OR e.scope = 'global')", projects
+    elif where.project:
+        yield "e.project = ?", [where.project]
     if where.domain is not None:
         of_topic = "SELECT domain FROM topics WHERE workspace = e.workspace AND id = e.topic"
         yield f"COALESCE(e.domain, ({of_topic})) = ?", [where.domain]

@@ -102,6 +102,11 @@ class Erasure(Records):
         self._salts = None
         self._insert("tombstones", "ON CONFLICT DO NOTHING", **tombstone._asdict())
 
+    def add_text_tombstone(self, entry_id: str, text: str) -> None:
+        """Keep a text out from now on, in the name of a forgotten entry."""
+        salt = self.salt()
+        self.add_tombstone(Tombstone(entry_id, salt, _digest(salt, text)))
+
     def has_tombstone(self, tombstone: Tombstone) -> bool:
         return bool(
             self._rows(
@@ -126,9 +131,8 @@ class Erasure(Records):
             (key,),
         )
         if tombstones:
-            salt = self.salt()
             for _, content in wordings:
-                self.add_tombstone(Tombstone(entry_id, salt, _digest(salt, content)))
+                self.add_text_tombstone(entry_id, content)
         self._execute("DELETE FROM versions WHERE entry = ?", (key,))
         self._execute("DELETE FROM derivations WHERE entry = ?", (key,))
         self._execute("DELETE FROM entries WHERE key = ?", (key,))

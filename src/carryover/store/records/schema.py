@@ -241,6 +241,8 @@ IDENTITIES = {
 VERSION_2 = """
 ALTER TABLE entries ADD COLUMN about_files INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN guarding INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE entries ADD COLUMN unjudged INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX entries_unjudged ON entries (unjudged, number) WHERE unjudged = 1;
 CREATE INDEX entries_about_files ON entries (about_files, number) WHERE about_files = 1;
 CREATE INDEX entries_guarding ON entries (guarding, number) WHERE guarding = 1;
 DROP INDEX entries_captured;

@@ -224,6 +224,7 @@ def entry_row(entry: Entry, text: int, number: int) -> dict[str, Any]:
         "citing": int(any(source.fingerprint for source in entry.sources)),
         "about_files": int(bool(entry.paths or entry.sources)),
         "guarding": int(entry.guard is not None),
+        "unjudged": int(bool(entry.look_alikes)),
         "disputed": int(bool(entry.conflicts_with)),
     }
 

@@ -59,6 +59,7 @@ ANALYZE sqlite_master;
 _VERSION_2 = """
 INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('entries', 'entries_captured', '500 250 1'),
+    ('entries', 'entries_unjudged', '500 500 1'),
     ('entries', 'entries_about_files', '500 500 1'),
     ('entries', 'entries_guarding', '100 100 1');
 ANALYZE sqlite_master;
