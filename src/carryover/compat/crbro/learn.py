@@ -1,5 +1,6 @@
 """`crbro_learn`."""
 
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -68,29 +69,18 @@ def learn(memory: Memory, given: LearnArguments) -> Reply:
     brain = Brain(memory)
     neuron = _neuron(brain, given)
     replaced, unmatched = lines.named(brain, neuron, given.supersedes)
-
-    def is_original(other: Entry) -> bool:
-        """The same decision for another reason is a second decision."""
-        reasons = {other.rationale, Scrubber().text(given.rationale or "")} - {None, ""}
-        return (
-            other.topic in neuron.topic_ids and len(reasons) < 2 and not lines.is_forgotten(other)
-        )
-
-    held = brain.caller.applying._replace(
-        topics=neuron.topic_ids, kinds=[given.type], statuses=None
-    )
-    same = [
-        e
-        for e in brain.records.with_text(given.content, held)
-        if is_original(e) and e.status != "done"
-    ]
+    is_original = partial(_is_original, neuron, Scrubber().text(given.rationale or ""))
+    held = brain.caller.applying._replace(topics=neuron.topic_ids, kinds=[given.type])
+    held = held._replace(statuses=["active", "superseded", "retracted"])
+    same = list(filter(is_original, brain.records.with_text(given.content, held)))
     original = next((other for other in same if other.status == "active"), None)
     if same and not original:
         return _refusal(neuron, same[0])
     is_new = not neuron.topics or brain.is_forgotten(neuron)
     changes, topic = brain.opened(neuron, given.domain)
     entry = _entry(neuron, given, original)
-    entry = entry._replace(supersedes=tuple(old.id for old in replaced if old != original))
+    replaced = [old for old in replaced if old.status == "active" and old != original]
+    entry = entry._replace(supersedes=tuple(old.id for old in replaced))
     changes += [_reset(original, entry, given)] if original else []
     written = brain.records.write([*changes, Save(entry, topic, is_original)])
     [stored], shelf = written.stored, shelf_of(written.stored[0].entry)
@@ -103,8 +93,9 @@ def learn(memory: Memory, given: LearnArguments) -> Reply:
         entry_id=short_id(stored.entry.id),
         **_repeat(brain, original, stored.entry) if is_repeat else {},
         near_duplicates=[
-            compact(id=short_id(other.id), text=preview(other.content, _PREVIEW_CHARS), conflict=on)
-            for other, on in stored.similar
+            {"id": short_id(other.id), "text": preview(other.content, _PREVIEW_CHARS)}
+            | compact(conflict=disagrees)
+            for other, disagrees in stored.similar
         ],
         keywords_missing=given.type == "fact" and not stored.entry.tags,
         superseded_facts=len(stored.superseded),
@@ -126,6 +117,12 @@ def _neuron(brain: Brain, given: LearnArguments) -> Neuron:
     if given.neuron_id:
         raise NotFound(f"neuron_id: there is no {shown(given.neuron_id)}. Give topic to make it.")
     raise InvalidArgument("topic is required, unless you give a neuron_id.")
+
+
+def _is_original(neuron: Neuron, rationale: str, other: Entry) -> bool:
+    """The same decision for another reason is a second decision."""
+    has_same_reason = not rationale or other.rationale in (None, rationale)
+    return other.topic in neuron.topic_ids and has_same_reason and not lines.is_forgotten(other)
 
 
 def _entry(neuron: Neuron, given: LearnArguments, original: Entry | None) -> Entry:

@@ -9,20 +9,11 @@ from typing import NamedTuple
 
 from carryover.compat.crbro.forget import hidden, merged
 from carryover.compat.crbro.neurons import Brain
-from carryover.model.changes import (
-    Change,
-    Revise,
-)
+from carryover.model.changes import Change, Revise
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import LIST_ITEMS
-from carryover.model.records import (
-    Entry,
-    Topic,
-)
-from carryover.model.replies import (
-    Reply,
-    day,
-)
+from carryover.model.records import Entry, Topic
+from carryover.model.replies import Reply, day
 from carryover.text.dates import parse_time
 from carryover.text.quoting import preview
 from carryover.text.sameness import fingerprint
@@ -93,26 +84,23 @@ def bulk_imports(brain: Brain, entries: list[Entry]) -> list[Bulk]:
         is_cared_for = topic.summary or topic.tags or brain.connections(neuron)
         if topic.created < brain.now - _SETTLED and not (is_cared_for or brain.shared_in(neuron)):
             groups[day(topic.created), neuron.domain].append(entry)
-    return [Bulk(*key, group) for key, group in groups.items() if len(group) >= _BULK]
+    bulks = (Bulk(*key, group) for key, group in groups.items() if len(group) >= _BULK)
+    return [bulk for bulk in bulks if not brain.shared_in(brain.get_or_new(bulk.digest))]
 
 
 def compacted(brain: Brain, bulk: Bulk) -> list[Change]:
     """Each line is kept once in its project, and is still found by the names of its neurons."""
     digest = brain.get_or_new(bulk.digest)
-    digest = digest._replace(
-        topics=digest.topics or (Topic("", digest.name, brain.now, None, bulk.domain),)
-    )
-    brain.refuse_if_shared("compact", digest)
+    if not digest.topics:
+        digest = digest._replace(topics=(Topic("", digest.name, brain.now, domain=bulk.domain),))
     copies = defaultdict(list)
     for line in bulk.lines:
         copies[line.project, line.scope, fingerprint(line.content)].append(line)
     changes: list[Change] = []
     for kept, *repeats in copies.values():
-        names = (brain.of(line).name for line in (kept, *repeats))
+        names = dict.fromkeys([*kept.tags, *(brain.of(line).name for line in (kept, *repeats))])
+        changes.append(Revise(kept.id, {"tags": tuple(names)[:LIST_ITEMS]}))
         changes += merged(brain, [kept], brain.of(kept), digest) + hidden(repeats)
-        changes.append(
-            Revise(kept.id, {"tags": tuple(dict.fromkeys((*kept.tags, *names)))[:LIST_ITEMS]})
-        )
         changes += [mark for line in repeats for mark in brain.of(line).marked(forgotten=True)]
     return changes
 

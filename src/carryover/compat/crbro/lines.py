@@ -9,18 +9,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from carryover.arguments.types import (
-    Many,
-    Text,
-)
+from carryover.arguments.types import Many, Text
 from carryover.compat.crbro.budget import echoed
 from carryover.compat.crbro.neurons import Brain, Neuron, fields_of, with_fields
 from carryover.compat.rows import cautions
-from carryover.model.changes import (
-    Change,
-    Details,
-    Revise,
-)
+from carryover.model.changes import Change, Details, Revise
 from carryover.model.dialects import fraction_of, rating_of
 from carryover.model.ids import short_id
 from carryover.model.limits import LIST_ITEMS

@@ -2,40 +2,25 @@
 
 import re
 from datetime import timedelta
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
-from carryover.arguments.types import (
-    NUMBER,
-    Choice,
-    Many,
-    Name,
-    Note,
-    Offset,
-    Several,
-)
+from carryover.arguments.types import NUMBER, Choice, Many, Name, Note, Offset, Several
 from carryover.compat.crbro import leftovers, lines
 from carryover.compat.crbro.budget import echoed, fitted
 from carryover.compat.crbro.forget import hidden
-from carryover.compat.crbro.neurons import HELD, Brain, Neuron
+from carryover.compat.crbro.neurons import HELD, Brain
 from carryover.compat.crbro.revise import judged
 from carryover.memory import Memory
-from carryover.model.changes import (
-    Change,
-    Revise,
-    Untie,
-    Written,
-)
+from carryover.model.changes import Change, Revise, Untie, Written
 from carryover.model.filters import EntryFilter
 from carryover.model.heat import DEAD_STRENGTH, current_strength
 from carryover.model.ids import short_id
 from carryover.model.limits import LIST_ITEMS
-from carryover.model.replies import (
-    Reply,
-    compact,
-)
+from carryover.model.records import Entry
+from carryover.model.replies import Reply, compact
 
 _Limit = Annotated[int, Field(ge=1, le=LIST_ITEMS), NUMBER]
 
@@ -84,88 +69,89 @@ class MaintenanceArguments(Arguments):
     compact: bool = Field(False, description="Fold each of compact_groups into one neuron.")
 
 
+class _Chore(NamedTuple):
+    # What a check found, which is reported whether or not anything is done about it.
+    found: Reply
+    changes: list[Change]
+    # The reply's count of what was done, and the entries or topics that it is a count of.
+    counted_as: str
+    ids: list[str]
+
+
 def maintenance(memory: Memory, given: MaintenanceArguments) -> Reply:
     brain, acts = Brain(memory), not given.dry_run
+    if given.stale_list and given.stale_list.neuron_id:
+        # The list is made last, and a wrong name must fail before anything is changed.
+        brain.find(given.stale_list.neuron_id, "stale_list")
     entries = brain.records.entries(EntryFilter(kinds=HELD, roles=[None]), "written")
-    boilerplate = list(filter(leftovers.is_boilerplate, entries))
-    purged = {entry.id: entry for entry in boilerplate if given.purge_boilerplate}
-    undated = [entry for entry in entries if entry.at is None]
-    dates = leftovers.stated_dates(brain, undated)
-    bulks = leftovers.bulk_imports(brain, [entry for entry in entries if entry.id not in purged])
-    dead = [
-        link for link in brain.records.links() if current_strength(link, brain.now) < DEAD_STRENGTH
+    kept = [e for e in entries if not (given.purge_boilerplate and leftovers.is_boilerplate(e))]
+    chores = [
+        (True, _unarchive(brain, given.unarchive)),
+        (given.archive, _archive(brain)),
+        (given.purge_boilerplate, _purge(entries)),
+        (given.backfill_dates, _backfill(brain, kept)),
+        (given.compact, _compact(brain, kept)),
     ]
-    revived, cold = _to_unarchive(brain, given.unarchive), _cold(brain)
+    links = brain.records.links()
+    faded = [Untie(link) for link in links if current_strength(link, brain.now) < DEAD_STRENGTH]
     review, unmatched = _review(brain, given.stale_review)
+    asked = [change for is_asked, chore in chores if is_asked for change in chore.changes]
+    written = brain.records.write([*faded, *review, *asked]) if acts else Written([], [], [], [])
+    changed = {*(entry.id for entry in written.revised), *(topic.id for topic in written.topics)}
 
-    changes = [*map(Untie, dead), *review, *hidden(purged.values())]
-    changes += [mark for neuron in revived for mark in neuron.marked(archived=None)]
-    changes += [mark for neuron in cold if given.archive for mark in neuron.marked(archived=True)]
-    changes += [Revise(one, {"at": at}) for one, at in dates.items() if given.backfill_dates]
-    changes += [
-        each for bulk in bulks if given.compact for each in leftovers.compacted(brain, bulk)
-    ]
-    written = brain.records.write(changes) if acts else Written([], [], [], [])
-    issues = brain.records.problems(mend=given.repair and acts)
-
-    after, revised = Brain(memory), {entry.id: entry for entry in written.revised}
-    topics = {topic.id for topic in written.topics}
-    repairs = issues if given.repair and acts else []
-    debts = [entry for entry in entries if entry.kind == "debt"]
-    reply = {
-        "mode": "EXECUTED" if acts else "DRY RUN",
-        "archivable_neurons": len(cold),
-        "archived_neurons": sum(given.archive and n.topic_ids[0] in topics for n in cold),
-        "unarchived_neurons": sum(neuron.topic_ids[0] in topics for neuron in revived),
-        "archives_count": len(after.known) - len(after.live),
-        "pruned_synapses": len(dead),
-        "boilerplate_facts": len(boilerplate),
-        "boilerplate_removed": len(purged.keys() & revised),
-        "integrity_issues": [] if repairs else issues,
-        "repairable": len(issues),
-        "repaired": len(repairs),
-        "repairs": repairs,
-        "undated_entries": len(undated),
-        "datable_entries": len(dates),
-        "dates_backfilled": sum(one in revised and bool(revised[one].at) for one in dates),
-        "compact_groups": [bulk.row() for bulk in bulks],
-        "compactable_neurons": sum(len(bulk.lines) for bulk in bulks),
-        "compacted_neurons": sum(after.is_forgotten(after.of(e)) for b in bulks for e in b.lines),
-        "debts_total": len(debts),
-        "debts_without_trigger": sum(not _TRIGGER.search(debt.content) for debt in debts),
-        "split_candidates": [
-            {"neuron_id": neuron.id, "name": neuron.name, "entries": after.size(neuron)}
-            for neuron in after.live
-            if after.size(neuron) >= _CROWDED
-        ],
-        "notes": [_RESTORABLE if acts else "Nothing was changed."],
-    } | _stale(after, given.stale_list)
+    reply: Reply = {"mode": "EXECUTED" if acts else "DRY RUN", "pruned_synapses": len(faded)}
+    for is_asked, chore in chores:
+        reply |= chore.found
+        reply[chore.counted_as] = len(changed.intersection(chore.ids)) if is_asked else 0
     if given.stale_review:
-        judged_now = sum(isinstance(each, Revise) and each.entry_id in revised for each in review)
+        revised = len(changed.intersection(each.entry_id for each in review))
         action = given.stale_review.action
-        reply["stale_review"] = compact(action=action, revised=judged_now, unmatched=unmatched)
+        reply["stale_review"] = compact(action=action, revised=revised, unmatched=unmatched)
+    reply |= _repair(brain, mend=given.repair and acts) | _survey(Brain(memory), given.stale_list)
+    reply["notes"] = [_RESTORABLE if acts else "Nothing was changed."]
     return fitted(reply, "Page through stale_list with its offset and limit.")
 
 
-def _to_unarchive(brain: Brain, references: list[str]) -> list[Neuron]:
-    asked = (
-        brain.known if references == ["all"] else [brain.find(r, "unarchive") for r in references]
-    )
-    return [neuron for neuron in asked if neuron.field("archived")]
+def _unarchive(brain: Brain, references: list[str]) -> _Chore:
+    named = (brain.find(reference, "unarchive") for reference in references)
+    neurons = [n for n in (brain.known if references == ["all"] else named) if n.field("archived")]
+    marks = [mark for neuron in neurons for mark in neuron.marked(archived=None)]
+    return _Chore({}, marks, "unarchived_neurons", [neuron.topic_ids[0] for neuron in neurons])
 
 
-def _cold(brain: Brain) -> list[Neuron]:
+def _archive(brain: Brain) -> _Chore:
     since = brain.now - _IDLE
     written = brain.records.count_by("topic", EntryFilter(since=since))
-    return [
-        neuron
-        for neuron in brain.live
-        if brain.heat(neuron) < _COLD and (neuron.touched or since) < since
-        if written.keys().isdisjoint(neuron.topic_ids)
-    ]
+    idle = (neuron for neuron in brain.live if (neuron.touched or since) < since)
+    cold = [n for n in idle if brain.heat(n) < _COLD and written.keys().isdisjoint(n.topic_ids)]
+    marks = [mark for neuron in cold for mark in neuron.marked(archived=True)]
+    ids = [neuron.topic_ids[0] for neuron in cold]
+    return _Chore({"archivable_neurons": len(cold)}, marks, "archived_neurons", ids)
 
 
-def _review(brain: Brain, review: StaleReview | None) -> tuple[list[Change], list[str]]:
+def _purge(entries: list[Entry]) -> _Chore:
+    found = list(filter(leftovers.is_boilerplate, entries))
+    ids = [entry.id for entry in found]
+    return _Chore({"boilerplate_facts": len(found)}, hidden(found), "boilerplate_removed", ids)
+
+
+def _backfill(brain: Brain, entries: list[Entry]) -> _Chore:
+    undated = [entry for entry in entries if entry.at is None]
+    dates = leftovers.stated_dates(brain, undated)
+    changes: list[Change] = [Revise(entry_id, {"at": at}) for entry_id, at in dates.items()]
+    found = {"undated_entries": len(undated), "datable_entries": len(dates)}
+    return _Chore(found, changes, "dates_backfilled", list(dates))
+
+
+def _compact(brain: Brain, entries: list[Entry]) -> _Chore:
+    bulks = leftovers.bulk_imports(brain, entries)
+    ids = [line.id for bulk in bulks for line in bulk.lines]
+    changes = [change for bulk in bulks for change in leftovers.compacted(brain, bulk)]
+    found = {"compact_groups": [bulk.row() for bulk in bulks], "compactable_neurons": len(ids)}
+    return _Chore(found, changes, "compacted_neurons", ids)
+
+
+def _review(brain: Brain, review: StaleReview | None) -> tuple[list[Revise], list[str]]:
     """The changes, and the ids that name no entry."""
     if review is None:
         return [], []
@@ -178,25 +164,39 @@ def _review(brain: Brain, review: StaleReview | None) -> tuple[list[Change], lis
     return changes, echoed(line for _, unmatched in found for line in unmatched)
 
 
-def _stale(brain: Brain, asked: StaleList | None) -> Reply:
-    def rows(where: EntryFilter, limit: int, offset: int = 0) -> list[Reply]:
-        return [
-            {"neuron_id": brain.of(row.entry).id, "entry_id": short_id(row.entry.id)}
-            | lines.brief(row, _PREVIEW_CHARS)
-            | lines.ageing(row, brain.now)
-            for row in brain.records.described(
-                brain.records.entries(where, "expiring", limit, offset)
-            )
-        ]
+def _repair(brain: Brain, *, mend: bool) -> Reply:
+    found = brain.records.problems(mend=mend)
+    left, mended = ([], found) if mend else (found, [])
+    counts = {"repairable": len(found), "repaired": len(mended)}
+    return counts | {"integrity_issues": left, "repairs": mended}
 
+
+def _survey(brain: Brain, asked: StaleList | None) -> Reply:
+    debts = brain.records.entries(EntryFilter(kinds=["debt"]))
     stale = EntryFilter(kinds=HELD, expired_by=brain.now)
-    reply: Reply = {
+    crowded = (neuron for neuron in brain.live if brain.size(neuron) >= _CROWDED)
+    reply = {
+        "archives_count": len(brain.known) - len(brain.live),
+        "debts_total": len(debts),
+        "debts_without_trigger": sum(not _TRIGGER.search(debt.content) for debt in debts),
+        "split_candidates": [{"neuron_id": n.id, "entries": brain.size(n)} for n in crowded],
         "stale_entries": brain.records.count(stale),
-        "stale_sample": rows(stale, _SAMPLED),
+        "stale_sample": _stale_rows(brain, stale, _SAMPLED),
     }
     if asked and asked.neuron_id:
-        stale = stale._replace(topics=brain.find(asked.neuron_id, "stale_list").topic_ids)
+        neuron = brain.get(asked.neuron_id)
+        stale = stale._replace(topics=neuron.topic_ids if neuron else [])
     if asked:
-        page = {"offset": asked.offset, "entries": rows(stale, asked.limit, asked.offset)}
-        reply["stale_list"] = {"total": brain.records.count(stale)} | page
+        rows = _stale_rows(brain, stale, asked.limit, asked.offset)
+        page = {"total": brain.records.count(stale), "offset": asked.offset, "entries": rows}
+        reply["stale_list"] = page
     return reply
+
+
+def _stale_rows(brain: Brain, stale: EntryFilter, limit: int, offset: int = 0) -> list[Reply]:
+    return [
+        {"neuron_id": brain.of(row.entry).id, "entry_id": short_id(row.entry.id)}
+        | lines.brief(row, _PREVIEW_CHARS)
+        | lines.ageing(row, brain.now)
+        for row in brain.records.described(brain.records.entries(stale, "expiring", limit, offset))
+    ]

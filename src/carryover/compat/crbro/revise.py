@@ -89,10 +89,10 @@ def revise(memory: Memory, given: ReviseArguments) -> Reply:
 
 def judged(
     entries: list[Entry], verdict: Verdict, note: str | None, evidence: Evidence | None = None
-) -> list[Change]:
+) -> list[Revise]:
     """A check's evidence, or its lack of any, replaces that of the check before."""
     if verdict != "verified":
-        return [Revise(e.id, None, None, verdict, note) for e in entries if e.status != verdict]
+        return [Revise(entry.id, verdict=verdict, note=note) for entry in entries]
     kept = evidence and evidence.model_dump(exclude_none=True)
     return [
         Revise(entry.id, {"metadata": with_fields(entry, verification=kept)}, None, verdict, note)
@@ -107,11 +107,10 @@ def _moved(
     if target.id == source.id:
         raise InvalidInput("move_to is the neuron that they are in. Name another.")
     brain.refuse_if_shared("move_to", source, target)
-    tie = Tie(source.topic_ids[0], target.name, "hierarchy", _SPLIT_STRENGTH)
-    is_tied = any(far.id == target.id for far, _ in brain.connections(source))
-    return (
-        [*lines.moved(brain, entries, target, note), *([] if is_tied else [tie])] if entries else []
-    )
+    changes = lines.moved(brain, entries, target, note) if entries else []
+    if entries and all(far.id != target.id for far, _ in brain.connections(source)):
+        changes.append(Tie(source.topic_ids[0], target.name, "hierarchy", _SPLIT_STRENGTH))
+    return changes
 
 
 def _edits(given: ReviseArguments) -> TopicDetails:

@@ -3,13 +3,7 @@
 from collections import Counter
 from datetime import datetime
 
-from carryover.compat.tmem.shapes import (
-    atom_rows,
-    changelog,
-    counts,
-    iso,
-    scene_row,
-)
+from carryover.compat.tmem.shapes import atom_rows, changelog, counts, iso, scene_row
 from carryover.memory import Memory
 from carryover.model.consolidated import SceneText, Window
 from carryover.model.dialects import tmem_slug

@@ -8,9 +8,7 @@ from typing import Any
 from carryover.arguments.consolidate import SceneArguments
 from carryover.arguments.learn import LearnArguments
 from carryover.compat.tmem.read import CHARTERS, scene_named
-from carryover.compat.tmem.shapes import (
-    KIND_OF_TYPE,
-)
+from carryover.compat.tmem.shapes import KIND_OF_TYPE
 from carryover.memory import Memory
 from carryover.model.changes import Save
 from carryover.model.dialects import importance_of
