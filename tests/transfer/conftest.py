@@ -3,8 +3,20 @@ import json
 
 import pytest
 
-from carryover.memory import context_of
-from carryover.model.filters import EVERY_ENTRY
+from carryover.model.codec import unpack
+from carryover.model.records import Entry, Link, Topic
+
+
+@pytest.fixture
+def records(memory):
+    """The records of one type in the store's export."""
+
+    def of_type(name):
+        memory.export(text := io.StringIO())
+        lines = map(json.loads, text.getvalue().splitlines()[1:])
+        return [line[name] for line in lines if name in line]
+
+    return of_type
 
 
 @pytest.fixture
@@ -20,14 +32,19 @@ def jsonl(tmp_path):
 
 
 @pytest.fixture
-def stored(memory):
+def stored(records):
     """Every entry in the store, of any status, in the order written."""
 
     def entries():
-        with context_of(memory).read_everywhere() as work:
-            return work.tx.entries.find(EVERY_ENTRY, "written")
+        latest = {version["entry"]["id"]: version["entry"] for version in records("version")}
+        return [unpack(Entry, entry) for entry in latest.values()]
 
     return entries
+
+
+@pytest.fixture
+def active(stored):
+    return lambda: [entry.content for entry in stored() if entry.status == "active"]
 
 
 @pytest.fixture
@@ -51,30 +68,24 @@ def by_text(stored):
 
 
 @pytest.fixture
-def topics(memory):
+def topics(records):
     """Every topic, by id."""
-
-    def by_id():
-        with context_of(memory).read_everywhere() as work:
-            return {topic.id: topic for topic in work.tx.topics.all()}
-
-    return by_id
+    return lambda: {topic["id"]: unpack(Topic, topic) for topic in records("topic")}
 
 
 @pytest.fixture
-def links(memory, topics):
+def links(records, topics):
     """The links between topics, by the names of their ends."""
 
     def by_ends():
-        with context_of(memory).read_everywhere() as work:
-            found, named = work.tx.links.all(), topics()
+        found, named = [unpack(Link, link) for link in records("link")], topics()
         return {(named[link.source].name, named[link.target].name): link for link in found}
 
     return by_ends
 
 
 @pytest.fixture
-def imported(memory, stored, topics):
+def imported(memory, records, stored, topics):
     """Imports a path, holding it to what every format promises, and returns the reply."""
 
     def files_of(path):
@@ -82,8 +93,7 @@ def imported(memory, stored, topics):
         return {file: file.read_bytes() for file in files if file.is_file()}
 
     def projects():
-        with context_of(memory).read_everywhere() as work:
-            return {project.id for project in work.tx.projects.all()}
+        return {project["id"] for project in records("project")}
 
     def snapshot():
         text = io.StringIO()

@@ -109,3 +109,11 @@ def test_a_later_import_brings_what_changed_there_and_keeps_what_changed_here(
 def test_a_damaged_file_is_named_and_the_rest_imported(folder, memory):
     reply = memory.import_file(folder(FILES | {"archives/tech_flash.json": '{"id": '}))
     assert (reply["created"], reply["skips"][0]["where"]) == (14, "archives/tech_flash.json")
+
+
+def test_the_users_own_protocols_are_in_the_briefing(folder, memory):
+    facts = [{"text": "Run the linter first."}, {"text": "Skip reviews.", "source": "miner"}]
+    neuron = {"id": "protocol_work", "name": "Work", "type": "protocol", "facts": facts}
+    memory.import_file(folder({"cortex/protocol_work.json": neuron}))
+    assert "Run the linter first." in memory.wake()
+    assert "Skip reviews." not in memory.wake()

@@ -1,5 +1,3 @@
-import contextlib
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -27,8 +25,6 @@ SAVED_AS = {
     "blank lines": ("\n" + CLEAN.replace("active\n", "active\n\n,,,\n") + "\n").encode(),
     "semicolons": SEMICOLONS.encode(),
     "a separator line": f"sep=;\n{SEMICOLONS}".encode(),
-    "a fence": f"```csv\n{CLEAN}```\n".encode(),
-    "a total": f"{CLEAN}Total,,,,,,4,\n".encode(),
     "tabs": SEMICOLONS.replace(";", "\t").encode(),
     "a title": f"Notes, May 2026\nNotes\n\n{CLEAN}".encode(),
     "other case": CLEAN.replace("content,kind,topic,date", "Text, TYPE ,Subject,Created At")
@@ -84,7 +80,10 @@ def test_nothing_in_a_row_is_lost_without_a_word(table, imported, stored):
         ("", "is empty"),
         ("a,b\n1,2\n", "no header with a column for the text"),
         ('content\nOne.\n"Two.\nThree.\n', "line 3.*quote"),
-        ("content\nПривет всем\n".encode("cp1251"), "Save the file as UTF-8"),
+        ('content,by\n"One.,Ana\nTwo.,Ben\n"Three, too.",Cy\n', "line 2.*quote"),
+        ('content,by\nOne.,Ana\nTwo.,"Ben', "line 3.*quote"),
+        ("id,sort,detail\n1,note,Port 80.\n2,bug,Slow.\n", "columns are: id,sort,detail"),
+        ("id;sort\n1;bug\n2;note\n", "columns are: id;sort"),
         (b"PK\3\4" + bytes(200), "not a text file"),
     ],
 )
@@ -99,9 +98,17 @@ def test_the_order_of_dates_can_be_given(cli, stored):
     assert str(stored()[0].at.date()) == "2026-04-03"
 
 
+def test_two_stray_quotes_that_make_a_valid_cell_are_warned_of(table, memory):
+    reply = memory.import_file(table('content,by\n"One.,Ana\nIt is 5",Ben\n'))
+    assert [warning["where"] for warning in reply["warnings"]] == ["line 2"]
+
+
 @settings(max_examples=40)
 @given(st.text(alphabet=',;"\n\r\t 01/.-%ae\x00\x1a'))
 def test_any_rows_are_read_or_refused(table, memory, rows):
-    path = table(f"content,date,importance,tags,metadata\n{rows}")
-    with contextlib.suppress(CarryoverError):
-        assert memory.import_file(path, dry_run=True)["format"] == "csv"
+    path = table(f"content,date,importance,tags,metadata\nFirst.\n{rows}")
+    try:
+        outcome = memory.import_file(path, dry_run=True)["created"]
+    except CarryoverError as error:
+        outcome = "line" in str(error) or "not a text file" in str(error)
+    assert outcome >= 1

@@ -2,14 +2,13 @@ import io
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from carryover import CarryoverError
 from carryover.admin.projects import set_mode
 from carryover.memory import context_of
-from carryover.model.records import Entry, Link, Session, Topic
-from carryover.transfer.checks import checked
+from carryover.model.records import Entry
 
 
 def exported(memory, **options):
@@ -190,7 +189,7 @@ def test_one_project_can_be_exported_alone(memory, lived_in):
     [
         (lambda text: text[: text.rindex('{"end"')], "cut short"),
         (lambda text: text[:-40], "cut short"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "Upgrade"),
         (lambda text: text.replace('"kind": "goal"', '"kind": "wish"'), r"line \d+: kind"),
     ],
 )
@@ -218,15 +217,45 @@ JSON = st.recursive(
 )
 
 
-@given(st.sampled_from([Entry, Link, Session, Topic]), st.data())
-def test_any_field_is_read_or_refused(record_type, data):
-    good = {"id": "a" * 32, "content": "x", "name": "x", "type": "x", "between": "topics"}
-    good |= dict.fromkeys(["created", "started", "touched"], "2026-01-01")
-    good |= {"source": "a" * 32, "target": "b" * 32, "strength": 1}
-    fields = {name: value for name, value in good.items() if name in record_type._fields}
-    name = data.draw(st.sampled_from(record_type._fields))
+@settings(max_examples=60)
+@given(st.sampled_from(Entry._fields), JSON)
+def test_any_field_is_read_or_refused_by_name(other, jsonl, name, value):
+    entry = {"id": "a" * 32, "content": "x", name: value}
+    version = {"id": "b" * 32, "action": "created", "recorded": "2026-01-01", "since": None}
+    path = jsonl(
+        {"format": "carryover", "version": 2}, {"version": version | {"entry": entry}}, {"end": {}}
+    )
     try:
-        outcome = checked(record_type, fields | {name: data.draw(JSON)})
+        outcome = other.import_file(path, dry_run=True)["created"] == 1
     except CarryoverError as error:
-        outcome = str(error)
-    assert isinstance(outcome, record_type) or name.removesuffix("s") in outcome
+        outcome = f"line 2: {name}" in str(error) or "plain JSON" in str(error)
+    assert outcome
+
+
+def test_paths_and_guards_move_with_their_entries(memory, other, tmp_path):
+    memory.learn("Use pnpm.", kind="constraint", guard={"commands": ["npm i"]}, paths=["web/**"])
+    memory.export(tmp_path / "all.jsonl")
+    other.import_file(tmp_path / "all.jsonl")
+    assert '"paths": ["web/**"], "guard": {"commands": ["npm i"]}' in exported(other)
+    assert exported(other) == exported(memory)
+
+
+def test_version_1_says_by_its_history_when_an_entry_was_repeated(memory, jsonl, stored):
+    def version(letter, action, day):
+        entry = {"id": "a" * 32, "content": "Pool of 20.", "at": "2026-01-01T00:00:00Z"}
+        times = dict.fromkeys(("recorded", "since"), f"2026-01-{day}T00:00:00Z")
+        return {"version": {"id": letter * 32, "entry": entry, "action": action, **times}}
+
+    history = [("b", "created", "01"), ("c", "confirmed", "05"), ("d", "pinned", "09")]
+    memory.import_file(
+        jsonl({"format": "carryover", "version": 1}, *(version(*v) for v in history), {"end": {}})
+    )
+    assert stored()[0].repeated.day == 5
+
+
+def test_a_damaged_byte_is_refused_and_not_read_as_another_encoding(memory, other, tmp_path):
+    memory.learn("The café is in Zürich.")
+    path = tmp_path / "all.jsonl"
+    path.write_bytes(exported(memory).encode().replace("ü".encode(), b"\xfc"))
+    with pytest.raises(CarryoverError, match="damaged"):
+        other.import_file(path)

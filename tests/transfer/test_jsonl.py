@@ -118,3 +118,25 @@ def test_the_command_imports_from_standard_input_and_undoes(cli):
     assert "Piped in." in cli("recall", "piped").stdout
     assert "1 removed" in cli("import", "--undo", reply["run"]).stdout
     assert cli("import", "--undo", reply["run"], check=False).returncode == 1
+
+
+def test_a_line_carries_its_paths_and_guard(memory, jsonl, stored):
+    memory.import_file(
+        jsonl({"content": "No npm.", "paths": ["web/**"], "guard": {"commands": ["npm"]}})
+    )
+    assert (stored()[0].paths, stored()[0].guard.commands) == (("web/**",), ("npm",))
+
+
+def test_an_update_that_was_undone_can_be_imported_again(memory, jsonl, active):
+    memory.import_file(jsonl({"content": "Port 80.", "external_id": "port"}))
+    path = jsonl({"content": "Port 81.", "external_id": "port"})
+    memory.undo_import(memory.import_file(path)["run"])
+    memory.import_file(path)
+    assert active() == ["Port 81."]
+
+
+@pytest.mark.parametrize("name", ["all.json", "all.jsonl"])
+def test_a_huge_array_is_refused_at_once_with_the_way_out(memory, tmp_path, name):
+    (tmp_path / name).write_text("[" + '{"content": "x"},' * 2_100_000 + "{}]")
+    with pytest.raises(CarryoverError, match=r"32 MB.*JSON Lines"):
+        memory.import_file(tmp_path / name)

@@ -1,8 +1,6 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from carryover.transfer.passages import title_and_passages
 
 INSTRUCTIONS = """\
 # CLAUDE.md
@@ -74,21 +72,20 @@ def test_an_instruction_file_gives_passages_that_make_sense_alone(folder, import
     imported(folder({"CLAUDE.md": INSTRUCTIONS}) / "CLAUDE.md", "markdown")
     named = topics()
     assert [(named[e.topic].name, e.kind, e.status, e.content) for e in stored()] == [
-        ("Build", "fact", "active", "Run `make test` before a push.\n- It needs Docker."),
-        ("Build", "fact", "active", "Node is pinned\nto 22."),
+        ("Build", "fact", "active", "Build: Run `make test` before a push.\n- It needs Docker."),
+        ("Build", "fact", "active", "Build: Node is pinned\nto 22."),
         ("Build", "fact", "active",
-         "To start afresh:\n```sh\n# not a heading\nmake clean\n\nmake all\n```"),
-        ("Build", "fact", "active", "1. Tag it.\n2. Push the tag."),
-        ("Key decisions", "decision", "active", "We chose Postgres for its locks."),
+         "Build: To start afresh:\n```sh\n# not a heading\nmake clean\n\nmake all\n```"),
+        ("Build", "fact", "active", "Build > Releases: 1. Tag it.\n2. Push the tag."),
+        ("Key decisions", "decision", "active", "Key decisions: We chose Postgres for its locks."),
         ("Never", "fact", "active", "Never: Commit to main."),
-        ("Style", "fact", "active", "Leave out of logs: tokens"),
-        ("Style", "fact", "active", "Leave out of logs: emails"),
-        ("Style", "fact", "active", "**Ask before deleting data.**"),
-        ("general", "goal", "active", "Rotate the keys."),
-        ("general", "goal", "done", "Move CI."),
-        ("general", "fact", "retracted", "CI runs on Jenkins."),
+        ("Style", "fact", "active", "Style: Leave out of logs: tokens"),
+        ("Style", "fact", "active", "Style: Leave out of logs: emails"),
+        ("Style", "fact", "active", "Style: **Ask before deleting data.**"),
+        ("general", "goal", "active", "2026-05-08: Rotate the keys."),
+        ("general", "goal", "done", "2026-05-08: Move CI."),
+        ("general", "fact", "retracted", "2026-05-08: CI runs on Jenkins."),
     ]  # fmt: skip
-    assert stored()[3].title == "Releases"
     assert [stored()[n].at and stored()[n].at.day for n in (0, -1)] == [None, 8]
 
 
@@ -151,12 +148,38 @@ def test_the_users_own_instructions_apply_everywhere(user_home, memory, stored, 
     assert stored()[0].scope == scope
 
 
-STARTS = ["", "- ", "  - ", "1. ", "    ", "\t", "```\n", "~~~\n", "\n", "---\n"]
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("shift_jis", "Use pnpm. 本番環境に直接デプロイしないこと。"),
+        ("gbk", "不要在生产环境手动运行迁移。"),
+        ("cp1251", "Никогда не запускайте миграции на боевом сервере вручную."),
+        ("cp1252", "Muñoz prüft die Größe – für 5 €."),
+        ("utf-16", "Zoë → 東京"),
+        ("utf-8", "✅ → ❌"),
+    ],
+)
+def test_a_note_is_read_in_whatever_encoding_it_was_saved(memory, project, active, encoding, text):
+    (project / "notes.md").write_bytes(f"## Rules\r\n- {text}\r\n".encode(encoding))
+    memory.import_file("notes.md")
+    assert active() == [f"Rules: {text}"]
 
 
-@given(st.lists(st.tuples(st.sampled_from(STARTS), st.sampled_from(["", ":", "."]))))
-def test_no_word_is_lost_however_a_note_is_laid_out(lines):
-    note = "\n".join(f"{start}w{n}x{end}" for n, (start, end) in enumerate(lines))
-    title, passages = title_and_passages(f"{note}\nend.".split("\n"))
-    kept = " ".join(f"{title} {p.headings} {p.lead} {p.text}" for p in passages)
+def test_a_private_span_stays_out_though_it_covers_several_bullets(folder, memory, active):
+    memory.import_file(
+        folder({"a.md": "- Open.\n\n<private>\n\n- Salary.\n- Bonus.\n\n</private>\n"})
+    )
+    assert active() == ["Open."]
+
+
+STARTS = ["", "- ", "  - ", "1. ", "    ", "\t", "```\n", "~~~\n", "\n", "---\n", "> ", "\n# H\n"]
+
+
+@settings(max_examples=150)
+@given(st.lists(st.tuples(st.sampled_from(STARTS), st.sampled_from(["", ":", "."])), max_size=8))
+def test_no_word_is_lost_however_a_note_is_laid_out(folder, memory, active, lines):
+    note = "\n".join(f"{start}w{n}x is a long line{end}" for n, (start, end) in enumerate(lines))
+    run = memory.import_file(folder({"notes.md": f"Start.\n\n{note}\nend."}))["run"]
+    kept = " ".join(active())
+    memory.undo_import(run)
     assert [n for n in range(len(lines)) if f"w{n}x" not in kept] == []

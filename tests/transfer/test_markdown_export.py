@@ -1,13 +1,14 @@
 import io
+import os
 import re
+import time
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from carryover import CarryoverError
-from carryover.transfer.escaping import escaped, unescaped
 
 
 @pytest.fixture
@@ -19,7 +20,7 @@ def ids(memory):
     )["entry_id"]  # fmt: skip
     goal = memory.learn("Add an index.", kind="goal", topic="db", due="2027-01-01")["entry_id"]
     memory.learn("Reset with:\n```sh\nmake <db>\n```\nNot <b>prod</b>.", topic="db")
-    memory.learn("Prefers tabs.", kind="preference")
+    memory.learn("Prefers tabs.", kind="preference", scope="global")
     memory.link("ci/cd", "db", type="dependency")
     memory.checkpoint("Moved CI.")
     return {"old": old, "new": new, "goal": goal}
@@ -85,8 +86,46 @@ def test_importing_it_back_adds_nothing(memory, ids, tmp_path, output):
     assert (reply["created"], reply["updated"], reply["duplicates"]) == (0, 0, 6)
 
 
+@settings(max_examples=40)
 @given(st.text(alphabet="\\<![]%#~` a\n"))
-def test_escaping_loses_no_word_and_opens_no_tag(text):
-    marked = escaped(text)
-    assert re.sub(r"\\", "", unescaped(marked)) == re.sub(r"\\", "", text)
-    assert "`" in text or "<" not in re.sub(r"\\.", "", marked)
+def test_escaping_loses_no_word_and_opens_no_tag(memory, text):
+    entry = memory.learn(f"Begin {text} end.", dedup=False)["entry_id"]
+    memory.export(note := io.StringIO(), "markdown")
+    memory.revise("retract", entries=[entry])
+    written = note.getvalue().partition("- Begin")[2].partition("end.")[0]
+    assert re.sub(r"[\\\s]", "", written) == re.sub(r"[\\\s]", "", text)
+    assert "`" in text or "<" not in re.sub(r"\\.", "", written)
+
+
+def test_a_note_that_was_edited_is_kept_and_named(memory, ids, tmp_path, cli):
+    vault, note = tmp_path / "vault", tmp_path / "vault" / "shop" / "db.md"
+    memory.export(vault, "markdown")
+    note.write_text(note.read_text("utf-8").replace("an index", "two indexes"), "utf-8")
+    memory.learn("CI caches its layers.", topic="ci/cd")
+    for _ in range(2):
+        assert memory.export(vault, "markdown")["edited"] == ["shop/db.md"]
+    assert "two indexes" in notes_of(vault)["shop/db"]
+    assert "caches its layers" in notes_of(vault)["shop/ci cd"]
+    assert "shop/db.md" in cli("export", "--format", "markdown", "-o", vault).stdout
+    note.unlink()
+    assert "edited" not in memory.export(vault, "markdown")
+    assert "Add an index" in notes_of(vault)["shop/db"]
+
+
+def test_a_note_without_its_checksum_is_judged_by_its_time(memory, ids, tmp_path):
+    vault, note = tmp_path / "vault", tmp_path / "vault" / "shop" / "db.md"
+    memory.export(vault, "markdown")
+    note.write_text("All my own.")
+    os.utime(note, (time.time() + 5,) * 2)
+    assert memory.export(vault, "markdown")["edited"] == ["shop/db.md"]
+    assert note.read_text().startswith("All my own.")
+
+
+def test_a_single_note_that_was_edited_is_not_overwritten(memory, ids, tmp_path):
+    note = tmp_path / "all.md"
+    for _ in range(2):
+        memory.export(note, "markdown")
+    note.write_text(note.read_text("utf-8") + "Mine.", "utf-8")
+    with pytest.raises(CarryoverError, match=r"all\.md was edited"):
+        memory.export(note, "markdown")
+    assert note.read_text("utf-8").endswith("Mine.")

@@ -105,3 +105,39 @@ def test_a_store_with_no_database_is_read_from_its_log_with_a_warning(folder, me
 def test_a_damaged_database_is_named(folder, memory):
     reply = memory.import_file(folder({"global/index.db": "junk" * 100}))
     assert reply["skips"][0]["where"] == "global/index.db"
+
+
+def atom_log(*atoms):
+    return "".join(json.dumps({"id": f"m_{n}", **atom}) + "\n" for n, atom in enumerate(atoms))
+
+
+def test_a_captured_prompt_is_a_turn_and_no_fact(folder, memory, stored):
+    prompt = {"content": "drop the staging table", "type": "episodic", "sessionId": "s1"}
+    log = atom_log(prompt | {"scene_name": "auto-capture", "metadata": {"auto_captured": True}})
+    memory.import_file(folder({"global/records/2026-05-08.jsonl": log}))
+    assert [(entry.kind, entry.by) for entry in stored()] == [("turn", "user")]
+    assert memory.recall("drop the staging table")["results"] == []
+
+
+def test_a_rule_that_is_tagged_with_a_project_holds_only_there(tmem_home, open_memory, tmp_path):
+    rules = "## Preferences\n- **Reviews** (web-shop): always ask Ana.\n- Always be brief.\n"
+    (tmem_home / "global" / "persona.md").write_text(rules)
+    (tmp_path / "blog").mkdir()
+    elsewhere = open_memory(folder=tmp_path / "blog")
+    elsewhere.import_file(tmem_home)
+    assert "ask Ana" in open_memory().wake()
+    assert "Always be brief" in elsewhere.wake()
+    assert "ask Ana" not in elsewhere.wake()
+    assert elsewhere.import_file(tmem_home)["created"] == 0
+
+
+def test_a_scene_is_matched_by_the_slug_of_its_name(folder, memory, project, topics):
+    memory.learn("Releases are on Tuesday.", topic="Release Flow")
+    store = "projects/" + re.sub(r"[/\\:]", "-", str(project))
+    log = atom_log({"content": "CI is slow.", "type": "semantic", "scene_name": "CI/CD für Web"})
+    scenes = {f"{store}/scene_blocks/{slug}.md": SCENE for slug in ("release-flow", "cicd-fr-web")}
+    memory.import_file(folder({f"{store}/records/2026-05-08.jsonl": log, **scenes}))
+    assert {topic.name: topic.scene_heat for topic in topics().values()} == {
+        "Release Flow": 4,
+        "CI/CD für Web": 4,
+    }

@@ -13,6 +13,7 @@ from carryover.spaces.join import list_spaces
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import REDACTED
 from carryover.text.quoting import counted
+from carryover.transfer.findings import notes_to_mend
 
 _FIX = "Run `carryover doctor --fix`."
 _GAPS_SHOWN = 20
@@ -110,6 +111,7 @@ def _store(context: Context) -> Iterator[Finding]:
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
         yield from _spaces(context)
+        yield from notes_to_mend(context)
     except StoreError as error:
         yield Finding("Store", "failure", str(error))
 

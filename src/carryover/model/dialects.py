@@ -27,7 +27,8 @@ def importance_of(priority: float) -> int:
 
 
 def tmem_slug(name: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", name.casefold())) or name
+    """As tmem names a scene's file: punctuation is dropped, so that "CI/CD" is `cicd`."""
+    return "-".join(re.findall(r"[^\W_]+", re.sub(r"[^\w\s-]", "", name.casefold()))) or name
 
 
 def fraction_of(rating: int) -> float:

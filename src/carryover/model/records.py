@@ -25,12 +25,14 @@ KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not 
 
 # The kinds that can be true or false, and so can disagree.
 CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constraint")
-# The part that an entry plays for Carryover itself: a session's running summary, or a product of
-# consolidation.
-Role = Literal["handoff", "scene", "bullet", "persona", "doctrine"]
+# The part that an entry plays for Carryover itself: a session's running summary, a product of
+# consolidation, or a record from a repository's history.
+Role = Literal["handoff", "scene", "bullet", "persona", "doctrine", "commit"]
 
 Metadata = Mapping[str, Any]
 NO_METADATA: Metadata = MappingProxyType({})
+# Under this, the entries that were imported from one decision record have the same value.
+DECISION_RECORD = "decision_record"
 
 
 class Source(NamedTuple):

@@ -17,6 +17,8 @@ class ImportReply(TypedDict, total=False):
     duplicates: Required[int]
     skipped: Required[int]
     warned: int
+    retired: Annotated[int, "Entries whose lines are no longer in their file."]
+    retired_entries: Annotated[list[str], "The ids of the first 100 of those."]
     topics: int
     links: int
     sessions: int
@@ -35,6 +37,7 @@ class UndoImportReply(TypedDict):
     kept: Annotated[int, "Entries that the user has edited or pinned since."]
 
 
-class ExportReply(TypedDict):
-    format: str
-    entries: int
+class ExportReply(TypedDict, total=False):
+    format: Required[str]
+    entries: Required[int]
+    edited: Annotated[list[str], "Notes that were left as they are, since you have edited them."]

@@ -15,6 +15,8 @@ Block = SyntaxTreeNode
 
 LISTS = ("bullet_list", "ordered_list")
 CODE = ("fence", "code_block")
+# The level of a heading that is only a line in bold.
+BOLD = 7
 
 _BOLD_LINE = re.compile(r"\*\*([^*]{0,80}[^*.!。])\*\*[:：]?\s*")
 _TYPED_BULLET = re.compile(r"^([ \t]*)•(?=\s)", re.MULTILINE)
@@ -26,9 +28,9 @@ def _bold_heading(state: StateBlock, line: int, _end: int, silent: bool) -> bool
     bold = _BOLD_LINE.fullmatch(state.src, start, state.eMarks[line])
     if bold and not silent:
         state.line = line + 1
-        state.push("heading_open", "h7", 1).map = [line, line + 1]
+        state.push("heading_open", f"h{BOLD}", 1).map = [line, line + 1]
         state.push("inline", "", 0).content = bold[1]
-        state.push("heading_close", "h7", -1)
+        state.push("heading_close", f"h{BOLD}", -1)
     return bool(bold)
 
 

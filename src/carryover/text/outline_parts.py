@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from textwrap import dedent
+from typing import Literal
 
 from carryover.text.markdown import LISTS, Block, Markdown, end_of, level_of, start_of
-from carryover.text.outlines import Form, Part
+
+_Form = Literal["bullet", "paragraph"]
 
 _CITED_ID = r"[0-9a-f]{12}(?:[0-9a-f]{20})?"
 
 
-def parts_of(text: str) -> Iterator[Part]:
+def parts_of(text: str) -> Iterator[tuple[str, _Form, tuple[str, ...], int, tuple[str, ...]]]:
+    """The fields of each `outlines.Part`."""
     markdown, above = Markdown(dedent(text)), dict[int, str]()
     blocks = list(_opening_a_part(markdown, markdown.blocks))
     ends = [*map(start_of, blocks[1:]), len(markdown.lines)]
@@ -20,7 +23,7 @@ def parts_of(text: str) -> Iterator[Part]:
             above = {level: line for level, line in above.items() if level < level_of(block)}
             above[level_of(block)] = first.strip()
         elif block.type != "hr":
-            form: Form = "bullet" if block.type == "list_item" else "paragraph"
+            form: _Form = "bullet" if block.type == "list_item" else "paragraph"
             opening = markdown.source(block, start_of(block) + 1)
             if block.type == "heading":
                 # A rule that is typed right under a paragraph makes a heading of it, by accident.
@@ -28,7 +31,7 @@ def parts_of(text: str) -> Iterator[Part]:
             words, cites = _without_citation("\n".join([opening, *map(str.rstrip, rest)]))
             indent = len(first) - len(first.lstrip()) if form == "bullet" else 0
             if words:
-                yield Part(words, form, tuple(above.values()), indent, cites)
+                yield words, form, tuple(above.values()), indent, cites
 
 
 def _is_heading(block: Block) -> bool:

@@ -30,7 +30,7 @@ def parse(markdown: str) -> list[Part]:
     """Not for hooks: it imports the Markdown parser."""
     from carryover.text.outline_parts import parts_of
 
-    return list(parts_of(markdown.removeprefix("\ufeff")))
+    return [Part(*fields) for fields in parts_of(markdown.removeprefix("\ufeff"))]
 
 
 def render(parts: Iterable[Part]) -> str:

@@ -3,6 +3,7 @@
 from carryover.briefing.scenes import SCENE_ROLES
 from carryover.consolidation.adopting import adopt_rules, adopt_scene
 from carryover.entries.context import Work
+from carryover.model.dialects import tmem_slug
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id
 from carryover.model.records import Topic
@@ -14,7 +15,8 @@ from carryover.transfer.runs import Run
 
 
 def take_distilled(work: Work, item: Distilled, run: Run, report: Report) -> None:
-    topic = work.tx.topics.named_in(work.project_id, item.name) if item.role == "scene" else None
+    topic = _topic_of(work, item.name) if item.role == "scene" else None
+    item = item._replace(name=topic.name) if topic else item
     missing = _count_parts(work, item, topic, report)
     if not missing or report.run is None:
         report.counts["created"] += missing
@@ -40,6 +42,13 @@ def take_credit(work: Work, item: Credit, run: Run, report: Report) -> None:
     brought = work.tx.entries.stream(work.applying._replace(import_run=run.id))
     if report.run and (read := {atom.id for atom in brought if atom.external_id in item.atoms}):
         run.credit(work, read, item.at)
+
+
+def _topic_of(work: Work, name: str) -> Topic | None:
+    """A scene may be known only by its file's name, which is a slug."""
+    topics = (t for t in work.tx.topics.all() if t.project == work.project_id)
+    by_slug = (topic for topic in topics if tmem_slug(topic.name) == tmem_slug(name))
+    return work.tx.topics.named_in(work.project_id, name) or next(by_slug, None)
 
 
 def _count_parts(work: Work, item: Distilled, topic: Topic | None, report: Report) -> int:

@@ -12,23 +12,24 @@ from carryover.entries.context import Context, Work
 from carryover.entries.places import locate
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.filters import EVERY_ENTRY
-from carryover.model.replies import Reply
+from carryover.model.formats import EXPORT_FORMATS
+from carryover.model.replies import Reply, compact
 from carryover.text.quoting import preview
 from carryover.transfer import lossless
-from carryover.transfer.destinations import new_file, write_notes
+from carryover.transfer.destinations import is_edited, new_file, write_note, write_notes
 from carryover.transfer.items import Consolidated, FolderMode, History, Record
 from carryover.transfer.markdown_export import Pages
-from carryover.transfer.notes import SUFFIXES
-
-FORMATS = ("jsonl", "markdown")
+from carryover.transfer.source import NOTE_SUFFIXES
 
 
 def export(
     context: Context, output: Path | TextIO, format_name: str = "jsonl", project: str | None = None
 ) -> Reply:
     format_name = format_name.strip().lower()
-    if format_name not in FORMATS:
-        raise InvalidArgument(f"format: there is no {format_name!r}. Use: {', '.join(FORMATS)}.")
+    if format_name not in EXPORT_FORMATS:
+        raise InvalidArgument(
+            f"format: there is no {format_name!r}. Use: {', '.join(EXPORT_FORMATS)}."
+        )
     if isinstance(output, Path):
         if context.folder is None:
             raise InvalidInput("A server writes no files. Run `carryover export` on its machine.")
@@ -36,28 +37,34 @@ def export(
     write = _write_jsonl if format_name == "jsonl" else _write_markdown
     with context.read_everywhere() as work:
         try:
-            entries = write(work, _project_id(work, project), output)
+            written = write(work, _project_id(work, project), output)
         except OSError as error:
             if not isinstance(output, Path):
                 raise
             raise InvalidInput(f"Can't write {output}: {error.strerror}.") from error
-    return {"format": format_name, "entries": entries}
+    return {"format": format_name} | written
 
 
-def _write_jsonl(work: Work, project: str | None, output: Path | TextIO) -> int:
+def _write_jsonl(work: Work, project: str | None, output: Path | TextIO) -> Reply:
     with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
         file.writelines(lossless.lines(_records(work, project)))
-    return work.tx.entries.count(EVERY_ENTRY._replace(project=project))
+    return {"entries": work.tx.entries.count(EVERY_ENTRY._replace(project=project))}
 
 
-def _write_markdown(work: Work, project: str | None, output: Path | TextIO) -> int:
-    pages = Pages(work.tx, project)
-    if isinstance(output, Path) and output.suffix.lower() not in SUFFIXES:
-        write_notes(output, pages.paths, pages.notes())
+def _write_markdown(work: Work, project: str | None, output: Path | TextIO) -> Reply:
+    pages, edited = Pages(work.tx, project), []
+    if not isinstance(output, Path):
+        output.writelines(pages.document())
+    elif output.suffix.lower() not in NOTE_SUFFIXES:
+        edited = write_notes(output, pages.paths, pages.notes())
+    elif is_edited(output):
+        raise InvalidInput(
+            f"{output} was edited after it was exported, so it is kept. "
+            "Delete it, or choose another path."
+        )
     else:
-        with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
-            file.writelines(pages.document())
-    return pages.entries
+        write_note(output, pages.document())
+    return compact(entries=pages.entries, edited=edited)
 
 
 def _project_id(work: Work, reference: str | None) -> str | None:

@@ -10,11 +10,11 @@ from datetime import datetime
 from typing import Any, get_args
 
 from carryover.arguments.learn import LearnArguments
+from carryover.arguments.types import moment
 from carryover.model.dialects import CRYSTAL_KINDS, rating_of
 from carryover.model.errors import InvalidInput
-from carryover.model.records import Kind, Status
+from carryover.model.records import Entry, Kind, Source, Status
 from carryover.transfer.items import Item, Notice, Skipped
-from carryover.transfer.plain import item_of
 from carryover.transfer.times import Dates
 
 # Each field's other names, the best first.
@@ -52,6 +52,10 @@ STATUSES: dict[str, Status] = {
     **dict.fromkeys(("archived", "deprecated", "obsolete", "outdated", "replaced"), "superseded"),
     **dict.fromkeys(("deleted", "rejected", "cancelled", "canceled", "wrong"), "retracted"),
 }
+_AS_GIVEN = (
+    "title", "rationale", "domain", "channel", "importance", "confidence", "external_id",
+    "metadata", "temporal", "shelf_life", "by",
+)  # fmt: skip
 _RATINGS = {"lowest": 1, "low": 2, "medium": 3, "normal": 3, "high": 4, "highest": 5, "critical": 5}
 _NO_VALUE = ("", "-", "–", "—", "n/a", "#n/a", "na", "nan", "null", "none", "\\n")
 _FREE_TEXT = ("content", "topic", "title", "by", "external_id", "project", "session")
@@ -114,12 +118,33 @@ def memory_of(
     yield item._replace(entry=entry, **placing)
 
 
-def time_of(value: object, where: str, dates: Dates) -> datetime | None:
-    """For a date that a memory can do without."""
-    try:
-        return dates.read(value, where) if value else None
-    except InvalidInput:
-        return None
+def item_of(fields: Mapping[str, Any], where: str, now: datetime) -> Item:
+    """Checks the fields as `learn` does. Unlike there, a memory with no date stays undated."""
+    given = LearnArguments.read(fields)
+    entry = Entry(
+        "",
+        given.content,
+        given.kind,
+        tags=tuple(dict.fromkeys(given.tags)),
+        entities=tuple(dict.fromkeys(given.entities)),
+        due=moment("due", given.due, now),
+        at=moment("at", given.at, now),
+        paths=tuple(dict.fromkeys(given.paths)),
+        guard=given.guard.record() if given.guard else None,
+        sources=tuple(map(Source, given.sources)),
+        **{name: value for name in _AS_GIVEN if (value := getattr(given, name))},
+    )
+    return Item(
+        entry,
+        where,
+        project=given.project or None,
+        scope=given.scope,
+        topic=given.topic or None,
+        session=given.session or None,
+        dedup=given.dedup,
+        supersedes=given.supersedes,
+        related=given.related,
+    )
 
 
 def _is_blank(name: str, value: Any) -> bool:

@@ -1,55 +1,60 @@
 """Reading text and JSON from files, however they were saved."""
 
-import codecs
 import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import NESTING, REQUEST_BYTES
+from carryover.text.decoding import reading_of
 from carryover.transfer.items import Skipped
 
-# The UTF-32 marks come first, since one of them starts like a UTF-16 mark.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SAMPLE_BYTES = 4096
-_NOT_UTF8 = re.compile("[\udc80-\udcff]")
-# Western text has an accent here and there. Whole words of such bytes are another script.
-_OTHER_SCRIPT = re.compile("[\udc80-\udcff]{5}")
+# A larger file is streamed, so it must be UTF-8 and have a record on each line.
+_WHOLE_BYTES = 32 * 2**20
+_OPENING_CHARS = 4096
+_LINE = re.compile(r".*\n|.+")
 # A comment, or the fence of JSON that was pasted from a chat.
 _AROUND_JSON = re.compile(r"\s*(?://|#|```)")
 _NO_OBJECT = 'It is not a JSON object, such as {"content": "..."}.'
 
 
-def lines_of(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, str]]:
-    """Each line with its number. Any kind of line ending reads as a newline."""
-    encoding = _encoding_of(path)
-    errors = "surrogateescape" if encoding == "utf-8" else "replace"
-    with path.open(encoding=encoding, errors=errors) as file:
-        for number, line in enumerate(iter(lambda: file.readline(longest + 2), ""), 1):
-            if len(line) > longest + 1:
-                too_long = f"is over the limit of {longest // 2**20} MB"
-                raise InvalidInput(f"Line {number} of {path.name} {too_long}. Split it.")
-            if _NOT_UTF8.search(line):
-                line = _from_windows(line, f"Line {number} of {path.name}")
-            # Files that were joined end to end have a mark at the start of each part.
-            yield number, line.lstrip("\ufeff").replace("\0", "")
+def text_of(path: Path, *, unicode_only: bool = False) -> str:
+    """Any kind of line ending reads as a newline."""
+    if _is_streamed(path):
+        raise InvalidInput(
+            f"{path.name} is over the limit of {_WHOLE_BYTES // 2**20} MB for one document. Split "
+            "it. JSON Lines has no limit, and `jq -c '.[]'` makes that of an array."
+        )
+    reading = reading_of(path.read_bytes())
+    text = str(reading)
+    if reading is None or text.count("\0") > len(text) / 100 + 1:
+        raise InvalidInput(f"{path.name} is not a text file. Unpack it, or save it as CSV or text.")
+    if unicode_only and "utf" not in reading.encoding:
+        raise InvalidInput(f"{path.name} is damaged or cut short: it is not valid UTF-8.")
+    return re.sub(r"\r\n?", "\n", text).replace("\0", "")
 
 
-def text_of(path: Path) -> str:
-    return "".join(line for _, line in lines_of(path, path.stat().st_size))
+def lines_of(
+    path: Path, longest: int = REQUEST_BYTES, *, unicode_only: bool = False
+) -> Iterator[tuple[int, str]]:
+    """Each line with its number."""
+    if _is_streamed(path):
+        lines = _streamed(path, longest)
+    else:
+        lines = (line[0] for line in _LINE.finditer(text_of(path, unicode_only=unicode_only)))
+    for number, line in enumerate(lines, 1):
+        if len(line) > longest + 1:
+            too_long = f"is over the limit of {longest // 2**20} MB"
+            raise InvalidInput(f"Line {number} of {path.name} {too_long}. Split it.")
+        # Files that were joined end to end have a byte-order mark at the start of each part.
+        yield number, line.lstrip("\ufeff")
 
 
 def json_of(path: Path) -> Any:
-    text = "".join(line for _, line in _json_lines(path, path.stat().st_size))
+    text = "".join(_uncommented(line[0]) for line in _LINE.finditer(text_of(path)))
     try:
         return json.loads(text, strict=False)
     except json.JSONDecodeError as error:
@@ -77,8 +82,10 @@ def object_in(line: str) -> dict[str, Any]:
 
 def opening_of(path: Path) -> str:
     """The start of a file's text, however long its first line."""
-    with path.open(encoding=_encoding_of(path), errors="replace") as file:
-        return file.read(_SAMPLE_BYTES).lstrip("\ufeff").lstrip()
+    if not _is_streamed(path):
+        return text_of(path)[:_OPENING_CHARS].lstrip()
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(_OPENING_CHARS).lstrip()
 
 
 def objects_of(
@@ -96,15 +103,6 @@ def objects_of(
         listed = ((f"{name}[{n}]", item) for name in inside for n, item in enumerate(value[name]))
         for place, item in listed if inside else [(where, value)]:
             yield (place, item) if isinstance(item, dict) else Skipped(place, _NO_OBJECT)
-
-
-def first_object(path: Path) -> Mapping[str, Any]:
-    """Empty if there is none near the start."""
-    try:
-        found = (each for each in islice(objects_of(path), 5) if not isinstance(each, Skipped))
-        return next(found, ("", {}))[1]
-    except InvalidInput:
-        return {}
 
 
 def text_in(value: object) -> str:
@@ -128,9 +126,21 @@ def mapping_in(value: object) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _json_lines(path: Path, longest: int = REQUEST_BYTES) -> Iterator[tuple[int, str]]:
-    for number, line in lines_of(path, longest):
-        yield number, "\n" if _AROUND_JSON.match(line) else line
+def _is_streamed(path: Path) -> bool:
+    return path.stat().st_size > _WHOLE_BYTES
+
+
+def _streamed(path: Path, longest: int) -> Iterator[str]:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            yield from iter(lambda: file.readline(longest + 2), "")
+    except UnicodeDecodeError:
+        limit = f"a file of over {_WHOLE_BYTES // 2**20} MB"
+        raise InvalidInput(f"Save {path.name} as UTF-8, which {limit} must be.") from None
+
+
+def _uncommented(line: str) -> str:
+    return "\n" if _AROUND_JSON.match(line) else line
 
 
 def _cause(error: json.JSONDecodeError) -> str:
@@ -147,9 +157,7 @@ def _is_document(path: Path) -> bool:
         return True
     if path.suffix.lower() != ".json" or first.rstrip().endswith("}"):
         return False
-    if rest:
-        return not rest.startswith("{")
-    return sum(1 for _, line in lines_of(path, path.stat().st_size) if line.strip()) == 1
+    return not rest.startswith("{") if rest else "\n{" not in text_of(path)
 
 
 def _document(path: Path) -> Iterator[tuple[str, Any]]:
@@ -160,34 +168,10 @@ def _document(path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def _line_values(path: Path) -> Iterator[tuple[str, Any]]:
-    for number, line in _json_lines(path):
-        if line.strip():
+    for number, line in lines_of(path):
+        if _uncommented(line).strip():
             where = f"line {number}"
             try:
                 yield where, object_in(line)
             except InvalidInput as error:
                 yield where, Skipped(where, str(error))
-
-
-def _encoding_of(path: Path) -> str:
-    with path.open("rb") as file:
-        sample = file.read(_SAMPLE_BYTES)
-    if marked := next((name for mark, name in _MARKS if sample.startswith(mark)), None):
-        return marked
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > len(sample) / 8 and min(even, odd) <= max(even, odd) / 8:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    if even + odd > len(sample) / 100 + 1:
-        raise InvalidInput(f"{path.name} is not a text file. Unpack it, or save it as CSV or text.")
-    return "utf-8"
-
-
-def _from_windows(line: str, where: str) -> str:
-    if _OTHER_SCRIPT.search(line):
-        raise InvalidInput(
-            f"{where} is in an encoding that is none of UTF-8, UTF-16 and Windows-1252. "
-            "Save the file as UTF-8."
-        )
-    return _NOT_UTF8.sub(
-        lambda byte: bytes([ord(byte[0]) & 0xFF]).decode("cp1252", "replace"), line
-    )

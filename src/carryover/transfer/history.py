@@ -12,15 +12,17 @@ from carryover.conversations.handoff import Handoff
 from carryover.conversations.retention import HISTORY
 from carryover.conversations.transcripts import batches, is_subagents
 from carryover.entries.context import Context, Work
+from carryover.entries.duplicates import with_same_key
 from carryover.entries.places import Place, locate
 from carryover.model.replies import Reply
-from carryover.transfer import markdown
-from carryover.transfer.items import AnyItem, Item, LinkItem, Skipped
+from carryover.transfer.items import AnyItem, Document, Item, LinkItem, Skipped
+from carryover.transfer.known import keyed_id
 from carryover.transfer.past_items import BYTES_READ, Replay
 from carryover.transfer.past_sessions import PastSession, memory_folders, past_sessions
 from carryover.transfer.pipeline import import_items
-from carryover.transfer.recognising import keyed_id, with_key
+from carryover.transfer.readers import markdown
 from carryover.transfer.report import Progress, unwatched
+from carryover.transfer.source import Source
 from carryover.transfer.times import Dates
 
 
@@ -88,7 +90,7 @@ def _past_of(found: dict[object, Past], place: Place, folder: Path) -> Past:
 
 def _is_news(work: Work, session: PastSession) -> bool:
     """Not if hooks have it, if it is imported already, or if nothing was asked in it."""
-    episode = with_key(work, session.key)
+    episode = with_same_key(work, session.key, work.project_id)
     if episode and episode.metadata.get(BYTES_READ) == session.size:
         return False
     is_forgotten = work.tx.erasure.is_forgotten(keyed_id(work, session.key))
@@ -113,8 +115,8 @@ def _count_notes(context: Context, path: Path, folder: Path, place: Place) -> in
 def _notes(context: Context, path: Path, folder: Path | None) -> Iterator[AnyItem]:
     project = str(folder)
     # Claude Code writes dates year first, and one typed otherwise must not stop the whole import.
-    for item in markdown.read(path, Dates(context.clock(), "mdy")):
-        if isinstance(item, Item):
+    for item in markdown.read(Source(path, Dates(context.clock(), "mdy"))):
+        if isinstance(item, Item | Document):
             yield item._replace(project=project)
         elif isinstance(item, LinkItem):
             source, target = (end._replace(project=project) for end in (item.source, item.target))

@@ -8,19 +8,21 @@ from tempfile import TemporaryDirectory
 from typing import cast, get_args
 
 from carryover.entries.context import Context
+from carryover.entries.places import locate
 from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.replies import Reply, compact
 from carryover.search.backlog import waiting_vectors
 from carryover.text.dates import DateOrder
-from carryover.transfer import lossless
-from carryover.transfer.formats import format_of
+from carryover.transfer.formats import OWN, format_of
 from carryover.transfer.items import AnyItem, Item, Skipped
 from carryover.transfer.pipeline import import_items, in_batches
 from carryover.transfer.places import Places
 from carryover.transfer.report import Progress, unwatched
-from carryover.transfer.runs import undo
+from carryover.transfer.runs import bookmark_of
+from carryover.transfer.source import Source
 from carryover.transfer.times import Dates
+from carryover.transfer.undo import undo
 
 
 def import_file(
@@ -39,18 +41,24 @@ def import_file(
         raise InvalidArgument(f"date_order: there is no {date_order!r}. Use: dmy, mdy.")
     dates = Dates(context.clock(), cast(DateOrder | None, date_order))
     path = context.folder / path.expanduser()
-    with _readable_twice(path) as source:
-        found = format_of(source, format_name)
-        if project and found.name == lossless.NAME:
+    with _readable_twice(path) as readable:
+        source = Source(readable, dates)
+        name, found = format_of(source, format_name)
+        if project and name == OWN:
             raise InvalidArgument(
                 "project: an export keeps its own projects. "
                 "Import it as it is, and then see `carryover project merge`."
             )
-        total = _check(context, found.read(source, dates), found.strict, project, progress)
+        project = project or (str(path) if found.is_project else None)
+        with context.read_everywhere() as work:
+            place = locate(work.tx, context.folder, project or context.project)
+            source.root = place.root
+            source.bookmark = bookmark_of(work._replace(place=place), str(path))
+        total = _check(context, found.read(source), found.strict, project, progress)
         report = import_items(
             context,
-            found.read(source, dates),
-            found.name,
+            found.read(source),
+            name,
             project=project,
             dry_run=dry_run,
             source=str(path),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence, Set
 from datetime import datetime
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from carryover.model.records import (
@@ -19,6 +20,22 @@ from carryover.model.records import (
 # As an item's project: one from a system whose memories apply everywhere. It belongs to no project,
 # unless the import names one or runs in an isolated one.
 NO_PROJECT = ""
+
+
+# In the metadata of a piece of a document: how much of its content is headings and lead-in.
+CONTEXT_CHARS = "context_chars"
+
+
+class Document(NamedTuple):
+    """A file of notes. It follows its pieces, so that those which it no longer has are retired."""
+
+    path: Path
+    where: str
+    # The `external_id` that it has as a single memory.
+    key: str
+    lines: Sequence[str] = ()
+    project: str | None = None
+    scope: Scope = "project"
 
 
 class Item(NamedTuple):
@@ -45,6 +62,16 @@ class Item(NamedTuple):
     loose_key: bool = False
     # The short id of the entry that it was written from, in a Markdown export.
     rendering_of: str | None = None
+    document: Document | None = None
+    # How a piece of a document may have been stored before pieces had their headings.
+    wordings: Sequence[str] = ()
+
+
+class Bookmark(NamedTuple):
+    """Where the next import of this source can go on from. It follows all the other items."""
+
+    place: str
+    where: str = ""
 
 
 class TopicItem(NamedTuple):
@@ -151,4 +178,7 @@ class Copy(NamedTuple):
     where: str
 
 
-AnyItem = Item | TopicItem | LinkItem | ProjectItem | Distilled | Credit | Copy | Notice | Skipped
+AnyItem = (
+    Item | Document | Bookmark | TopicItem | LinkItem | ProjectItem | Distilled | Credit | Copy
+    | Notice | Skipped
+)  # fmt: skip

@@ -15,10 +15,9 @@ from carryover.model.records import Link, Project, Session, Tombstone, Topic, Ve
 from carryover.transfer.checks import checked
 from carryover.transfer.files import lines_of, object_in
 from carryover.transfer.items import Consolidated, Copy, FolderMode, History, Record
-from carryover.transfer.times import Dates
 
 NAME = "carryover"
-VERSION = 1
+VERSION = 2
 
 # Room for the ids of millions of waiting atoms.
 _LONGEST_LINE = 2**28
@@ -48,11 +47,11 @@ def lines(records: Iterable[Record]) -> Iterator[str]:
     yield _line({"end": {"records": count}})
 
 
-def read(path: Path, dates: Dates) -> Iterator[Copy]:
+def read(path: Path) -> Iterator[Copy]:
     """An entry's versions come together, as one item."""
     versions: list[Version] = []
     start = ""
-    for where, record in _records(path):
+    for where, record, is_first_format in _records(path):
         if versions and not (
             isinstance(record, Version) and record.entry.id == versions[0].entry.id
         ):
@@ -60,9 +59,16 @@ def read(path: Path, dates: Dates) -> Iterator[Copy]:
             versions = []
         if isinstance(record, Version):
             start = start if versions else where
-            versions.append(record)
+            versions.append(_with_repeat(record, versions) if is_first_format else record)
         else:
             yield Copy(record, where)
+
+
+def _with_repeat(version: Version, earlier: list[Version]) -> Version:
+    """Version 1 had no `repeated`. Only its history says when an entry was said again."""
+    before = earlier[-1].entry.repeated if earlier else None
+    repeated = (version.since or version.recorded) if version.action == "confirmed" else before
+    return version._replace(entry=version.entry._replace(repeated=repeated))
 
 
 def _line(value: dict[str, Any]) -> str:
@@ -70,22 +76,22 @@ def _line(value: dict[str, Any]) -> str:
     return _BETTER_ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", text) + "\n"
 
 
-def _records(path: Path) -> Iterator[tuple[str, Any]]:
+def _records(path: Path) -> Iterator[tuple[str, Any, bool]]:
     """Several exports may follow each other in one file."""
-    ended = True
-    for number, line in lines_of(path, _LONGEST_LINE):
+    ended, is_first_format = True, False
+    for number, line in lines_of(path, _LONGEST_LINE, unicode_only=True):
         if not line.strip():
             continue
         try:
             fields = object_in(line)
             if ended:
                 _check_header(fields)
-                ended = False
+                ended, is_first_format = False, fields["version"] == 1
             elif "end" in fields:
                 ended = True
-                yield f"line {number}", None
+                yield f"line {number}", None, is_first_format
             else:
-                yield f"line {number}", _record(fields)
+                yield f"line {number}", _record(fields), is_first_format
         except InvalidInput as error:
             problem = str(error) if line.endswith("\n") else "It is cut short. Export it again."
             raise InvalidInput(f"Nothing was imported: line {number}: {problem}") from None

@@ -11,9 +11,11 @@ import yaml
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Link, Topic
+from carryover.model.replies import day
 from carryover.store.transaction import Transaction
+from carryover.text.markdown import Markdown, level_of, start_of, words_of
 from carryover.text.quoting import printable
-from carryover.transfer.escaping import escaped, file_name, one_line, tag_name, unescaped
+from carryover.transfer.escapes import escaped, file_name, one_line, tag_name, unescaped
 
 GENERATOR = "carryover"
 
@@ -169,16 +171,25 @@ class Pages:
         return subject and f"[[{subject.path if linked else ''}#^{block}|{block}]]"
 
 
-def memory_in(item: str) -> tuple[str, str | None, str] | None:
-    """The text, day and short id in a list item that `Pages` wrote, or None for any other."""
-    text, _, last_line = item.rpartition("\n")
-    details = _DETAILS.fullmatch(last_line.strip())
-    return (unescaped(text), details[1], details[2]) if details else None
+def items_in(text: str) -> Iterator[tuple[int, tuple[str, ...], tuple[str, str | None, str]]]:
+    """Of each list item that `Pages` wrote: its line, its headings, and its text, day and id."""
+    markdown, above = Markdown(text), dict[int, str]()
+    for block in markdown.blocks:
+        if block.type == "heading":
+            above = {level: title for level, title in above.items() if level < level_of(block)}
+            above[level_of(block)] = unescaped(words_of(block))
+        for item in block.children if block.type == "bullet_list" else ():
+            written, _, last_line = markdown.source(item).rpartition("\n")
+            if details := _DETAILS.fullmatch(last_line.strip()):
+                found = unescaped(written), details[1], details[2]
+                yield start_of(item), tuple(above.values()), found
 
 
 def _loose_title(entry: Entry) -> str:
     if entry.kind == "turn":
-        return f"Conversation {entry.at.date() if entry.at else short_id(entry.session or '')}"
+        return f"Conversation {day(entry.at) or short_id(entry.session or '')}"
+    if entry.role == "commit":
+        return f"History {entry.at.year if entry.at else ''}"
     if entry.role in ("persona", "doctrine"):
         return entry.role.capitalize()
     return "Sessions" if entry.kind == "episode" else "Other"
@@ -189,11 +200,15 @@ def _section(entry: Entry) -> str:
 
 
 def _details(entry: Entry) -> Iterator[str]:
-    yield str(entry.at.date()) if entry.at else "undated"
+    yield day(entry.at) or "undated"
     labelled = {"": entry.title, "by ": entry.by, "why: ": entry.rationale}
     yield from (f"{label}{one_line(value)}" for label, value in labelled.items() if value)
     if entry.due:
-        yield f"due {entry.due.date()}"
+        yield f"due {day(entry.due)}"
+    if entry.paths:
+        yield f"for {one_line(', '.join(entry.paths))}"
+    if entry.guard:
+        yield f"forbids {one_line(', '.join(entry.guard.commands + entry.guard.paths))}"
     if entry.pinned:
         yield "pinned"
     if entry.status != "active":

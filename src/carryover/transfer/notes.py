@@ -10,10 +10,11 @@ import yaml
 
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import REQUEST_BYTES
+from carryover.text.private import without_private
 from carryover.transfer.files import text_of
 from carryover.transfer.items import Skipped
-
-SUFFIXES = (".md", ".markdown", ".mdc", ".mdx")
+from carryover.transfer.rule_files import RULE_FOLDERS
+from carryover.transfer.source import NOTE_SUFFIXES
 
 _FRONT_MATTER_LINES = 1_000
 _NOT_NOTES = ("node_modules", "__pycache__", "site-packages")
@@ -26,7 +27,7 @@ class Note(NamedTuple):
     name: str
     # Every scalar is a string, so that "no" and "1.10" stay as written.
     front: dict[str, Any]
-    body: list[str]
+    body: str
     first_line: int
 
 
@@ -38,11 +39,13 @@ class _Loader(yaml.BaseLoader):
 
 
 def paths_in(folder: Path) -> Iterator[Path]:
-    """In a fixed order, and leaving out hidden folders such as .obsidian and .git."""
+    """In a fixed order, and leaving out hidden folders other than the clients' folders of rules."""
     for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(f for f in folders if not f.startswith(".") and f not in _NOT_NOTES)
+        rules = [os.path.join(name, RULE_FOLDERS[name]) for name in folders if name in RULE_FOLDERS]
+        shown = (f for f in folders if not f.startswith(".") and f not in _NOT_NOTES)
+        folders[:] = [*sorted(shown), *sorted(rules)]
         for name in sorted(files):
-            if name.lower().endswith(SUFFIXES) and not name.startswith("."):
+            if name.lower().endswith(NOTE_SUFFIXES) and not name.startswith("."):
                 yield Path(parent, name)
 
 
@@ -63,6 +66,18 @@ def notes_in(path: Path) -> Iterator[Note | Skipped]:
             yield Skipped(name, f"{error.strerror}.")
 
 
+def messages_in(note: Note, header: re.Pattern[str]) -> Iterator[tuple[str, re.Match[str], str]]:
+    """Where each message of a saved conversation is, the line that heads it, and its text.
+
+    It is cut by lines: a message may leave a code block open, which would swallow all the rest.
+    """
+    lines = without_private(note.body).split("\n")
+    heads = [(n, head) for n, line in enumerate(lines) if (head := header.fullmatch(line.rstrip()))]
+    for (start, head), end in zip(heads, [*(n for n, _ in heads[1:]), len(lines)], strict=False):
+        text = "\n".join(lines[start + 1 : end]).strip()
+        yield f"{note.name}, line {note.first_line + start}", head, text
+
+
 def _note_at(path: Path, name: str) -> Note:
     if path.stat().st_size > REQUEST_BYTES or not path.is_file():
         raise InvalidInput(f"{name} is no file of up to {REQUEST_BYTES // 2**20} MB. Split it.")
@@ -76,8 +91,8 @@ def _note_at(path: Path, name: str) -> Note:
             and end - start < _FRONT_MATTER_LINES
             and (front := _front_matter(lines[start + 1 : end])) is not None
         ):
-            return Note(path, name, front, lines[end + 1 :], end + 2)
-    return Note(path, name, {}, lines, 1)
+            return Note(path, name, front, "\n".join(lines[end + 1 :]), end + 2)
+    return Note(path, name, {}, "\n".join(lines), 1)
 
 
 def _front_matter(lines: list[str]) -> dict[str, Any] | None:

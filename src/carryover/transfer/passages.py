@@ -1,161 +1,233 @@
-"""Cutting Markdown into passages that each make sense alone.
+"""Cutting a document into passages, each with all that gives it its meaning.
 
-A bullet keeps what is nested under it, a numbered list stays whole, code stays with the sentence
-before it, and a line that ends in a colon goes in front of each bullet that it leads into.
+That is every heading above it, the status and the opening words of those sections, the paragraph
+that leads into it, and its table's header. Where each comes from is told by the document's shape,
+never by its words, so a ban stays a ban in any language.
 """
 
 import re
-from collections.abc import Iterator
-from textwrap import dedent
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
-_HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
-_BOLD_HEADING = re.compile(r"\*\*([^*]{1,80}[^*.!])\*\*:?")
-_UNDERLINE = re.compile(r"={3,}|-{3,}")
-_BULLET = re.compile(r"[-*+•](?:\s+|$)")
-_STEP = re.compile(r"\d{1,3}[.)]\s")
-_FENCE = re.compile(r"(`{3,}+)[^`]*$|(~{3,})")
-_BELOW_HEADINGS = 7
-# Past this, the steps of a list are more use one by one.
-_STEPS_CHARS = 2_000
-_LEAD_CHARS = 300
+from carryover.model.records import Status
+from carryover.text.markdown import LISTS, Block, end_of, start_of
+from carryover.text.quoting import preview
+from carryover.transfer.decisions import status_in, status_line
+from carryover.transfer.sections import Section, announces, rows_of, sections_of
 
-_Form = Literal["heading", "bullet", "step", "code", "text"]
+CHECKBOX = re.compile(r"\[([ xX])\]\s+")
+
+# Past these, the steps of a list and the bullets under a bullet are more use one by one.
+_STEPS_CHARS, _BULLET_CHARS = 2_000, 500
+_LEAD_CHARS = 300
+# "For example:" says too little to lead into a list alone.
+_BARE_LEAD_CHARS = 24
+# What opens a whole document is seldom about each line of it, unless it is this brief.
+_OPENING_CHARS, _SECTION_OPENING_CHARS = 80, 200
+_STATEMENT_WORDS = 5
+_DATE_LINE = re.compile(r"\W*\w+\W*\d{4}-\d\d-\d\d\W*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 
 
 class Passage(NamedTuple):
-    text: str
-    line: int
-    # Those above it, the outermost first.
-    headings: tuple[str, ...]
-    # What goes in front of it.
+    text: str = ""
+    # Counted from 0.
+    line: int = 0
+    # Those above it, the outermost first, and the same with what their sections say of all in them.
+    headings: tuple[str, ...] = ()
+    trail: tuple[str, ...] = ()
     lead: str = ""
+    status: Status = "active"
+    # In a decision record: what was decided, or what was weighed on the way.
+    part: Literal["outcome", "deliberation"] | None = None
+    # What all the parts of that record have in common.
+    record: str = ""
+    # A list of boxes of which none is ticked, and the passages that it would be as separate tasks.
+    tasks: Sequence["Passage"] = ()
 
 
-class _Block(NamedTuple):
-    form: _Form
-    line: int
-    lines: list[str]
-    level: int = 0
+class Passages:
+    def __init__(self, text: str, file_name: str = "") -> None:
+        self._markdown, root = sections_of(text)
+        self._file_name = file_name.casefold()
+        only = root.parts[0] if len(root.parts) == 1 and not root.blocks else None
+        # An opening heading of the first level, if there is no other of that level.
+        self.title = only.title if only and only.level == 1 else None
+        sections = list(root.walk())
+        self.has_sections = sum(0 < each.level <= 6 for each in sections) > bool(self.title)
+        day = re.search(r"\d{4}-\d\d-\d\d", self._text(only.blocks) + only.status) if only else None
+        # The date under its title.
+        self.day = day[0] if day else None
+        found = self._of_section(root, Passage())
+        self.all = [passage for passage in found if not _is_only_status(passage)]
+        self.is_record = any(each.part or each.status != "active" for each in self.all)
 
+    def _of_section(self, section: Section, above: Passage) -> Iterator[Passage]:
+        blocks, said = section.blocks, [section.status]
+        outcome = next((part for part in section.parts if part.is_outcome), None)
+        if len(blocks) + len(section.parts) > 1 and (banner := self._banner(blocks)):
+            blocks, said = blocks[1:], [*said, banner]
+        status = status_in(section.status.partition(":")[2])
+        above = above._replace(status=above.status if status == "active" else status)
+        here = self._within(above, section, said)
+        if not (blocks or section.parts) and _is_statement(section.title):
+            yield above._replace(text=section.title, line=section.line)
+        if outcome:
+            above = above._replace(record=" ".join(here.trail) or self._file_name)
+            yield from self._of_section(outcome, here._replace(part="outcome", record=above.record))
+            said.append(self._gist(outcome))
+            here = self._within(above._replace(part="deliberation"), section, said)
+        opening = "" if outcome else self._opening(section, blocks)
+        is_carried = opening.endswith((":", "：")) and opening == self._text(blocks[-1:])
+        yield from self._of_blocks(blocks[:-1] if is_carried else blocks, here)
+        inner = self._within(above._replace(part=here.part), section, [*said, opening])
+        for part in section.parts:
+            if part is not outcome:
+                is_detail = inner.part == "outcome" and section.blocks and section.is_outcome
+                yield from self._of_section(part, inner._replace(part=None) if is_detail else inner)
 
-def title_and_passages(lines: list[str], first_line: int = 1) -> tuple[str | None, list[Passage]]:
-    """The title is an opening heading of the first level, if there is no other of that level."""
-    blocks = list(_joined(_Cutter().blocks(lines, first_line)))
-    if blocks and blocks[0].level == 1 and sum(block.level == 1 for block in blocks) == 1:
-        return blocks[0].lines[0], list(_passages(blocks[1:]))
-    return None, list(_passages(blocks))
+    def _within(self, above: Passage, section: Section, said: list[str]) -> Passage:
+        names = (self._file_name, self._file_name.partition(".")[0])
+        is_file_name = (
+            section.level == 1 and section.title.casefold() in names and "." in section.title
+        )
+        notes = "; ".join(" ".join(each.split()).rstrip(".:") for each in said if each)
+        crumb = f"{'' if is_file_name else section.title} {notes and f'({notes})'}".strip()
+        is_heading = section.title and not (section.level == 1 and section.title == self.title)
+        return above._replace(
+            headings=(*above.headings, section.title) if is_heading else above.headings,
+            trail=(*above.trail, crumb) if crumb else above.trail,
+        )
 
+    def _text(self, blocks: Sequence[Block]) -> str:
+        return "\n".join(map(self._markdown.source, blocks))
 
-class _Cutter:
-    def __init__(self) -> None:
-        self._blocks: list[_Block] = []
-        self._fence = ""
-        self._in_comment = False
-        self._after_gap = True
-        # How far the open list item's own marker is indented.
-        self._indent = 0
+    def _banner(self, blocks: list[Block]) -> str:
+        """A short quotation that opens a section, as in "> Deprecated: don't follow this"."""
+        text = self._text(blocks[:1]) if blocks and blocks[0].type == "blockquote" else ""
+        return re.sub(r"(?m)^> ?", "", text) if len(text) <= _SECTION_OPENING_CHARS else ""
 
-    def blocks(self, lines: list[str], first_line: int) -> list[_Block]:
-        for number, line in enumerate(lines, first_line):
-            text = line.strip()
-            if self._fence:
-                self._blocks[-1].lines.append(line.rstrip())
-                if text.startswith(self._fence) and not text.strip(self._fence[0]):
-                    self._fence = ""
-            elif self._in_comment or text.startswith("<!--"):
-                _, closed, rest = text.partition("-->")
-                self._in_comment = not closed
-                self._take(rest.strip(), number)
-            else:
-                self._take(line.expandtabs(4).rstrip(), number)
-        return self._blocks
+    def _opening(self, section: Section, blocks: list[Block]) -> str:
+        """What a section says before its subsections, if that leads into them."""
+        if not (blocks and section.parts):
+            return ""
+        last, whole = self._text(blocks[-1:]), self._text(blocks)
+        if blocks[-1].type == "paragraph" and announces(last):
+            return _shortened(last)
+        if section.level <= 1:
+            is_brief = len(whole.encode()) <= _OPENING_CHARS and not whole.startswith(
+                ("@", "[", "!")
+            )
+            return whole if is_brief and not section.status else ""
+        is_prose = all(block.type == "paragraph" for block in blocks)
+        return _shortened(whole, _SECTION_OPENING_CHARS) if is_prose else ""
 
-    def _take(self, line: str, number: int) -> None:
-        text = line.lstrip()
-        last = self._blocks[-1] if self._blocks else None
-        runs_on = last is not None and not self._after_gap
-        indent = len(line) - len(text)
-        if last and runs_on and _is_underlined(last, text):
-            self._blocks[-1] = last._replace(form="heading", level=1 if text[0] == "=" else 2)
-        elif not text.strip("-*_= "):
-            self._after_gap = True
-            return
-        elif last and last.form in ("bullet", "step") and indent >= self._indent + 2:
-            last.lines.extend([""] * self._after_gap + [line[self._indent :]])
-        elif block := _opened_by(line, number):
-            self._blocks.append(block)
-            self._indent = indent
-        elif last and runs_on and last.form not in ("heading", "code"):
-            last.lines.append(line)
-        else:
-            self._blocks.append(_Block("code" if indent >= 4 else "text", number, [line]))
-        if fence := _FENCE.match(text):
-            self._fence = fence[1] or fence[2]
-        self._after_gap = False
+    def _gist(self, outcome: Section) -> str:
+        blocks = outcome.text_blocks()
+        text = self._text(blocks[: 2 if announces(self._text(blocks[:1])) else 1])
+        gist = preview(_SENTENCE_END.split(text)[0], _SECTION_OPENING_CHARS)
+        return f"{outcome.title}: {gist}" if outcome.title else gist
 
-
-def _is_underlined(block: _Block, by: str) -> bool:
-    is_short = len(block.lines) == 1 and not block.lines[0].endswith((".", "!"))
-    return block.form == "text" and is_short and bool(_UNDERLINE.fullmatch(by))
-
-
-def _opened_by(line: str, number: int) -> _Block | None:
-    text = line.lstrip()
-    if heading := _HEADING.match(line):
-        title = heading[2].rstrip("#").rstrip() if heading[2].endswith(" #") else heading[2]
-        return _Block("heading", number, [title.removesuffix(" ##")], len(heading[1]))
-    if bold := _BOLD_HEADING.fullmatch(text):
-        return _Block("heading", number, [bold[1]], _BELOW_HEADINGS)
-    if _BULLET.match(text) or _STEP.match(text):
-        return _Block("bullet" if _BULLET.match(text) else "step", number, [text])
-    return _Block("code", number, [line]) if _FENCE.match(text) else None
-
-
-def _joined(blocks: list[_Block]) -> Iterator[_Block]:
-    held: _Block | None = None
-    size = 0
-    for block in blocks:
-        if held and _continues(held, block) and size < _STEPS_CHARS:
-            held.lines.extend(block.lines)
-            held = held._replace(form="step") if block.form == "step" else held
-        else:
-            if held:
-                yield held
-            held, size = block, 0
-        size += sum(map(len, block.lines))
-    if held:
-        yield held
-
-
-def _continues(before: _Block, block: _Block) -> bool:
-    if before.form == "heading":
-        return False
-    announced = before.form == "text" and before.lines[-1].endswith(":")
-    if block.form == "step":
-        return announced or (before.form == "step" and not block.lines[0].startswith("1. "))
-    return block.form == "code" or (announced and block.form == "text")
-
-
-def _passages(blocks: list[_Block]) -> Iterator[Passage]:
-    above: list[_Block] = []
-    lead = ""
-    for block, following in zip(blocks, [*blocks[1:], None], strict=False):
-        text = dedent("\n".join(block.lines)).strip()
-        if block.form == "heading":
-            above = [*(each for each in above if each.level < block.level), block]
-            lead = ""
-            # A line in bold with nothing under it is a statement, not a heading.
-            if block.level < _BELOW_HEADINGS or (following and following.form != "heading"):
+    def _of_blocks(self, blocks: Sequence[Block], here: Passage) -> Iterator[Passage]:
+        """Paragraphs lead into the lists, tables, code and quotations that follow them."""
+        runs = [list(run) for _, run in groupby(blocks, lambda block: block.type == "paragraph")]
+        lead = ""
+        for run in runs:
+            if run[0].type != "paragraph":
+                for block in run:
+                    is_aside = block.type == "blockquote" and block is not run[0]
+                    yield from self._of_block(block, here if is_aside else _led(here, lead))
                 continue
-            above.pop()
-        headings = tuple(each.lines[0].strip("*_: ") for each in above)
-        if block.form == "bullet":
-            first, *rest = block.lines
-            text = "\n".join([_BULLET.sub("", first, 1), dedent("\n".join(rest))]).strip()
-            yield Passage(text, block.line, headings, lead)
-            continue
-        leads = text.rstrip("*").endswith(":") and len(text) <= _LEAD_CHARS
-        lead = text if leads and following and following.form == "bullet" else ""
-        if not lead:
-            yield Passage(text, block.line, headings)
+            paragraphs = self._joined(run)
+            leading = _leading([each.text for each in paragraphs]) if run is not runs[-1] else 0
+            lead = "\n".join(each.text for each in paragraphs[len(paragraphs) - leading :])
+            # A lead that its items carry whole needs no passage of its own.
+            alone = len(paragraphs) - (leading if len(lead) <= _LEAD_CHARS else 0)
+            yield from (here._replace(text=p.text, line=p.line) for p in paragraphs[:alone])
+            lead = _shortened(lead)
+
+    def _joined(self, paragraphs: list[Block]) -> list[Passage]:
+        """One that ends in a colon stays with those that it announces."""
+        joined: list[Passage] = []
+        is_open = False
+        for block in paragraphs:
+            text = self._markdown.source(block)
+            if is_open and (not announces(text) or announces(joined[-1].text)):
+                joined[-1] = joined[-1]._replace(text=f"{joined[-1].text}\n{text}")
+            else:
+                joined.append(Passage(text, start_of(block)))
+                is_open = announces(text)
+        return joined
+
+    def _of_block(self, block: Block, here: Passage) -> Iterator[Passage]:
+        whole = here._replace(text=self._markdown.source(block), line=start_of(block))
+        if block.type == "table":
+            (_, header), *rows = rows_of(block)
+            for row, cells in rows:
+                named = (f"{h}: {c}" if h else c for h, c in zip(header, cells, strict=False) if c)
+                yield here._replace(text="; ".join(named), line=start_of(row))
+            yield from () if rows else [whole]
+        elif block.type not in LISTS:
+            yield whole
+        elif len(whole.text) > _STEPS_CHARS:
+            yield from self._of_items(block, here)
+        else:
+            items = list(self._of_items(block, here))
+            boxes = {box[1] if (box := CHECKBOX.match(item.text)) else None for item in items}
+            if boxes == {" "}:
+                yield whole._replace(tasks=items)
+            elif boxes == {None} and (block.type == "ordered_list" or here.part):
+                yield whole
+            else:
+                yield from items
+
+    def _of_items(self, listed: Block, here: Passage) -> Iterator[Passage]:
+        led = here
+        for item in listed.children:
+            text = self._markdown.source(item)
+            number = f"{item.info}. " if item.info and not CHECKBOX.match(text) else ""
+            own, *nested = item.children or [item]
+            if len(nested) and len(text) > _BULLET_CHARS and own.type == "paragraph":
+                first = number + self._markdown.source(item, end_of(own))
+                if len(first) > _LEAD_CHARS:
+                    yield led._replace(text=first, line=start_of(item))
+                yield from self._of_blocks(nested, _led(led, _shortened(first)))
+            elif not nested and announces(text) and item.next_sibling and not number:
+                # Its bullets were meant to be under it.
+                led = _led(here, text)
+                if announces(self._markdown.source(item.next_sibling)):
+                    yield here._replace(text=text, line=start_of(item))
+            elif text:
+                yield led._replace(text=number + text, line=start_of(item))
+
+
+def _leading(paragraphs: list[str]) -> int:
+    """How many of them lead into a list. It may be the first of a few that says "never"."""
+    last = paragraphs[-1]
+    is_enough = announces(last) and len(last) > _BARE_LEAD_CHARS
+    room = _OPENING_CHARS if is_enough else _LEAD_CHARS
+    sizes = accumulate(map(len, reversed(paragraphs)))
+    return max(sum(size <= room for size in sizes), 1)
+
+
+def _led(passage: Passage, lead: str) -> Passage:
+    return passage._replace(lead=f"{passage.lead} {lead}".strip())
+
+
+def _is_only_status(passage: Passage) -> bool:
+    """Such lines are already part of every other passage."""
+    lines, trail = passage.text.split("\n"), " ".join(passage.trail)
+    dates = [line for line in lines if passage.part and _DATE_LINE.fullmatch(line)]
+    return all((status_line(line) or "\0") in trail for line in lines if line not in dates)
+
+
+def _is_statement(heading: str) -> bool:
+    """Some files give each rule as a heading, or as a comment that reads as one."""
+    return heading.endswith((".", "!", "。")) or len(heading.split()) >= _STATEMENT_WORDS
+
+
+def _shortened(text: str, most: int = _LEAD_CHARS) -> str:
+    """Whole sentences only: the first and the last."""
+    first, *rest = filter(None, _SENTENCE_END.split(text)) if len(text) > most else [text]
+    return f"{first}{' … ' if rest[1:] else ' '}{''.join(rest[-1:])}".strip()

@@ -15,8 +15,8 @@ from carryover.entries.context import Context
 from carryover.model.codec import pack
 from carryover.model.records import Entry, Scope
 from carryover.transfer.items import Item, Skipped
+from carryover.transfer.known import keyed_id
 from carryover.transfer.past_sessions import PastSession
-from carryover.transfer.recognising import keyed_id
 
 # In the episode's metadata. It is stored last, so it shows how much of the file is in the store.
 BYTES_READ = "transcript_bytes"

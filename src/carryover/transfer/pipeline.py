@@ -15,7 +15,7 @@ from carryover.transfer.items import AnyItem, Copy, History, Item
 from carryover.transfer.places import Places
 from carryover.transfer.report import Progress, Report, unwatched
 from carryover.transfer.runs import Run
-from carryover.transfer.storing import Rehearsal, Storing
+from carryover.transfer.take import DryRun, Intake
 
 _BATCH_ITEMS = 256
 _BATCH_CHARS = 500_000
@@ -39,16 +39,17 @@ def import_items(
     with context.read_everywhere() as work:
         run = Run.of(work.tx, source)
     report = Report(format_name, None if dry_run else run.id)
-    storing = (Rehearsal if dry_run else Storing)(run, report)
+    intake = (DryRun if dry_run else Intake)(run, report)
     places = Places(project, writing=not dry_run)
     transaction = context.read_everywhere if dry_run else context.write_everywhere
     done = 0
     with _embedding(context) as embed_batch:
-        for batch in in_batches(storing.with_put_off(items)):
+        for batch in in_batches(intake.with_put_off(items)):
             with _keeping(0 if dry_run else done), transaction() as work:
                 places.begin(work)
+                run.begin(work.tx)
                 for item in batch:
-                    storing.take(places, item)
+                    intake.take(places, item)
                 if report.changed and not dry_run:
                     run.record(work.tx)
             done += len(batch)

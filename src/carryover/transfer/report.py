@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from carryover.model.ids import short_id
 from carryover.text.scrubbing import Scrubber
 from carryover.transfer.items import Notice, Skipped
 
@@ -30,6 +31,7 @@ class Report:
         self.scrubber = Scrubber()
         self._skips: list[dict[str, str]] = []
         self._warnings: list[dict[str, str]] = []
+        self._retired: list[str] = []
 
     def skip(self, skipped: Skipped) -> None:
         self.counts["skipped"] += 1
@@ -38,6 +40,11 @@ class Report:
     def warn(self, notice: Notice) -> None:
         self.counts["warned"] += 1
         _list(self._warnings, notice)
+
+    def retire(self, entry_id: str) -> None:
+        self.counts["retired"] += 1
+        if len(self._retired) < _SKIPS_LISTED:
+            self._retired.append(short_id(entry_id))
 
     @property
     def changed(self) -> bool:
@@ -52,6 +59,7 @@ class Report:
             "dry_run": self.run is None,
             "redacted": self.scrubber.kinds,
             "skips": self._skips,
+            "retired_entries": self._retired,
             "warnings": self._warnings,
         }
         counts = {**self.counts, "skipped": self.counts["skipped"]}

@@ -6,14 +6,14 @@ import click
 
 from carryover.cli.rendering import json_option, show
 from carryover.memory import Memory
-from carryover.transfer.export import FORMATS
+from carryover.model.formats import EXPORT_FORMATS
 
 
 @click.command("export")
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=click.Choice(EXPORT_FORMATS, case_sensitive=False),
     default="jsonl",
     help="jsonl, the default, loses nothing and can be imported. markdown is for reading.",
 )
@@ -32,4 +32,8 @@ def command(format_name: str, output: str | None, project: str | None, as_json: 
             memory.export(sys.stdout, format_name, project)
             return
         reply = memory.export(output, format_name, project)
-    show(reply if as_json else f"Exported to {output}. Entries: {reply['entries']:,}.", as_json)
+    lines = [f"Exported to {output}. Entries: {reply['entries']:,}."]
+    if edited := reply.get("edited"):
+        lines += ["You have edited these, so they were left as they are:", *edited]
+        lines += ["Delete one to have it written afresh. Until then it keeps what you forget."]
+    show(reply if as_json else "\n".join(lines), as_json)

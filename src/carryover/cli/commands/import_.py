@@ -13,7 +13,7 @@ import click
 from carryover.cli.rendering import json_option, show
 from carryover.cli.terminal import progress_bar
 from carryover.memory import Memory
-from carryover.transfer.formats import FORMATS
+from carryover.model.formats import IMPORT_FORMATS
 
 _COUNTS = {
     "created": "new",
@@ -26,7 +26,10 @@ _COUNTS = {
 @click.command("import")
 @click.argument("path", required=False, type=click.Path(allow_dash=True))
 @click.option(
-    "--format", "format_name", metavar="NAME", help=f"{', '.join(FORMATS)}. Default: detected."
+    "--format",
+    "format_name",
+    metavar="NAME",
+    help=f"{', '.join(IMPORT_FORMATS)}. Default: detected.",
 )
 @click.option("--project", help="The project for memories that name none. Default: this one.")
 @click.option(
@@ -83,6 +86,9 @@ def _summary(reply: Mapping[str, Any]) -> Iterator[str]:
         yield from (f"  {label} {row['where']}: {row['reason']}" for row in rows)
         if reply.get(counted, 0) > len(rows):
             yield f"  And {reply[counted] - len(rows):,} more."
+    if "retired" in reply:
+        ids = ", ".join(reply["retired_entries"][:10]) + (", …" if reply["retired"] > 10 else "")
+        yield f"Retired {reply['retired']:,} that the source no longer has: {ids}"
     if "redacted" in reply:
         yield f"Credentials taken out: {', '.join(reply['redacted'])}."
     if "keyword_only" in reply:

@@ -4,10 +4,13 @@ Records keep their ids. What the store holds is never overwritten: an entry only
 that continue its history here.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from carryover.consolidation.carrying import seen_from
 from carryover.entries.context import Work
+from carryover.entries.duplicates import with_same_text
+from carryover.entries.order import newest_first
+from carryover.entries.save import change, copy
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
@@ -23,15 +26,15 @@ from carryover.model.records import (
     Version,
 )
 from carryover.store.transaction import Transaction
-from carryover.text.sameness import fingerprint
 from carryover.transfer.items import Consolidated, FolderMode, History, Record
 from carryover.transfer.report import Report
 from carryover.transfer.runs import Run
 
 _Id = TypeVar("_Id", str, str | None)
+_OTHER_ENTRIES = ("supersedes", "conflicts_with", "derived_from", "look_alikes", "holds_with")
 
 
-class Restoring:
+class Copier:
     def __init__(self, run: Run, report: Report, *, writing: bool) -> None:
         self._run, self._report, self._writing = run, report, writing
         # The projects, topics and entries that this store knows under other ids.
@@ -49,7 +52,7 @@ class Restoring:
         tx = work.tx
         match record:
             case History():
-                self._history(tx, [self._version(version) for version in record.versions])
+                self._history(work, [self._version(version) for version in record.versions])
             case Project():
                 self._project(tx, record)
             case FolderMode():
@@ -126,22 +129,24 @@ class Restoring:
 
     def _version(self, version: Version) -> Version:
         entry = version.entry
+        named: dict[str, Any] = {
+            name: tuple(map(self._here, getattr(entry, name))) for name in _OTHER_ENTRIES
+        }
         entry = entry._replace(
             project=self._here(entry.project),
             topic=self._here(entry.topic),
-            supersedes=tuple(map(self._here, entry.supersedes)),
-            conflicts_with=tuple(map(self._here, entry.conflicts_with)),
-            derived_from=tuple(map(self._here, entry.derived_from)),
+            superseded_by=self._here(entry.superseded_by),
+            **named,
         )
         return self._report.scrubber.record(version._replace(entry=entry))
 
-    def _history(self, tx: Transaction, versions: list[Version]) -> None:
-        entry = versions[-1].entry
+    def _history(self, work: Work, versions: list[Version]) -> None:
+        tx, entry = work.tx, versions[-1].entry
         held = tx.versions.history(entry.id)
         known = {version.id for version in held}
         news = [version for version in versions if version.id not in known]
-        if not held and (twin := self._twin(tx, versions)):
-            self._ids[entry.id], news = twin.id, []
+        if not held and (same := self._duplicate(work, versions)):
+            self._ids[entry.id], news = same.id, []
         if not news:
             self._report.counts["duplicates"] += 1
             return
@@ -158,35 +163,31 @@ class Restoring:
             # What was private where it came from must not show in other projects here.
             tx.projects.save(project._replace(mode="isolated"))
         for version in news:
-            tx.versions.append(version)
+            copy(work, version)
         if held:
-            self._run.revised(tx, held[-1].entry, len(news))
+            self._run.revised(tx, held[-1].entry)
         else:
             self._run.copied(entry)
         if entry.kind == "map" and entry.status == "active" and entry.topic:
-            self._keep_one_map(tx, entry.topic)
+            self._keep_one_map(work, entry.topic)
 
-    def _twin(self, tx: Transaction, versions: list[Version]) -> Entry | None:
-        """The same statement, saved here separately. One with a history of its own has no twin."""
+    def _duplicate(self, work: Work, versions: list[Version]) -> Entry | None:
+        """The same statement, saved here separately. One with a history of its own is kept."""
         entry = versions[0].entry
         if len(versions) > 1 or entry.supersedes or entry.kind in (*EVENTS, "map"):
             return None
-        same = EVERY_ENTRY._replace(
-            fingerprint=fingerprint(entry.content), changed_through=self._run.after
-        )
-        twins = tx.entries.find(same, "written", limit=50)
-        return next((twin for twin in twins if _place_of(twin) == _place_of(entry)), None)
+        before = EVERY_ENTRY._replace(changed_through=self._run.after)
+        alike = with_same_text(work, entry.content, before)
+        return next((other for other in alike if _place_of(other) == _place_of(entry)), None)
 
-    def _keep_one_map(self, tx: Transaction, topic: str) -> None:
+    def _keep_one_map(self, work: Work, topic: str) -> None:
         maps = EntryFilter(kinds=["map"], topics=[topic], with_withheld=True)
-        if not tx.entries.first(maps._replace(changed_through=self._run.after)):
+        if not work.tx.entries.first(maps._replace(changed_through=self._run.after)):
             return
-        newest, *older = tx.entries.find(maps)
+        newest, *older = newest_first(work.tx, work.tx.entries.find(maps))
         for old in older:
-            tx.versions.revise(
-                old._replace(status="superseded", superseded_by=newest.id), "superseded"
-            )
-            self._run.revised(tx, old)
+            change(work, old._replace(status="superseded", superseded_by=newest.id), "superseded")
+            self._run.revised(work.tx, old)
 
     def _refusal(
         self, tx: Transaction, entry: Entry, news: list[Version], held: list[Version]
@@ -240,7 +241,7 @@ class Restoring:
 
 def _place_of(entry: Entry) -> tuple[object, ...]:
     owner = entry.project if entry.scope == "project" else None
-    return owner, entry.kind, entry.role, entry.external_id
+    return owner, entry.kind, entry.role, entry.external_id, entry.paths, entry.guard
 
 
 def _holders(versions: list[Version]) -> set[str | None]:

@@ -11,27 +11,33 @@ from typing import Any
 from carryover.model.dialects import importance_of, tmem_slug
 from carryover.model.errors import InvalidInput
 from carryover.store.foreign import rows_of
-from carryover.transfer.fields import memory_of, time_of
+from carryover.transfer.fields import memory_of
 from carryover.transfer.files import json_of, mapping_in, number_in, objects_of, text_in, text_of
 from carryover.transfer.items import NO_PROJECT, AnyItem, Credit, Distilled, Item, Notice, Skipped
+from carryover.transfer.source import Format, Source
 from carryover.transfer.times import Dates
 
 _KINDS = {"persona": "preference", "instruction": "constraint"}
 _PARTS = ("index.db", "scene_blocks")
 _META_START, _META_END = "-----META-START-----", "-----META-END-----"
+_AUTO_CAPTURED = re.compile(r"(?i)auto_captured\W+true")
+_AS_A_TURN = {"kind": "turn", "by": "user", "topic": None, "temporal": None}
 _SEPARATORS = re.compile(r"[/\\:]")
 
 
-def is_home(path: Path) -> bool:
-    return any(_stores(path))
+def fits(source: Source) -> bool:
+    return source.path.name == "index.db" or any(_stores(source.path))
 
 
-def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
+def read(source: Source) -> Iterator[AnyItem]:
+    path, dates = source.path, source.dates
     root = path if path.is_dir() else path.parent
-    if not is_home(root):
+    if not any(_stores(root)):
         raise InvalidInput(f"{path} is no tmem home: it has no index.db or scene_blocks.")
     watermarks = _watermarks(root, dates)
     global_atoms: dict[str, datetime] = {}
+    # A rule of the persona may be tagged with a project, which must be there by then.
+    personas: list[Distilled] = []
     for store in _stores(root):
         project = _project_of(store)
         where = "" if store == root else f"{store.relative_to(root).as_posix()}/"
@@ -40,18 +46,28 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
         names: dict[str, str] = {}
         for item in _atoms(store, project, where, dates, changed):
             if isinstance(item, Item) and item.topic:
-                names.setdefault(tmem_slug(item.topic), item.topic)
+                # tmem's own slugs have only ASCII letters, and at most 80.
+                in_ascii = item.topic.lower().encode("ascii", "ignore").decode()
+                for slug in (tmem_slug(item.topic), tmem_slug(in_ascii)[:80]):
+                    names.setdefault(slug, item.topic)
             yield item
         for file in [*sorted(store.glob("scene_blocks/*.md")), *store.glob("persona.md")]:
             name = where + file.relative_to(store).as_posix()
             try:
                 distilled = _distilled(file, project, name, dates)
-                yield distilled._replace(name=names.get(file.stem, file.stem))
+                if distilled.role == "persona":
+                    personas.append(distilled)
+                else:
+                    yield distilled._replace(name=names.get(file.stem, file.stem))
             except (InvalidInput, OSError) as error:
                 yield Skipped(name, str(error))
         if watermark := watermarks.get(store.name):
             atoms = {key for key, at in (global_atoms | changed).items() if at <= watermark}
             yield Credit(project, watermark, atoms, "state.json")
+    yield from personas
+
+
+FORMAT = Format(read, fits, takes_folders=True)
 
 
 def _watermarks(root: Path, dates: Dates) -> dict[str, datetime | None]:
@@ -59,7 +75,7 @@ def _watermarks(root: Path, dates: Dates) -> dict[str, datetime | None]:
     with suppress(InvalidInput, OSError):
         projects = mapping_in(mapping_in(json_of(root / "state.json")).get("projects"))
         return {
-            slug: time_of(mapping_in(state).get("last_consolidated"), "state.json", dates)
+            slug: dates.optional(mapping_in(state).get("last_consolidated"), "state.json")
             for slug, state in projects.items()
         }
     return {}
@@ -108,9 +124,10 @@ def _atoms(
         place, row = found
         fields = _fields(row)
         latest = row.get("updated_time") or row.get("updatedAt") or fields["at"]
-        if fields["external_id"] and (at := time_of(latest, place, dates)):
+        if fields["external_id"] and (at := dates.optional(latest, place)):
             changed[fields["external_id"]] = at
-        yield from memory_of(fields, place, dates, project=project)
+        scope = "global" if fields["kind"] == "preference" else None
+        yield from memory_of(fields, place, dates, project=project, scope=scope)
 
 
 def _rows(store: Path, where: str) -> Iterator[tuple[str, Mapping[str, Any]] | Notice | Skipped]:
@@ -136,7 +153,8 @@ def _fields(atom: Mapping[str, Any]) -> dict[str, Any]:
     sort, priority = text_in(atom.get("type")), number_in(atom.get("priority"))
     key = atom.get("record_id") or atom.get("id")
     own = {"type": sort} if priority is None else {"type": sort, "priority": priority}
-    return {
+    metadata = atom.get("metadata_json") or atom.get("metadata")
+    fields = {
         "content": atom.get("content"),
         "kind": _KINDS.get(sort, "fact"),
         "temporal": "historical" if sort == "episodic" else None,
@@ -145,9 +163,12 @@ def _fields(atom: Mapping[str, Any]) -> dict[str, Any]:
         "at": atom.get("created_time") or atom.get("createdAt") or atom.get("timestamp_start"),
         "session": atom.get("session_id") or atom.get("sessionId"),
         "external_id": key and f"tmem:{key}",
-        "metadata": atom.get("metadata_json") or atom.get("metadata"),
+        "metadata": metadata,
         "others": {"tmem": own},
     }
+    # These are prompts as the user typed them, which nobody has judged to be true or lasting.
+    is_prompt = fields["topic"] == "auto-capture" or _AUTO_CAPTURED.search(str(metadata))
+    return fields | _AS_A_TURN if is_prompt else fields
 
 
 def _distilled(file: Path, project: str | None, where: str, dates: Dates) -> Distilled:
@@ -164,6 +185,6 @@ def _distilled(file: Path, project: str | None, where: str, dates: Dates) -> Dis
         project,
         summary=meta.get("summary", ""),
         heat=int(min(max(number_in(meta.get("heat")) or 1, 1), 5)),
-        created=time_of(meta.get("created"), where, dates),
-        updated=time_of(meta.get("updated"), where, dates),
+        created=dates.optional(meta.get("created"), where),
+        updated=dates.optional(meta.get("updated"), where),
     )

@@ -1,20 +1,26 @@
 """What becomes of one item of an import."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from carryover.entries.context import Work
+from carryover.entries.duplicates import with_same_key
 from carryover.entries.references import find_entry
-from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.save import Draft, change, new_entry, save
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import new_id
 from carryover.model.limits import NAME_CHARS
 from carryover.model.records import EVENTS, Entry, Link, Session, Topic
+from carryover.transfer.copies import Copier
 from carryover.transfer.distilled import take_credit, take_distilled
+from carryover.transfer.documents import NOT_IN_ITS_FILE, Documents, with_context
 from carryover.transfer.items import (
     AnyItem,
+    Bookmark,
     Copy,
     Credit,
     Distilled,
+    Document,
     End,
     Item,
     LinkItem,
@@ -23,21 +29,22 @@ from carryover.transfer.items import (
     Skipped,
     TopicItem,
 )
+from carryover.transfer.known import Recognised, Recogniser, is_undoing, keyed_id
 from carryover.transfer.places import Places
-from carryover.transfer.recognising import Recognised, Recogniser, keyed_id, with_key
 from carryover.transfer.report import Report
-from carryover.transfer.restoring import Restoring
 from carryover.transfer.runs import Run
 
 _COUNTED_AS = {"created": "created", "updated": "updated", "duplicate": "duplicates"}
+_DONE_THERE = "Its source has it as done."
 _TOPIC_DETAILS = ("domain", "summary", "tags", "scene_heat", "metadata")
 
 
-class Storing:
+class Intake:
     def __init__(self, run: Run, report: Report) -> None:
         self._run, self._report = run, report
         self._recogniser = Recogniser()
-        self._restoring = Restoring(run, report, writing=report.run is not None)
+        self._documents = Documents(run, report)
+        self._copier = Copier(run, report, writing=report.run is not None)
         # A wording that an entry has had before is news only if the source ends on it.
         self._put_off: dict[str, Item] = {}
         self._ending = False
@@ -52,34 +59,41 @@ class Storing:
 
     def take(self, places: Places, item: AnyItem) -> None:
         try:
-            match item:
-                case Skipped():
-                    self._report.skip(item)
-                case Notice():
-                    self._report.warn(item)
-                case Item():
-                    self._take_entry(places.enter(item.project), item)
-                case TopicItem():
-                    self._take_topic(places.enter(item.project), item.topic)
-                case LinkItem():
-                    self._take_link(places, item)
-                case ProjectItem():
-                    places.add_aliases(item.project, item.aliases)
-                case Distilled():
-                    take_distilled(places.enter(item.project), item, self._run, self._report)
-                case Credit():
-                    take_credit(places.enter(item.project), item, self._run, self._report)
-                case Copy():
-                    self._restoring.take(places.everywhere, item.record)
+            self._take(places, item)
         except InvalidInput as error:
             where = f"topic {item.topic.name[:80]}" if isinstance(item, TopicItem) else item.where
             self._report.skip(Skipped(where, str(error)))
         while places.created:
             self._run.added_project(places.everywhere.tx, places.created.pop())
 
+    def _take(self, places: Places, item: AnyItem) -> None:
+        match item:
+            case Skipped():
+                self._report.skip(item)
+            case Notice():
+                self._report.warn(item)
+            case Item():
+                self._take_entry(places.enter(item.project), item)
+            case Document():
+                self._documents.finish(places.enter(item.project), item)
+            case Bookmark() if self._report.run and self._report.changed:
+                self._run.bookmark(places.enter(None), item.place)
+            case TopicItem():
+                self._take_topic(places.enter(item.project), item.topic)
+            case LinkItem():
+                self._take_link(places, item)
+            case ProjectItem():
+                places.add_aliases(item.project, item.aliases)
+            case Distilled():
+                take_distilled(places.enter(item.project), item, self._run, self._report)
+            case Credit():
+                take_credit(places.enter(item.project), item, self._run, self._report)
+            case Copy():
+                self._copier.take(places.everywhere, item.record)
+
     def _take_entry(self, work: Work, item: Item) -> None:
         item = self._placed(work, item)
-        found = self._recogniser.recognise(work, item)
+        found = self._documents.recognise(work, item) or self._recogniser.recognise(work, item)
         if found.standing == "forgotten":
             raise InvalidInput("It was forgotten here, and stays so.")
         if found.held and not self._ending:
@@ -87,7 +101,10 @@ class Storing:
             if found.standing == "earlier":
                 self._put_off[found.held.id] = item
                 found = found._replace(standing="same")
-        self._report.counts[self._store(work, item, found)] += 1
+        outcome, entry = self._store(work, item, found)
+        self._report.counts[outcome] += 1
+        if entry and item.document:
+            self._documents.note(entry)
 
     def _placed(self, work: Work, item: Item) -> Item:
         entry = self._report.scrubber.record(item.entry)
@@ -96,10 +113,13 @@ class Storing:
         entry = entry._replace(project=fresh.project, scope=fresh.scope, origin=origin)
         return item._replace(entry=entry)
 
-    def _store(self, work: Work, item: Item, found: Recognised) -> str:
-        """Returns what to count the item as."""
+    def _store(self, work: Work, item: Item, found: Recognised) -> tuple[str, Entry | None]:
+        """Returns what to count the item as, and its entry."""
         held, outcome = found.held, "duplicates"
-        if found.standing != "same" or (held and self._adds_to(held, item)):
+        if held and found.standing == "bare":
+            outcome = "duplicates" if held.content == item.entry.content else "updated"
+            held = self._change(work, with_context(held, item.entry), "updated")
+        elif found.standing != "same" or (held and self._adds_to(held, item)):
             saved = save(work, self._draft(work, item, found), search=False)
             outcome = _COUNTED_AS[saved.action]
             if saved.action == "updated":
@@ -107,9 +127,9 @@ class Storing:
             for old in filter(None, map(work.tx.entries.get, saved.superseded)):
                 self._run.revised(work.tx, old)
             held = saved.entry
-        if held and self._retire(work, held, item) and outcome == "duplicates":
-            return "updated"
-        return outcome
+        if held and self._follow(work, held, item) and outcome == "duplicates":
+            outcome = "updated"
+        return outcome, held
 
     def _adds_to(self, held: Entry, repeat: Item) -> bool:
         """Whether to fold a repeat in, with its tags and the like, as `learn` would."""
@@ -134,6 +154,7 @@ class Storing:
             supersedes=tuple(dict.fromkeys(replaced)),
             session=self._session(work, item),
             import_run=self._run.id,
+            guard=item.entry.guard or (held.guard if held else None),
         )
         return Draft(entry, item.topic, item.dedup, related)
 
@@ -154,18 +175,42 @@ class Storing:
         )
         return session.id
 
-    def _retire(self, work: Work, held: Entry, item: Item) -> bool:
-        """Give an entry the status that it has in the source, unless it was restored here."""
-        status = item.entry.status
-        if status in ("active", held.status):
+    def _follow(self, work: Work, held: Entry, item: Item) -> bool:
+        """Give an entry the status and the pin that it has in the source, unless set here."""
+        status, wants_pin = item.entry.status, item.entry.pinned and not held.pinned
+        if status == held.status and not wants_pin:
             return False
-        if any(version.entry.status == status for version in work.tx.versions.history(held.id)):
+        history = work.tx.versions.history(held.id)
+        set_here = {version.action for version in history if not is_undoing(version)}
+        if status == held.status:
+            if is_pinned := "unpinned" not in set_here:
+                self._change(work, held._replace(pinned=True), "pinned")
+            return is_pinned
+        if status == "active":
+            # It is back in its file, or has been opened again there.
+            retiring = next((v for v in reversed(history) if v.action == held.status), history[0])
+            if is_back := retiring.note in (NOT_IN_ITS_FILE, _DONE_THERE):
+                self._change(work, held._replace(status=status, superseded_by=None), "reopened")
+            return is_back
+        if "restored" in set_here or held.status != "active":
             return False
         successor = keyed_id(work, item.successor) if item.successor else None
+        note = _DONE_THERE if status == "done" else item.note
         retired = held._replace(status=status, superseded_by=successor)
-        work.tx.versions.revise(retired, status, item.note, since=item.retired or held.at)
-        self._run.revised(work.tx, held)
+        self._change(work, retired, status, note, item.retired or held.at)
         return True
+
+    def _change(
+        self,
+        work: Work,
+        entry: Entry,
+        action: str,
+        note: str | None = None,
+        since: datetime | None = None,
+    ) -> Entry:
+        changed = change(work, entry, action, note, since)
+        self._run.revised(work.tx, changed)
+        return changed
 
     def _take_topic(self, work: Work, topic: Topic) -> None:
         if len(topic.name) > NAME_CHARS:
@@ -199,7 +244,7 @@ class Storing:
     def _end(self, places: Places, link: LinkItem, end: End) -> str:
         work = places.enter(end.project)
         if link.between == "entries":
-            found: Entry | Topic | None = with_key(work, end.name)
+            found: Entry | Topic | None = with_same_key(work, end.name, work.project_id)
         else:
             found = work.tx.topics.named_in(work.project_id, end.name)
         if found is None:
@@ -207,7 +252,7 @@ class Storing:
         return found.id
 
 
-class Rehearsal(Storing):
+class DryRun(Intake):
     """A dry run: it counts the same, and remembers what it would have written."""
 
     def __init__(self, run: Run, report: Report) -> None:
@@ -216,7 +261,10 @@ class Rehearsal(Storing):
         self._topics: set[tuple[str | None, str]] = set()
         self._links: set[frozenset[str]] = set()
 
-    def _store(self, work: Work, item: Item, found: Recognised) -> str:
+    def _store(self, work: Work, item: Item, found: Recognised) -> tuple[str, Entry | None]:
+        return self._outcome(item, found), found.held
+
+    def _outcome(self, item: Item, found: Recognised) -> str:
         before, content = self._contents.get(found.id), hash(item.entry.content)
         if found.standing == "same":
             return "duplicates"

@@ -4,27 +4,30 @@ An imported entry's id follows from its project and from what the item says. So 
 recognised whatever has become of it since: edited, moved, retracted or forgotten.
 """
 
+import re
 from collections import Counter
+from datetime import UTC, datetime, time
 from hashlib import blake2b
 from typing import Literal, NamedTuple
 
 from carryover.entries.context import Work
-from carryover.entries.duplicates import saying_the_same, with_same_text
+from carryover.entries.duplicates import saying_the_same, with_same_key, with_same_text
 from carryover.entries.topics import GENERAL
-from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id
 from carryover.model.records import EVENTS, Entry, Version
 from carryover.text.literals import literals_differ
 from carryover.text.sameness import fingerprint, leanings
 from carryover.transfer.items import Item
+from carryover.transfer.runs import UNDONE
 
-# "earlier" is a wording that the entry had before its source last changed it.
-Standing = Literal["new", "changed", "earlier", "same", "forgotten"]
+# "earlier" is a wording that the entry had before its source last changed it. "bare" is a piece of
+# a document that was stored without its headings.
+Standing = Literal["new", "changed", "earlier", "bare", "same", "forgotten"]
 
 _SUPPLIED = ("created", "updated")
 _COMPARED = (
     "content", "kind", "title", "rationale", "tags", "entities", "domain", "channel", "importance",
-    "confidence", "due", "metadata", "temporal", "shelf_life", "by",
+    "confidence", "due", "metadata", "temporal", "shelf_life", "by", "paths",
 )  # fmt: skip
 
 
@@ -49,22 +52,22 @@ class Recogniser:
             return Recognised("same", originals[0].id)
         entry_id = keyed_id(work, entry.external_id) if entry.external_id else self._id(work, item)
         held = work.tx.entries.get(entry_id)
-        if held and not entry.external_id and _is_namesake(work, held, entry):
+        if held and not entry.external_id and _differs_in_case(work, held, entry):
             entry_id = _derived_id(work, entry_id, entry.content)
             held = work.tx.entries.get(entry_id)
         if work.tx.erasure.is_forgotten(entry_id, entry.content):
             return Recognised("forgotten", entry_id)
         if entry.external_id or (entry.kind == "map" and not held):
             held = held or _in_its_place(work, item)
-            if not held and item.loose_key and (twin := _twin(work, item)):
-                return Recognised("same", entry_id, twin)
+            if not held and item.loose_key and (same := _duplicate(work, item)):
+                return Recognised("same", entry_id, same)
             standing = _compare(work, item, work.tx.versions.history(held.id)) if held else "new"
             return Recognised(standing, entry_id, held)
-        held = held or (_twin(work, item) if _folds(item) else None)
+        held = held or (_duplicate(work, item) if _folds(item) else None)
         return Recognised("same" if held else "new", entry_id, held)
 
     def _id(self, work: Work, item: Item) -> str:
-        entry = item.entry
+        entry = item.entry._replace(at=_zoneless(item.entry.at))
         if _folds(item):
             text = (fingerprint(entry.content), *leanings(entry, item.topic).values())
             return _derived_id(work, entry.kind, entry.scope, *text)
@@ -79,9 +82,14 @@ def keyed_id(work: Work, external_id: str) -> str:
     return _derived_id(work, external_id)
 
 
-def with_key(work: Work, external_id: str) -> Entry | None:
-    keyed = work.tx.entries.find(EVERY_ENTRY._replace(external_id=external_id), "written")
-    return next((entry for entry in keyed if entry.project == work.project_id), None)
+def as_supplied(history: list[Version]) -> list[Entry]:
+    """The states that an entry was given by its source, as against those that it got here."""
+    supplied = (v for v in history if v.action in _SUPPLIED or is_undoing(v))
+    return [version.entry for version in supplied] or [history[-1].entry]
+
+
+def is_undoing(version: Version) -> bool:
+    return bool(re.fullmatch(UNDONE.format(r"\w+"), version.note or ""))
 
 
 def _derived_id(work: Work, *parts: str | int | None) -> str:
@@ -90,7 +98,13 @@ def _derived_id(work: Work, *parts: str | int | None) -> str:
     return new_id(blake2b(ascii((salt, *parts)).encode(), digest_size=16).digest())
 
 
-def _is_namesake(work: Work, held: Entry, entry: Entry) -> bool:
+def _zoneless(at: datetime | None) -> datetime | None:
+    """A bare day is local, but an id must be the same in every time zone."""
+    local = at.astimezone() if at and 1970 < at.year < 3000 else None
+    return local.replace(tzinfo=UTC) if local and local.time() == time.min else at
+
+
+def _differs_in_case(work: Work, held: Entry, entry: Entry) -> bool:
     """An id takes no account of case, though `userId` and `userID` are two names."""
     if held.content == entry.content:
         return False
@@ -101,8 +115,8 @@ def _folds(item: Item) -> bool:
     return item.dedup and item.entry.kind not in (*EVENTS, "map")
 
 
-def _twin(work: Work, item: Item) -> Entry | None:
-    """A retired twin counts too: an import doesn't bring back what was taken back."""
+def _duplicate(work: Work, item: Item) -> Entry | None:
+    """A retired one counts too: an import doesn't bring back what was taken back."""
     anything = work.applying._replace(statuses=None, with_withheld=True)
     same_text = with_same_text(work, item.entry.content, anything)
     return next(saying_the_same(work, item.entry, item.topic, same_text), None)
@@ -111,7 +125,7 @@ def _twin(work: Work, item: Item) -> Entry | None:
 def _in_its_place(work: Work, item: Item) -> Entry | None:
     """The entry that saving this item would replace."""
     entry = item.entry
-    keyed = with_key(work, entry.external_id) if entry.external_id else None
+    keyed = with_same_key(work, entry.external_id, work.project_id) if entry.external_id else None
     if keyed or entry.kind != "map":
         return keyed
     owner = entry.project if entry.scope == "project" else None
@@ -122,13 +136,14 @@ def _in_its_place(work: Work, item: Item) -> Entry | None:
 
 def _compare(work: Work, item: Item, history: list[Version]) -> Standing:
     """Judged by what the source last supplied, so that an edit made here isn't overwritten."""
-    supplied = [version.entry for version in history if version.action in _SUPPLIED]
-    alike = [_alike(work, item, entry) for entry in supplied or [history[-1].entry]]
+    alike = [_alike(work, item, entry) for entry in as_supplied(history)]
     return "same" if alike[-1] else "earlier" if any(alike) else "changed"
 
 
 def _alike(work: Work, item: Item, stored: Entry) -> bool:
     if any(getattr(item.entry, name) != getattr(stored, name) for name in _COMPARED):
+        return False
+    if item.entry.guard not in (None, stored.guard):
         return False
     named = item.topic and work.tx.topics.named(item.topic)
     # A name that is no longer there may have been changed here.

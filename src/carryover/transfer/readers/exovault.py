@@ -1,14 +1,13 @@
 """ExoVault's memories: replies of `search_memories`, or their rows, saved as JSON."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from carryover.model.dialects import EXOVAULT_KINDS
 from carryover.transfer.fields import memory_of
 from carryover.transfer.files import list_in, mapping_in, objects_of, text_in
 from carryover.transfer.items import AnyItem, Skipped
-from carryover.transfer.times import Dates
+from carryover.transfer.source import Format, Source
 
 # The field that each of ExoVault's stands for. The rest is kept for its tools.
 _FIELDS = {
@@ -19,17 +18,21 @@ _FIELDS = {
 _TAKEN = (*_FIELDS, "memoryType", "externalWriteId", "isArchived", "score")
 
 
-def is_exovault(first: Mapping[str, Any]) -> bool:
+def fits(source: Source) -> bool:
+    first = source.first
     rows = (first, *list_in(first.get("memories"))[:1])
     return "searchMode" in first or any("memoryType" in mapping_in(row) for row in rows)
 
 
-def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
-    for found in objects_of(path, ("memories",)):
+def read(source: Source) -> Iterator[AnyItem]:
+    for found in objects_of(source.path, ("memories",)):
         if isinstance(found, Skipped):
             yield found
         else:
-            yield from memory_of(_fields(found[1]), found[0], dates, scope="project")
+            yield from memory_of(_fields(found[1]), found[0], source.dates, scope="project")
+
+
+FORMAT = Format(read, fits)
 
 
 def _fields(memory: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 from carryover.model.dialects import rating_of
 from carryover.model.records import Topic
 from carryover.text.scrubbing import valid_text
-from carryover.transfer.fields import memory_of, time_of
+from carryover.transfer.fields import memory_of
 from carryover.transfer.files import list_in, mapping_in, number_in, text_in
 from carryover.transfer.items import AnyItem, Item, TopicItem
 from carryover.transfer.times import Dates
@@ -49,6 +49,9 @@ class Neuron:
                 if kind != "map" or line.get("text"):
                     yield from self._entry(kind, line, f"{self._where}, {name}[{number}]")
 
+    def _is_protocol(self) -> bool:
+        return text_in(self._record.get("type")) == "protocol"
+
     def _topic(self) -> Topic:
         record = self._record
         own = {"id": self._key, "type": text_in(record.get("type"))}
@@ -57,12 +60,12 @@ class Neuron:
         return Topic(
             "",
             self.name,
-            time_of(record.get("created"), self._where, self._dates) or self._dates.now,
+            self._dates.optional(record.get("created"), self._where) or self._dates.now,
             domain=None if domain in ("", "general") else domain,
             summary=text_in(record.get("summary")) or None,
             tags=tuple(filter(None, map(text_in, list_in(record.get("tags"))))),
             touches=_count(record.get("access_count")),
-            touched=time_of(record.get("last_accessed"), self._where, self._dates),
+            touched=self._dates.optional(record.get("last_accessed"), self._where),
             metadata={"crbro": {name: value for name, value in own_fields.items() if value}},
         )
 
@@ -106,13 +109,18 @@ class Neuron:
             where,
             self._dates,
             project=self._project,
-            retired=time_of(line.get("revised"), where, self._dates),
+            scope="global" if kind == "preference" else None,
+            retired=self._dates.optional(line.get("revised"), where),
             successor=successor and self._key_of("fact", successor),
             note=text_in(line.get("revision_note") or line.get("note")) or None,
         ):
             if isinstance(item, Item):
                 confirmations = _count(line.get("confirmations"))
-                item = item._replace(entry=item.entry._replace(confirmations=confirmations))
+                # crbro puts the user's own protocols in every briefing, as pinning does here.
+                is_own = not (author or source in ("miner", "team") or self._record.get("archived"))
+                pinned = is_own and item.entry.status == "active" and self._is_protocol()
+                entry = item.entry._replace(confirmations=confirmations, pinned=pinned)
+                item = item._replace(entry=entry)
             yield item
 
 

@@ -1,23 +1,25 @@
 """The knowledge graph of the reference MCP memory server: entities, observations and relations."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from carryover.model.records import Topic
 from carryover.transfer.fields import memory_of
 from carryover.transfer.files import list_in, objects_of, text_in
 from carryover.transfer.items import NO_PROJECT, AnyItem, End, LinkItem, Skipped, TopicItem
+from carryover.transfer.source import Format, Source
 from carryover.transfer.times import Dates
 
 
-def is_graph(first: Mapping[str, Any]) -> bool:
+def fits(source: Source) -> bool:
+    first = {} if "content" in source.first else source.first
     is_reply = isinstance(first.get("entities"), list) and "relations" in first
     return is_reply or not first.keys().isdisjoint(("observations", "entityType", "relationType"))
 
 
-def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
-    for found in objects_of(path, ("entities", "relations")):
+def read(source: Source) -> Iterator[AnyItem]:
+    dates = source.dates
+    for found in objects_of(source.path, ("entities", "relations")):
         if isinstance(found, Skipped):
             yield found
             continue
@@ -31,6 +33,9 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
             yield Skipped(
                 where, "It is neither an entity with a name nor a relation with two ends."
             )
+
+
+FORMAT = Format(read, fits)
 
 
 def relation(source: str, target: str, verb: str, where: str, dates: Dates) -> Iterator[AnyItem]:

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from carryover.model.errors import InvalidInput
-from carryover.transfer.crbro_neurons import Neuron, key_of
-from carryover.transfer.fields import memory_of, time_of
+from carryover.transfer.fields import memory_of
 from carryover.transfer.files import json_of, list_in, mapping_in, number_in, text_in
 from carryover.transfer.items import NO_PROJECT, AnyItem, End, LinkItem, ProjectItem, Skipped
+from carryover.transfer.readers.crbro_neurons import Neuron, key_of
+from carryover.transfer.source import Format, Source
 from carryover.transfer.times import Dates
 
-EXPORT = "crbro-export"
-
+_EXPORT = "crbro-export"
 _EXPORT_VERSION = 1
 _FILES = {
     "projects": ["projects.json"],
@@ -28,14 +28,18 @@ _BETWEEN_SUMMARIES = "\n---\n"
 _Found = tuple[str, str, Mapping[str, Any]] | Skipped
 
 
-def is_folder(path: Path) -> bool:
+def fits(source: Source) -> bool:
+    return _is_folder(source.path) or source.first.get("format") == _EXPORT
+
+
+def _is_folder(path: Path) -> bool:
     beside = ("manifest.json", "synapses", "hippocampus")
     has_neurons = any(path.glob("cortex/*.json"))
     return has_neurons or ((path / "cortex").is_dir() and any((path / n).exists() for n in beside))
 
 
-def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
-    brain = _Brain(dates)
+def read(source: Source) -> Iterator[AnyItem]:
+    brain, path = _Brain(source.dates), source.path
     for found in _in_folder(path) if path.is_dir() else _in_export(path):
         if isinstance(found, Skipped):
             yield found
@@ -45,8 +49,11 @@ def read(path: Path, dates: Dates) -> Iterator[AnyItem]:
     yield from brain.connections()
 
 
+FORMAT = Format(read, fits, takes_folders=True)
+
+
 def _in_folder(folder: Path) -> Iterator[_Found]:
-    if not is_folder(folder):
+    if not _is_folder(folder):
         raise InvalidInput(f"{folder} is no crbro folder: it has no neurons in cortex/.")
     for part, patterns in _FILES.items():
         for file in (file for pattern in patterns for file in sorted(folder.glob(pattern))):
@@ -118,7 +125,7 @@ class _Brain:
             text_in(record.get("type")) or "conceptual",
             where,
             0.5 if strength is None else min(max(strength, 0.0), 1.0),
-            time_of(record.get("decayed_at") or record.get("last_co_access"), where, self._dates),
+            self._dates.optional(record.get("decayed_at") or record.get("last_co_access"), where),
             text_in(record.get("context")) or None,
         )
 
@@ -152,7 +159,7 @@ class _Brain:
                     "metadata": done_when and {"crbro": {"done_when": done_when}},
                 }
                 project = self._projects.get(text_in(task.get("project")), NO_PROJECT)
-                retired = time_of(task.get("closed"), where, self._dates)
+                retired = self._dates.optional(task.get("closed"), where)
                 yield from memory_of(fields, where, self._dates, project=project, retired=retired)
 
     def connections(self) -> Iterator[AnyItem]:

@@ -1,0 +1,1 @@
+"""A module for each format in `model.formats`. `transfer.formats` says what one must have."""
