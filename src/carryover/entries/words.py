@@ -41,8 +41,10 @@ def telling_terms(sentence: str) -> frozenset[str]:
     """Those that two texts are unlikely to share by chance: long words, names and codes."""
     words = re.findall(rf"{_SPACED}{{{_NAME_LETTERS},}}", sentence)
     names = (word for word in words[1:] if word[0].isupper() and not sentence.isupper())
-    others = (word for word in words if len(word) >= _LONG_WORD or not word.isalpha())
-    return terms_in(" ".join((*names, *others))) & terms_in(sentence)
+    terms = terms_in(sentence)
+    codes = {term for term in terms if len(term) >= _NAME_LETTERS and not term.isalpha()}
+    long = {term for term in terms if len(term) >= _LONG_WORD}
+    return terms & (terms_in(" ".join(names)) | codes | long)
 
 
 def says_enough(text: str) -> bool:
