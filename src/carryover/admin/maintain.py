@@ -11,7 +11,6 @@ from carryover.entries.links import dead_links, prune_links
 from carryover.entries.places import NOWHERE, locate
 from carryover.entries.purge import purge
 from carryover.entries.retrieve import described
-from carryover.entries.trust import Trust
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.records import KNOWLEDGE, Entry, Link, Scope, Session, Topic, Version
@@ -63,10 +62,9 @@ def _survey(work: Work) -> _Survey:
     survey = _Survey([], [], {})
     for project in (None, *work.tx.projects.all()):
         there = _inside(work, project and project.id)
-        trust = Trust(there, git_seconds=_GIT_SECONDS)
-        _note(survey, there, _own_entries(there, trust), project and project.name)
+        _note(survey, there, _own_entries(there), project and project.name)
         if project and there.place.mode != "off":
-            survey.merged[project.id] = merged_entries(there, trust, NO_LIMIT)
+            survey.merged[project.id] = merged_entries(there, NO_LIMIT, _GIT_SECONDS)
     # A pair of a global entry and a project's is met from both sides.
     return survey._replace(conflicts=list({r["pair"]: r for r in survey.conflicts}.values()))
 
@@ -76,18 +74,18 @@ def _inside(work: Work, project: str | None) -> Work:
     return work._replace(place=place)
 
 
-def _own_entries(work: Work, trust: Trust) -> Iterator[Entry]:
+def _own_entries(work: Work) -> Iterator[Entry]:
     scope: Scope | None = None if work.project_id else "global"
     where = EntryFilter(kinds=KNOWLEDGE, project=work.project_id, scope=scope)
-    for entry in work.tx.entries.stream(where):
-        if entry.project == work.project_id and not trust.is_replaced(entry):
-            yield entry
+    return (entry for entry in work.tx.entries.stream(where) if entry.project == work.project_id)
 
 
 def _note(survey: _Survey, work: Work, entries: Iterable[Entry], project: str | None) -> None:
     disputed = []
     for row in described(work, entries, git_seconds=_GIT_SECONDS):
         entry = row.entry
+        if row.replaced_by or entry.status != "active":
+            continue
         if fields := staleness_fields(row, work.now):
             survey.stale.append(_row(entry) | compact(project=project) | fields)
         if entry.conflicts_with:

@@ -18,13 +18,13 @@ _GIT_SECONDS = 0.5
 def settle_merged(context: Context, project: str | None) -> None:
     """After a session on a trunk, look at the project's latest entries."""
     with context.read(project) as work:
-        merged = merged_entries(work, Trust(work, git_seconds=_GIT_SECONDS), _RECENT_ENTRIES)
+        merged = merged_entries(work, _RECENT_ENTRIES, _GIT_SECONDS)
     if merged:
         with context.write(project) as work:
             settle(work, merged)
 
 
-def merged_entries(work: Work, trust: Trust, limit: int) -> list[Entry]:
+def merged_entries(work: Work, limit: int, git_seconds: float) -> list[Entry]:
     """What side branches saved or retired, once merged into the trunk that is checked out."""
     checkout = work.place.checkout
     if not checkout or checkout.branch not in TRUNKS or not work.project_id:
@@ -32,7 +32,7 @@ def merged_entries(work: Work, trust: Trust, limit: int) -> list[Entry]:
     where = EntryFilter(
         project=work.project_id, scope="project", statuses=["active", "superseded"], kinds=KNOWLEDGE
     )
-    entries = work.tx.entries.find(where, "changed", limit)
+    entries, trust = work.tx.entries.find(where, "changed", limit), Trust(work, None, git_seconds)
     return [e for e in entries if trust.retirement(e) or _is_merged_from_a_side(trust, e)]
 
 

@@ -13,8 +13,8 @@ from carryover.text.freshness import is_historical
 from carryover.text.sameness import overlap
 
 _COMPARED: tuple[Kind, ...] = (*CLAIMS, "error", "debt", "goal")
-_NEIGHBOURS = 6
-_SHOWN = 3
+_NEIGHBOURS = 8
+_READ, _SHOWN = 6, 3
 _COMPARED_CHARS = 2_000
 # Cosines. A paraphrase is nearly always the closest neighbour, which so gets the lower bar.
 _CLOSEST_MEANING, _CLOSE_MEANING = 0.5, 0.6
@@ -38,7 +38,7 @@ def neighbours(work: Work, entry: Entry) -> list[Neighbour]:
 def similar_among(entry: Entry, near: Sequence[Neighbour]) -> list[Similar]:
     """The neighbours that the author should see, those that disagree first."""
     found = []
-    for place, (other, similarity) in enumerate(near):
+    for place, (other, similarity) in enumerate(near[:_READ]):
         if other.id in entry.supersedes:
             continue
         conflict = in_conflict(entry, other)

@@ -5,7 +5,9 @@ from typing import Any, Literal
 
 from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
+from carryover.entries.look_alikes import look_alikes_among
 from carryover.entries.membership import author_in
+from carryover.entries.references import may_change
 from carryover.entries.save import Draft, change, new_entry, save, supersede
 from carryover.entries.sources import cite_all
 from carryover.entries.topic_edits import keep_newest_map
@@ -28,6 +30,21 @@ def verify(
     return change(work, entry._replace(verified=work.now, sources=cited), "verified", note)
 
 
+def both_hold(work: Work, entries: Sequence[Entry], note: str | None = None) -> None:
+    """Rule, for each pair among these entries, that neither replaces the other."""
+    ids = {entry.id for entry in entries}
+    current = [entry for entry in map(work.tx.entries.get, ids) if entry]
+    paired = {e.id: ids.intersection((*e.conflicts_with, *e.look_alikes)) for e in current}
+    for entry_id, others in paired.items():
+        if others and (entry := work.tx.entries.get(entry_id)) and may_change(work, entry):
+            ruled = entry._replace(
+                conflicts_with=tuple(one for one in entry.conflicts_with if one not in others),
+                look_alikes=tuple(one for one in entry.look_alikes if one not in others),
+                holds_with=(*entry.holds_with, *sorted(others - {*entry.holds_with})),
+            )
+            change(work, ruled, "undisputed", note)
+
+
 def edit(
     work: Work,
     entry: Entry,
@@ -44,12 +61,14 @@ def edit(
         edited = _placed(work, edited, topic, None)
     if edited.content != entry.content:
         # Whoever rewrites an entry vouches for it as it now stands.
-        similar = similar_among(edited, neighbours(work, edited))
+        near = neighbours(work, edited)
+        similar = similar_among(edited, near)
         edited = edited._replace(
             verified=work.now,
             sources=edited.sources if "sources" in fields else _sources_now(work, entry),
             by=author_in(work.tx, entry.origin) or entry.by,
             conflicts_with=tuple(other.entry_id for other in similar if other.conflict),
+            look_alikes=tuple(other.id for other in look_alikes_among(work, edited, near)),
         )
         if Trust(work).side_branch_for(entry):
             return _reworded_on_branch(work, entry, edited, note)

@@ -1,16 +1,16 @@
 """Every read that an agent sees comes through here.
 
-Only this knows what applies on the current branch, what may be stale, and which of two entries that
-disagree comes first. The store has already hidden other workspaces and isolated projects.
+Only this knows what applies on the current branch, what may be stale, and which of two entries on
+one subject comes first. The store has already hidden other workspaces and isolated projects.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, count, islice
 
 from carryover.entries.context import Work
 from carryover.entries.order import newest_first
-from carryover.entries.trust import GIT_SECONDS, Trust
+from carryover.entries.said_since import with_said_since
+from carryover.entries.trust import GIT_SECONDS, Trust, is_narrower
 from carryover.model.filters import EntryFilter, Order
 from carryover.model.records import CLAIMS, Entry
 from carryover.model.retrieved import Results, Retrieved
@@ -57,7 +57,7 @@ def search(
         if keep is _any or len(rows) >= limit or len(sure) < len(found.rows) or not found.has_more:
             break
     rows = _newer_first(work, trust, _merged_first(trust, rows), where, keep, _COMPARED)
-    shown = [trust.checked(row) for row in rows[:limit]]
+    shown = _shown(work, trust, where, rows[:limit])
     return found._replace(rows=shown, has_more=found.has_more or len(rows) > limit)
 
 
@@ -70,11 +70,11 @@ def listed(
     keep: Keep = _any,
     git_seconds: float = GIT_SECONDS,
 ) -> list[Retrieved]:
-    """The first entries in an order, but each behind any newer one that disagrees with it."""
+    """The first entries in an order, but each behind any newer one that may replace it."""
     trust = Trust(work, where.as_of, git_seconds)
     entries = _in_order(work, where, order, min(limit + _SPARE, _PAGE) if keep is _any else _PAGE)
     rows = list(islice(_applying(trust, where, map(Retrieved, entries), keep), limit))
-    return [trust.checked(row) for row in _newer_first(work, trust, rows, where, keep)[:limit]]
+    return _shown(work, trust, where, _newer_first(work, trust, rows, where, keep)[:limit])
 
 
 def described(
@@ -87,8 +87,13 @@ def described(
     """Entries that were asked for by id or by page, so that none is left out or moved."""
     trust = Trust(work, where.as_of if where else None, git_seconds)
     rows = [Retrieved(entry) for entry in entries]
-    conflicts = _conflicts(work, trust, rows, 0)
-    return [trust.checked(_with_conflicts(row, conflicts)) for row in rows]
+    pairs = _Pairs(work, trust, rows, 0)
+    return [trust.checked(pairs.marked(row)) for row in rows]
+
+
+def _shown(work: Work, trust: Trust, where: EntryFilter, rows: list[Retrieved]) -> list[Retrieved]:
+    checked = [trust.checked(row) for row in rows]
+    return checked if where.as_of else with_said_since(work, checked)
 
 
 def _in_order(work: Work, where: EntryFilter, order: Order, page: int) -> Iterator[Entry]:
@@ -134,40 +139,42 @@ def _merged_first(trust: Trust, rows: Sequence[Retrieved]) -> list[Retrieved]:
     return [*here[:cut], *strong, *here[cut:], *weak]
 
 
-class _Conflicts:
-    """Which entries disagree with which, and their order in time."""
+class _Pairs:
+    """The unjudged pairs that some rows are in: those noted in saving, and conflicts among them."""
 
-    def __init__(self, work: Work, pairs: Sequence[tuple[Entry, Entry]]) -> None:
-        self._opposed = defaultdict[str, set[str]](set)
-        for one, other in pairs:
-            self._opposed[one.id].add(other.id)
-            self._opposed[other.id].add(one.id)
-        self.ids = [e.id for e in newest_first(work.tx, (e for pair in pairs for e in pair))]
+    def __init__(self, work: Work, trust: Trust, rows: Sequence[Retrieved], compared: int) -> None:
+        entries = [row.entry for row in rows]
+        pairs = [(entry, other) for entry in entries for other in trust.unjudged(entry)]
+        found = _conflicts_among(trust, entries[:compared])
+        noted = [(a, b) for a, b in pairs if a.id in b.conflicts_with or b.id in a.conflicts_with]
+        self._conflicts = {frozenset((a.id, b.id)) for a, b in (*noted, *found)}
+        self._pairs = {frozenset((a.id, b.id)) for a, b in (*pairs, *found)}
+        self.entries = newest_first(work.tx, (e for pair in (*pairs, *found) for e in pair))
 
-    def around(self, entry: Entry) -> tuple[list[str], list[str]]:
-        """Those that disagree with it: the newer, and the older."""
-        if not (opposed := self._opposed.get(entry.id)):
-            return [], []
-        place = self.ids.index(entry.id)
-        newer, older = self.ids[:place], self.ids[place:]
-        return [one for one in newer if one in opposed], [one for one in older if one in opposed]
-
-
-def _conflicts(work: Work, trust: Trust, rows: Sequence[Retrieved], compared: int) -> _Conflicts:
-    """Those that were noted in saving, and any among the first few rows."""
-    pairs = [(row.entry, other) for row in rows for other in trust.conflicts(row.entry)]
-    claims = [row.entry for row in rows[:compared] if row.entry.kind in CLAIMS]
-    if len(claims) > 1:
-        # Its patterns are slow to compile, and a hook seldom has two rows.
-        from carryover.entries.conflicts import in_conflict
-
-        pairs += [p for p in combinations(claims, 2) if in_conflict(*p) and trust.may_conflict(*p)]
-    return _Conflicts(work, pairs)
+    def marked(self, row: Retrieved) -> Retrieved:
+        entry, ids = row.entry, [one.id for one in self.entries]
+        if entry.id not in ids:
+            return row
+        others = [one for one in self.entries if frozenset((one.id, entry.id)) in self._pairs]
+        later = ids[: ids.index(entry.id)]
+        # The narrower wins where it applies, however old it is.
+        newer = [one.id for one in others if one.id in later and not is_narrower(entry, one)]
+        return row._replace(
+            newer=newer,
+            older=[one.id for one in others if one.id not in newer],
+            conflicts=[o.id for o in others if frozenset((o.id, entry.id)) in self._conflicts],
+            narrower=[one.id for one in others if is_narrower(one, entry)],
+        )
 
 
-def _with_conflicts(row: Retrieved, conflicts: _Conflicts) -> Retrieved:
-    newer, older = conflicts.around(row.entry)
-    return row._replace(newer=newer, older=older) if newer or older else row
+def _conflicts_among(trust: Trust, entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
+    claims = [entry for entry in entries if entry.kind in CLAIMS]
+    if len(claims) < 2:
+        return []
+    # Its patterns are slow to compile, and a hook seldom has two rows.
+    from carryover.entries.conflicts import in_conflict
+
+    return [p for p in combinations(claims, 2) if in_conflict(*p) and trust.may_conflict(*p)]
 
 
 def _newer_first(
@@ -178,20 +185,36 @@ def _newer_first(
     keep: Keep,
     compared: int = 0,
 ) -> list[Retrieved]:
-    """Put the newer of two entries that disagree ahead, even if it was not among the rows."""
-    conflicts = _conflicts(work, trust, rows, compared)
-    if not conflicts.ids:
+    """Put the newer or narrower of a pair ahead, even if it was not among the rows."""
+    pairs = _Pairs(work, trust, rows, compared)
+    if not pairs.entries:
         return rows
     found = {row.entry.id: row for row in rows}
-    ids = [one for one in conflicts.ids if where.ids is None or one in where.ids]
-    wanted = filter(keep, work.tx.entries.find(where._replace(ids=ids)))
+    ids = [one.id for one in pairs.entries if where.ids is None or one.id in where.ids]
+    # What replaces a rule may have been saved as a fact, or under another topic.
+    is_claims = where.kinds and set(where.kinds) <= set(CLAIMS)
+    wider = where._replace(ids=ids, topics=None, kinds=CLAIMS if is_claims else where.kinds)
+    wanted = filter(keep, work.tx.entries.find(wider))
     allowed = {entry.id: entry for entry in wanted if not trust.is_unmerged(entry)}
     ordered: dict[str, Retrieved] = {}
-    for row in rows:
-        for newer in filter(allowed.__contains__, conflicts.around(row.entry)[0]):
-            # A correction answers whatever the entry that it corrects would have.
-            own = found.get(newer, row._replace(start=0))
-            confidence = max(own.confidence, row.confidence)
-            ordered.setdefault(newer, own._replace(entry=allowed[newer], confidence=confidence))
+
+    def place(row: Retrieved, waiting: set[str]) -> None:
+        row = pairs.marked(row)
+        for ahead in (*row.narrower, *row.newer):
+            if ahead in allowed and ahead not in ordered and ahead not in waiting:
+                # It answers whatever the entry that it may replace would have.
+                own = found.get(ahead, row._replace(start=0))
+                confidence = max(own.confidence, row.confidence)
+                brought = Retrieved(
+                    allowed[ahead],
+                    score=own.score,
+                    confidence=confidence,
+                    why=own.why,
+                    start=own.start,
+                )
+                place(brought, waiting | {row.entry.id})
         ordered.setdefault(row.entry.id, row)
-    return [_with_conflicts(row, conflicts) for row in ordered.values()]
+
+    for row in rows:
+        place(row, set())
+    return list(ordered.values())

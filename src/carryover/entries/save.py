@@ -10,10 +10,11 @@ from typing import Literal, NamedTuple
 from carryover.entries import conflicts, duplicates
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Work
+from carryover.entries.look_alikes import look_alikes_among
 from carryover.entries.membership import shared_topics
 from carryover.entries.references import may_change
 from carryover.entries.topics import topic_for
-from carryover.entries.trust import Trust
+from carryover.entries.trust import Trust, is_narrower
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
 from carryover.model.records import Entry, Kind, Link, Scope, Version
@@ -26,8 +27,9 @@ _KEPT_ON_UPDATE = ("id", "project", "origin", "import_run", "confirmations", "re
 # What may differ in a repeat without making it an update.
 _CIRCUMSTANCES = (
     "at", "session", "branch", "commit", "verified", "status", "superseded_by", "conflicts_with",
-    "sources",
+    "sources", "look_alikes", "holds_with", "retirements",
 )  # fmt: skip
+_PAIRED = ("conflicts_with", "look_alikes")
 # What a repeat would add to the original, in the author's own words.
 _TELLING = ("title", "rationale", "tags", "entities", "sources")
 
@@ -97,7 +99,7 @@ def change(
     if entry == before:
         return entry
     stored = work.tx.versions.revise(entry, action, note, since)
-    _name_in_return(work, stored, before.conflicts_with if before else ())
+    _name_in_return(work, stored, before or stored)
     return stored
 
 
@@ -110,7 +112,7 @@ def confirm(work: Work, entry: Entry, session: str | None, at: datetime) -> Entr
     """Note that it was said again. That makes it the newer, and counts once in a session."""
     is_first = not work.tx.versions.exists(entry.id, "confirmed", session)
     # A later repeat in the session matters only where something else was said in between.
-    if (is_first or entry.conflicts_with) and at >= (entry.last_said or at):
+    if (is_first or entry.conflicts_with or entry.look_alikes) and at >= (entry.last_said or at):
         entry = entry._replace(repeated=at)
     counted = entry._replace(confirmations=entry.confirmations + is_first)
     return change(work, counted, "confirmed" if is_first else "amended")
@@ -133,12 +135,13 @@ def supersede(
 ) -> Entry:
     """Retire an entry in favour of another.
 
-    What a side branch replaces still holds elsewhere. It stays active and only names its successor,
-    and `retrieve` hides it wherever that branch is merged.
+    What a side branch or a narrower entry replaces still holds elsewhere. It stays active and only
+    names its successor, and `retrieve` hides it wherever the successor applies.
     """
     replaced = old._replace(superseded_by=successor.id)
     if Trust(work).still_holds_elsewhere(old, successor):
-        return change(work, replaced, "superseded on a branch", note, since)
+        action = "overridden" if is_narrower(successor, old) else "superseded on a branch"
+        return change(work, replaced, action, note, since)
     return change(work, replaced._replace(status="superseded"), "superseded", note, since)
 
 
@@ -168,8 +171,11 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         return *_update(work, old_map, entry), []
     similar = conflicts.similar_among(entry, near)
     opposed = (*entry.conflicts_with, *(one.entry_id for one in similar if one.conflict))
-    stored = work.tx.versions.create(entry._replace(conflicts_with=opposed))
-    _name_in_return(work, stored, ())
+    # To supersede is to rule already, and without `dedup` an entry is meant to stand by itself.
+    alike = look_alikes_among(work, entry, near) if draft.dedup and not entry.supersedes else []
+    entry = entry._replace(conflicts_with=opposed, look_alikes=tuple(one.id for one in alike))
+    stored = work.tx.versions.create(entry)
+    _name_in_return(work, stored, entry._replace(conflicts_with=(), look_alikes=()))
     return stored, "created", similar
 
 
@@ -218,12 +224,18 @@ def _replace(work: Work, old_id: str, successor: Entry, draft: Draft) -> bool:
     return True
 
 
-def _name_in_return(work: Work, entry: Entry, before: Sequence[str]) -> None:
-    """Two entries in conflict each name the other."""
-    differing = list({*entry.conflicts_with} ^ {*before})
-    for other in work.tx.entries.find(EntryFilter(ids=differing)) if differing else ():
-        is_opposed = other.id in entry.conflicts_with
-        if is_opposed != (entry.id in other.conflicts_with) and may_change(work, other):
-            rest = tuple(one for one in other.conflicts_with if one != entry.id)
-            named = other._replace(conflicts_with=(*rest, entry.id) if is_opposed else rest)
-            work.tx.versions.revise(named, "disputed" if is_opposed else "undisputed")
+def _name_in_return(work: Work, entry: Entry, before: Entry) -> None:
+    """The two entries of a conflict, or of a pair of look-alikes, each name the other."""
+    differing = {
+        one for name in _PAIRED for one in {*getattr(entry, name)} ^ {*getattr(before, name)}
+    }
+    for other in work.tx.entries.find(EntryFilter(ids=list(differing))) if differing else ():
+        named = other
+        for name in _PAIRED:
+            ids, is_paired = getattr(other, name), other.id in getattr(entry, name)
+            if is_paired != (entry.id in ids):
+                rest = tuple(one for one in ids if one != entry.id)
+                named = named._replace(**{name: (*rest, entry.id) if is_paired else rest})
+        if named != other and may_change(work, other):
+            is_paired = any(other.id in getattr(entry, name) for name in _PAIRED)
+            work.tx.versions.revise(named, "disputed" if is_paired else "undisputed")

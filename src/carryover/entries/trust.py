@@ -4,7 +4,7 @@ Hooks use this too. In the common case (a young entry of this branch, citing not
 text, opens no file and runs no git.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import takewhile
 
@@ -14,9 +14,11 @@ from carryover.git.git import Git
 from carryover.git.sources import Finding, Sources, branching_of, is_url
 from carryover.model.filters import EntryFilter
 from carryover.model.records import EVENTS, Entry, Retirement, Source
+from carryover.model.replies import local_day
 from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
-from carryover.text.freshness import age_days, is_expired, what_to_check
+from carryover.text.freshness import age_days, end_of, is_expired, what_to_check
 from carryover.text.quoting import preview
+from carryover.text.warnings import warnings_on
 
 GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
@@ -24,6 +26,13 @@ _SOURCE_STEPS = {
     "changed": "Read {} again: the cited text changed.",
     "gone": "{} is gone. Find what replaced it.",
 }
+
+
+def is_narrower(entry: Entry, other: Entry) -> bool:
+    """Whether an entry applies in only a part of where the other does."""
+    if entry.scope != other.scope:
+        return other.scope == "global"
+    return bool(entry.paths) and not other.paths
 
 
 def with_words_of(earlier: Entry, entry: Entry) -> Entry:
@@ -55,6 +64,9 @@ class Trust:
                 cited = preview(source.reference, _REFERENCE_CHARS)
                 step = _SOURCE_STEPS[finding.state].format(cited)
                 return Staleness("source_changed", step, age_days(entry, self.now))
+        if (end := end_of(entry)) and end.day < local_day(self.now):
+            step = f"It was said to hold until {end.day}. Ask the user whether it still does."
+            return Staleness("ended", step, age_days(entry, self.now))
         if is_expired(entry, self.now):
             return Staleness("age", f"Check {what_to_check(entry)}.", age_days(entry, self.now))
         return None
@@ -95,7 +107,9 @@ class Trust:
         return self._branches is not None and self._branches.on_side_branch()
 
     def still_holds_elsewhere(self, old: Entry, successor: Entry) -> bool:
-        """Whether the old entry holds on a branch that the successor has not reached."""
+        """Whether the old entry holds in a project, file or branch that the successor misses."""
+        if is_narrower(successor, old):
+            return True
         if successor.scope == "global" or successor.kind == "episode":
             return False
         if successor.branch in (None, old.branch):
@@ -131,10 +145,21 @@ class Trust:
         return checkout.branch if self.on_side_branch() else None
 
     def replacement(self, entry: Entry) -> Entry | None:
-        return next((new for new in self.successors(entry) if not self.is_unmerged(new)), None)
+        return next((new for new in self.successors(entry) if self._takes_over(new, entry)), None)
+
+    def _takes_over(self, successor: Entry, old: Entry) -> bool:
+        """Whether a successor has the old entry's place here, whatever the file."""
+        places = (self._work.project_id, *self._work.place.parents)
+        if (
+            old.scope == "global"
+            and successor.scope != "global"
+            and successor.project not in places
+        ):
+            return False
+        return not (self.is_unmerged(successor) or (successor.paths and not old.paths))
 
     def successors(self, entry: Entry) -> list[Entry]:
-        """What branches have put in an active entry's place. It names the last, its history all."""
+        """What has taken an active entry's place somewhere. It names the last, its history all."""
         if entry.status != "active" or not entry.superseded_by:
             return []
         # A version that names none, such as a restored one, has annulled those before it.
@@ -158,15 +183,26 @@ class Trust:
 
     def conflicts(self, entry: Entry) -> list[Entry]:
         """The active entries that were found to disagree with it when either was saved."""
-        if not entry.conflicts_with:
+        return self._open(entry, entry.conflicts_with)
+
+    def unjudged(self, entry: Entry) -> list[Entry]:
+        """Its conflicts and its look-alikes."""
+        return self._open(entry, (*entry.conflicts_with, *entry.look_alikes))
+
+    def _open(self, entry: Entry, ids: Sequence[str]) -> list[Entry]:
+        if not ids or entry.status != "active":
             return []
-        others = self._work.tx.entries.find(
-            EntryFilter(ids=entry.conflicts_with, as_of=self._as_of)
-        )
+        # A global entry may be paired in many projects, and each is to know only of its own pair.
+        work, where = self._work, EntryFilter()
+        if entry.scope == "global" and work.project_id:
+            where = work.applying
+        others = work.tx.entries.find(where._replace(ids=ids, as_of=self._as_of))
         return [other for other in others if self.may_conflict(entry, other)]
 
     def may_conflict(self, one: Entry, other: Entry) -> bool:
-        """Not if one replaces the other, nor if both were verified with the other in view."""
+        """Not if one replaces the other, nor if both were found to hold."""
+        if one.id in other.holds_with or other.id in one.holds_with:
+            return False
         if any(b.id in (s.id for s in self.successors(a)) for a, b in ((one, other), (other, one))):
             return False
         if one.verified and other.verified:
@@ -187,6 +223,7 @@ class Trust:
             stale=self.staleness(entry),
             unmerged=self.is_unmerged(entry),
             replaced_by=replacement.id if replacement else None,
+            narrower=[*row.narrower, *(new.id for new in self.successors(entry) if new.paths)],
             sources=[
                 CheckedSource(
                     source.reference,
@@ -198,7 +235,4 @@ class Trust:
         )
 
     def labels(self, entry: Entry) -> Iterator[str]:
-        from carryover.entries.retrieve import described
-        from carryover.text.warnings import warnings_on
-
-        return warnings_on(described(self._work, [entry])[0])
+        return warnings_on(self.checked(Retrieved(entry)))

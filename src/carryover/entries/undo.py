@@ -6,7 +6,7 @@ from typing import NamedTuple
 from carryover.entries.context import Work
 from carryover.entries.save import change
 from carryover.model.filters import EVERY_ENTRY
-from carryover.model.records import Status
+from carryover.model.records import Entry, Status
 from carryover.store.records.columns import batches
 
 # Logged without a new version. They follow from the status of an entry's sources.
@@ -45,7 +45,7 @@ def undo(
         for ids in batches(list(spans))
         for each in work.tx.entries.numbered(EVERY_ENTRY._replace(ids=ids))
     ]
-    left_alone = [entry.id for number, entry in numbered if number > spans[entry.id].through]
+    left_alone = [entry.id for n, entry in numbered if _is_changed(work, entry, n, spans[entry.id])]
     # What was folded into an entry that has been edited since must stay folded.
     kept = set(left_alone)
     ours = [e for _, e in numbered if e.id not in kept and e.superseded_by not in kept]
@@ -53,3 +53,10 @@ def undo(
         earlier = work.tx.versions.at_change(entry.id, spans[entry.id].after)
         change(work, earlier.entry if earlier else entry._replace(status=made), "undone", note)
     return Undone([entry.id for entry in ours], left_alone)
+
+
+def _is_changed(work: Work, entry: Entry, number: int, span: Span) -> bool:
+    """That a later entry has been paired with it is no change of anyone's making."""
+    then = work.tx.versions.at_change(entry.id, span.through) if number > span.through else None
+    pairs = {"conflicts_with": entry.conflicts_with, "look_alikes": entry.look_alikes}
+    return then is not None and then.entry._replace(**pairs) != entry

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from carryover.model.limits import REPLY_CHARS
@@ -23,12 +23,16 @@ def compact(**fields: Any) -> Reply:
     }
 
 
-def day(time: datetime | None) -> str | None:
-    """The user's local day. Midnight in UTC is a bare day that was stored without a zone."""
-    if time and time.time() != datetime.min.time():
+def local_day(time: datetime) -> date:
+    """The user's day. Midnight in UTC is a bare day that was stored without a zone."""
+    if time.time() != datetime.min.time():
         with suppress(OverflowError, OSError, ValueError):
             time = time.astimezone()
-    return time.date().isoformat() if time else None
+    return time.date()
+
+
+def day(time: datetime | None) -> str | None:
+    return local_day(time).isoformat() if time else None
 
 
 def instant(time: datetime | None) -> str | None:

@@ -1,6 +1,7 @@
 """Entries as they are read: each with all that is known against it, here and now."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal, NamedTuple
 
 from carryover.model.records import Entry
@@ -12,7 +13,7 @@ STRONG = 0.5
 class Staleness(NamedTuple):
     """Why an entry may be out of date."""
 
-    reason: Literal["age", "source_changed"]
+    reason: Literal["age", "ended", "source_changed"]
     next_step: str
     age_days: int | None
 
@@ -24,6 +25,14 @@ class CheckedSource(NamedTuple):
     moved_to: str | None = None
 
 
+class Said(NamedTuple):
+    """A sentence of the user's."""
+
+    turn: str
+    content: str
+    at: datetime
+
+
 class Retrieved(NamedTuple):
     entry: Entry
     stale: Staleness | None = None
@@ -31,9 +40,14 @@ class Retrieved(NamedTuple):
     unmerged: bool = False
     # A merged branch has put this entry in its place. Searches and lists leave such entries out.
     replaced_by: str | None = None
-    # The entries that disagree with it, by whether they were said after it. The newest is first.
+    # The entries on its subject that nobody has ruled on, by whether they were said after it.
     newer: Sequence[str] = ()
     older: Sequence[str] = ()
+    # Those of them that seem to disagree with it.
+    conflicts: Sequence[str] = ()
+    # Entries that take its place in a part of where it applies: in this project, or for some files.
+    narrower: Sequence[str] = ()
+    said_since: Said | None = None
     sources: Sequence[CheckedSource] = ()
     # The rest is of a search. The score orders its rows, and means nothing outside it.
     score: float = 0.0

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Required, TypedDict
 
-from carryover.replies.rows import Hint, Redacted, Unchecked
+from carryover.replies.rows import Hint, Redacted, ShortRow, Unchecked
 
 
 class SimilarRow(TypedDict, total=False):
@@ -17,6 +17,7 @@ class LearnReply(TypedDict, total=False):
     topic: str
     redacted: Redacted
     similar: Annotated[list[SimilarRow], "Stored entries that read like this one."]
+    may_replace: Annotated[ShortRow, "An older entry: supersede it, or verify both if both hold."]
     superseded: Annotated[list[str], "Ids of the entries that it replaced."]
     confirmations: Annotated[int, "How many sessions have said it again."]
     sources_unchecked: Unchecked

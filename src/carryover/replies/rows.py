@@ -8,7 +8,13 @@ Redacted = Annotated[list[str], "The kinds of credential that were taken out."]
 Hint = Annotated[str, "What to do next."]
 Unchecked = Annotated[list[str], "Cited files that can't be read, so that a change goes unnoticed."]
 Warnings = Annotated[str, "What is known against the entry, in words."]
-StaleReason = Literal["age", "source_changed"]
+StaleReason = Literal["age", "ended", "source_changed"]
+
+
+class ShortRow(TypedDict, total=False):
+    entry_id: Required[str]
+    content: str
+    added: str
 
 
 class Excerpt(TypedDict):
@@ -38,7 +44,10 @@ class Cautions(TypedDict, total=False):
 
     conflicts_with: Annotated[list[str], "Ids of entries that disagree with it."]
     newer: Annotated[str, "The id of a later entry that may have replaced it."]
+    narrower: Annotated[str, "The id of an entry that wins in this project, or for some files."]
     caution: str
+    said_since: Annotated[ShortRow, "What the user said later that may change it."]
+    days: Annotated[dict[str, str], "The days that its words such as `tomorrow` meant."]
     branch: Annotated[str, "The git branch that it was learned on."]
     unmerged: Annotated[bool, "That branch isn't merged here."]
     temporal: Temporal

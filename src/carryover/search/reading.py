@@ -112,6 +112,11 @@ class Calibration(NamedTuple):
     # How much lower the cosine may be where question and entry are in different languages.
     translation: float = 0.0
 
+    def as_usual(self, cosine: float) -> float:
+        """The cosine that means the same from the default model."""
+        usual = _MEASURED[MINILM.name]
+        return usual.even_at + (cosine - self.even_at) * self.slope / usual.slope
+
     def across_languages(self) -> "Calibration":
         return self._replace(even_at=self.even_at - self.translation)
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from carryover.model.errors import ModelUnavailable
@@ -26,6 +27,9 @@ from carryover.store.engine import Match
 from carryover.store.transaction import Transaction
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from carryover.search.meaning import Meaning
 
 Effort = Literal["best", "fast"]
@@ -38,11 +42,12 @@ _CHARS_PER_RERANKED, _LONG_ROWS_RERANKED = 240, 4
 _IRRELEVANT = -8.0
 _RERANKED_QUESTION_CHARS = 400
 _SURE_KEYWORD_MATCHES = 3
+_VECTORS_KEPT = 512
 
 
 class Neighbour(NamedTuple):
     entry: Entry
-    # The cosine, or None where no model took part.
+    # The cosine as the default model would give it, or None where no model took part.
     similarity: float | None
 
 
@@ -53,6 +58,7 @@ class Searcher:
         self.models = models
         self.weights = Weights()
         self._calibration: Calibration | None = None
+        self._vector = lru_cache(_VECTORS_KEPT)(self._embed)
 
     def search(
         self,
@@ -86,7 +92,18 @@ class Searcher:
         close = self._closest(tx, text, where, limit)
         matches = close or tx.keywords.search(read_question(text, tx.keywords).terms, where, limit)
         entries = tx.entries.by_text([match.text for match in matches], where)
-        return [Neighbour(entries[key], score if close else None) for key, score in matches]
+        return [
+            Neighbour(entries[key], self._scaled(score) if close else None)
+            for key, score in matches
+        ]
+
+    def closeness(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float | None]]:
+        """Each text's similarity to each of the others. They are embedded once in a process."""
+        if texts and self.models.embedder():
+            with suppress(ModelUnavailable):
+                theirs = [self._vector(other) for other in others]
+                return [[self._scaled(float(self._vector(t) @ v)) for v in theirs] for t in texts]
+        return [[None] * len(others) for _ in texts]
 
     def anticipate(self, query: str) -> None:
         """Has the model start on a question that is about to be searched for."""
@@ -98,6 +115,18 @@ class Searcher:
         if embedder := self.models.embedder():
             with suppress(ModelUnavailable):
                 embedder.embed_passages([split(text)[0] for text in texts])
+
+    def _embed(self, text: str) -> "NDArray[np.float32]":
+        embedder = self.models.embedder()
+        if embedder is None:
+            raise ModelUnavailable("The embedding model was unloaded.")
+        vector: NDArray[np.float32] = embedder.embed_passages(split(text)[:1])[0]
+        return vector
+
+    def _scaled(self, cosine: float) -> float:
+        if self._calibration is None and (embedder := self.models.embedder()):
+            self._calibration = calibration_of(self.models, embedder)
+        return self._calibration.as_usual(cosine) if self._calibration else cosine
 
     def _closest(self, tx: Transaction, text: str, where: EntryFilter, limit: int) -> list[Match]:
         embedder, model = self.models.embedder(), self.models.identity

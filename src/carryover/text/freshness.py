@@ -5,10 +5,12 @@ rules reach old entries. The cues are English and Spanish.
 """
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import NamedTuple
 
-from carryover.model.records import EVENTS, Entry, Kind, ShelfLife
+from carryover.model.records import CLAIMS, EVENTS, Entry, Kind, ShelfLife
+from carryover.model.replies import local_day
+from carryover.text.relative_days import RelativeDay, relative_days
 
 WINDOW_DAYS: dict[ShelfLife, int] = {"volatile": 90, "normal": 365, "durable": 730}
 
@@ -154,11 +156,29 @@ def is_expired(entry: Entry, now: datetime) -> bool:
     return age > WINDOW_DAYS.get(shelf_of(entry).life, age)
 
 
+def days_named(entry: Entry) -> list[RelativeDay]:
+    """Its relative dates, as of the day that it was last said."""
+    said = entry.last_said
+    if said is None or entry.kind in (*EVENTS, "map") or said.year > _LAST_YEAR:
+        return []
+    return relative_days(entry.content, local_day(said))
+
+
+def end_of(entry: Entry) -> RelativeDay | None:
+    """The last day of a statement that gives one, unless it was found to hold beyond that."""
+    if entry.kind not in CLAIMS or entry.temporal == "historical" or entry.shelf_life:
+        return None
+    end = max((one for one in days_named(entry) if one.is_end), key=lambda e: e.day, default=None)
+    return None if end and entry.verified and local_day(entry.verified) > end.day else end
+
+
 def expiry(entry: Entry) -> datetime | None:
     """When an active entry's shelf life runs out, if it ever does."""
     checked = max(filter(None, (entry.verified, entry.at)), default=None)
     if entry.status != "active" or checked is None or checked.year > _LAST_YEAR:
         return None
+    if end := end_of(entry):
+        return datetime.combine(end.day + timedelta(days=1), time(), UTC)
     days = WINDOW_DAYS.get(shelf_of(entry).life)
     return checked + timedelta(days=days) if days else None
 

@@ -74,6 +74,9 @@ def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry]) -> Repl
         raise InvalidArgument(f"{takes[0]} is required to {given.action}.")
     if given.content and len(entries) > 1:
         raise InvalidArgument("entries: content can reword only one entry. Give one id.")
+    if given.action == "verify":
+        edit.both_hold(work, entries, given.note or None)
+        entries = [work.tx.entries.get(entry.id) or entry for entry in entries]
     changed, unchanged = [], []
     for entry in entries:
         if (new := _edited(work, given, entry)) == entry:

@@ -1,0 +1,90 @@
+"""Pairs of entries on one subject, of which the later may have replaced the earlier.
+
+A small model finds the earlier entry, but can't tell a change from an addition. So the pair is kept
+until an agent or the user rules on it. `python -m benchmarks changes` measures the numbers here.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+
+from carryover.entries.context import Work
+from carryover.entries.order import newest_first
+from carryover.entries.trust import Trust
+from carryover.model.records import CLAIMS, Entry
+from carryover.search.searcher import Neighbour
+from carryover.search.text import query_terms
+from carryover.text.changes import tells_of_change
+from carryover.text.freshness import is_historical
+
+# A likeness is the cosine, and this much of the rare words that are shared.
+_WORDS = 0.8
+# With no model, the words stand in for the cosine too.
+_COSINE_WITHOUT_MODEL, _WORDS_WITHOUT_MODEL = 0.15, 1.2
+# What counts besides: the lead over the next neighbour, and news of a change.
+_LEAD, _NEWS = 0.5, 0.2
+_UNRELATED = 0.2
+_ENOUGH = 0.64
+# A runner-up this close may be the one that was meant.
+_NEARLY = 0.05
+_READ_CHARS = 600
+
+
+def look_alikes_among(work: Work, entry: Entry, near: Sequence[Neighbour]) -> list[Entry]:
+    """The neighbour that a new entry most likely replaces, and any that is nearly as likely."""
+    others = [one for one in near if _could_pair(entry, one.entry)]
+    if entry.kind not in CLAIMS or not others or is_historical(entry):
+        return []
+    shares = shared_words(work, entry.content, [one.entry.content for one in others])
+    scores = [likeness(one.similarity, share) for one, share in zip(others, shares, strict=True)]
+    ranked = sorted(zip(scores, range(len(others)), strict=True), reverse=True)
+    best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _UNRELATED)
+    if best + _LEAD * (best - second) + _NEWS * tells_of_change(entry.content) < _ENOUGH:
+        return []
+    likely = (others[place].entry for score, place in ranked[:2] if score >= best - _NEARLY)
+    return [one for one in likely if one.id not in entry.holds_with and not is_historical(one)]
+
+
+def likeness(cosine: float | None, share: float) -> float:
+    if cosine is None:
+        return _COSINE_WITHOUT_MODEL + _WORDS_WITHOUT_MODEL * share
+    return cosine + _WORDS * share
+
+
+def shared_words(work: Work, text: str, others: Sequence[str]) -> list[float]:
+    """How much of a text's words each of the others has. The rarer a word, the more it counts."""
+    terms = query_terms(text[:_READ_CHARS])
+    held, total = work.tx.keywords.frequencies(terms)
+    # In a young store every word is rare, and those that are in it look the commoner.
+    weights = {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
+    whole = sum(weights.values()) or 1
+    return [
+        sum(weights.get(term, 0) for term in query_terms(other[:_READ_CHARS])) / whole
+        for other in others
+    ]
+
+
+def unjudged_pairs(work: Work, entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    """The pairs that these entries are in, conflicts among them: each once, the newer first."""
+    trust, seen = Trust(work), set()
+    for entry in entries:
+        for other in trust.unjudged(entry):
+            if (pair := frozenset((entry.id, other.id))) not in seen:
+                seen.add(pair)
+                yield newest_first(work.tx, (entry, other))
+
+
+def may_replace(work: Work, entry: Entry) -> Entry | None:
+    """The older entry that the author of a new one is to rule on."""
+    unjudged = {other.id: other for other in Trust(work).unjudged(entry)}
+    paired = (
+        unjudged[one] for one in (*entry.look_alikes, *entry.conflicts_with) if one in unjudged
+    )
+    return next((o for o in paired if newest_first(work.tx, (entry, o))[0].id == entry.id), None)
+
+
+def _could_pair(entry: Entry, other: Entry) -> bool:
+    if entry.channel and other.channel and entry.channel != other.channel:
+        return False
+    # Rules for different files are both in force.
+    is_apart = entry.paths and other.paths and set(entry.paths).isdisjoint(other.paths)
+    return other.kind != "goal" and not is_apart

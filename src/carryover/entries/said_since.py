@@ -1,0 +1,69 @@
+"""What the user has said since an entry was saved that may change it."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from carryover.entries.context import Work
+from carryover.model.filters import EntryFilter
+from carryover.model.records import CLAIMS, Entry
+from carryover.model.retrieved import Retrieved, Said
+
+# Older turns have been distilled, or else recall still finds them.
+_RECENT = timedelta(days=60)
+_TURNS, _SENTENCES = 100, 24
+_SHORTEST, _LONGEST = 12, 240
+# A longer message is mostly pasted.
+_READ_CHARS = 1_500
+_ENOUGH = 0.55
+
+
+def with_said_since(work: Work, rows: Sequence[Retrieved]) -> list[Retrieved]:
+    """Each row that makes a claim gets the latest of the user's sentences that may change it."""
+    claims = {row.entry.id: row.entry for row in rows if _settled(row.entry)}
+    earliest = min(filter(None, map(_settled, claims.values())), default=None)
+    if earliest is None or work.project_id is None:
+        return list(rows)
+    since = max(earliest, work.now - _RECENT)
+    where = EntryFilter(kinds=["turn"], project=work.project_id, since=since)
+    turns = [turn for turn in work.tx.entries.find(where, limit=_TURNS) if turn.by == "user"]
+    said = _bearing(work, list(claims.values()), turns) if turns else {}
+    return [row._replace(said_since=said.get(row.entry.id)) for row in rows]
+
+
+def _settled(entry: Entry) -> datetime | None:
+    """When a claim was last said or checked. What came before that is accounted for."""
+    if entry.kind not in CLAIMS or entry.status != "active" or entry.temporal == "historical":
+        return None
+    return max(filter(None, (entry.last_said, entry.verified)), default=None)
+
+
+def _bearing(work: Work, claims: Sequence[Entry], turns: Sequence[Entry]) -> dict[str, Said]:
+    # Imported here, since a hook has no use for them in a project with no later turns.
+    from carryover.entries.look_alikes import likeness, shared_words
+    from carryover.text.changes import tells_of_change
+
+    sentences = [
+        Said(turn.id, sentence, turn.at)
+        for turn in turns
+        for sentence in map(str.strip, re.split(r"(?<=[.!。])\s|\n", turn.content[:_READ_CHARS]))
+        if turn.at and _SHORTEST <= len(sentence) <= _LONGEST and not sentence.endswith("?")
+        if tells_of_change(sentence) or re.match(r"(?i)(?:no\b|stop |don't |do not )", sentence)
+    ][:_SENTENCES]
+    texts = [claim.content for claim in claims]
+    cosines = work.context.searcher.closeness([said.content for said in sentences], texts)
+    found: dict[str, Said] = {}
+    for said, row in zip(sentences, cosines, strict=True):
+        shares = shared_words(work, said.content, texts)
+        score, place = max(
+            (likeness(*each), p) for p, each in enumerate(zip(row, shares, strict=True))
+        )
+        claim, settled = claims[place], _settled(claims[place])
+        if (
+            score >= _ENOUGH
+            and settled
+            and said.at > settled
+            and said.turn not in claim.derived_from
+        ):
+            found.setdefault(claim.id, said)
+    return found

@@ -1,0 +1,26 @@
+"""Whether a statement sounds like news of a change. It is a reason to ask, and never to rule."""
+
+import re
+
+_FROM_NOW = (
+    r"now(?:adays)?|these days|any ?more|no longer|no more|no need|after all|actually|going forward"
+    r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new|d rather"
+    r"|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|back (?:on|to)|over to|let'?s"
+    r"|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of)"
+    r"|ahora|ya no|jetzt|nicht mehr|maintenant|désormais|agora|теперь|больше не"
+)
+_CHANGED = (
+    r"(?:mov|switch|migrat|replac|chang|upgrad|downgrad|bump|rais|lower|increas|decreas|reduc"
+    r"|extend|shorten|tighten|loosen|relax|dropp|remov|delet|retir|deprecat|scrapp|ditch|swapp"
+    r"|renam|stopp|start|adopt|revert|lift|abandon|consolidat|doubl|halv|scal|slipp|postpon|agre"
+    r"|decid)ed|went|taken over|took over|rewr(?:ote|itten)|became|gave up"
+)
+_SOMEONE_DID = r"(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
+_UNSPACED = "现在|改用|改为|不再|已经|現在|改為|已經|変更|移行|今後|もう"
+_READ_CHARS = 300
+
+
+def tells_of_change(text: str) -> bool:
+    """By its first sentence. The later ones give reasons, and those are often about the past."""
+    opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
+    return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", opening))
