@@ -9,7 +9,7 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -92,6 +92,11 @@ def measure_speed(folder: Path, questions: Sequence[str]) -> dict[str, Any]:
         hook, bare = map(statistics.median, zip(*pairs, strict=True))
         results[mode] = {"hook": hook, "bare": bare, "ratio": hook / bare}
     return results
+
+
+def prompt_hook(folder: Path) -> AbstractContextManager[Callable[[str], str]]:
+    """Gives each prompt to the real hook, as the first of a session, with a server running."""
+    return _hook(folder, "server", _PATIENT)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from benchmarks import (
     beside_peers,
     capture,
+    changes,
     consolidation,
     hooks,
     quality,
@@ -25,6 +26,7 @@ PARTS = {
     "hooks": Part(hooks.measure, hooks.tables),
     "capture": Part(capture.measure, capture.tables),
     "truth": Part(truth.measure, truth.tables),
+    "changes": Part(changes.measure, changes.tables),
     "consolidation": Part(consolidation.measure, consolidation.tables),
     "web": Part(web_page.measure, web_page.tables),
     "servers": Part(servers.measure, servers.tables),

@@ -29,7 +29,6 @@ _CIRCUMSTANCES = (
     "at", "session", "branch", "commit", "verified", "status", "superseded_by", "conflicts_with",
     "sources", "look_alikes", "holds_with", "retirements",
 )  # fmt: skip
-_PAIRED = ("conflicts_with", "look_alikes")
 # What a repeat would add to the original, in the author's own words.
 _TELLING = ("title", "rationale", "tags", "entities", "sources")
 
@@ -226,16 +225,19 @@ def _replace(work: Work, old_id: str, successor: Entry, draft: Draft) -> bool:
 
 def _name_in_return(work: Work, entry: Entry, before: Entry) -> None:
     """The two entries of a conflict, or of a pair of look-alikes, each name the other."""
-    differing = {
-        one for name in _PAIRED for one in {*getattr(entry, name)} ^ {*getattr(before, name)}
-    }
+    differing = {*entry.conflicts_with} ^ {*before.conflicts_with}
+    differing |= {*entry.look_alikes} ^ {*before.look_alikes}
     for other in work.tx.entries.find(EntryFilter(ids=list(differing))) if differing else ():
-        named = other
-        for name in _PAIRED:
-            ids, is_paired = getattr(other, name), other.id in getattr(entry, name)
-            if is_paired != (entry.id in ids):
-                rest = tuple(one for one in ids if one != entry.id)
-                named = named._replace(**{name: (*rest, entry.id) if is_paired else rest})
+        named = other._replace(
+            conflicts_with=_with(other.conflicts_with, entry.id, other.id in entry.conflicts_with),
+            look_alikes=_with(other.look_alikes, entry.id, other.id in entry.look_alikes),
+        )
         if named != other and may_change(work, other):
-            is_paired = any(other.id in getattr(entry, name) for name in _PAIRED)
+            is_paired = other.id in (*entry.conflicts_with, *entry.look_alikes)
             work.tx.versions.revise(named, "disputed" if is_paired else "undisputed")
+
+
+def _with(ids: tuple[str, ...], entry_id: str, is_in: bool) -> tuple[str, ...]:
+    if is_in == (entry_id in ids):
+        return ids
+    return (*ids, entry_id) if is_in else tuple(one for one in ids if one != entry_id)

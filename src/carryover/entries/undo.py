@@ -58,5 +58,7 @@ def undo(
 def _is_changed(work: Work, entry: Entry, number: int, span: Span) -> bool:
     """That a later entry has been paired with it is no change of anyone's making."""
     then = work.tx.versions.at_change(entry.id, span.through) if number > span.through else None
-    pairs = {"conflicts_with": entry.conflicts_with, "look_alikes": entry.look_alikes}
-    return then is not None and then.entry._replace(**pairs) != entry
+    if then is None:
+        return False
+    paired = then.entry._replace(conflicts_with=entry.conflicts_with, look_alikes=entry.look_alikes)
+    return paired != entry

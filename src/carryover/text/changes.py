@@ -4,9 +4,9 @@ import re
 
 _FROM_NOW = (
     r"now(?:adays)?|these days|any ?more|no longer|no more|no need|after all|actually|going forward"
-    r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new|d rather"
-    r"|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|back (?:on|to)|over to|let'?s"
-    r"|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of)"
+    r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new"
+    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|back (?:on|to)|over to"
+    r"|let'?s|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of)"
     r"|ahora|ya no|jetzt|nicht mehr|maintenant|désormais|agora|теперь|больше не"
 )
 _CHANGED = (
