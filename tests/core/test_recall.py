@@ -58,7 +58,7 @@ def test_summaries_come_back_as_sessions(memory):
 def test_other_projects_are_only_counted_unless_all_are_asked_for(memory):
     memory.learn("The deploy script is deploy script number two.", project="blog")
     memory.learn("Our deploy script needs a tag, a clean tree and a signed commit.")
-    memory.learn("Show a deploy script before running it.", kind="preference", project="blog")
+    memory.learn("Show a deploy script before running it.", scope="global", project="blog")
     reply = memory.recall("deploy script")
     assert ([row.get("project") for row in reply["results"]], reply["elsewhere"]) == ([None] * 2, 1)
     assert "elsewhere" not in memory.recall("deploy script", scope="project")

@@ -91,3 +91,16 @@ def test_a_preference_stays_in_its_project_unless_it_is_said_to_be_global(
     memory.learn("I prefer short answers.", kind="preference", scope="global")
     briefing = open_memory(folder=repository(tmp_path / "blog")).wake()
     assert ("thin controllers" in briefing, "short answers" in briefing) == (False, True)
+
+
+def test_outside_any_project_a_write_must_say_where_it_belongs(open_memory, user_home):
+    nowhere = open_memory(folder=user_home)
+    for write in (nowhere.learn, nowhere.checkpoint):
+        with pytest.raises(InvalidInput, match=r"project.*scope"):
+            write(RULE)
+    assert nowhere.inspect("status")["entries"] == 0
+
+    nowhere.learn("My name is spelt with a k.", scope="global")
+    nowhere.learn(RULE, project="till")
+    nowhere.checkpoint("Talked about names.", scope="global", memories=["Names are short."])
+    assert texts(nowhere.recall("amounts")) == []

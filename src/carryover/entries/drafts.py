@@ -6,7 +6,8 @@ from carryover.entries.context import Work
 from carryover.entries.references import find_entry, find_own
 from carryover.entries.save import Draft, new_entry
 from carryover.entries.sources import cite_all
-from carryover.model.records import NO_METADATA
+from carryover.model.errors import InvalidArgument
+from carryover.model.records import NO_METADATA, Scope
 
 
 def draft_of(work: Work, given: LearnArguments, session: str | None = None) -> Draft:
@@ -37,3 +38,12 @@ def draft_of(work: Work, given: LearnArguments, session: str | None = None) -> D
     )
     related = [find_entry(work, other, "related").id for other in given.related]
     return Draft(entry, given.topic or None, given.dedup, related)
+
+
+def require_place(work: Work, scope: Scope | None) -> None:
+    """Some clients start a server in the home folder, and nothing may become global by that."""
+    if work.place.project is None and scope != "global":
+        raise InvalidArgument(
+            "There is no project here, so nothing was saved. Give project, as its folder or its "
+            "name, or else scope global for what holds everywhere."
+        )

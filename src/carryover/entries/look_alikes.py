@@ -21,8 +21,8 @@ _WORDS = 0.8
 # With no model, the words stand in for the cosine too.
 _COSINE_WITHOUT_MODEL, _WORDS_WITHOUT_MODEL = 0.15, 1.2
 # What counts besides: the lead over the next neighbour, and news of a change.
-_LEAD, _NEWS = 0.5, 0.2
-_UNRELATED = 0.2
+_LEAD, _NEWS = 0.5, 0.38
+_UNRELATED = 0.15
 _ENOUGH = 0.64
 # A runner-up this close may be the one that was meant.
 _NEARLY = 0.05

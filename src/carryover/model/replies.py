@@ -93,11 +93,16 @@ def _values(row: Reply, path: str) -> list[object]:
     name, _, rest = path.partition(".")
     if name not in row:
         return []
-    return [value for each in row[name] for value in _values(each, rest)] if rest else [row[name]]
+    if not rest:
+        return [row[name]]
+    rows = row[name] if isinstance(row[name], list) else [row[name]]
+    return [value for each in rows for value in _values(each, rest)]
 
 
 def _without(row: Reply, path: str) -> Reply:
     name, _, rest = path.partition(".")
+    if rest and isinstance(row.get(name), dict):
+        return row | {name: _without(row[name], rest)}
     if rest and name in row:
         return row | {name: [_without(each, rest) for each in row[name]]}
     return {field: value for field, value in row.items() if field != name}

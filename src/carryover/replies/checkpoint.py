@@ -4,7 +4,7 @@ from typing import Annotated, Any, Required, TypedDict
 
 from carryover.model.records import Kind, Scope
 from carryover.replies.learn import LearnReply
-from carryover.replies.rows import Redacted
+from carryover.replies.rows import Hint, Redacted
 
 
 class PromotionTarget(TypedDict):
@@ -34,5 +34,6 @@ class CheckpointReply(TypedDict, total=False):
         list[PromotionCandidate], "Lessons that several projects have, and that could be global."
     ]
     consolidation_due: str
+    hint: Hint
     spaces: Annotated[list[dict[str, Any]], "How each space synced, as `space sync` says it."]
     left_out: Annotated[str, "Fields that were too long for a reply. All was saved."]

@@ -29,7 +29,22 @@ _NAMED = (
     r")\b"
 )
 # Spares most texts the compiling of the pattern above, which a hook can't afford.
-_HINTS = ("day", "tonight", "tomorrow", "this ", "next ", "last ", "week", "til", "thr", "end")
+_HINTS = (
+    "day",
+    "tonight",
+    "tomorrow",
+    "this ",
+    "next ",
+    "last ",
+    "week",
+    "til",
+    "thr",
+    "end",
+    "expire",
+    "close",
+    "finish",
+    "due",
+)
 _RECURRING = r"\b(?:every|each|always|never|whenever|daily|weekly|monthly|from \w+day)\b"
 # "We moved to Buildkite this week" says when something began, and it goes on.
 _HAPPENED = (

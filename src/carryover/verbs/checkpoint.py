@@ -11,7 +11,7 @@ from carryover.briefing.unread import due_notice
 from carryover.entries.branches import settle_merged
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
-from carryover.entries.drafts import draft_of
+from carryover.entries.drafts import draft_of, require_place
 from carryover.entries.links import tie_topics
 from carryover.entries.promotion import candidate_row, promotion_candidates
 from carryover.entries.references import matching_topics
@@ -25,7 +25,7 @@ from carryover.model.replies import Reply, compact, shed
 from carryover.spaces.background import sync_briefly
 from carryover.text.sameness import fingerprint
 from carryover.text.scrubbing import Scrubber
-from carryover.verbs.learn import result_of
+from carryover.verbs.learn import HOW_TO_RULE, result_of
 
 _RECEIPTS = "checkpoints"
 _RECEIPTS_READ = 100
@@ -34,7 +34,8 @@ _TOGETHER_STRENGTH = 0.3
 _SIMILAR_CHARS = 120
 # Without these, the ids of fifty results and of their look-alikes take half of a reply.
 _OPTIONAL = (
-    "results.similar.content", "results.topic", "results.superseded", "results.redacted",
+    "results.similar.content", "results.may_replace.content",
+    "results.topic", "results.superseded", "results.redacted",
     "results.sources_unchecked", "topics_unknown", "promotion_candidates", "spaces",
 )  # fmt: skip
 
@@ -48,6 +49,7 @@ def checkpoint_in_full(context: Context, given: CheckpointArguments) -> Reply:
     """For a caller that makes a reply of its own from this one, which may be over the limit."""
     context.searcher.prepare([Scrubber().text(memory.content) for memory in given.memories])
     with context.write(given.project) as work:
+        require_place(work, given.scope)
         key = _replay_key(work, given)
         receipt = work.tx.state.get(_RECEIPTS, key)
         if receipt is None:
@@ -104,6 +106,8 @@ def _save_memory(work: Work, given: CheckpointArguments, index: int) -> Saved:
 def _with_defaults(memory: LearnArguments, given: CheckpointArguments) -> LearnArguments:
     shared = {name: getattr(given, name) for name in ("channel", "dedup", "session", "by")}
     unset = {name: value for name, value in shared.items() if name not in memory.model_fields_set}
+    if not (memory.scope or memory.project):
+        unset["scope"] = given.scope
     return memory.model_copy(update=unset)
 
 
@@ -161,6 +165,7 @@ def _reply(work: Work, given: CheckpointArguments, receipt: dict[str, Any]) -> R
         results=results,
         redacted=receipt["redacted"],
         topics_unknown=unknown,
+        hint=any("may_replace" in result for result in results) and HOW_TO_RULE,
         promotion_candidates=candidates,
         consolidation_due=due_notice(work),
     )
