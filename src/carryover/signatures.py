@@ -323,7 +323,7 @@ class Verbs:
             channel: Where the conversation took place.
             dedup: False stores even repeats.
             project: Id, name or path. Default: this one.
-            scope: global, for a conversation that is about no project.
+            scope: The memories' default. Outside any project, give global.
             session: Your own name for the conversation.
             by: Who wrote the summary, and any memory that names no author.
             metadata: Any JSON object, kept with the summary.

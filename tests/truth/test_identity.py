@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from carryover import ProjectOff
+from carryover import InvalidInput, ProjectOff
 from tests.support.git import git
 from tests.truth.rows import texts
 

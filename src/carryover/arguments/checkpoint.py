@@ -55,7 +55,7 @@ class CheckpointArguments(Arguments):
     dedup: bool = Field(True, description="False stores even repeats.")
 
     project: Reference | None = rare("Id, name or path. Default: this one.")
-    scope: Choice[Scope] | None = rare("global, for a conversation that is about no project.")
+    scope: Choice[Scope] | None = rare("The memories' default. Outside any project, give global.")
     session: Name | None = rare("Your own name for the conversation.")
     by: Name | None = rare("Who wrote the summary, and any memory that names no author.")
     metadata: Object | None = rare("Any JSON object, kept with the summary.")

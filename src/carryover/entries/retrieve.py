@@ -25,6 +25,7 @@ _PAGE = 500
 # Imported entries were never compared on the way in, so the leading rows are compared now.
 _COMPARED = 8
 _ECHO = 0.8
+_AHEAD = 2
 
 
 def _any(entry: Entry) -> bool:
@@ -198,23 +199,32 @@ def _newer_first(
     allowed = {entry.id: entry for entry in wanted if not trust.is_unmerged(entry)}
     ordered: dict[str, Retrieved] = {}
 
-    def place(row: Retrieved, waiting: set[str]) -> None:
+    def place(row: Retrieved, behind: frozenset[str]) -> None:
         row = pairs.marked(row)
-        for ahead in (*row.narrower, *row.newer):
-            if ahead in allowed and ahead not in ordered and ahead not in waiting:
+        others = [allowed[one] for one in (*row.narrower, *row.newer) if one in allowed]
+        for ahead in _likeliest(row, others, list(found), is_brought=bool(behind)):
+            if ahead.id not in ordered and ahead.id not in behind:
                 # It answers whatever the entry that it may replace would have.
-                own = found.get(ahead, row._replace(start=0))
+                own = found.get(ahead.id) or Retrieved(ahead, score=row.score, why=row.why)
                 confidence = max(own.confidence, row.confidence)
-                brought = Retrieved(
-                    allowed[ahead],
-                    score=own.score,
-                    confidence=confidence,
-                    why=own.why,
-                    start=own.start,
-                )
-                place(brought, waiting | {row.entry.id})
+                place(own._replace(confidence=confidence), behind | {row.entry.id})
         ordered.setdefault(row.entry.id, row)
 
     for row in rows:
-        place(row, set())
+        place(row, frozenset())
     return list(ordered.values())
+
+
+def _likeliest(
+    row: Retrieved, others: list[Entry], ranked: list[str], *, is_brought: bool
+) -> list[Entry]:
+    """Which go ahead of a row. Were it all of them, and all of theirs, they would bury it."""
+    if not others:
+        return []
+    from carryover.text.changes import tells_of_change
+
+    sure = (*row.conflicts, *row.narrower)
+    likely = [one for one in others if one.id in sure or tells_of_change(one.content)]
+    if likely or is_brought:
+        return sorted(likely, key=lambda one: one.id not in sure)[:_AHEAD]
+    return [min(others, key=lambda one: [*ranked, one.id].index(one.id))]

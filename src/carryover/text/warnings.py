@@ -26,7 +26,7 @@ def warnings_on(row: Retrieved) -> Iterator[str]:
         yield f"{short_id(other)} wins where it applies"
     for other in [one for one in row.conflicts if one not in row.narrower][:_NAMED]:
         yield f"conflicts with {'newer ' if other in row.newer else ''}{short_id(other)}"
-    for other in [one for one in row.newer if one not in (*row.conflicts, *row.narrower)][:1]:
+    for other in [one for one in row.newer if one not in (*row.conflicts, *row.narrower)][:_NAMED]:
         yield f"may be replaced by newer {short_id(other)}"
     if said := row.said_since:
         yield f'on {day(said.at)} the user said: "{quoted(said.content)}"'

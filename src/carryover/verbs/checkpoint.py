@@ -106,7 +106,7 @@ def _save_memory(work: Work, given: CheckpointArguments, index: int) -> Saved:
 def _with_defaults(memory: LearnArguments, given: CheckpointArguments) -> LearnArguments:
     shared = {name: getattr(given, name) for name in ("channel", "dedup", "session", "by")}
     unset = {name: value for name, value in shared.items() if name not in memory.model_fields_set}
-    if not (memory.scope or memory.project):
+    if given.scope and not (memory.scope or memory.project):
         unset["scope"] = given.scope
     return memory.model_copy(update=unset)
 

@@ -46,7 +46,7 @@ def consolidate(memory: Memory, given: ConsolidateArguments) -> Reply:
     brain = Brain(memory)
     found = {reference: brain.get(reference) for reference in given.topics_touched}
     read = {name: n.topic_ids[0] for name, n in found.items() if n and not brain.is_forgotten(n)}
-    done = memory.checkpoint(given.summary, topics_touched=list(read.values()))
+    done = memory.checkpoint(given.summary, topics_touched=list(read.values()), scope="global")
     brain, episode = Brain(memory), memory.records.entry(done["episode_id"]).entry
     closed = _closed_by(brain, episode)
     kinds = brain.records.count_by("kind", closed)

@@ -169,6 +169,7 @@ def context_checkpoint(memory: Memory, given: CheckpointArguments) -> Reply:
             _fields(new, known, given) | scope | {"related": list(_relations(new, known))}
             for new in given.memories
         ],
+        scope=None if caller.project else "global",
         run_id=given.agent_run_id or (call if given.dedup else new_id()),
         dedup=given.dedup,
         by=given.agent_id,
