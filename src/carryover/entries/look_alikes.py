@@ -19,10 +19,11 @@ from carryover.text.freshness import is_historical
 # A likeness is the cosine, and this much of the rare words that are shared.
 _WORDS = 0.8
 # With no model, the words stand in for the cosine too.
-_COSINE_WITHOUT_MODEL, _WORDS_WITHOUT_MODEL = 0.15, 1.2
+_COSINE_WITHOUT_MODEL, _WORDS_WITHOUT_MODEL = 0.1, 1.0
 # What counts besides: the lead over the next neighbour, and news of a change.
-_LEAD, _NEWS = 0.5, 0.38
-_UNRELATED = 0.15
+_LEAD, _NEWS = 0.5, 0.42
+# The next neighbour in a store of some size. A small store gives every entry a lead.
+_USUAL_SECOND = 0.3
 _ENOUGH = 0.64
 # A runner-up this close may be the one that was meant.
 _NEARLY = 0.05
@@ -37,8 +38,8 @@ def look_alikes_among(work: Work, entry: Entry, near: Sequence[Neighbour]) -> li
     shares = shared_words(work, entry.content, [one.entry.content for one in others])
     scores = [likeness(one.similarity, share) for one, share in zip(others, shares, strict=True)]
     ranked = sorted(zip(scores, range(len(others)), strict=True), reverse=True)
-    best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _UNRELATED)
-    if best + _LEAD * (best - second) + _NEWS * tells_of_change(entry.content) < _ENOUGH:
+    best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _USUAL_SECOND)
+    if best + _LEAD * max(best - second, 0) + _NEWS * tells_of_change(entry.content) < _ENOUGH:
         return []
     likely = (others[place].entry for score, place in ranked[:2] if score >= best - _NEARLY)
     return [one for one in likely if one.id not in entry.holds_with and not is_historical(one)]
