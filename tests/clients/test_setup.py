@@ -66,7 +66,10 @@ def test_a_broken_client_fails_alone_and_given_settings_reach_the_others(
     assert "~/.claude/settings.json" in done.stderr
     assert broken.read_text() == "{ oops"
     assert "/hooks" in done.stdout
-    assert tomllib.loads((elsewhere / "config.toml").read_text()) == {"models": "off"}
+    assert tomllib.loads((elsewhere / "config.toml").read_text()) == {
+        "models": "off",
+        "distil": "on",
+    }
     codex = tomllib.loads((user_home / ".codex/config.toml").read_text())
     assert codex["mcp_servers"]["carryover"]["env"] == {"CARRYOVER_HOME": str(elsewhere)}
     assert "hooks" not in codex
