@@ -146,3 +146,11 @@ def test_backups_lose_the_words_and_a_restore_does_not_bring_them_back(
     cli("restore", tmp_path / "elsewhere.db", "--yes")
     assert files_holding(home, MARKER) == []
     assert TASK in " ".join(turns(open_memory()))
+
+
+def test_a_transcript_that_is_read_again_does_not_bring_them_back(memory, talk, home, user_home):
+    transcript = talk((f"{TASK}. {RULE}", "Done."))
+    by_text(memory, RULE)
+    resumed = ClaudeTranscript(user_home, transcript.folder).append(transcript.path.read_bytes())
+    run_hook(resumed.payload().encode())
+    assert files_holding(home, MARKER) == []

@@ -104,3 +104,16 @@ def test_outside_any_project_a_write_must_say_where_it_belongs(open_memory, user
     nowhere.learn(RULE, project="till")
     nowhere.checkpoint("Talked about names.", scope="global", memories=["Names are short."])
     assert texts(nowhere.recall("amounts")) == []
+
+
+def test_a_submodule_has_its_parents_rules_and_keeps_its_own(open_memory, known, tmp_path):
+    parent, library = repository(tmp_path / "app"), repository(tmp_path / "library")
+    git(parent, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor/library")
+    open_memory(folder=parent).learn(RULE, kind="constraint")
+    inner = open_memory(folder=parent / "vendor" / "library")
+    inner.learn("Amounts are rounded half up in this library.")
+
+    assert RULE in inner.wake()
+    assert len(known(parent / "vendor" / "library")) == 2
+    assert known(parent) == [RULE]
+    assert known(repository(parent / "nested")) == []

@@ -101,8 +101,8 @@ class Work(NamedTuple):
 
     @property
     def applying(self) -> EntryFilter:
-        """The active entries that apply here: the project's own and the global ones."""
-        return within(self.project_id)
+        """The active entries that apply here: the project's, its parents' and the global ones."""
+        return within(self.project_id)._replace(parents=self.place.parents)
 
     def enter(self, project: str | None, *, even_if_off: bool = False) -> "Work":
         """The same write, from within a project, which is stored if it is new."""

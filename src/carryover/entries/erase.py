@@ -155,6 +155,9 @@ def _cut(tx: Transaction, traces: Traces) -> None:
         before = tx.entries.get(entry_id)
         if before and tx.erasure.rewrite(entry_id, edit, traces.words.cut):
             cut.append(entry_id)
+            if before.kind == "turn":
+                # Its transcript still has it whole, and may be read again.
+                tx.erasure.add_text_tombstone(new_id(), before.content)
     if cut:
         tx.state.put(CUT, new_id(), cut)
 

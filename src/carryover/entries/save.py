@@ -30,7 +30,7 @@ _CIRCUMSTANCES = (
     "sources", "look_alikes", "holds_with", "retirements",
 )  # fmt: skip
 # What a repeat would add to the original, in the author's own words.
-_TELLING = ("title", "rationale", "tags", "entities", "sources")
+_TELLING = ("title", "rationale", "tags", "entities", "sources", "paths", "guard")
 
 
 class Draft(NamedTuple):

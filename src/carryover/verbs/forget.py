@@ -19,7 +19,7 @@ from carryover.model.limits import LIST_ITEMS
 from carryover.model.records import EVENTS, KNOWLEDGE, Entry
 from carryover.model.replies import Reply, compact
 from carryover.model.retrieved import STRONG
-from carryover.spaces.forget import clear_clones, spaces_holding
+from carryover.spaces.forget import clear_clones, conflict_copies, spaces_holding
 from carryover.text.quoting import preview
 
 _SELECTORS = ("entries", "text", "topic", "session", "project")
@@ -84,7 +84,7 @@ def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Erasure]:
     else:
         chosen = [find_entry(work, reference, "entries") for reference in given.entries]
     ids = [entry.id for entry in chosen]
-    return work, erasure._replace(entries=ids)
+    return work, erasure._replace(entries=[*ids, *conflict_copies(work.tx, ids)])
 
 
 def _topic(work: Work, reference: str) -> str:
