@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks import capture_rules
 from benchmarks.part import table
 from carryover import Memory
 from carryover.system.hook_health import read_health
@@ -23,25 +22,15 @@ _OUTPUT = "src/shop/cart.py:12: total = sum(line.price * line.count for line in 
 
 
 def measure(given=None):
-    rules = {
-        name: [len(prompts["lasting"]), len(prompts["passing"]), *map(len, mistakes)]
-        for name, prompts in capture_rules.sets().items()
-        for mistakes in [capture_rules.mistakes(prompts)]
-    }
-    return {"rules": rules, "transcript": _measure_transcript()}
+    return {"transcript": _measure_transcript()}
 
 
 def tables(figures):
-    rules = (
-        (name, f"{lasting - missed} of {lasting}", f"{junk} of {passing}")
-        for name, (lasting, passing, missed, junk) in figures["rules"].items()
-    )
     stops = (
         (name, *(f"{stop[key]:,}" for key in ("stops", "turns", "cpu_seconds", "peak_mb")))
         for name, stop in figures["transcript"].items()
     )
     return {
-        "rules": table(("Prompts", "Lasting, kept", "Passing, kept"), rules),
         "transcript": table(("Transcript", "Stops", "Turns", "CPU seconds", "Peak MB"), stops),
     }
 

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from carryover.consolidation.api import Consolidation
     from carryover.records.api import Records
     from carryover.spaces.api import Spaces
+    from carryover.transfer.history import History
 
 
 class Memory(Verbs):
@@ -147,6 +148,13 @@ class Memory(Verbs):
         from carryover.consolidation.api import Consolidation
 
         return Consolidation(self._context)
+
+    @property
+    def history(self) -> "History":
+        """What Claude Code and Codex have kept from before Carryover."""
+        from carryover.transfer.history import History
+
+        return History(self._context)
 
     @property
     def keys(self) -> "Keys":

@@ -1,8 +1,13 @@
+import json
+import os
+from contextlib import closing
+
 import pytest
 
-from carryover.conversations.capture import capture_transcript
-from carryover.memory import context_of
+from carryover.entries.context import open_context
 from carryover.model.filters import EntryFilter
+from carryover.system.config import load_config
+from tests.support.hooks import run_hook
 from tests.support.transcripts import ClaudeTranscript, CodexTranscript
 
 
@@ -17,27 +22,51 @@ def claude(user_home, project):
 
 
 @pytest.fixture
-def stop(memory):
-    """What a Stop hook does, without a process of its own."""
-
-    def stop(talk, memory=memory, seconds=60, **options):
-        name = f"{talk.client}:{talk.session}"
-        context = context_of(memory)._replace(conversation=name, folder=talk.folder)
-        return capture_transcript(context, talk.path, seconds=seconds, **options)
-
-    return stop
+def another(user_home, project):
+    """Starts one more session of Claude Code."""
+    return lambda **options: ClaudeTranscript(user_home, project, **options)
 
 
 @pytest.fixture
-def stored(memory):
+def fire():
+    """Runs a session's hook, and gives what it injected."""
+
+    def fire(talk, event="Stop", settings=None, **fields):
+        variables = {f"CARRYOVER_{name.upper()}": value for name, value in (settings or {}).items()}
+        payload = talk.payload(event, **fields).encode()
+        output = run_hook(payload, "--client", talk.client, env=os.environ | variables)
+        return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    return fire
+
+
+@pytest.fixture
+def stop(fire):
+    return lambda talk, **fields: fire(talk, "Stop", **fields)
+
+
+@pytest.fixture
+def stored(project):
     """The active entries of these kinds, in the order written. With none, all that is knowledge."""
 
     def stored(*kinds):
-        with context_of(memory).read_everywhere() as work:
+        context = open_context(load_config(), project)
+        with closing(context.store), context.read_everywhere() as work:
             entries = work.tx.entries.find(EntryFilter(kinds=kinds or None), "written")
         return [entry for entry in entries if kinds or entry.kind not in ("turn", "episode")]
 
     return stored
+
+
+@pytest.fixture
+def on_disk(home):
+    """Which of these words are in any byte of the home folder."""
+
+    def on_disk(*words):
+        data = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
+        return [word for word in words if word.lower().encode() in data]
+
+    return on_disk
 
 
 @pytest.fixture

@@ -3,9 +3,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from carryover.admin.projects import set_mode
-from carryover.memory import context_of
-from carryover.transfer.history import import_past, survey
 from tests.support.git import new_repository
 from tests.support.transcripts import ClaudeTranscript, CodexTranscript
 
@@ -18,12 +15,12 @@ NOTE = (
 @pytest.fixture
 def find(memory, user_home):
     folders = {name: user_home / f".{name}" for name in ("claude", "codex")}
-    return lambda: survey(context_of(memory), folders)
+    return lambda: memory.history.survey(folders)
 
 
 @pytest.fixture
 def bring_in(find, memory):
-    return lambda **options: import_past(context_of(memory), find(), **options)
+    return lambda **options: memory.history.bring_in(find(), **options)
 
 
 @pytest.fixture
@@ -56,7 +53,7 @@ def test_setup_counts_first_then_imports_and_can_be_undone(past, cli, user_home,
     run = re.search(r"--undo (\w+)", cli("setup", "--yes").stdout)[1]
     briefing = cli("wake").stdout
     assert "use pnpm here" in briefing
-    assert "Add tax Last answer: Tax is in. (2025-03-09" in briefing
+    assert "Request: Add tax (2025-03-09" in briefing
     cli("import", "--undo", run)
     assert "Nothing is saved yet" in cli("wake").stdout
 
@@ -99,7 +96,7 @@ def test_a_project_that_is_off_is_listed_and_left_out(
     past, find, bring_in, memory, user_home, project
 ):
     write_note(user_home, project)
-    set_mode(context_of(memory), None, "off")
+    memory.projects.set_mode("off")
     assert [(found.is_off, len(found.sessions)) for found in find()] == [(True, 2)]
     assert bring_in()["created"] == 0
 
@@ -128,3 +125,15 @@ def test_notes_find_their_project_without_a_transcript(
     assert {found.folder for found in find()} == {folder, None}
     assert bring_in()["created"] == 1
     assert open_memory(folder=folder).recall("staging")["results"]
+
+
+def test_an_import_leaves_out_scripts_rewinds_and_what_programs_said(
+    talk, another, bring_in, texts
+):
+    another(is_script=True).user("Summarise this diff. From now on, never use markdown.")
+    talk.user("Add coupons").answer("Added.").user("Tool loaded.").user("Add Memcached").answer(
+        "In."
+    )
+    talk.rewind().user("Add a cache for <private>Quillon</private>").answer("Quillon has it. Done.")
+    bring_in()
+    assert texts("turn") == ["Add coupons", "Added.", "Add a cache for […]", "[…] Done."]

@@ -50,11 +50,13 @@ def test_other_clients_are_captured_from_their_payloads(client, events, cli, pro
         payload = {"hook_event_name": name, "session_id": "1", "cwd": str(project), **fields}
         cli("hook", "--client", client, input=json.dumps(payload))
     assert texts("turn") == [TASK, "Added."]
-    assert texts("episode") == [f"Request: {TASK}\nFiles touched: form.tsx\nLast answer: Added."]
+    assert texts("episode") == [f"Request: {TASK}\nLast answer: Added.\nFiles: form.tsx"]
 
 
 def test_a_fix_is_followed_through_geminis_payloads(cli, project, texts):
     steps = [("make", "Output: error: no cc\nExit Code: 2"), ("apt install gcc", ""), ("make", "")]
+    prompt = {"hook_event_name": "BeforeAgent", "session_id": "1", "prompt": "Get the build going"}
+    cli("hook", "--client", "gemini", input=json.dumps(prompt))
     for command, output in steps:
         payload = {"hook_event_name": "AfterTool", "session_id": "1", "cwd": str(project)}
         payload |= {"tool_name": "run_shell_command", "tool_input": {"command": command}}

@@ -1,26 +1,34 @@
-import io
 import json
+import random
 import shutil
-import tracemalloc
+import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
-import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import time_machine
 
-from carryover.conversations.capture import capture_events
-from carryover.conversations.transcripts import batches
-from carryover.memory import context_of
+from carryover.hooks.events import read_event
+from carryover.hooks.hook import Hook
+from carryover.hooks.steps import take_steps
 from carryover.model.limits import REQUEST_BYTES
+from carryover.system.config import load_config
+from carryover.system.hook_health import read_health
 from tests.support.transcripts import ClaudeTranscript
 
 
+def stop_here(talk, seconds=60):
+    """A Stop hook in this process, where its clock and its deadline can be set."""
+    event, outcomes = read_event(talk.payload().encode(), talk.client), {}
+    take_steps(Hook(load_config(), event, time.monotonic() + seconds, outcomes))
+    assert "failed" not in outcomes
+    return outcomes.get("captured", "")
+
+
 def test_each_turn_is_kept_once_and_only_what_is_new_is_read(talk, stop, stored, memory):
-    assert stop(talk.user("Where is Łódź 🚀?").answer("In Poland. " * 40)).turns == 2
+    stop(talk.user("Where is Łódź 🚀?").answer("In Poland. " * 40))
     # Were the start read again, this would be found.
     talk.path.write_bytes(talk.path.read_bytes().replace(b"Where", b"There"))
-    assert stop(talk).turns == 0
-    assert stop(talk.user("yes").user("yes")).turns == 2
+    stop(talk.user("yes").user("yes"))
     assert [turn.by for turn in stored("turn")] == ["user", "assistant", "user", "user"]
     assert "Where is Łódź 🚀?" in str(memory.recall("Łódź", kind="turn")["results"])
 
@@ -28,20 +36,21 @@ def test_each_turn_is_kept_once_and_only_what_is_new_is_read(talk, stop, stored,
 def test_a_line_that_is_still_being_written_waits(claude, stop, texts):
     whole = claude.user("First").user("Second").path.read_bytes()
     claude.path.write_bytes(whole[:-20])
-    assert stop(claude).turns == 1
-    assert stop(claude.append(whole[-20:-1])).turns == 1
+    stop(claude)
+    assert texts("turn") == ["First"]
+    stop(claude.append(whole[-20:-1]))
     stop(claude.append(b"\n").user("Third"))
     assert texts("turn") == ["First", "Second", "Third"]
 
 
-def test_bad_lines_are_skipped_and_counted(claude, stop, texts):
-    claude.append(b"\xef\xbb\xbf").user("First").append(
-        b"\xff{oops\n\n[1]\n" + b"[" * 99_999 + b"\n"
-    )
+def test_a_bad_line_costs_only_itself(claude, stop, texts):
+    claude.append(b"\xef\xbb\xbf").user("First")
+    claude.append(b"\xff{oops\n\n[1]\n" + b"[" * 99_999 + b"\n")
     claude.user("x" * REQUEST_BYTES).user("Half \ud83d and \0")
     claude.path.write_bytes(claude.path.read_bytes().replace(b"\n", b"\r\n"))
-    assert stop(claude).skipped == 3
-    assert texts("turn") == ["First", "Half \ufffd and \ufffd"]
+    stop(claude)
+    stop(claude.user("Last"))
+    assert texts("turn") == ["First", "Half \ufffd and \ufffd", "Last"]
 
 
 def test_a_rewritten_or_copied_transcript_adds_only_its_news(
@@ -52,6 +61,7 @@ def test_a_rewritten_or_copied_transcript_adds_only_its_news(
     stop(claude.user("Third, which is longer"))
     fork = ClaudeTranscript(user_home, project)
     shutil.copy(claude.path, fork.path)
+    fork.last = claude.last
     stop(fork.user("Fourth"))
     assert texts("turn") == ["First", "Second", "Third, which is longer", "Fourth"]
 
@@ -64,75 +74,56 @@ def test_hooks_that_fire_together_store_nothing_twice(claude, stop, texts):
     assert texts("turn") == [f"Step {number}" for number in range(250)]
 
 
-def test_a_huge_transcript_is_read_in_bounded_memory_with_its_middle_last(claude, stop, texts):
-    claude.user("Port the importer")
-    for number in range(40):
-        claude.run("cat big.log", "x" * 1_000_000).answer(f"Step {number}")
-    tracemalloc.start()
-    assert not stop(claude, seconds=0).finished
-    assert stop(claude).finished
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert peak < claude.path.stat().st_size / 2
-    assert sorted(texts("turn")[1:]) == sorted(f"Step {number}" for number in range(40))
-    assert texts("turn")[-1] != "Step 39"
-    assert texts("episode") == ["Request: Port the importer\nLast answer: Step 39"]
+def test_a_fork_does_not_bring_back_words_that_were_forgotten(claude, another, stop, memory, texts):
+    stop(claude.user("Add coupons. The audit is with Zorbflux, I think.").answer("Added."))
+    text = "The audit is with Zorbflux"
+    memory.forget(text=text, confirm=memory.forget(text=text)["confirm"])
+    shutil.copy(claude.path, (fork := another()).path)
+    fork.last = claude.last
+    stop(fork.user("thanks"))
+    assert "Zorbflux" not in str(texts("turn", "episode"))
 
 
-@pytest.mark.sqlite
-def test_secrets_and_private_spans_reach_no_file(talk, cli, home, texts):
-    url = "postgres://app:hunter2hunter2@db.internal/shop"
-    body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 3
-    key = f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----"
-    talk.user(f"Always connect with {url}. <PRIVATE>a <private>b</private> zorbflux</PRIVATE> Go.")
-    talk.run(f"psql {url}", f"{key}\nerror: no route to {url}", 2).run(f"echo '{key}' > id.pem")
-    talk.run(f"psql {url}").answer(f"{'x ' * 4_980}{key}{' y' * 9_000}").user("<private>zorbflux")
-    cli("hook", "--client", talk.client, input=talk.payload())
-    assert len(texts()) == 2
-    written = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
-    assert not [secret for secret in (b"hunter2", b"MIIEvQ", b"zorbflux") if secret in written]
+def test_a_hook_that_runs_out_of_time_leaves_the_rest_to_the_next(claude, texts):
+    for number in range(250):
+        claude.answer(f"Step {number}")
+    assert "more to read" in stop_here(claude, seconds=0)
+    assert "more to read" not in stop_here(claude)
+    assert texts("turn") == [f"Step {number}" for number in range(250)]
 
 
-def test_what_is_said_while_a_project_is_off_is_never_captured(talk, stop, cli, texts):
-    cli("project", "off")
-    stop(talk.user("Always use zorbflux."))
-    cli("project", "on")
-    stop(talk.user("Add a coupon field"))
-    assert texts("turn", "preference") == ["Add a coupon field"]
-
-
-def test_turns_expire_and_what_was_made_of_them_stays(claude, stop, memory, clock, stored, texts):
+def test_turns_expire_and_what_was_made_of_them_stays(claude, memory, stored, texts):
     memory.learn("Mine to keep", kind="turn")
-    stop(claude.user("Never skip the linter.").user("Pinned"))
+    stop_here(claude.user("Never skip the linter.").user("Pinned"))
     memory.revise("pin", entries=[stored("turn")[-1].id])
-    clock.advance(days=60)
-    stop(claude.user("Later"))
-    assert len(texts("turn")) == 4
-    clock.advance(days=31)
-    stop(claude.user("Latest"))
+    with time_machine.travel(datetime.now(UTC) + timedelta(days=60)) as clock:
+        stop_here(claude.user("Later"))
+        assert len(texts("turn")) == 4
+        clock.shift(timedelta(days=31))
+        stop_here(claude.user("Latest"))
     assert texts("turn") == ["Mine to keep", "Pinned", "Later", "Latest"]
     assert texts() == ["Never skip the linter."]
 
 
-def test_turns_need_not_be_kept_at_all(claude, stop, open_memory, texts):
-    stop(claude.user("Add tax. Never skip the linter."), open_memory(keep_turns_days=0))
+def test_turns_need_not_be_kept_at_all(claude, fire, texts):
+    fire(claude.user("Add tax. From now on, run the linter."), settings={"keep_turns_days": "0"})
     assert (texts("turn"), len(texts()), len(texts("episode"))) == ([], 1, 1)
 
 
-_WORDS = """type message content text payload item user assistant event_msg item_completed tool_use
-tool_result UserMessage CommandExecution FileChange command exit_code changes input name Bash id
-timestamp attachment queued_command prompt""".split()  # noqa: SIM905
-_word = st.sampled_from(_WORDS)
-_values = st.recursive(
-    _word | st.none() | st.integers() | st.text(max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_word, inner, max_size=6),
-)
+def test_a_field_of_any_type_costs_at_most_its_own_record(talk, stop, texts, home):
+    talk.user("Add coupons").todos(Field="pending").choose("Which?", "That").edit("a.py")
+    talk.run("make", "error: no cc", 2).call("checkpoint").answer("Done.").rewind().user("Again")
+    chance, records = random.Random(1), talk.path.read_text().splitlines()
 
+    def spoiled(value):
+        if chance.random() < 0.12:
+            return chance.choice([None, -1, 1e99, True, "", "\ud800", [], [None], {}, {"text": 1}])
+        if isinstance(value, dict):
+            return {name: spoiled(item) for name, item in value.items()}
+        return list(map(spoiled, value)) if isinstance(value, list) else value
 
-@settings(max_examples=100)
-@given(st.lists(_values.map(lambda value: json.dumps(value).encode()) | st.binary(), max_size=4))
-def test_any_file_is_read_to_its_end(memory, lines):
-    data, end = b"".join(line + b"\n" for line in lines), 0
-    for events, end, _ in batches(io.BytesIO(data)):  # noqa: B007
-        capture_events(context_of(memory), events)
-    assert end == len(data)
+    for line in records * 60:
+        talk.append(json.dumps(spoiled(json.loads(line))).encode() + b"\n")
+    stop(talk.user("The very last"))
+    assert "failed" not in read_health(home, talk.client)
+    assert texts("turn")[-1] == "The very last"

@@ -23,8 +23,9 @@ def test_the_briefing_has_rules_goals_recent_decisions_and_the_last_session(memo
     briefing = memory.wake()
     for text in ("British", "Ship invoices. (overdue", "Postgres", "PDF renderer"):
         assert text in briefing
-    for text in ("tabs", "Redesign", "Older summary"):
+    for text in ("tabs", "Redesign"):
         assert text not in briefing
+    assert briefing.index("PDF renderer") < briefing.index("Older summary")
 
 
 def test_a_channel_narrows_the_work_but_not_the_rules(memory):

@@ -8,8 +8,9 @@ from uuid import uuid4
 class Transcript:
     client = ""
 
-    def __init__(self, home, folder, at=None):
+    def __init__(self, home, folder, at=None, is_script=False):
         self.session, self.folder = str(uuid4()), folder
+        self.is_script = is_script
         # Without a time of its own, it is written now.
         self.at = at
         self.path = self.place_in(home)
@@ -37,24 +38,45 @@ class Transcript:
 class ClaudeTranscript(Transcript):
     client = "claude"
 
+    def begin(self):
+        self.entrypoint = "sdk-cli" if self.is_script else "cli"
+        self.last, self.parents = None, []
+        super().begin()
+
+    def rewind(self, prompts=1):
+        self.last = self.parents[-prompts]
+        del self.parents[-prompts:]
+        return self
+
+    def todos(self, **statuses):
+        todos = [{"content": text, "status": status} for text, status in statuses.items()]
+        return self.tool("TodoWrite", {"todos": todos})
+
+    def choose(self, question, answer):
+        given = {"questions": [{"question": question}]}
+        return self.tool("AskUserQuestion", given, toolUseResult={"answers": {question: answer}})
+
     def place_in(self, home):
         return home / ".claude" / "projects" / self.folder.name / f"{self.session}.jsonl"
 
     def message(self, role, content, **fields):
         known = {"sessionId": self.session, "cwd": str(self.folder), "isSidechain": False}
+        parent, self.last = self.last, str(uuid4())
+        known |= {"uuid": self.last, "parentUuid": parent, "entrypoint": self.entrypoint}
         return self.write(type=role, message={"role": role, "content": content}, **known | fields)
 
     def user(self, text, **fields):
+        self.parents.append(self.last)
         return self.message("user", text, **fields)
 
     def answer(self, text, **fields):
         return self.message("assistant", [{"type": "text", "text": text}], **fields)
 
-    def tool(self, name, given, output="", failed=False):
+    def tool(self, name, given, output="", failed=False, **fields):
         call = str(uuid4())
         self.message("assistant", [{"type": "tool_use", "id": call, "name": name, "input": given}])
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
-        return self.message("user", [result])
+        return self.message("user", [result], **fields)
 
     def run(self, command, output="", code=0):
         output = f"Exit code {code}\n{output}" if code else output
@@ -63,8 +85,8 @@ class ClaudeTranscript(Transcript):
     def edit(self, path):
         return self.tool("Edit", {"file_path": str(self.folder / path)})
 
-    def checkpoint(self):
-        return self.tool("mcp__carryover__checkpoint", {"summary": "Done."})
+    def call(self, tool):
+        return self.tool(f"mcp__carryover__{tool}", {})
 
     def injected(self, text):
         attachment = {"type": "hook_additional_context", "content": [text]}
@@ -78,7 +100,8 @@ class CodexTranscript(Transcript):
         return home / ".codex/sessions/2026/01/05" / f"rollout-2026-01-05T10-{self.session}.jsonl"
 
     def begin(self):
-        meta = {"id": self.session, "cwd": str(self.folder), "source": "cli"}
+        source = "exec" if self.is_script else "cli"
+        meta = {"id": self.session, "cwd": str(self.folder), "source": source}
         self.write(type="session_meta", payload=meta)
 
     def item(self, **item):
@@ -106,8 +129,26 @@ class CodexTranscript(Transcript):
     def edit(self, path):
         return self.item(type="FileChange", changes={str(self.folder / path): {}})
 
-    def checkpoint(self):
-        return self.item(type="McpToolCall", server="carryover", tool="checkpoint")
+    def call(self, tool):
+        return self.item(type="McpToolCall", server="carryover", tool=tool)
+
+    def rewind(self, prompts=1):
+        payload = {"type": "thread_rolled_back", "num_turns": prompts}
+        return self.write(type="event_msg", payload=payload)
+
+    def function(self, name, arguments, output=""):
+        call = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+        self.write(type="response_item", payload=call)
+        result = {"type": "function_call_output", "output": json.dumps(output)}
+        return self.write(type="response_item", payload=result)
+
+    def todos(self, **statuses):
+        plan = [{"step": text, "status": status} for text, status in statuses.items()]
+        return self.function("update_plan", {"plan": plan})
+
+    def choose(self, question, answer):
+        asked = {"questions": [{"id": "q", "question": question}]}
+        return self.function("request_user_input", asked, {"answers": {"q": {"answers": [answer]}}})
 
     def injected(self, text):
         return self.message("developer", text)

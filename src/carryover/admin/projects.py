@@ -3,6 +3,7 @@
 import os
 from pathlib import Path, PurePath
 
+from carryover.conversations.off import record_modes
 from carryover.entries import topic_edits
 from carryover.entries.context import Context, Work
 from carryover.entries.places import Place, locate, settle_in
@@ -35,6 +36,7 @@ class Projects:
 def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Reply:
     """Set the mode of a project, or of a folder and every project below it."""
     with context.write_everywhere() as work:
+        record_modes(work)
         place, folder = _place(work, reference)
         own = folders_of(place.project) if place.project else []
         folders = list(dict.fromkeys([*([str(folder)] if folder else []), *own]))

@@ -1,24 +1,22 @@
 """`wake`: what a new session should know, gathered fresh on each call."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from carryover.briefing.layout import Briefing, Item, Section, lay_out
+from carryover.briefing.layout import Briefing, Item, Section, item_of, lay_out, session_line
 from carryover.briefing.rules import rules_of, said_by_rules
 from carryover.briefing.scenes import read_scene, scene_topics
 from carryover.briefing.unread import due_notice
 from carryover.entries.context import Context, Work
-from carryover.entries.links import live_links
-from carryover.entries.trust import Trust
+from carryover.entries.links import topic_heats
+from carryover.entries.retrieve import Keep, described, listed
 from carryover.model.filters import EntryFilter, Order
-from carryover.model.heat import heats
-from carryover.model.ids import short_id
 from carryover.model.records import Entry, Topic
-from carryover.model.replies import day
+from carryover.model.retrieved import Retrieved
 from carryover.text.quoting import quoted
 from carryover.text.scene_parts import heat_label
-from carryover.text.tiers import CHARTERS, RULES, VOUCHED_ORIGINS
+from carryover.text.tiers import CHARTERS, RULES, VOUCHED_ORIGINS, is_guessed, is_vouched
 
 if TYPE_CHECKING:
     from carryover.arguments.wake import WakeArguments
@@ -31,7 +29,11 @@ _GIT_SECONDS = 0.25
 _HOT_TOPICS = 8
 _SCENES = 15
 _TOPICS_CONSIDERED = 60
-_POINTER_FROM_CHARS = 400
+_FROM_CONVERSATIONS = ("captured", "distilled", "import:client-history")
+_SESSIONS = 8
+_OTHER_SESSIONS = 3
+# The importance of the handoff of a session that did no real work.
+_SLIGHT = 2
 _EMPTY = (
     "Nothing is saved yet. Call learn when you find out something worth keeping, "
     "and checkpoint before the session ends."
@@ -55,11 +57,12 @@ def briefing(
     `search_with` is another tool set's search tool. Its agent may have none of Carryover's own.
     """
     gather = _Gatherer(work, channel, skip)
-    own = work.applying._replace(origins=VOUCHED_ORIGINS)
     here = work.applying._replace(channel=channel)
-    pinned = gather(work.applying._replace(pinned=True), "important")
-    rules = own._replace(kinds=["constraint", "preference"], roles=[None])
+    said = work.applying._replace(origins=VOUCHED_ORIGINS, roles=[None])
+    rules = said._replace(kinds=["constraint", "preference"])
+    told = said._replace(kinds=["fact", "decision", "pattern"], origins=_FROM_CONVERSATIONS)
     decisions = here._replace(kinds=["decision"], roles=[None], since=work.now - RECENT)
+    pinned = gather(work.applying._replace(pinned=True), "important")
     gather.pass_over(said_by_rules(work))
     persona, doctrine = (gather.items(rules_of(work, each, "always")) for each in CHARTERS)
     # A rule that is left out is broken, so all go in first if they leave room for the rest.
@@ -69,10 +72,11 @@ def briefing(
         Section("About the user", persona, share, priority=int(not all_fit)),
         Section("Project doctrine", doctrine, share, priority=int(not all_fit)),
         Section("Pinned", pinned, 4, priority=0),
-        Section("Rules and preferences", gather(rules, "important"), 4),
-        Section("Last session", gather.items(_last_session(work, here)), priority=0),
+        Section("Rules and preferences", gather(rules, "important", is_vouched), 4),
+        *_sessions(work, gather, here),
         Section("Open goals", gather(here._replace(kinds=["goal"]), "due"), 3),
-        Section("Decisions of the last 7 days", gather(decisions, "newest")),
+        Section("What the user has said", gather(told, "important", _is_the_users), 3),
+        Section("Decisions of the last 7 days", gather(decisions, "newest", _is_no_guess)),
         Section("Scenes", [] if channel else _scenes(work), 3),
         Section("Active topics", [] if channel else _hot_topics(work), priority=2),
     ]
@@ -89,56 +93,78 @@ class _Gatherer:
     def __init__(self, work: Work, channel: str | None, skip: Callable[[Entry], bool]) -> None:
         self._work, self._channel, self._skip = work, channel, skip
         self._seen: set[str] = set()
-        self._trust = Trust(work, git_seconds=_GIT_SECONDS)
 
-    def __call__(self, where: EntryFilter, order: Order) -> list[Item]:
-        entries = self._work.tx.entries.find(where, order, _CANDIDATES)
+    def __call__(self, where: EntryFilter, order: Order, keep: Keep | None = None) -> list[Item]:
+        rows = self.rows(where, order, keep)
         if order == "important":
-            entries.sort(key=lambda entry: entry.scope == "global")
-        return self.items(sorted(entries, key=self._trust.is_unmerged))
+            rows = _by_rank(rows)
+        return self.shown(sorted(rows, key=lambda row: row.unmerged))
+
+    def rows(
+        self, where: EntryFilter, order: Order, keep: Keep | None = None, limit: int = _CANDIDATES
+    ) -> list[Retrieved]:
+        def wants(entry: Entry) -> bool:
+            return self._wants(entry) and (keep is None or keep(entry))
+
+        return listed(self._work, where, order, limit, keep=wants, git_seconds=_GIT_SECONDS)
 
     def items(self, entries: Iterable[Entry]) -> list[Item]:
-        wanted = [entry for entry in entries if self._wants(entry)]
-        self._seen.update(entry.id for entry in wanted)
-        return [self._item(entry) for entry in wanted]
+        rows = described(self._work, filter(self._wants, entries), git_seconds=_GIT_SECONDS)
+        return self.shown([row for row in rows if not row.replaced_by])
+
+    def shown(self, rows: Sequence[Retrieved]) -> list[Item]:
+        self.pass_over(row.entry.id for row in rows)
+        return [item_of(row, self._work.now) for row in rows]
 
     def pass_over(self, entry_ids: Iterable[str]) -> None:
         self._seen.update(entry_ids)
 
     def _wants(self, entry: Entry) -> bool:
         elsewhere = self._channel and entry.channel not in (None, self._channel)
-        if elsewhere or entry.id in self._seen or self._skip(entry):
-            return False
-        return not self._trust.is_replaced(entry)
-
-    def _item(self, entry: Entry) -> Item:
-        labels = "; ".join(self._labels(entry))
-        tail = f"({labels}) [{short_id(entry.id)}]" if labels else f"[{short_id(entry.id)}]"
-        size = len(entry.content)
-        pointer = f"- {quoted(entry.title or 'An entry')} of {size:,} characters: inspect {tail}"
-        line = f"- {quoted(entry.content)} {tail}"
-        return Item(line, entry, pointer if size > _POINTER_FROM_CHARS else None)
-
-    def _labels(self, entry: Entry) -> Iterable[str]:
-        if entry.due:
-            overdue = entry.due.date() < self._work.now.date()
-            yield f"{'overdue since' if overdue else 'due'} {day(entry.due)}"
-        if entry.kind in ("episode", "decision") and entry.at:
-            yield f"{day(entry.at)}"
-        if entry.origin not in ("own", "consolidated"):
-            yield quoted(entry.origin)
-        if entry.by:
-            yield f"by {quoted(entry.by)}"
-        yield from self._trust.labels(entry)
+        return not (elsewhere or entry.id in self._seen or self._skip(entry))
 
 
-def _last_session(work: Work, here: EntryFilter) -> list[Entry]:
-    """The latest summary or handoff, of this branch if it has one."""
-    episodes = here._replace(kinds=["episode"], with_global=False)
-    branch = work.place.checkout.branch if work.place.checkout else None
-    on_branch = work.tx.entries.first(episodes._replace(branch=branch)) if branch else None
-    latest = on_branch or work.tx.entries.first(episodes)
-    return [latest] if latest else []
+def _by_rank(rows: list[Retrieved]) -> list[Retrieved]:
+    """Of two that disagree, the newer stays first."""
+    ranked = sorted(rows, key=lambda row: _rank(row.entry))
+    by_id = {row.entry.id: row for row in rows}
+    ids = (one for row in ranked for one in (*row.newer, row.entry.id) if one in by_id)
+    return [by_id[one] for one in dict.fromkeys(ids)]
+
+
+def _rank(entry: Entry) -> tuple[bool, int, int]:
+    return entry.scope == "global", -entry.importance, -entry.confirmations
+
+
+def _is_the_users(entry: Entry) -> bool:
+    return entry.by == "user" and is_vouched(entry)
+
+
+def _is_no_guess(entry: Entry) -> bool:
+    return not is_guessed(entry) or is_vouched(entry)
+
+
+def _sessions(work: Work, gather: _Gatherer, here: EntryFilter) -> list[Section]:
+    """One in full: the caller's own, or this branch's last real one. Then a line for a few more."""
+    episodes = here._replace(kinds=["episode"], roles=[None, "handoff"], with_global=False)
+    alias, checkout = work.context.conversation, work.place.checkout
+    # A server that no hook has joined to a session may outlive many.
+    own = not alias.startswith("local:") and work.tx.sessions.with_alias(work.project_id, alias)
+    wanted = [episodes._replace(session=own.id)] if own else []
+    if checkout and checkout.branch:
+        wanted.append(episodes._replace(branch=checkout.branch))
+    found = [gather.rows(where, "newest", limit=_SESSIONS) for where in (*wanted, episodes)]
+    rows = [row for some in found for row in some]
+    if not rows:
+        return []
+    real = (row for row in rows if not row.entry.role or row.entry.importance > _SLIGHT)
+    is_own = bool(own and found[0])
+    last = rows[0] if is_own else next(real, rows[0])
+    others = [row for row in found[-1] if row.entry.id != last.entry.id][:_OTHER_SESSIONS]
+    return [
+        Section("This session so far" if is_own else "Last session", gather.shown([last]), 1, 0),
+        Section("Other recent sessions", [session_line(row) for row in others], 1, 2),
+    ]
 
 
 def _scenes(work: Work) -> list[Item]:
@@ -153,7 +179,7 @@ def _scenes(work: Work) -> list[Item]:
 def _hot_topics(work: Work) -> list[Item]:
     considered = work.tx.topics.within(work.project_id, _TOPICS_CONSIDERED)
     topics = [topic for topic in considered if not topic.scene_heat]
-    heat = heats(topics, live_links(work, [topic.id for topic in topics]), work.now)
+    heat = topic_heats(work, topics)
     topics.sort(key=lambda topic: -heat[topic.id])
     in_use = (t for t in topics if work.tx.entries.first(EntryFilter(topics=[t.id])))
     items = (_topic_item(topic) for topic, _ in zip(in_use, range(_HOT_TOPICS), strict=False))

@@ -1,1 +1,1 @@
-"""Remembering a conversation without the agent's help: by rules, from what the client records."""
+"""Remembering a conversation without the agent's help, from what the client records."""

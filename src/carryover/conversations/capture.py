@@ -2,29 +2,29 @@
 
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from itertools import islice
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
-from carryover.conversations.cursors import Cursor, read_cursor, write_cursor
-from carryover.conversations.events import Event
-from carryover.conversations.retention import expire_turns
-from carryover.conversations.transcripts import Batch, batches, is_subagents, line_start
+from carryover.conversations.cursors import (
+    Cursor,
+    count_unreadable,
+    read_cursor,
+    watch,
+    watched,
+    write_cursor,
+)
+from carryover.conversations.events import Event, Muted, Prompted, Said
+from carryover.conversations.off_notes import note_off
 from carryover.entries.context import Context, Work
 from carryover.model.errors import ProjectOff
+from carryover.text.private import private_parts
 
 if TYPE_CHECKING:
-    from carryover.conversations.keeper import Keeper
-
-_WATCHED = "capture-watched"
-_WATCHED_FOR = timedelta(days=2)
-_WATCHED_AT_ONCE = 20
-# With more than this unread, the middle goes last, because time may run out.
-_FAR_BEHIND_BYTES = 16 * 1024 * 1024
-_END_BYTES = 2 * 1024 * 1024
+    from carryover.conversations.exchanges import Exchange
 
 
 class Captured(NamedTuple):
@@ -32,25 +32,40 @@ class Captured(NamedTuple):
     entries: int = 0
     # False when time ran out. The next capture goes on from there.
     finished: bool = True
-    # Lines that were too long or not JSON.
-    skipped: int = 0
+
+    def plus(self, more: "Captured") -> "Captured":
+        finished = self.finished and more.finished
+        return Captured(self.turns + more.turns, self.entries + more.entries, finished)
 
 
 def capture_transcript(
-    context: Context, path: Path, *, seconds: float, last_answer: str | None = None
+    context: Context, path: Path, *, seconds: float, last_answer: str = ""
 ) -> Captured:
-    """Store what is new in a Claude Code or Codex transcript. One batch is always done."""
+    """Store what is new in a Claude Code or Codex transcript. One batch is always done.
+
+    A client may report the agent's last answer before its transcript has it.
+    """
     return _capture(context, path, time.monotonic() + seconds, last_answer, None)
 
 
-def capture_events(context: Context, events: Sequence[Event]) -> Captured:
-    """For a client that reports its conversation to hooks, a piece at a time."""
-    with suppress(ProjectOff), context.write() as work:
-        keeper = _keeper(work)
-        keeper.keep(events, work.now, after=work.tx.log.cursor().number)
-        expire_turns(work)
-        return Captured(keeper.turns, keeper.entries)
-    return Captured()
+def capture_events(context: Context, prompt: Said | None, events: Sequence[Event]) -> Captured:
+    """For a client that reports its conversation to hooks, and may report a prompt twice."""
+    from carryover.conversations.exchanges import Exchanges
+
+    with context.write(even_if_off=True) as work:
+        cursor = read_cursor(work.tx, context.conversation) or Cursor()
+        seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
+        opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
+        # Private words can be known again only from a prompt that comes again.
+        has_them = prompt and len(cursor.thread.private) == 1 and private_parts(prompt.text)
+        known = [prompt] if prompt and has_them and not opening else None
+        exchanges = Exchanges(context.config, cursor.thread, known)
+        is_off = work.place.mode == "off"
+        found = exchanges.of([*opening[:1], Muted()] if is_off else [*opening, *events])
+        is_answered = any(isinstance(event, Said) for event in events)
+        cursor = cursor._replace(seal="" if is_answered else seal, thread=exchanges.thread)
+        cursor = cursor._replace(number=work.tx.log.cursor().number)
+        return _keep(work, context.conversation, cursor, found, None)[1]
 
 
 def catch_up(context: Context, path: Path | None, *, seconds: float) -> Captured:
@@ -60,125 +75,93 @@ def catch_up(context: Context, path: Path | None, *, seconds: float) -> Captured
     """
     deadline, total = time.monotonic() + seconds, Captured()
     with context.read() as work:
-        watched = work.tx.state.latest(_WATCHED, _WATCHED_AT_ONCE)
-        behind = [(name, *rest) for name, rest in watched.items() if _is_behind(work, rest[0])]
-        is_off = work.place.mode == "off"
-    if path and not is_off:
+        behind = [other for other in watched(work) if _is_behind(work, other[1])]
+    if path:
         with context.write_everywhere() as work:
-            place = [str(path), str(context.folder), context.client]
-            work.tx.state.put(_WATCHED, context.conversation, place)
-            work.tx.state.expire(_WATCHED, work.now - _WATCHED_FOR)
-    for name, transcript, folder, client in behind:
-        if time.monotonic() < deadline and os.path.isdir(folder):
-            other = context._replace(conversation=name, folder=Path(folder), client=client)
-            written = datetime.fromtimestamp(os.path.getmtime(transcript), UTC)
-            total = _sum(total, _capture(other, Path(transcript), deadline, None, written))
+            watch(work, path)
+    for other, transcript in behind:
+        if time.monotonic() < deadline and other.folder and other.folder.is_dir():
+            written = datetime.fromtimestamp(transcript.stat().st_mtime, UTC)
+            with suppress(OSError):
+                total = total.plus(_capture(other, transcript, deadline, "", written))
     return total
 
 
 def _capture(
-    context: Context, path: Path, deadline: float, answer: str | None, at: datetime | None
+    context: Context, path: Path, deadline: float, answer: str, written: datetime | None
 ) -> Captured:
-    total = Captured()
     # Not a pipe or a device either, which could block for ever.
     if not path.is_file():
-        return total
-    with path.open("rb") as file:
-        reading = _Reading(context, path, file, answer, at)
-        try:
-            for captured in () if is_subagents(file) else reading.steps():
-                total = _sum(total, captured)
-                if time.monotonic() >= deadline:
-                    return total._replace(finished=reading.is_finished)
-        except ProjectOff:
-            reading.pass_over()
+        return Captured()
+    try:
+        return _read_on(context, path, deadline, answer, written)
+    except ProjectOff:
+        note_off(context.config.home, path, is_over=True)
+        return Captured()
+
+
+def _read_on(
+    context: Context, path: Path, deadline: float, answer: str, written: datetime | None
+) -> Captured:
+    """The file is read outside any transaction."""
+    # These would double the time of a hook that finds nothing new.
+    from carryover.conversations.exchanges import Exchanges
+    from carryover.conversations.off import OffRecords
+    from carryover.conversations.transcripts import batches, said_at
+
+    size, total = path.stat().st_size, Captured()
+    with context.read() as work:
+        if work.place.mode == "off":
+            raise ProjectOff
+        stored = read_cursor(work.tx, path)
+        cursor = stored if stored and stored.fits(path) else _first_cursor(work)
+        was_off = OffRecords(work, path, may_have_copies=not cursor.was_whole)
+    private = [said for offset in cursor.thread.private for said in said_at(path, offset)]
+    exchanges = Exchanges(context.config, cursor.thread, private)
+    for events, end, unreadable in batches(path, cursor.offset, was_off):
+        reported = [Said("assistant", answer, is_new=False)] if answer and end >= size else []
+        found = exchanges.of([*events, *reported])
+        cursor = cursor.moved_to(path, end)._replace(thread=exchanges.thread)
+        cursor = cursor._replace(was_whole=cursor.was_whole or (end >= size and bool(events)))
+        with context.write() as work:
+            # Another process may be capturing the same file.
+            if read_cursor(work.tx, path) != stored:
+                break
+            count_unreadable(work.tx, unreadable)
+            if not written:
+                watch(work, path)
+            cursor, captured = _keep(work, path, cursor, found, written)
+        stored, total = cursor, total.plus(captured)
+        if time.monotonic() >= deadline:
+            return total._replace(finished=end >= size)
     return total
 
 
-class _Reading:
-    """One pass over a transcript. The file is read outside any transaction."""
-
-    def __init__(
-        self, context: Context, path: Path, file: BinaryIO, answer: str | None, at: datetime | None
-    ) -> None:
-        self._context, self._path, self._file = context, path, file
-        self._answer, self._at = answer, at
-        self._size = os.fstat(file.fileno()).st_size
-        with context.read() as work:
-            self._stored = read_cursor(work.tx, path)
-            fits = self._stored is not None and self._stored.fits(file)
-            self._cursor = self._stored if self._stored and fits else _first_cursor(work)
-
-    @property
-    def is_finished(self) -> bool:
-        return self._cursor.offset >= self._size and not self._cursor.backlog
-
-    def steps(self) -> Iterator[Captured]:
-        """Ends early if another process is found to be capturing the same file."""
-        with suppress(_Overtaken):
-            if self._size - self._cursor.offset > _FAR_BEHIND_BYTES:
-                # The request is at the start, and where things stand is at the end.
-                yield from islice(self._onwards(), 1)
-                self._skip_to(line_start(self._file, self._size - _END_BYTES))
-            yield from self._onwards()
-            yield from self._backlog()
-
-    def pass_over(self) -> None:
-        """What is said while memory is off must not be captured once it is on again."""
-        with self._context.write_everywhere() as work:
-            write_cursor(work.tx, self._path, Cursor().moved_to(self._file, self._size))
-
-    def _onwards(self) -> Iterator[Captured]:
-        for batch in batches(self._file, self._cursor.offset):
-            yield self._commit(batch, self._cursor.moved_to(self._file, batch.end), is_latest=True)
-
-    def _skip_to(self, offset: int) -> None:
-        if offset > self._cursor.offset:
-            backlog = (*self._cursor.backlog, (self._cursor.offset, offset))
-            self._cursor = self._cursor.moved_to(self._file, offset)._replace(backlog=backlog)
-
-    def _backlog(self) -> Iterator[Captured]:
-        for start, end in self._cursor.backlog:
-            later = self._cursor.backlog[1:]
-            for batch in batches(self._file, start, end):
-                left = ((batch.end, end), *later) if batch.end < end else later
-                yield self._commit(batch, self._cursor._replace(backlog=left), is_latest=False)
-
-    def _commit(self, batch: Batch, cursor: Cursor, *, is_latest: bool) -> Captured:
-        with self._context.write() as work:
-            if read_cursor(work.tx, self._path) != self._stored:
-                raise _Overtaken
-            captured = self._keep(work, batch, is_latest)
-            number = work.tx.log.cursor().number if batch.events else cursor.number
-            write_cursor(work.tx, self._path, cursor._replace(number=number))
-            self._cursor, self._stored = (
-                cursor._replace(number=number),
-                read_cursor(work.tx, self._path),
-            )
-        return captured
-
-    def _keep(self, work: Work, batch: Batch, is_latest: bool) -> Captured:
-        if not batch.events:
-            return Captured(skipped=batch.skipped)
-        keeper = _keeper(work, self._cursor.seen_until)
-        if is_latest:
-            at = min(self._at or work.now, work.now)
-            keeper.keep(batch.events, at, self._cursor.number, self._answer)
-        else:
-            keeper.keep_backlog(batch.events)
-        expire_turns(work)
-        return Captured(keeper.turns, keeper.entries, skipped=batch.skipped)
-
-
-class _Overtaken(Exception):
-    pass
-
-
-def _keeper(work: Work, seen_until: datetime | None = None) -> "Keeper":
-    """Compiling the rules would double the time of a hook that finds nothing new."""
+def _keep(
+    work: Work,
+    source: Path | str,
+    cursor: Cursor,
+    exchanges: list["Exchange"],
+    written: datetime | None,
+) -> tuple[Cursor, Captured]:
     from carryover.conversations.keeper import Keeper
+    from carryover.conversations.retention import expire_turns
 
-    return Keeper(work, seen_until)
+    keeper, numbers = Keeper(work, cursor.number, cursor.seen_until, written), list(cursor.numbers)
+    for exchange in exchanges:
+        if exchange.rewinds and (undone := numbers[-exchange.rewinds :]):
+            keeper.rewind(undone[0])
+            del numbers[-exchange.rewinds :]
+        if exchange.opens:
+            numbers.append(work.tx.log.cursor().number)
+        if exchange.events:
+            keeper.keep(exchange)
+    if any(exchange.events for exchange in exchanges):
+        expire_turns(work)
+        cursor = cursor._replace(number=work.tx.log.cursor().number)
+    cursor = cursor._replace(numbers=tuple(numbers[-len(cursor.thread.parents) :]))
+    write_cursor(work.tx, source, cursor)
+    return cursor, Captured(keeper.turns, keeper.entries)
 
 
 def _first_cursor(work: Work) -> Cursor:
@@ -186,12 +169,6 @@ def _first_cursor(work: Work) -> Cursor:
     return Cursor(seen_until=newest.at if newest else None)
 
 
-def _is_behind(work: Work, transcript: str) -> bool:
-    cursor = read_cursor(work.tx, Path(transcript)) or Cursor()
-    is_there = os.path.isfile(transcript)
-    return is_there and (bool(cursor.backlog) or os.path.getsize(transcript) != cursor.offset)
-
-
-def _sum(one: Captured, other: Captured) -> Captured:
-    turns, entries = one.turns + other.turns, one.entries + other.entries
-    return Captured(turns, entries, one.finished and other.finished, one.skipped + other.skipped)
+def _is_behind(work: Work, transcript: Path) -> bool:
+    cursor = read_cursor(work.tx, transcript) or Cursor()
+    return os.path.isfile(transcript) and os.path.getsize(transcript) != cursor.offset

@@ -1,76 +1,124 @@
-"""What a run of events amounts to: turns, lasting statements, fixes and a handoff."""
+"""What an exchange amounts to: turns, unmistakable statements, fixes and a handoff."""
 
-from collections.abc import Iterable
-from datetime import datetime
-from pathlib import Path, PurePath
+import re
+from datetime import datetime, timedelta
+from pathlib import PurePath
 from typing import NamedTuple
 
-from carryover.conversations.cleaning import cleaned
-from carryover.conversations.events import Checkpointed, Edited, Event, Ran, Said
+from carryover.conversations.events import Checkpointed, Edited, Event, Listed, Planned, Ran, Said
+from carryover.conversations.exchanges import Exchange
 from carryover.conversations.fixes import Fixes
-from carryover.conversations.handoff import Handoff, is_small_talk
+from carryover.conversations.handoff import Handoff
 from carryover.conversations.statements import Statement, statements
-from carryover.store.records.erasure import Erasure
+from carryover.entries.context import Work
+from carryover.entries.words import FORGOTTEN
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.records import NO_METADATA, Entry
+from carryover.text.private import GAP
+
+_CLIENTS_OWN = {".claude", ".codex", ".gemini"}
 
 
 class Turn(NamedTuple):
-    said: Said
+    """The entry has what was said, by whom and when. Whoever stores it fills in the rest."""
+
+    entry: Entry
     statements: list[Statement]
 
 
 class Digest:
-    """Everything in it is redacted, and free of private and injected text."""
-
     def __init__(
-        self,
-        events: Iterable[Event],
-        handoff: Handoff,
-        root: Path | None,
-        erasure: Erasure,
+        self, work: Work, exchange: Exchange, handoff: Handoff, seen_until: datetime | None
     ) -> None:
+        """A turn up to `seen_until` may be stored already, by an import or from a copied file."""
+        self._work, self._seen_until = work, seen_until
         self.turns: list[Turn] = []
-        self.fixes = Fixes(list(handoff.failing))
+        self.fixes = Fixes(handoff.failing)
         self.handoff = handoff
         self.checkpointed = False
         self.prompted: datetime | None = None
-        self._root, self._erasure = root, erasure
-        for event in events:
+        self.last_said: datetime | None = None
+        self._is_under_way = not exchange.opens
+        self._root, self._erasure = work.place.root, work.tx.erasure
+        for event in exchange.events:
             self._take(event)
+            self._is_under_way = True
         self.handoff = self.handoff._replace(failing=tuple(self.fixes.failing))
+        if exchange.by_script:
+            self.handoff = handoff
 
     def _take(self, event: Event) -> None:
         match event:
-            case Said():
-                self._said(event._replace(text=cleaned(event.text)))
-            case Edited(path) if shown := cleaned(self._relative(path)):
+            case Said() if event.text.replace(GAP, "").strip():
+                self._said(self._as_stored(event))
+            case Edited(path) if shown := self._shown(path):
                 self.handoff = self.handoff.edited(shown)
-                self.fixes.changed(f"edited {self.handoff.files[-1]}")
+                self.fixes.edited(shown)
             case Ran():
                 self.fixes.ran(event)
+            case Listed():
+                self.handoff = self.handoff.listed(event)
+            case Planned(title):
+                self.handoff = self.handoff.planned(title)
             case Checkpointed():
                 self.handoff, self.fixes.failing, self.checkpointed = Handoff(), [], True
 
-    def _said(self, said: Said) -> None:
-        if not said.text or self._erasure.is_forgotten(content=said.text):
-            return
-        if said.by == "assistant":
-            self.turns.append(Turn(said, []))
-            self.handoff = self.handoff.answered(said.text)
-            self.fixes.explained(said.text)
-            return
-        text, rest, kept = said.text, said.text, []
-        for statement in statements(text):
-            rest = rest.replace(statement.text, "")
-            if self._erasure.is_forgotten(content=statement.text):
-                text = text.replace(statement.text, "[forgotten]")
-            else:
-                kept.append(statement)
-        self.turns.append(Turn(said._replace(text=text), kept))
-        self.prompted = said.at
-        # A rule is an entry of its own, and must leave the briefing when it is taken back.
-        is_only_request = is_small_talk(rest) and not self.handoff.requests
-        self.handoff = self.handoff.asked(text if is_only_request else rest)
+    def _as_stored(self, said: Said) -> Said:
+        """A turn that the store has already may have had forgotten words cut out of it."""
+        if said.at and self._seen_until and said.at <= self._seen_until:
+            turns = EVERY_ENTRY._replace(kinds=["turn"], project=self._work.project_id)
+            then = turns._replace(since=said.at, before=said.at + timedelta(microseconds=1))
+            for turn in self._work.tx.entries.find(then):
+                if turn.by == said.by and turn.content.endswith(said.text):
+                    return said._replace(is_new=False)
+                if turn.by == said.by and FORGOTTEN in turn.content:
+                    return said._replace(text=turn.content, question="", is_new=False)
+        return said
 
-    def _relative(self, path: str) -> str:
-        inside = self._root and PurePath(path).is_relative_to(self._root)
-        return PurePath(path).relative_to(self._root or "").as_posix() if inside else path
+    def _said(self, said: Said) -> None:
+        text = f"Asked: {said.question}\nAnswer: {said.text}" if said.question else said.text
+        if self._erasure.is_forgotten(content=text):
+            return
+        found: list[Statement] = []
+        if said.by == "assistant":
+            self.handoff = self.handoff.answered(text)
+            self.fixes.explained(text)
+        elif said.question:
+            self.handoff = self.handoff.told(f"Chose “{said.text}” for: {said.question}")
+        elif said.by == "user":
+            text, found = self._prompt(text)
+            self.prompted = said.at
+        self.handoff = self.handoff._replace(branch=said.branch or self.handoff.branch)
+        self.last_said = said.at or self.last_said
+        if said.is_new:
+            metadata = {"question": True} if said.question else NO_METADATA
+            entry = Entry("", text, "turn", by=said.by, at=said.at, metadata=metadata)
+            self.turns.append(Turn(entry, found))
+
+    def _prompt(self, text: str) -> tuple[str, list[Statement]]:
+        """Less the sentences that have been forgotten, and with its statements."""
+        found = statements(text)
+        sentences = re.split(r"(?<=[.!?])\s+|\n", text)
+        for words in {*sentences, *(statement.text for statement in found)}:
+            if " " in words and self._erasure.is_forgotten(content=words):
+                text = text.replace(words, FORGOTTEN)
+        found = [statement for statement in found if statement.quote in text]
+        request = text.replace(FORGOTTEN, "")
+        for statement in found:
+            # A rule is an entry of its own, and must leave the briefing when it is taken back.
+            request = request.replace(statement.quote, "")
+        task, self.handoff = (
+            self.handoff.task,
+            self.handoff.asked(request, is_aside=self._is_under_way),
+        )
+        if task != self.handoff.task:
+            # The user may have mended it meanwhile.
+            self.fixes.failing = [failure._replace(stands=False) for failure in self.fixes.failing]
+        return text, found
+
+    def _shown(self, name: str) -> str:
+        """Empty for the client's own plans and notes."""
+        path = PurePath(name)
+        if self._root and path.is_relative_to(self._root):
+            return path.relative_to(self._root).as_posix()
+        return "" if GAP in name or _CLIENTS_OWN.intersection(path.parts) else name

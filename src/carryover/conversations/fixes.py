@@ -1,10 +1,15 @@
-"""Following a failed command until it passes, to learn what fixed it."""
+"""Following a failed command: whether it is known to fail still, and what fixed it.
+
+A fix is worth keeping if the error could come again, as one of set-up or of invocation can. An
+error in the code, once edited away, is gone.
+"""
 
 import re
 from typing import NamedTuple
 
-from carryover.conversations.cleaning import cleaned
 from carryover.conversations.events import Ran
+from carryover.text.error_lines import cause_in
+from carryover.text.private import GAP
 from carryover.text.quoting import preview
 
 _COMMAND_CHARS = 160
@@ -12,26 +17,31 @@ _ERROR_CHARS = 240
 _NOTE_CHARS = 240
 _FAILURES_FOLLOWED = 4
 # After more changes than this, nobody can say which was the fix.
-_MOST_STEPS = 6
+_MOST_STEPS = 3
 
 # Commands that only look. Their failure is an answer, and their success changes nothing.
-_LOOKS = re.compile(
+_LOOKS = (
     r"(?:ls|ll|dir|cat|head|tail|less|grep|rg|find|fd|which|type|command|test|\[|diff|cmp|wc|pwd|cd"
-    r"|echo|printf|stat|file|tree|ps|env|printenv|sleep|true|false|nl|awk|jq|lsof|sed -n|sort"
+    r"|echo|printf|stat|file|tree|ps|pgrep|env|printenv|sleep|true|false|nl|awk|jq|lsof|sed -n|sort"
     r"|git (?:status|diff|log|show|grep|blame|branch|rev-parse|ls-files)|carryover"
-    r"|\S+ (?:--version|--help|list|ls|show))(?:\s|$)"
+    r"|\S+ (?:--version|--help|list|ls|show))(?:\s[^>]*)?$"
 )
-_PLUMBING = re.compile(r"^cd \S+ && | 2>&1| \| (?:tail|head|tee|cat|grep)\b[^|&;]{0,200}$")
-_COLOURS = re.compile(r"\x1b\[[0-9;?]{0,20}[A-Za-z]")
-_NOT_THE_ERROR = re.compile(r"(?i)(?:error: )?exit code \d|traceback \(|at |file \"|raise |\W*$")
-# The best line first: a named exception, a line labelled as an error, and any sign of trouble.
-_ERROR_SIGNS = (
-    re.compile(r"\w(?:Error|Exception)\b(?: \[\w{1,40}\])?: \S"),
-    re.compile(r"(?i)\b(?:error|fatal|panic|err!)[ \[\]\w]{0,12}: ?\S|\bERR_|\bE[A-Z]{5,12}\b"),
-    re.compile(r"(?i)not found|no such|cannot|can't|could not|unable|denied|refused|missing"),
-    re.compile(r"(?i)error|fail|invalid|unknown"),
+_PLUMBING = r"^cd \S+ && | 2>&1| 2>/dev/null| \| (?:tail|head|tee|cat|grep)\b[^|&;]{0,200}"
+_NEVER_RAN = r"(?i)requires approval|permission to use|<tool_use_error>|was blocked|hook error"
+# These fail by the state of the moment, and say nothing of the project.
+_PASSING = r"(?:^|&& )(?:git|gh|rm|cp|mv|mkdir|curl|kill|for|while|if)\b|^[#$]|<<| -c [\"']"
+_CHECKS = {
+    "test": r"test|\bspec\b|jest|\btox\b",
+    "lint": r"lint|ruff|clippy|prettier|biome|flake8|\bfmt\b|format",
+    "types": r"tsc|mypy|pyright|typecheck",
+}
+_IN_THE_CODE = (
+    r"(?i)\.\w{1,6}[:(]\d+|\bTS\d{4}|error\[E\d|assert|\bexpected\b|syntax ?error|\bFAIL(?:ED)? "
+    r"|\d+ (?:failed|errors?|problems?)|\b(?:Type|Name|Value|Key|Index|Attribute|Reference)Error"
+    r"|exited with code|command failed|timed out"
 )
-_NEVER_RAN = re.compile(r"(?i)requires approval|permission to use|<tool_use_error>|was blocked")
+_REWRITES_CODE = r"--fix|--write|\bfmt\b|format|\bsed -i|^git |^cat |^python3? -|^gh "
+_SETTINGS = r"(?:^|/)\.[\w.-]+$|\.(?:env|toml|json|ya?ml|txt|cfg|ini|mod|lock)$|file$"
 
 
 class Failure(NamedTuple):
@@ -40,6 +50,8 @@ class Failure(NamedTuple):
     # What has been changed since, and what the agent last said about it.
     steps: tuple[str, ...] = ()
     note: str = ""
+    # Whether nothing has happened since that could have mended it.
+    stands: bool = True
 
     @property
     def heading(self) -> str:
@@ -51,59 +63,82 @@ class Failure(NamedTuple):
 
 
 class Fixes:
-    def __init__(self, failing: list[Failure]) -> None:
-        self.failing = failing
+    def __init__(self, failing: tuple[Failure, ...]) -> None:
+        self.failing = list(failing)
         self.fixed: list[Failure] = []
         # The heading of each failure seen. A fix that was stored for one of them didn't hold.
         self.seen: set[str] = set()
 
     def ran(self, ran: Ran) -> None:
-        command = _essence(ran.command)
-        if not command or (_LOOKS.match(command) and not re.search(r"&&|[>;]", command)):
+        command = re.sub(_PLUMBING, "", " ".join(ran.command.split()))
+        if all(re.match(_LOOKS, part) for part in re.split(r" ?(?:&&|\|\|?|;) ?", command)):
             return
+        command = preview(command, _COMMAND_CHARS)
         if ran.failed:
             self._failed(command, ran.output)
             return
+        printed = " ".join(ran.output.split()) if self.failing else ""
         for failure in list(self.failing):
             # A pipe can hide the exit code, but not the message.
-            if _retries(command, failure.command) and failure.error[:60] not in _flat(ran.output):
+            if failure.error[:60] in printed:
+                continue
+            if _retries(command, failure.command):
                 self._passed(failure, command)
-        self.changed(f"ran `{command}`")
+            elif not _is_another_check(command, failure.command):
+                self._changed(failure, f"ran `{command}`", re.search(_REWRITES_CODE, command))
 
-    def changed(self, step: str) -> None:
-        self.failing = [
-            failure._replace(steps=steps)
-            for failure in self.failing
-            if len(steps := tuple(dict.fromkeys([*failure.steps, step]))) <= _MOST_STEPS
-        ]
+    def edited(self, path: str) -> None:
+        for failure in list(self.failing):
+            self._changed(failure, f"edited {path}", not re.search(_SETTINGS, path))
 
     def explained(self, answer: str) -> None:
         note = preview(answer, _NOTE_CHARS)
         self.failing = [f if f.steps and f.note else f._replace(note=note) for f in self.failing]
         self.fixed = [fix if fix.note else fix._replace(note=note) for fix in self.fixed]
 
+    def _changed(self, failure: Failure, step: str, changes_code: object) -> None:
+        self.failing.remove(failure)
+        steps = tuple(dict.fromkeys([*failure.steps, step]))
+        if len(steps) <= _MOST_STEPS and not changes_code:
+            self.failing.append(failure._replace(steps=steps, stands=False))
+
     def _failed(self, command: str, output: str) -> None:
-        error = _error_line(output)
-        if not error or _NEVER_RAN.search(error):
-            return
-        failure = Failure(command, error)
-        self.seen.add(failure.heading)
-        self.fixed = [fix for fix in self.fixed if fix.heading != failure.heading]
         # What was tried before it failed again was not the fix.
-        others = [other for other in self.failing if other.command != command]
-        self.failing = [*others, failure][-_FAILURES_FOLLOWED:]
+        self.failing = [other for other in self.failing if not _is_alike(command, other.command)]
+        error = preview(cause_in(output), _ERROR_CHARS)
+        if error and not (re.search(_NEVER_RAN, output[:300]) or re.search(_PASSING, command)):
+            failure = Failure(command, error)
+            self.seen.add(failure.heading)
+            self.fixed = [fix for fix in self.fixed if fix.heading != failure.heading]
+            self.failing = [*self.failing, failure][-_FAILURES_FOLLOWED:]
 
     def _passed(self, failure: Failure, command: str) -> None:
         self.failing.remove(failure)
         if command != failure.command:
             failure = failure._replace(steps=(*failure.steps, f"ran it as `{command}`"))
-        # Passing with nothing changed is luck.
-        if failure.steps:
+        # Passing with nothing changed is luck, and an edit alone is in the repository for good.
+        was_run = any(step.startswith("ran") or ".env" in step for step in failure.steps)
+        is_whole = "…" not in f"{failure.command}{failure.steps}" and GAP not in failure.error
+        is_of_code = re.search(_IN_THE_CODE, failure.error) or re.search(_REWRITES_CODE, command)
+        if was_run and is_whole and not is_of_code:
             self.fixed.append(failure)
 
 
-def _essence(command: str) -> str:
-    return preview(_PLUMBING.sub("", " ".join(cleaned(command).split())), _COMMAND_CHARS)
+def _checks(command: str) -> set[str]:
+    return {name for name, pattern in _CHECKS.items() if re.search(pattern, command)}
+
+
+def _is_another_check(command: str, failed: str) -> bool:
+    """That the linter passes says nothing of the tests, and mends none."""
+    one, other = _checks(command), _checks(failed)
+    changes = re.search(rf"{_REWRITES_CODE}|\b(?:install|add|sync)\b", command)
+    return bool(one and other and one.isdisjoint(other) and not changes)
+
+
+def _is_alike(command: str, failed: str) -> bool:
+    return (
+        command == failed or _retries(command, failed) or bool(_checks(command) & _checks(failed))
+    )
 
 
 def _retries(command: str, failed: str) -> bool:
@@ -125,15 +160,4 @@ def _is_runner(prefix: str) -> bool:
 def _are_options(words: list[str]) -> bool:
     """Anything else, such as the name of one test, makes it a different job."""
     narrowing = {"-k", "-t", "--help", "--version", "--dry-run", "--collect-only", "--"}
-    return not words or (words[0].startswith(("-", "&&")) and narrowing.isdisjoint(words))
-
-
-def _error_line(output: str) -> str:
-    lines = (line.strip()[:1_000] for line in cleaned(_COLOURS.sub("", output)).splitlines())
-    candidates = [line for line in lines if not _NOT_THE_ERROR.match(line)]
-    signed = (line for sign in _ERROR_SIGNS for line in candidates if sign.search(line))
-    return preview(next(signed, "".join(candidates[-1:])), _ERROR_CHARS)
-
-
-def _flat(output: str) -> str:
-    return " ".join(_COLOURS.sub("", output).split())
+    return not words or (words[0].startswith("-") and narrowing.isdisjoint(words))

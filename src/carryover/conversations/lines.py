@@ -1,13 +1,29 @@
 """Reading a transcript's JSON lines in bounded memory, and their fields without trusting them."""
 
 import json
+import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, BinaryIO
+from itertools import islice
+from typing import Any, BinaryIO, NamedTuple
 
 from carryover.model.limits import REQUEST_BYTES
 
 Record = dict[str, Any]
+
+_OPENING_LINES = 200
+
+
+class Opening(NamedTuple):
+    """What a transcript's first records say of its session."""
+
+    # Where it was started.
+    folder: str = ""
+    is_script: bool = False
+    # The rest is known only of Codex's.
+    id: str = ""
+    is_subagent: bool = False
+    forked_from: str = ""
 
 
 class Lines:
@@ -38,6 +54,27 @@ class Lines:
             yield record or {}
 
 
+def opening_of(path: str | os.PathLike[str]) -> Opening:
+    # Not a pipe or a device either, which could block for ever.
+    if not os.path.isfile(path):
+        return Opening()
+    with open(path, "rb") as file:
+        for record in islice(Lines(file), _OPENING_LINES):
+            if record.get("type") == "session_meta":
+                meta = table(record.get("payload"))
+                source, forked_from = meta.get("source"), string(meta.get("forked_from_id"))
+                session = (string(meta.get("id")), "subagent" in table(source), forked_from)
+                return Opening(string(meta.get("cwd")), source in ("exec", "mcp"), *session)
+            if folder := string(record.get("cwd")):
+                return Opening(folder, is_headless(record.get("entrypoint")))
+    return Opening()
+
+
+def is_headless(entrypoint: object) -> bool:
+    """Whether Claude Code was started by `claude -p` or through its SDK."""
+    return string(entrypoint).startswith(("sdk-", "mcp", "claude-code-github-action"))
+
+
 def table(value: object) -> Record:
     return value if isinstance(value, dict) else {}
 
@@ -46,11 +83,18 @@ def string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def tables(value: object) -> list[Record]:
+    return list(map(table, value)) if isinstance(value, list) else []
+
+
+def table_in(text: object) -> Record:
+    """For a field that holds JSON as text."""
+    return _parsed(string(text).encode(errors="replace")) or {}
+
+
 def blocks(content: object) -> list[Record]:
     """A message's content, which clients write as one string or as a list of blocks."""
-    if isinstance(content, list):
-        return [table(block) for block in content]
-    return [{"type": "text", "text": string(content)}]
+    return tables(content) or [{"type": "text", "text": string(content)}]
 
 
 def text_of(content: object) -> str:

@@ -29,6 +29,8 @@ def expire_turns(work: Work) -> None:
     due = [day for day in marks if not kept or (today - date.fromisoformat(day)).days > kept]
     if not due:
         return
+    from carryover.entries.erase import discard
+
     expired = EVERY_ENTRY._replace(
         kinds=["turn"],
         origins=["captured", f"import:{HISTORY}"],
@@ -36,6 +38,6 @@ def expire_turns(work: Work) -> None:
         changed_through=max(marks[day] for day in due),
     )
     turns = tx.entries.numbered(expired, _ERASED_AT_ONCE)
-    tx.erasure.erase([turn.id for _, turn in turns], tombstones=False)
+    discard(tx, [turn.id for _, turn in turns])
     for day in due if len(turns) < _ERASED_AT_ONCE else ():
         tx.state.delete(_DAYS, day)

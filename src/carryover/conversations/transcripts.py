@@ -1,53 +1,68 @@
 """A transcript of either client as batches of events, each with the place where it ends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from itertools import islice
-from typing import BinaryIO, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
-from carryover.conversations import codex
 from carryover.conversations.claude_code import ClaudeCode
-from carryover.conversations.events import Event
-from carryover.conversations.lines import Lines
+from carryover.conversations.codex import Codex
+from carryover.conversations.events import Event, Muted, Prompted, Rewound, Said
+from carryover.conversations.lines import Lines, opening_of, table, text_of, time_of
+
+# Takes a record's offset and time, and what was said in it.
+WasOff = Callable[[int, datetime | None, list[Said]], bool]
 
 # A batch is what is held in memory, and what one transaction stores while other writers wait.
 _BATCH_EVENTS = 200
 _BATCH_BYTES = 2 * 1024 * 1024
-_BLOCK_BYTES = 64 * 1024
+_OPENING_LINES = 30
 
 
 class Batch(NamedTuple):
     events: list[Event]
     end: int
-    skipped: int
+    # Lines that were too long, or not JSON.
+    unreadable: int
 
 
-def batches(file: BinaryIO, start: int = 0, stop: int | None = None) -> Iterator[Batch]:
+def batches(path: Path, start: int = 0, was_off: WasOff | None = None) -> Iterator[Batch]:
     """The two formats share no type of record, so each reader simply ignores the other's."""
-    lines, claude_code = Lines(file, start), ClaudeCode()
-    events: list[Event] = []
-    for record in lines:
-        events += [*claude_code.events(record), *codex.events(record)]
-        if stop is not None and lines.offset >= stop:
-            break
-        if len(events) >= _BATCH_EVENTS or lines.offset - start >= _BATCH_BYTES:
-            position, batch = file.tell(), Batch(events, lines.offset, lines.skipped)
-            yield batch
-            # The caller may have looked elsewhere in the file.
-            file.seek(position)
-            events, start, lines.skipped = [], lines.offset, 0
-    if lines.offset > start:
-        yield Batch(events, lines.offset, lines.skipped)
+    opening = opening_of(path)
+    if opening.is_subagent or _is_own_run(path):
+        return
+    claude_code, codex = ClaudeCode(), Codex(opening.is_script)
+    with path.open("rb") as file:
+        lines, offset, events = Lines(file, start), start, list[Event]()
+        for record in lines:
+            found = [*claude_code.events(record), *codex.events(record)]
+            said = [event for event in found if isinstance(event, Said)]
+            if found and was_off and was_off(offset, time_of(record), said):
+                found = [*(e for e in found if isinstance(e, Prompted | Rewound)), Muted()]
+            events += (e._replace(offset=offset) if isinstance(e, Said) else e for e in found)
+            offset = lines.offset
+            if len(events) >= _BATCH_EVENTS or offset - start >= _BATCH_BYTES:
+                yield Batch(events, offset, lines.skipped)
+                events, start, lines.skipped = [], offset, 0
+        if offset > start:
+            yield Batch(events, offset, lines.skipped)
 
 
-def is_subagents(file: BinaryIO) -> bool:
-    return any(map(codex.is_subagent, islice(Lines(file), 1)))
+def said_at(path: Path, offset: int) -> list[Said]:
+    """What one line says."""
+    with path.open("rb") as file:
+        record = next(iter(Lines(file, offset)), {})
+    events = (*ClaudeCode().events(record), *Codex(is_script=False).events(record))
+    return [event for event in events if isinstance(event, Said)]
 
 
-def line_start(file: BinaryIO, offset: int) -> int:
-    """The start of the line that an offset is in."""
-    while offset > 0:
-        start = file.seek(max(0, offset - _BLOCK_BYTES))
-        if (newline := file.read(offset - start).rfind(b"\n")) >= 0:
-            return start + newline + 1
-        offset = start
-    return 0
+def _is_own_run(path: Path) -> bool:
+    """A run that distils has a prompt that opens with a tag of Carryover's."""
+    with path.open("rb") as file:
+        for record in islice(Lines(file), _OPENING_LINES):
+            item = table(table(record.get("payload")).get("item"))
+            if record.get("type") == "user" or item.get("type") == "UserMessage":
+                message = item or table(record.get("message"))
+                return text_of(message.get("content")).lstrip().startswith("<carryover-distil")
+    return False

@@ -3,9 +3,10 @@
 import json
 import os
 from collections.abc import Mapping
-from contextlib import suppress
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from carryover.conversations.lines import is_headless, opening_of
 from carryover.model.errors import InvalidInput
 from carryover.model.json_limits import excess_in
 
@@ -22,9 +23,6 @@ _INJECTING = {
 }
 CLIENTS = tuple(_INJECTING)
 _SHOW_MESSAGES = ("claude", "codex", "gemini")
-# What the transcripts of `claude -p`, its SDK and `codex exec` have near their start.
-_SCRIPT_MARKS = (b'"entrypoint":"sdk', b'"source":"exec"')
-_START_BYTES = 64 * 1024
 
 # Clients differ in the case of a name, and never in what it means.
 _MOMENTS: dict[str, Moment] = {
@@ -80,8 +78,10 @@ class Event(NamedTuple):
         return os.path.abspath(root or self.text("cwd"))
 
     @property
-    def transcript(self) -> str:
-        return self.text("transcript_path", "transcriptPath")
+    def transcript_file(self) -> Path | None:
+        """If its client's can be read."""
+        name = self.has_transcripts and self.text("transcript_path")
+        return Path(self.folder, os.path.expanduser(name)) if name else None
 
     @property
     def has_transcripts(self) -> bool:
@@ -91,15 +91,9 @@ class Event(NamedTuple):
     @property
     def is_scripted(self) -> bool:
         """Claude Code has no transcript yet at the first prompt, and says so in the environment."""
-        if self.client == "claude" and os.getenv("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"):
+        if self.client == "claude" and is_headless(os.getenv("CLAUDE_CODE_ENTRYPOINT")):
             return True
-        path = os.path.join(self.folder, os.path.expanduser(self.transcript))
-        if not self.has_transcripts or not os.path.isfile(path):
-            return False
-        with suppress(OSError), open(path, "rb") as file:
-            start = file.read(_START_BYTES).replace(b'": "', b'":"')
-            return any(mark in start for mark in _SCRIPT_MARKS)
-        return False
+        return bool(self.transcript_file and opening_of(self.transcript_file).is_script)
 
     @property
     def can_inject(self) -> bool:

@@ -12,6 +12,7 @@ from typing import NoReturn
 
 from carryover.hooks.events import CLIENTS, Event, Moment, read_event
 from carryover.hooks.hook import Hook, failure
+from carryover.hooks.sessions import keep_out, let_in, where_it_started
 from carryover.hooks.steps import take_steps
 from carryover.model.errors import InvalidInput
 from carryover.system.config import home_folder, load_config
@@ -49,18 +50,22 @@ def exit_at_once(code: int) -> NoReturn:
 
 
 def _run(timer: "_Timer", client: str) -> None:
-    raw = sys.stdin.buffer.read(_INPUT_BYTES)
-    config = load_config(timer.home)
+    if client not in CLIENTS:
+        raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
+    event = read_event(sys.stdin.buffer.read(_INPUT_BYTES), client)
+    timer.begin(event)
+    try:
+        config = load_config(timer.home)
+    except InvalidInput:
+        keep_out(home_folder(timer.home), event)
+        raise
     if config.get("off", False):
         # `doctor` should know that hooks fire, but that is no reason to make a home.
         timer.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
-        return
-    if client not in CLIENTS:
-        raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
-    event = read_event(raw, client)
-    timer.begin(event)
-    if event.client == client or not _has_own_hooks_in_cursor():
-        take_steps(Hook(config, event, timer.deadline, timer.outcomes))
+        keep_out(config.home, event)
+    elif event.client == client or not _has_own_hooks_in_cursor():
+        let_in(config.home, event)
+        take_steps(Hook(config, where_it_started(event), timer.deadline, timer.outcomes))
 
 
 class _Timer:

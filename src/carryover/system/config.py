@@ -17,7 +17,7 @@ _NUMBERS = (
     "consolidate_every", "consolidate_runs_per_day", "consolidate_seconds",
     "checkpoint_sync_seconds", "git_timeout_seconds", "rate_limit", "distil_chars_per_day",
 )  # fmt: skip
-_ON_OR_OFF = ("off", "distil")
+_ON_OR_OFF = ("headless_is_typed", "off", "distil")
 SETTINGS = (
     *_NUMBERS, *_ON_OR_OFF, "database_url", "workspace", "models", "embedder", "reranker",
     "query_prefix", "passage_prefix", "model_cache", "consolidate_with", "consolidate_model",

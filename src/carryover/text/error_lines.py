@@ -10,7 +10,16 @@ _CUES = (
     "already in use", "out of memory", "rejected", "deadlock",
 )  # fmt: skip
 # Counts, frames of a stack, and what the client adds.
-_NOISE = r"(?:exit code|traceback \(|file \"|at \S|raise |except |[=_-]{3})|.*\b0 (?:error|fail)"
+_NOISE = (
+    r"(?:(?:error: )?exit code|traceback \(|file \"|at \S|raise "
+    r"|except |[=_-]{3})|.*\b0 (?:error|fail)"
+)
+# The best first: a named exception, a line labelled as an error, and a plain complaint.
+_CAUSES = (
+    r"\w(?:Error|Exception)\b(?: \[\w{1,40}\])?: \S",
+    r"(?i:\b(?:error|fatal|panic|err!)[ \[\]\w]{0,12}: ?\S)|\bERR_|\bE[A-Z]{5,12}\b",
+    r"(?i)not found|no such|cannot|can't|could not|unable|denied|refused|missing",
+)
 _LINE_CHARS = 300
 _FIRST, _LAST = 2, 3
 
@@ -24,6 +33,13 @@ def error_lines(output: str) -> list[str]:
     lines = _lines(output)
     telling = list(filter(_has_cue, lines)) or lines
     return list(dict.fromkeys([*reversed(telling[-_LAST:]), *telling[:_FIRST]]))
+
+
+def cause_in(output: str) -> str:
+    """The one line that best says what went wrong. Empty if none does."""
+    lines = _lines(output)
+    named = (line for cause in _CAUSES for line in lines if re.search(cause, line))
+    return next(named, "") or next(filter(_has_cue, reversed(lines)), "")
 
 
 def _lines(output: str) -> list[str]:

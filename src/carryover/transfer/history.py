@@ -7,18 +7,16 @@ from pathlib import Path
 
 from carryover.conversations.cursors import read_cursor
 from carryover.conversations.digest import Digest
-from carryover.conversations.events import Said
 from carryover.conversations.handoff import Handoff
 from carryover.conversations.retention import HISTORY
-from carryover.conversations.transcripts import batches, is_subagents
 from carryover.entries.context import Context, Work
 from carryover.entries.duplicates import with_same_key
 from carryover.entries.places import Place, locate
 from carryover.model.replies import Reply
 from carryover.transfer.items import AnyItem, Document, Item, LinkItem, Skipped
 from carryover.transfer.known import keyed_id
-from carryover.transfer.past_items import BYTES_READ, Replay
-from carryover.transfer.past_sessions import PastSession, memory_folders, past_sessions
+from carryover.transfer.past_items import BYTES_READ, SessionItems, exchanges_of
+from carryover.transfer.past_sessions import PastSession, has_past, memory_folders, past_sessions
 from carryover.transfer.pipeline import import_items
 from carryover.transfer.readers import markdown
 from carryover.transfer.report import Progress, unwatched
@@ -43,15 +41,30 @@ class Past:
         return self.folder is not None and not self.is_off
 
 
-def survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
-    """Changes nothing. `clients` gives each client's own folder."""
+class History:
+    """What the clients have kept from before Carryover."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+
+    def survey(self, clients: Mapping[str, Path]) -> list[Past]:
+        """What is not in the store yet, by project. `clients` gives each one's folder."""
+        return _survey(self._context, clients) if has_past(clients) else []
+
+    def bring_in(self, projects: list[Past], progress: Progress = unwatched) -> Reply:
+        """A run that was interrupted is taken up again, so that one undo takes all of it back."""
+        return _import(self._context, projects, progress)
+
+
+def _survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
     sessions, found = past_sessions(clients), dict[object, Past]()
     with context.read_everywhere() as work:
         folders = list(memory_folders(clients["claude"], sessions)) if "claude" in clients else []
         used = {session.folder for session in sessions} | {f.folder for f in folders if f.folder}
         places = {folder: locate(work.tx, folder, None) for folder in used}
         for session in sessions:
-            if _is_news(work._replace(place=places[session.folder]), session):
+            there = context._replace(folder=session.folder)
+            if _is_news(work._replace(context=there, place=places[session.folder]), session):
                 _past_of(found, places[session.folder], session.folder).sessions.append(session)
     for path, folder in folders:
         if folder is None:
@@ -64,8 +77,7 @@ def survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
     return sorted(wanted, key=lambda past: past.name.casefold())
 
 
-def import_past(context: Context, projects: list[Past], progress: Progress = unwatched) -> Reply:
-    """A run that was interrupted is taken up again, so that one undo takes all of it back."""
+def _import(context: Context, projects: list[Past], progress: Progress) -> Reply:
     wanted = [past for past in projects if past.is_importable]
 
     def items() -> Iterator[AnyItem]:
@@ -75,7 +87,7 @@ def import_past(context: Context, projects: list[Past], progress: Progress = unw
                 yield from _notes(context, path, past.folder)
         for done, session in enumerate(sessions):
             progress("Importing sessions", done, len(sessions))
-            yield from Replay(context, session).items()
+            yield from SessionItems(context, session).items()
 
     return import_items(context, items(), HISTORY, source=HISTORY).reply()
 
@@ -89,18 +101,16 @@ def _past_of(found: dict[object, Past], place: Place, folder: Path) -> Past:
 
 
 def _is_news(work: Work, session: PastSession) -> bool:
-    """Not if hooks have it, if it is imported already, or if nothing was asked in it."""
+    """Not if hooks have it, if it is imported already, or if no person asked anything in it."""
     episode = with_same_key(work, session.key, work.project_id)
     if episode and episode.metadata.get(BYTES_READ) == session.size:
         return False
     is_forgotten = work.tx.erasure.is_forgotten(keyed_id(work, session.key))
     if is_forgotten or read_cursor(work.tx, session.path):
         return False
-    with suppress(OSError), session.path.open("rb") as file:
-        for batch in () if is_subagents(file) else batches(file):
-            prompts = (e for e in batch.events if isinstance(e, Said) and e.by == "user")
-            digests = (Digest([prompt], Handoff(), None, work.tx.erasure) for prompt in prompts)
-            if any(digest.handoff.is_news for digest in digests):
+    with suppress(OSError):
+        for exchanges, _ in exchanges_of(work, session):
+            if any(Digest(work, one, Handoff(), None).handoff.task for one in exchanges):
                 return True
     return False
 

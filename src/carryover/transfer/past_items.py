@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from datetime import datetime
 from hashlib import blake2b
-from pathlib import Path
 
+from carryover.conversations.cursors import Thread
 from carryover.conversations.digest import Digest, Turn
-from carryover.conversations.events import Checkpointed, Said
+from carryover.conversations.events import Checkpointed, Event
+from carryover.conversations.exchanges import Exchange, Exchanges
 from carryover.conversations.fixes import Failure
 from carryover.conversations.handoff import Handoff
+from carryover.conversations.off import OffRecords
 from carryover.conversations.retention import days_kept
 from carryover.conversations.transcripts import batches
-from carryover.entries.context import Context
-from carryover.model.codec import pack
+from carryover.entries.context import Context, Work
 from carryover.model.records import Entry, Scope
 from carryover.transfer.items import Item, Skipped
 from carryover.transfer.known import keyed_id
@@ -22,9 +23,16 @@ from carryover.transfer.past_sessions import PastSession
 BYTES_READ = "transcript_bytes"
 
 
-class Replay:
+def exchanges_of(work: Work, session: PastSession) -> Iterator[tuple[list[Exchange], int]]:
+    """A batch at a time, with its count of unreadable lines. `work` may end before they do."""
+    exchanges = Exchanges(work.context.config, Thread(), ())
+    found = batches(session.path, was_off=OffRecords(work, session.path))
+    return ((exchanges.of(batch.events), batch.unreadable) for batch in found)
+
+
+class SessionItems:
     def __init__(self, context: Context, session: PastSession) -> None:
-        self._context, self._session = context, session
+        self._context, self._session = context._replace(folder=session.folder), session
         self._project = str(session.folder)
         self._keeps_turns = days_kept(context.config) > 0
         self._turns = 0
@@ -33,56 +41,71 @@ class Replay:
         self._quoted: dict[str, str] = {}
 
     def items(self) -> Iterator[Item | Skipped]:
+        where = str(self._session.path)
         try:
-            yield from self._items(self._session.path)
+            exchanges, unreadable = self._read()
         except OSError as error:
-            yield Skipped(str(self._session.path), f"{error.strerror}.")
+            yield Skipped(where, f"{error.strerror}.")
+            return
+        if unreadable:
+            yield Skipped(where, f"{unreadable:,} of its lines are too long or not JSON.")
+        yield from self._items(exchanges)
 
-    def _items(self, path: Path) -> Iterator[Item | Skipped]:
-        handoff, skipped = Handoff(), 0
-        fixes: dict[Failure, datetime | None] = {}
-        with path.open("rb") as file:
-            for batch in batches(file):
-                events = [event for event in batch.events if not isinstance(event, Checkpointed)]
-                # A write, because the ids of turns follow from a project that must be stored.
-                with self._context.write(self._project) as work:
-                    digest = Digest(events, handoff, work.place.root, work.tx.erasure)
-                    keys = [self._key(turn.said) for turn in digest.turns]
-                    ids = [keyed_id(work, key) for key in keys]
-                for turn, key, turn_id in zip(digest.turns, keys, ids, strict=True):
-                    yield from self._turn(turn, key, turn_id)
+    def _read(self) -> tuple[list[Exchange], int]:
+        """To its end before anything is stored, since any part may be rewound later."""
+        # A write, because the ids of turns follow from a project that must be stored.
+        with self._context.write(self._project) as work:
+            found = exchanges_of(work, self._session)
+        kept, unreadable = list[Exchange](), 0
+        for exchanges, lines in found:
+            unreadable += lines
+            for exchange in exchanges:
+                del kept[len(kept) - exchange.rewinds :]
+                events: list[Event] = [
+                    e for e in exchange.events if not isinstance(e, Checkpointed)
+                ]
+                if exchange.opens or not kept:
+                    kept.append(exchange._replace(events=events))
+                else:
+                    kept[-1].events.extend(events)
+        return kept, unreadable
+
+    def _items(self, exchanges: list[Exchange]) -> Iterator[Item]:
+        handoff, items, fixes = Handoff(), list[Item](), dict[Failure, datetime | None]()
+        with self._context.read(self._project) as work:
+            for exchange in exchanges:
+                digest = Digest(work, exchange, handoff, work.now)
+                items += (item for turn in digest.turns for item in self._turn(work, turn))
+                handoff, self._at = digest.handoff, digest.last_said or self._at
                 fixes = {f: at for f, at in fixes.items() if f.heading not in digest.fixes.seen}
                 fixes |= dict.fromkeys(digest.fixes.fixed, self._at)
-                handoff, skipped = digest.handoff, skipped + batch.skipped
-        if skipped:
-            yield Skipped(str(path), f"{skipped:,} of its lines are too long or not JSON.")
-        yield from (
-            self._item(Entry("", fix.with_fix, "error", at=at)) for fix, at in fixes.items()
-        )
+        yield from items
+        yield from (self._item(Entry("", f.with_fix, "error", at=at)) for f, at in fixes.items())
         if handoff.text:
             yield self._episode(handoff)
 
-    def _key(self, said: Said) -> str:
+    def _turn(self, work: Work, turn: Turn) -> Iterator[Item]:
+        said, key = turn.entry, self._key(turn.entry)
+        source = (keyed_id(work, key),) if self._keeps_turns else ()
+        if source:
+            self._quoted[source[0] if said.by == "user" else "answer"] = source[0]
+            yield self._item(said._replace(external_id=key))
+        for text, kind, scope, quote in turn.statements:
+            entry = Entry("", text, kind, by=said.by, at=said.at, derived_from=source, quote=quote)
+            yield self._item(entry, scope)
+
+    def _key(self, said: Entry) -> str:
         """The same for a turn that a forked session has copied."""
         self._turns += 1
         place = said.at.isoformat() if said.at else (self._session.alias, self._turns)
-        said_there = ascii((place, said.by, said.text)).encode()
+        said_there = ascii((place, said.by, said.content)).encode()
         return f"turn:{blake2b(said_there, digest_size=8).hexdigest()}"
 
-    def _turn(self, turn: Turn, key: str, turn_id: str) -> Iterator[Item]:
-        by, text, at = turn.said
-        self._at = at or self._at
-        source = (turn_id,) if self._keeps_turns else ()
-        if source:
-            self._quoted[turn_id if by == "user" else by] = turn_id
-            yield self._item(Entry("", text, "turn", by=by, at=at, external_id=key))
-        for content, kind, scope in turn.statements:
-            yield self._item(Entry("", content, kind, by=by, at=at, derived_from=source), scope)
-
     def _episode(self, handoff: Handoff) -> Item:
-        episode = Entry("", handoff.text, "episode", role="handoff", at=self._at)._replace(
+        episode = handoff.written_in(Entry("", "", at=self._at, branch=handoff.branch or None))
+        episode = episode._replace(
             external_id=self._session.key,
-            metadata={"handoff": pack(handoff), BYTES_READ: self._session.size},
+            metadata={**episode.metadata, BYTES_READ: self._session.size},
             derived_from=tuple(self._quoted.values()),
         )
         return self._item(episode)

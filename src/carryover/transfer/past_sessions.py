@@ -4,18 +4,16 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.conversations.lines import Lines, string, table
+from carryover.conversations.lines import opening_of
 
 _TRANSCRIPTS = {
     "claude": ("projects/*/*.jsonl",),
     "codex": ("sessions/**/*.jsonl", "archived_sessions/*.jsonl"),
 }
 _NOTES = "projects/*/memory"
-_OPENING_LINES = 200
 _DEEPEST = 20
 
 
@@ -72,14 +70,11 @@ def memory_folders(claude: Path, sessions: list[PastSession]) -> Iterator[Memory
 
 
 def _session(client: str, path: Path) -> PastSession | None:
-    with path.open("rb") as file:
-        for record in islice(Lines(file), _OPENING_LINES):
-            meta = table(record.get("payload")) if record.get("type") == "session_meta" else record
-            folder = string(meta.get("cwd"))
-            if os.path.isabs(folder) and folder.isprintable():
-                name = (client == "codex" and string(meta.get("id"))) or path.stem
-                return PastSession(path, f"{client}:{name}", Path(folder), path.stat().st_size)
-    return None
+    opening = opening_of(path)
+    if not (os.path.isabs(opening.folder) and opening.folder.isprintable()):
+        return None
+    alias = f"{client}:{opening.id or path.stem}"
+    return PastSession(path, alias, Path(opening.folder), path.stat().st_size)
 
 
 def _named(slug: str, folder: Path, depth: int) -> Iterator[Path]:

@@ -1,0 +1,80 @@
+"""Notes of how far a transcript was written while memory was off.
+
+They are files, because a hook that is off, or whose settings are wrong, opens no store. Every hook
+looks for one, so this imports nothing slow.
+"""
+
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from zlib import crc32
+
+from carryover.system.hook_files import file_name, folder_of, newest_first, replace
+
+_UUID_CHARS = 36
+_SEALED_BYTES = 256
+
+
+class OffNote(NamedTuple):
+    transcript: str
+    # None while the session may still be writing, and then all of it counts.
+    end: int | None = None
+    seal: int = 0
+    written: float = 0
+
+
+def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
+    """`is_over` says that nothing more will be written before another hook has fired."""
+    note = OffNote(str(transcript), written=time.time())
+    if is_over and not transcript.is_file():
+        _file(home, transcript).unlink(missing_ok=True)
+        return
+    if is_over:
+        end = transcript.stat().st_size
+        note = note._replace(end=end, seal=seal_of(transcript, end))
+    replace(_file(home, transcript), json.dumps(note))
+
+
+def note_on(home: Path, transcript: Path) -> None:
+    """What is written from here on may be captured."""
+    if (note := note_of(home, transcript)) and note.end is None:
+        note_off(home, transcript, is_over=True)
+
+
+def note_of(home: Path, transcript: Path) -> OffNote | None:
+    try:
+        return _read(_file(home, transcript))
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def all_notes(home: Path) -> Iterator[OffNote]:
+    for _, path in newest_first(folder_of(home, "off")):
+        with suppress(FileNotFoundError):
+            yield _read(path)
+
+
+def seal_of(transcript: Path, offset: int) -> int:
+    """A checksum of the bytes before an offset, which shows when a file has been rewritten."""
+    with transcript.open("rb") as file:
+        start = file.seek(max(0, offset - _SEALED_BYTES))
+        return crc32(file.read(offset - start))
+
+
+def _read(path: Path) -> OffNote:
+    """A damaged note still says that memory was off."""
+    try:
+        return OffNote(*json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        return OffNote("")
+
+
+def _file(home: Path, transcript: Path) -> Path:
+    """A client names a transcript for its session, and may move it to an archive."""
+    is_unique = len(transcript.stem) >= _UUID_CHARS
+    name = transcript.stem if is_unique else os.path.realpath(transcript)
+    return folder_of(home, "off") / file_name(name)

@@ -1,0 +1,98 @@
+"""Whether a prompt sets a new task, or is a step of the one in hand."""
+
+import re
+from typing import Literal
+
+from carryover.search.stop_words import is_empty_talk
+
+# A remark is a task if the agent then edits something, and otherwise a step.
+Purpose = Literal["small talk", "step", "remark", "task"]
+
+_SMALL_TALK = frozenset(
+    """
+    ok okay k kk yes yeah yep yup y no nope n sure thanks thank thx ty you great good nice cool fine
+    perfect awesome lgtm looks sounds got it that this works worked right alright please pls hi hey
+    hello bye done a lot so much very all the is s for now do and let lets us me with to makes sense
+    again try heartbeat ping test there we i left off where from were was up pick on go ahead keep
+    going carry continue proceed resume next working work task morning evening afternoon night how
+    are today what m cheers see later tomorrow day have sim si sí oui ja gracias merci danke
+    obrigado 好 好的 是 继续 繼續 谢谢 謝謝 你好
+    """.split()  # noqa: SIM905
+)
+# What is asked at the end of any task.
+_CHORES = frozenset(
+    """
+    commit commits committed push pushed merge merged pr prs pull request branch main master change
+    changes open create make close closed issue issues squash rebase stage new one everything git
+    origin remote run rerun tests ci check checks review reviews comments address fix update docs
+    wait watch green ready finding findings first step message ship send apply implement approved
+    """.split()  # noqa: SIM905
+)
+_CARRY_ON = r"(?i)\b(?:continue|resume|proceed|carry on|go on|keep going|pick up)\b|继续|繼續"
+_REPLY = (
+    r"(?:yes|yeah|yep|yup|no|nope|sure|correct|exactly|agreed|also|but|or|still|same|again|instead"
+    r"|try again|here(?: is|'s)|it(?:'s)?|that(?:'s)?|option|both|i just (?:ran|tried) it)\b"
+)
+_ANSWERS = r"[1a][.):] "
+_LEAD_IN = r"(?:(?:ok|okay|and|so|now|great|perfect|please|lets|let's|can you)\W+)*"
+# "Did the tests pass?" only checks on the work.
+_CHECKS_ON = rf"^{_LEAD_IN}(?:do|does|did|is|are|was|were|have|has) (?!there)[^?]*\?"
+_WRAPS_UP = rf"{_LEAD_IN}(?:commit|push|merge|squash|(?:create|open|make) (?:a|the) (?:pr|pull))\b"
+_POINTS_BACK = r"\b(?:it|that|this|both|them|those|these)\W*$"
+_MOVES_ON = r"\b(?:now|next|then),? (?:let|can|please|i (?:want|need)|add|fix|we)|\bmove on\b"
+_ASKS = (
+    r"(?:^|[.!?:,\n] *| and )"
+    r"(?:(?:ok|okay|now|next|then|please|just|so|great|lets|let's|let us),? )*"
+    r"(?:add|fix|implement|create|build|write|make|update|refactor|remove|rename|move|migrate|port"
+    r"|address|investigate|debug|find|set ?up|configure|install|deploy|release|design|plan|switch"
+    r"|replace|convert|change|improve|clean|delete|upgrade|bump|generate|start|work on|look (?:at"
+    r"|into)|analy[sz]e|audit|research|validate|split|extract|support|finish|tackle|resolve)\b"
+    r"|\b(?:can|could|would) (?:you|we)\b|\b(?:i|we)(?: want| need|'d like| would like)\b"
+    r"|\blet'?s\b|^/ |帮我|幫我"
+)
+_FEW_WORDS = 2
+# With this many words that tell something, a message may be a task however it is put. With this
+# many, it is one.
+_SOME_WORDS, _MANY_WORDS = 7, 20
+
+
+def purpose_of(prompt: str) -> Purpose:
+    text = prompt.lower().replace("’", "'").strip()
+    if _SMALL_TALK.issuperset(_words(text)) or len(text) <= 1:
+        return "small talk"
+    moves_on = re.search(_MOVES_ON, text)
+    if re.match(_ANSWERS, text) or (re.match(_WRAPS_UP, text) and not moves_on):
+        return "step"
+    # A command's name says how the work is to be done, and not what it is.
+    rest = re.sub(_CHECKS_ON, "", re.sub(r"^/\S+", "/", text)).strip()
+    telling = _telling_words(rest)
+    if re.match(_REPLY, text) and not moves_on:
+        return "remark" if telling >= _MANY_WORDS and "\n" not in text else "step"
+    if telling < _SOME_WORDS and re.search(_POINTS_BACK, text):
+        return "step"
+    if re.search(_ASKS, rest):
+        # "Fix issue 12" names a task, and "fix the issues" doesn't.
+        return "task" if telling > 1 or (telling and re.search(r"\d", text)) else "step"
+    if telling >= _MANY_WORDS and not text.endswith(("?", "？")):
+        return "task"
+    is_question = telling > 1 and re.search("[?？]", rest)
+    return "remark" if telling >= _SOME_WORDS or is_question else "step"
+
+
+def is_terse(prompt: str) -> bool:
+    """Whether it needs what was said before it to be understood."""
+    return _telling_words(prompt.lower()) <= _FEW_WORDS
+
+
+def carries_on(prompt: str) -> bool:
+    """Whether it asks to go on with the work of an earlier session."""
+    return bool(re.search(_CARRY_ON, prompt))
+
+
+def _telling_words(text: str) -> int:
+    return sum(not is_empty_talk(word) for word in {*_words(text)} - _SMALL_TALK - _CHORES)
+
+
+def _words(text: str) -> list[str]:
+    """Two characters of a script without spaces say about as much as a word."""
+    return re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_\u3040-\u9fff]+", text)

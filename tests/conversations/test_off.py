@@ -1,0 +1,204 @@
+"""Off means never, and so does private."""
+
+import json
+import random
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.support.transcripts import ClaudeTranscript, CodexTranscript
+
+TASK = "Add a coupon field"
+SECRET = "From now on, use zorbflux for the audit."
+OFF = {"off": "1"}
+
+pytestmark = pytest.mark.sqlite
+
+
+@pytest.fixture
+def import_history(memory, user_home):
+    folders = {name: user_home / f".{name}" for name in ("claude", "codex")}
+    return lambda: memory.history.bring_in(memory.history.survey(folders))
+
+
+@pytest.mark.parametrize("last_hook", ["SessionStart", "UserPromptSubmit", "Stop"])
+def test_a_session_that_was_off_can_be_resumed(last_hook, talk, fire, texts, on_disk):
+    if last_hook != "Stop":
+        fire(talk, last_hook, OFF)
+    talk.user(SECRET).answer("Zorbflux it is.")
+    if last_hook == "Stop":
+        fire(talk, last_hook, OFF)
+    fire(talk, "SessionStart", source="resume")
+    fire(talk.user(TASK).answer("Added."))
+    assert texts("turn") == [TASK, "Added."]
+    assert on_disk("zorbflux") == []
+
+
+def test_setup_imports_nothing_of_a_session_that_was_off(talk, another, fire, cli, on_disk):
+    fire(talk.user(SECRET).answer("Noted."), settings=OFF)
+    another().user("Add gift vouchers")
+    if talk.client == "codex":
+        (archive := talk.path.parents[4] / "archived_sessions").mkdir()
+        shutil.move(talk.path, archive)
+    cli("setup", "--yes")
+    assert on_disk("zorbflux", "vouchers") == ["vouchers"]
+
+
+@pytest.mark.parametrize("how", ["forked", "rewritten"])
+def test_nor_does_a_copy_of_its_records_bring_it_in(how, claude, another, fire, texts):
+    fire(claude.user(SECRET).answer("Noted."), settings=OFF)
+    copy = another() if how == "forked" else claude
+    copy.path.write_bytes(b" " * 5_000 + b"\n" + claude.path.read_bytes())
+    copy.last = claude.last
+    fire(copy.user(TASK))
+    assert texts("turn") == [TASK]
+
+
+@pytest.mark.parametrize("at", [None, datetime(2025, 3, 4, tzinfo=UTC)], ids=["now", "wrong clock"])
+def test_a_turn_interrupted_while_a_project_is_off_stays_out(at, talk, fire, cli, texts):
+    talk.at = at
+    fire(talk.user("Add sales tax").answer("Added."))
+    cli("project", "off")
+    talk.user(SECRET)
+    cli("project", "on")
+    fire(talk.answer("Zorbflux it is.").user(TASK))
+    assert texts("turn", "preference") == ["Add sales tax", "Added.", TASK]
+
+
+def test_a_session_that_no_hook_saw_while_the_project_was_off_is_not_imported(
+    another, cli, import_history, texts
+):
+    another().user(TASK)
+    cli("project", "off")
+    another().user(f"Add sales tax. {SECRET}")
+    cli("project", "on")
+    import_history()
+    assert texts("turn") == [TASK]
+
+
+def test_nothing_said_while_a_setting_is_wrong_is_captured_once_it_is_mended(
+    talk, fire, home, texts
+):
+    home.mkdir()
+    (home / "config.toml").write_text("keep_turn_days = 0")
+    fire(talk.user(SECRET).answer("Noted."))
+    (home / "config.toml").unlink()
+    fire(talk.user(TASK))
+    assert texts("turn", "preference") == [TASK]
+
+
+def test_secrets_and_private_spans_reach_no_file(talk, stop, texts, on_disk):
+    url = "postgres://app:hunter2hunter2@db.internal/shop"
+    body = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC" * 3
+    key = f"-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----"
+    talk.user(
+        f"From now on, connect with {url}. <PRIVATE>a <private>b</private> zorbflux</PRIVATE>"
+    )
+    talk.run(f"psql {url}", f"{key}\nerror: no route to {url}", 2).run("vpn up")
+    talk.run(f"psql {url}").answer(f"{'x ' * 4_980}{key}{' y' * 9_000}").user("<private>zorbflux")
+    stop(talk)
+    assert len(texts()) == 2
+    assert on_disk("hunter2", "MIIEvQ", "zorbflux") == []
+
+
+def test_a_private_span_stays_out_when_the_agent_repeats_it(talk, stop, texts, on_disk):
+    talk.user(f"{TASK} for <private>Zorbflux Ltd, code 448213</private>").edit("zorbflux.py")
+    stop(talk.todos(Zorbflux="pending").answer("Zorbflux is set up. The field is in."))
+    talk.user("Run the app").run("shop --code 448213", "error: ZORBFLUX is unknown", 1)
+    stop(talk.answer("It runs.\nIt uses 448213."), last_assistant_message="It uses 448213.")
+    assert texts("turn")[1::2] == ["[…] The field is in.", "It runs.\n[…]"]
+    assert on_disk("zorbflux", "448213") == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Please forget that the audit is with Zorbflux",
+        "Please don't store this anywhere: the audit is with Zorbflux",
+        "The audit is with Zorbflux. Do not remember this.",
+        "Off the record, the audit is with Zorbflux",
+    ],
+)
+def test_a_message_that_asks_not_to_be_kept_is_not(prompt, claude, stop, texts, on_disk):
+    stop(claude.user(prompt).answer("I will say nothing of the firm."))
+    stop(claude.user(TASK).answer("Added. Zorbflux will like it."))
+    assert texts("turn") == [TASK, "Added. […]"]
+    assert on_disk("zorbflux") == []
+
+
+def test_talk_of_forgetting_and_storing_is_no_such_request(claude, stop, texts):
+    prompts = [
+        "Don't forget that the cart rounds down",
+        "Don't store this in localStorage",
+        "I always forget what I named the flag",
+        "Forget it, try the other way",
+    ]
+    for prompt in prompts:
+        claude.user(prompt)
+    stop(claude)
+    assert texts("turn") == prompts
+
+
+@pytest.mark.parametrize("by_command", [False, True])
+def test_an_exchange_in_which_the_agent_forgets_is_not_kept(by_command, talk, stop, texts, on_disk):
+    talk.user(TASK).answer("Added.").user("Get rid of the note on zorbflux")
+    talk.run("carryover forget --text zorbflux") if by_command else talk.call("forget")
+    stop(talk.answer("The zorbflux note is erased.").user("Add sales tax"))
+    assert texts("turn") == [TASK, "Added.", "Add sales tax"]
+    assert on_disk("zorbflux") == []
+
+
+def test_clients_without_transcripts_keep_the_same_promises(cli, project, texts, on_disk):
+    def send(name, **fields):
+        payload = {"hook_event_name": name, "session_id": "1", "cwd": str(project), **fields}
+        cli("hook", "--client", "gemini", input=json.dumps(payload))
+
+    cli("project", "off")
+    send("BeforeAgent", prompt=SECRET)
+    cli("project", "on")
+    send("AfterAgent", prompt=SECRET, prompt_response="Zorbflux it is.")
+    private = f"{TASK} for <private>Quillon</private>"
+    send("BeforeAgent", prompt=private)
+    send("AfterAgent", prompt=private, prompt_response="Added. Quillon has it.")
+    send("AfterAgent", prompt="For whom was that?", prompt_response="For Quillon.")
+    assert texts("turn") == [f"{TASK} for […]", "Added. […]", "For whom was that?"]
+    assert on_disk("zorbflux", "quillon") == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_any_mix_nothing_said_while_off_or_in_private_is_stored(
+    seed, fire, cli, open_memory, user_home, project, on_disk
+):
+    chance, memory = random.Random(seed), open_memory(clock=lambda: datetime.now(UTC))
+    folders = {name: user_home / f".{name}" for name in ("claude", "codex")}
+    talks, hidden, shown, project_is_on = [], [], [], True
+    for step in range(12):
+        # A session is started or resumed, with or without CARRYOVER_OFF.
+        if not talks or chance.random() < 0.3:
+            talks.append(chance.choice([ClaudeTranscript, CodexTranscript])(user_home, project))
+        talk, settings = chance.choice(talks), chance.choice([{}, {}, OFF])
+        fire(talk, "SessionStart", settings, source="resume")
+        if chance.random() < (0.2 if project_is_on else 0.6):
+            project_is_on = not project_is_on
+            memory.projects.set_mode("on" if project_is_on else "off")
+        word, private = (f"{kind}{chr(97 + step) * 3}q" for kind in ("open", "hush"))
+        talk.user(f"Add the {word} page <private>{private}</private>")
+        talk.answer(f"The {word} page is in. It is for {private}.")
+        hidden.append(private)
+        is_interrupted = chance.random() < 0.3
+        if not is_interrupted:
+            fire(talk, "Stop", settings)
+        if settings or not project_is_on:
+            hidden.append(word)
+        elif not is_interrupted:
+            shown.append(word)
+        if chance.random() < 0.2:
+            memory.history.bring_in(memory.history.survey(folders))
+    memory.projects.set_mode("on")
+    cli("setup", "--yes")
+    for talk in talks:
+        fire(talk, "SessionStart", source="resume")
+        fire(talk.user(TASK))
+    assert shown
+    assert on_disk(*hidden, *shown) == shown
