@@ -15,13 +15,14 @@ FACT = "Staging deploys from the release branch."
 
 @pytest.fixture
 def connect(setup, write):
-    write(".carryover/config.toml", 'models = "off"\ndistil = "off"\n')
+    write(".carryover/config.toml", 'models = "off"\ndistil = "off"\nheadless_is_typed = true\n')
     return setup
 
 
 def test_codex_continues_where_claude_code_hit_its_limit(cli, model, user_home, project):
     new_repository(project)
-    claude, codex = Claude(user_home, model), Codex(user_home, model)
+    typed = {"CARRYOVER_HEADLESS_IS_TYPED": "on"}
+    claude, codex = Claude(user_home, model, **typed), Codex(user_home, model, **typed)
     (user_home / ".claude").mkdir()
     cli("setup", "--yes")
     untrusted = cli("doctor", check=False)
