@@ -76,7 +76,7 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
     texts_with, total = index.frequencies(terms_of(words))
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
-    mention = find_period(text, now.date()) if now else None
+    mention = find_period(text, now.astimezone().date()) if now else None
     return Question(
         text,
         words,

@@ -196,8 +196,9 @@ class Ranking:
 
 
 def _narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
-    since = datetime.combine(period.first, time.min, UTC)
-    before = datetime.combine(period.last + timedelta(days=1), time.min, UTC)
+    """A question's days are the user's."""
+    since = datetime.combine(period.first, time.min).astimezone(UTC)
+    before = datetime.combine(period.last + timedelta(days=1), time.min).astimezone(UTC)
     return where._replace(
         since=max(since, where.since or since), before=min(before, where.before or before)
     )
@@ -236,7 +237,7 @@ def _occasion(text: int, outline: Outline) -> tuple[str | None, date | datetime]
 def _timeliness(period: Period | None, at: datetime | None) -> float:
     if not period or not at:
         return 0
-    days = period.days_after(at.date())
+    days = period.days_after(at.astimezone().date())
     return math.exp(-days / _FADING_DAYS_AFTER if days > 0 else days / _FADING_DAYS_BEFORE)
 
 
