@@ -93,3 +93,12 @@ def test_history_is_never_briefed_injected_or_distilled(commit, memory):
 def test_a_folder_that_is_no_repository_is_named(memory):
     with pytest.raises(CarryoverError, match="no git repository"):
         memory.import_file(".", "git")
+
+
+def test_setup_offers_the_history_once(commit, cli, home):
+    commit(POOL)
+    assert "1 commit with a reason" in cli("setup", "--dry-run").stdout
+    assert not (home / "memory.db").exists()
+    assert "--undo" in cli("setup", "--yes").stdout
+    assert "proxy drops" in cli("recall", WHY).stdout
+    assert "from git" not in cli("setup", "--yes").stdout

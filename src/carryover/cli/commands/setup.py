@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from carryover.cli.past import offer_past
+from carryover.cli.repositories import offer_repositories
 from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
 from carryover.clients.connector import BACKUPS, Change, Connector, uses_plugin
@@ -34,7 +35,9 @@ from carryover.system.distillers import CHARS_PER_DAY
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @click.option("--remove", is_flag=True, help="Disconnect the clients. Memories are kept.")
 @click.option("--purge", is_flag=True, help="With --remove: also erase all memories, for good.")
-@click.option("--no-import", is_flag=True, help="Don't offer to import the clients' past sessions.")
+@click.option(
+    "--no-import", is_flag=True, help="Don't offer to import past sessions or git history."
+)
 def command(
     names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purge: bool, no_import: bool
 ) -> int:
@@ -70,6 +73,7 @@ class _Setup:
         self._offer_distilling()
         if with_past:
             offer_past(self._config, clients, self._dry_run, partial(self._agree, default=True))
+            offer_repositories(self._memory, partial(self._agree, default=True))
         if self._dry_run:
             return
         self._try_server()
