@@ -48,10 +48,10 @@ def _commits(count: int) -> Iterator[str]:
         row = chance.choice(rows)
         words = chance.choices(re.findall(r"[A-Za-z]{5,}", row["content"]) or ["code"], k=4)
         message = f"{chance.choice(_SUBJECTS)}\n\n{chance.choice(_REASONS)}\n".format(*words)
+        path, at = f"src/{number % 40}/{number % 1000}.py", 1_600_000_000 + number * 600
         yield (
-            f"commit refs/heads/main\ncommitter Dev <dev@example.com> {1_600_000_000 + number * 600} +0000\n"
-            f"data {len(message)}\n{message}"
-            f"M 644 inline src/{number % 40}/{number % 1000}.py\ndata {len(str(number))}\n{number}\n"
+            f"commit refs/heads/main\ncommitter Dev <dev@example.com> {at} +0000\n"
+            f"data {len(message)}\n{message}M 644 inline {path}\ndata 10\n{at}\n"
         )
 
 

@@ -102,3 +102,13 @@ def test_setup_offers_the_history_once(commit, cli, home):
     assert "--undo" in cli("setup", "--yes").stdout
     assert "proxy drops" in cli("recall", WHY).stdout
     assert "from git" not in cli("setup", "--yes").stdout
+
+
+def test_history_never_takes_the_place_of_a_memory_that_answers(commit, memory):
+    for number in range(12):
+        commit(f"Cap the pool at ten connections\n\nThe pool is capped for reason {number}.")
+    memory.import_file(".", "git")
+    memory.learn("Since May the pool is capped at ten connections, as our proxy's licence demands.")
+    rows = memory.recall(WHY)["results"]
+    assert "licence" in rows[0]["content"]
+    assert [row["origin"] for row in rows[1:]] == ["import:git"] * 4

@@ -114,6 +114,7 @@ def test_the_outcome_leads_and_no_option_is_shown_without_it(folder, memory, que
     rows = memory.recall(query)["results"]
     assert rows
     assert all("Chosen option: SQS" in row["content"].partition("Kafka")[0] for row in rows)
+    assert query == "Kafka" or rows[0]["kind"] == "decision"
 
 
 def test_instructions_keep_the_folder_and_the_globs_that_they_are_for(folder, memory, stored):

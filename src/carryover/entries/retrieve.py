@@ -7,6 +7,7 @@ one subject comes first. The store has already hidden other workspaces and isola
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, count, islice
 
+from carryover.entries import past_records
 from carryover.entries.context import Work
 from carryover.entries.order import newest_first
 from carryover.entries.said_since import with_said_since
@@ -57,7 +58,23 @@ def search(
         rows = list(_applying(trust, where, _without_echoes(sure), keep))
         if keep is _any or len(rows) >= limit or len(sure) < len(found.rows) or not found.has_more:
             break
-    rows = _newer_first(work, trust, _merged_first(trust, rows), where, keep, _COMPARED)
+    if where.roles is None and (commits := list(filter(past_records.is_commit, rows))):
+        # They may have taken the places of memories, so those are sought again without them.
+        rest = past_records.without_commits(where)
+        found = search(
+            work,
+            queries,
+            rest,
+            limit,
+            effort=effort,
+            least=least,
+            keep=keep,
+            git_seconds=git_seconds,
+        )
+        rows = past_records.with_commits(found.rows, commits)
+        return found._replace(rows=rows[:limit], has_more=found.has_more or len(rows) > limit)
+    rows = _merged_first(trust, past_records.outcomes_first(rows))
+    rows = _newer_first(work, trust, rows, where, keep, _COMPARED)
     shown = _shown(work, trust, where, rows[:limit])
     return found._replace(rows=shown, has_more=found.has_more or len(rows) > limit)
 
