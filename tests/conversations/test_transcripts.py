@@ -43,7 +43,7 @@ def test_a_line_that_is_still_being_written_waits(claude, stop, texts):
     assert texts("turn") == ["First", "Second", "Third"]
 
 
-def test_a_bad_line_costs_only_itself(claude, stop, texts):
+def test_a_bad_line_costs_only_itself_and_doctor_counts_it(claude, stop, texts, cli):
     claude.append(b"\xef\xbb\xbf").user("First")
     claude.append(b"\xff{oops\n\n[1]\n" + b"[" * 99_999 + b"\n")
     claude.user("x" * REQUEST_BYTES).user("Half \ud83d and \0")
@@ -51,6 +51,7 @@ def test_a_bad_line_costs_only_itself(claude, stop, texts):
     stop(claude)
     stop(claude.user("Last"))
     assert texts("turn") == ["First", "Half \ufffd and \ufffd", "Last"]
+    assert "3 unreadable lines" in cli("doctor", check=False).stdout
 
 
 def test_a_rewritten_or_copied_transcript_adds_only_its_news(

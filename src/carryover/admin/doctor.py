@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from carryover.admin.backups import newest_backups, unused_name, was_replaced
 from carryover.consolidation.background import describe_runs
+from carryover.conversations.cursors import unreadable_lines
 from carryover.entries.context import Context
 from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.model.filters import EntryFilter
@@ -110,10 +111,19 @@ def _store(context: Context) -> Iterator[Finding]:
         yield from _upgrade(context)
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
+        yield from _capture(context)
         yield from _spaces(context)
         yield from notes_to_mend(context)
     except StoreError as error:
         yield Finding("Store", "failure", str(error))
+
+
+def _capture(context: Context) -> Iterator[Finding]:
+    with context.read_everywhere() as work:
+        lines = unreadable_lines(work.tx)
+    if lines:
+        skipped = f"skipped {counted(lines, 'unreadable line')} of transcripts, and kept the rest"
+        yield Finding("Capture", "ok", skipped)
 
 
 def _backups(context: Context) -> Iterator[Finding]:
