@@ -24,7 +24,7 @@ class Handoffs(Part):
         self._failing = 0
 
     def ended(self, replay: Replay, session: Session) -> None:
-        text = _handoff(replay, session)
+        text = _handoff(replay, session).replace(replay.folder.as_posix(), session.root)
         lines = dict(line.split(": ", 1) for line in text.splitlines())
         parts = (lines.get(label, "").split(" | ") for label in ("Request", "Then", "Earlier"))
         quotes = [quote for part in parts for quote in part if quote]

@@ -19,13 +19,13 @@ def test_a_handoff_has_what_a_colleague_needs_on_lines_of_its_own(talk, stop, me
     assert first.startswith(f"- Request: {TASK} (")
     assert [line.removeprefix("  ") for line in rest] == [
         "Then: also trim the spaces",
+        "Earlier: Rename the basket to cart",
         "Done: Field",
         "To do: Validation; Manual",
         "Still failing: `pnpm test` failed with: Error: no such coupon",
         "Last answer: One test fails.",
         "Branch: coupons",
         "Files: form.tsx, cart.ts",
-        "Earlier: Rename the basket to cart",
     ]
 
 

@@ -55,6 +55,7 @@ class Digest:
                 self.handoff = self.handoff.edited(shown)
                 self.fixes.edited(shown)
             case Ran():
+                self.handoff = self.handoff.ran()
                 self.fixes.ran(event)
             case Listed():
                 self.handoff = self.handoff.listed(event)

@@ -38,6 +38,8 @@ class Handoff(NamedTuple):
     earlier: tuple[str, ...] = ()
     # The last step, if it would be a new task once the agent edits something for it.
     remark: str = ""
+    # Whether the user has asked to commit, push or merge its work.
+    is_wrapped_up: bool = False
     todos: tuple[Todo, ...] = ()
     files: tuple[str, ...] = ()
     failing: tuple[Failure, ...] = ()
@@ -65,19 +67,25 @@ class Handoff(NamedTuple):
     def asked(self, prompt: str, *, is_aside: bool = False) -> "Handoff":
         """An aside is typed while the agent works, and mostly steers that work."""
         purpose = purpose_of(prompt)
-        if is_aside and purpose == "remark":
-            purpose = "step"
         if purpose == "small talk":
             return self._replace(continues=self.continues or (not self.task and carries_on(prompt)))
+        if is_aside and purpose in ("remark", "task") and not self.is_wrapped_up:
+            purpose = "step"
         now = self._replace(unanswered=True, is_editing=False, prompts=self.prompts + 1)
         task = _shortened(prompt, _TASK_CHARS)
         if purpose == "task" or not (self.task or self.continues):
             return now._begun(task)._replace(is_firm=purpose == "task" or _is_plain_request(prompt))
-        if purpose == "remark" and not (self.is_firm or self.files):
+        if purpose == "remark" and (self.is_wrapped_up or not (self.is_firm or self.files)):
             return now._begun(task)._replace(is_firm=False)
+        if purpose == "wrap-up":
+            return now.told(prompt)._replace(is_wrapped_up=True, remark="")
+        if purpose == "remark" or (purpose == "detail" and self.is_wrapped_up):
+            return now.told(prompt)._replace(remark=task)
         # A word or two may be the go-ahead for the remark before.
-        remark = task if purpose == "remark" else self.remark * (len(prompt.split()) <= 2)
-        return now.told(prompt)._replace(remark=remark)
+        return now.told(prompt)._replace(remark=self.remark if len(prompt.split()) <= 2 else "")
+
+    def ran(self) -> "Handoff":
+        return self._begun(self.remark) if self.remark and self.is_wrapped_up else self
 
     def told(self, step: str) -> "Handoff":
         line = preview(step, _LINE_CHARS)
@@ -126,6 +134,7 @@ class Handoff(NamedTuple):
             "Task" if self.task.startswith(_PLAN) else "Request": self.task,
             "In reply to": self.context,
             "Then": " | ".join(self.steps),
+            "Earlier": " | ".join(self.earlier),
             "Done": _listing(done[::-1], _DONE_SHOWN, "; "),
             "Result": "" if self.result == self.answer else self.result,
             "To do": _listing(left, _TODOS_SHOWN, "; "),
@@ -134,7 +143,6 @@ class Handoff(NamedTuple):
             "Unanswered": "the last request" * self.unanswered,
             "Branch": self.branch,
             "Files": _listing(list(self.files[::-1]), _FILES_SHOWN, ", "),
-            "Earlier": " | ".join(self.earlier),
         }
         return "\n".join(f"{label}: {value}" for label, value in parts.items() if value)
 
@@ -154,6 +162,7 @@ class Handoff(NamedTuple):
             context=preview(self.answer, 2 * _LINE_CHARS) if is_terse(task) else "",
             answer="",
             is_firm=True,
+            is_wrapped_up=False,
             steps=(),
             earlier=(*self.earlier, *before)[-_EARLIER:],
             remark="",

@@ -5,8 +5,8 @@ from typing import Literal
 
 from carryover.search.stop_words import is_empty_talk
 
-# A remark is a task if the agent then edits something, and otherwise a step.
-Purpose = Literal["small talk", "step", "remark", "task"]
+# A detail is a new task only once the last is wrapped up. A remark is one if it leads to edits too.
+Purpose = Literal["small talk", "wrap-up", "step", "detail", "remark", "task"]
 
 _SMALL_TALK = frozenset(
     """
@@ -34,11 +34,13 @@ _REPLY = (
     r"|try again|here(?: is|'s)|it(?:'s)?|that(?:'s)?|option|both|i just (?:ran|tried) it)\b"
 )
 _ANSWERS = r"[1a][.):] "
-_LEAD_IN = r"(?:(?:ok|okay|and|so|now|great|perfect|please|lets|let's|can you)\W+)*"
+_LEAD_IN = r"(?:(?:ok|okay|yes|yeah|and|so|now|great|perfect|please|lets|let's|can you)\W+)*"
 # "Did the tests pass?" only checks on the work.
 _CHECKS_ON = rf"^{_LEAD_IN}(?:do|does|did|is|are|was|were|have|has) (?!there)[^?]*\?"
 _WRAPS_UP = rf"{_LEAD_IN}(?:commit|push|merge|squash|(?:create|open|make) (?:a|the) (?:pr|pull))\b"
-_POINTS_BACK = r"\b(?:it|that|this|both|them|those|these)\W*$"
+_GOES_ON = r"^(?:\w+ ){0,3}(?:these|those|maybe|perhaps|also)\b"
+_ENDS_POINTING = r"\b(?:it|that|this|both|them|those|these)\W*$"
+_LANDS = r"\b(?:commit|push|merged?|pr)\b"
 _MOVES_ON = r"\b(?:now|next|then),? (?:let|can|please|i (?:want|need)|add|fix|we)|\bmove on\b"
 _ASKS = (
     r"(?:^|[.!?:,\n] *| and )"
@@ -46,7 +48,8 @@ _ASKS = (
     r"(?:add|fix|implement|create|build|write|make|update|refactor|remove|rename|move|migrate|port"
     r"|address|investigate|debug|find|set ?up|configure|install|deploy|release|design|plan|switch"
     r"|replace|convert|change|improve|clean|delete|upgrade|bump|generate|start|work on|look (?:at"
-    r"|into)|analy[sz]e|audit|research|validate|split|extract|support|finish|tackle|resolve)\b"
+    r"|into)|analy[sz]e|audit|research|validate|split|extract|support|finish|tackle|resolve"
+    r"|post|document|test|rewrite|optimi[sz]e|prepare|draft|publish|integrate|enable|kick off)\b"
     r"|\b(?:can|could|would) (?:you|we)\b|\b(?:i|we)(?: want| need|'d like| would like)\b"
     r"|\blet'?s\b|^/ |帮我|幫我"
 )
@@ -60,28 +63,35 @@ def purpose_of(prompt: str) -> Purpose:
     text = prompt.lower().replace("’", "'").strip()
     if _SMALL_TALK.issuperset(_words(text)) or len(text) <= 1:
         return "small talk"
-    moves_on = re.search(_MOVES_ON, text)
-    if re.match(_ANSWERS, text) or (re.match(_WRAPS_UP, text) and not moves_on):
-        return "step"
     # A command's name says how the work is to be done, and not what it is.
     rest = re.sub(_CHECKS_ON, "", re.sub(r"^/\S+", "/", text)).strip()
-    telling = _telling_words(rest)
-    if re.match(_REPLY, text) and not moves_on:
-        return "remark" if telling >= _MANY_WORDS and "\n" not in text else "step"
-    if telling < _SOME_WORDS and re.search(_POINTS_BACK, text):
+    telling, asks = _telling_words(rest), bool(re.search(_ASKS, rest))
+    if not re.search(_MOVES_ON, text):
+        if re.match(_WRAPS_UP, text) or (telling <= _FEW_WORDS and re.search(_LANDS, text)):
+            return "wrap-up"
+        if re.match(_ANSWERS, text):
+            return "step"
+        if re.match(_REPLY, text):
+            says_more = "\n" not in text and telling >= (_SOME_WORDS if asks else _MANY_WORDS)
+            return "remark" if says_more else "step"
+    return _purpose_by_itself(rest, telling, asks)
+
+
+def _purpose_by_itself(text: str, telling: int, asks: bool) -> Purpose:
+    # "Fix issue 12" names a task, and "fix the issues" doesn't.
+    names_something = telling > 1 or (telling and re.search(r"\d", text))
+    if not names_something or (telling < _SOME_WORDS and re.search(_ENDS_POINTING, text)):
         return "step"
-    if re.search(_ASKS, rest):
-        # "Fix issue 12" names a task, and "fix the issues" doesn't.
-        return "task" if telling > 1 or (telling and re.search(r"\d", text)) else "step"
-    if telling >= _MANY_WORDS and not text.endswith(("?", "？")):
+    if asks or (telling >= _MANY_WORDS and not re.search(rf"[?？]$|{_GOES_ON}", text)):
         return "task"
-    is_question = telling > 1 and re.search("[?？]", rest)
-    return "remark" if telling >= _SOME_WORDS or is_question else "step"
+    stands_alone = telling >= _SOME_WORDS or re.search("[?？]", text)
+    return "remark" if stands_alone and not re.search(_GOES_ON, text) else "detail"
 
 
 def is_terse(prompt: str) -> bool:
     """Whether it needs what was said before it to be understood."""
-    return _telling_words(prompt.lower()) <= _FEW_WORDS
+    text = prompt.lower()
+    return _telling_words(text) <= _FEW_WORDS or bool(re.match(_REPLY, text))
 
 
 def carries_on(prompt: str) -> bool:
