@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any
 
 from benchmarks.conversations.part import Part, share
-from benchmarks.conversations.replay import Replay
+from benchmarks.conversations.replay import RECORDED_HOME, Replay
 from benchmarks.conversations.sessions import Session
 from carryover.entries.context import open_context
 from carryover.model.filters import EntryFilter
@@ -24,7 +24,8 @@ class Handoffs(Part):
         self._failing = 0
 
     def ended(self, replay: Replay, session: Session) -> None:
-        text = _handoff(replay, session).replace(replay.folder.as_posix(), session.root)
+        recorded = f"{RECORDED_HOME}/{replay.folder.name}"
+        text = _handoff(replay, session).replace(replay.folder.as_posix(), recorded)
         lines = dict(line.split(": ", 1) for line in text.splitlines())
         parts = (lines.get(label, "").split(" | ") for label in ("Request", "Then", "Earlier"))
         quotes = [quote for part in parts for quote in part if quote]

@@ -40,7 +40,7 @@ from carryover.model.records import Entry
 from carryover.system.config import load_config
 
 # Where the sessions were recorded.
-_RECORDED_HOME = "/home/dev"
+RECORDED_HOME = "/home/dev"
 # In seconds, in place of a hook's deadline.
 _PATIENCE = 600
 # Shared with the tests.
@@ -144,7 +144,7 @@ class Replay:
         recorded = next(one["cwd"] for one in session.records if "cwd" in one)
         root = PurePosixPath(*PurePosixPath(recorded).parts[:4])
         line = json.dumps(record, ensure_ascii=False)
-        if root.is_relative_to(_RECORDED_HOME):
+        if root.is_relative_to(RECORDED_HOME):
             line = line.replace(str(root), self.folder.as_posix())
         with self._transcript(session).open("a", encoding="utf-8") as file:
             print(line, file=file)

@@ -27,7 +27,9 @@ _LOOKS = (
     r"|\S+ (?:--version|--help|list|ls|show))(?:\s[^>]*)?$"
 )
 _PLUMBING = r"^cd \S+ && | 2>&1| 2>/dev/null| \| (?:tail|head|tee|cat|grep)\b[^|&;]{0,200}"
-_NEVER_RAN = r"(?i)requires approval|permission to use|<tool_use_error>|was blocked|hook error"
+_NEVER_RAN = (
+    r"(?i)requires approval|permission to use|<tool_use_error>|was blocked|hook error|\bcd:"
+)
 # These fail by the state of the moment, and say nothing of the project.
 _PASSING = r"(?:^|&& )(?:git|gh|rm|cp|mv|mkdir|curl|kill|for|while|if)\b|^[#$]|<<| -c [\"']"
 _CHECKS = {
@@ -71,7 +73,8 @@ class Fixes:
 
     def ran(self, ran: Ran) -> None:
         command = re.sub(_PLUMBING, "", " ".join(ran.command.split()))
-        if all(re.match(_LOOKS, part) for part in re.split(r" ?(?:&&|\|\|?|;) ?", command)):
+        parts = re.split(r" ?(?:&&|\|\|?|;) ?", re.sub(r"\"[^\"]*\"|'[^']*'", "_", command))
+        if all(re.match(_LOOKS, part) for part in parts):
             return
         command = preview(command, _COMMAND_CHARS)
         if ran.failed:

@@ -31,6 +31,7 @@ _CHORES = frozenset(
 _CARRY_ON = r"(?i)\b(?:continue|resume|proceed|carry on|go on|keep going|pick up)\b|继续|繼續"
 _REPLY = (
     r"(?:yes|yeah|yep|yup|no|nope|sure|correct|exactly|agreed|also|but|or|still|same|again|instead"
+    r"|side question"
     r"|try again|here(?: is|'s)|it(?:'s)?|that(?:'s)?|option|both|i just (?:ran|tried) it)\b"
 )
 _ANSWERS = r"[1a][.):] "
@@ -39,7 +40,7 @@ _LEAD_IN = r"(?:(?:ok|okay|yes|yeah|and|so|now|great|perfect|please|lets|let's|c
 _CHECKS_ON = rf"^{_LEAD_IN}(?:do|does|did|is|are|was|were|have|has) (?!there)[^?]*\?"
 _WRAPS_UP = rf"{_LEAD_IN}(?:commit|push|merge|squash|(?:create|open|make) (?:a|the) (?:pr|pull))\b"
 _GOES_ON = r"^(?:\w+ ){0,3}(?:these|those|maybe|perhaps|also)\b"
-_ENDS_POINTING = r"\b(?:it|that|this|both|them|those|these)\W*$"
+_POINTS_BACK = r"^(?:\w+ ){1,3}(?:it|them)\b|\b(?:it|that|this|both|them|those|these)\W*$"
 _LANDS = r"\b(?:commit|push|merged?|pr)\b"
 _MOVES_ON = r"\b(?:now|next|then),? (?:let|can|please|i (?:want|need)|add|fix|we)|\bmove on\b"
 _ASKS = (
@@ -80,7 +81,7 @@ def purpose_of(prompt: str) -> Purpose:
 def _purpose_by_itself(text: str, telling: int, asks: bool) -> Purpose:
     # "Fix issue 12" names a task, and "fix the issues" doesn't.
     names_something = telling > 1 or (telling and re.search(r"\d", text))
-    if not names_something or (telling < _SOME_WORDS and re.search(_ENDS_POINTING, text)):
+    if not names_something or (telling < _SOME_WORDS and re.search(_POINTS_BACK, text)):
         return "step"
     if asks or (telling >= _MANY_WORDS and not re.search(rf"[?？]$|{_GOES_ON}", text)):
         return "task"
