@@ -16,9 +16,9 @@ from carryover.model.ids import short_id
 from carryover.model.records import KNOWLEDGE, Entry, Link, Scope, Session, Topic, Version
 from carryover.model.replies import Reply, compact
 from carryover.store.records.columns import NO_LIMIT
+from carryover.text.cautions import staleness_fields
 from carryover.text.quoting import preview
 from carryover.text.scrubbing import Scrubber
-from carryover.verbs.cautions import staleness_fields
 
 _PREVIEW_CHARS = 160
 _GIT_SECONDS = 30

@@ -8,13 +8,12 @@ from carryover.browse.cards import Card, Page, cards, filed, here, page_of
 from carryover.browse.topics import topics_page
 from carryover.entries.conflicts import conflicting_pairs
 from carryover.entries.context import Work
-from carryover.entries.promotion import promotion_candidates, suggested_topic
+from carryover.entries.promotion import promotion_candidates, reported_candidates, suggested_topic
 from carryover.entries.retrieve import described
 from carryover.model.filters import EntryFilter, Order
 from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry
 from carryover.model.retrieved import Retrieved
-from carryover.verbs.checkpoint import reported_candidates
 
 _DECLINED = "declined promotions"
 

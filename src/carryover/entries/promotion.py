@@ -17,6 +17,10 @@ from carryover.text.conflicts import disagree
 from carryover.text.quoting import preview
 from carryover.text.sameness import content_words, overlap, restates
 
+# Where `checkpoint` keeps what it did, the candidates that it found included.
+RECEIPTS = "checkpoints"
+
+_RECEIPTS_READ = 100
 _LESSONS: tuple[Kind, ...] = ("fact", "pattern", "error")
 _SEEDS = 300
 _SEEDS_SEARCHED = 50
@@ -41,6 +45,12 @@ def promotion_candidates(
         return []
     seeds = EntryFilter(topics=topics, origins=["own"], scope="project")
     return repeated_lessons(work, seeds, _project_of, lambda entry: entry.origin == "own", search)
+
+
+def reported_candidates(work: Work) -> list[list[str]]:
+    """The ids of each promotion candidate that the latest checkpoints gave."""
+    receipts = work.tx.state.latest(RECEIPTS, _RECEIPTS_READ).values()
+    return [ids for receipt in receipts for ids in receipt["candidates"]]
 
 
 def repeated_lessons(

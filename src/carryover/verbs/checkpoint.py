@@ -13,7 +13,7 @@ from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
 from carryover.entries.drafts import draft_of, require_place
 from carryover.entries.links import tie_topics
-from carryover.entries.promotion import candidate_row, promotion_candidates
+from carryover.entries.promotion import RECEIPTS, candidate_row, promotion_candidates
 from carryover.entries.references import matching_topics
 from carryover.entries.save import Draft, Saved, new_entry, save
 from carryover.entries.topics import GENERAL
@@ -27,8 +27,6 @@ from carryover.text.sameness import fingerprint
 from carryover.text.scrubbing import Scrubber
 from carryover.verbs.learn import HOW_TO_RULE, result_of
 
-_RECEIPTS = "checkpoints"
-_RECEIPTS_READ = 100
 _TOPICS_LINKED = 6
 _TOGETHER_STRENGTH = 0.3
 _SIMILAR_CHARS = 120
@@ -51,10 +49,10 @@ def checkpoint_in_full(context: Context, given: CheckpointArguments) -> Reply:
     with context.write(given.project) as work:
         require_place(work, given.scope)
         key = _replay_key(work, given)
-        receipt = work.tx.state.get(_RECEIPTS, key)
+        receipt = work.tx.state.get(RECEIPTS, key)
         if receipt is None:
             receipt = _commit(work, given)
-            work.tx.state.put(_RECEIPTS, key, receipt)
+            work.tx.state.put(RECEIPTS, key, receipt)
         reply = _reply(work, given, receipt)
     # The checkpoint has committed, and the next one settles what this one can't.
     with suppress(StoreError):
@@ -62,12 +60,6 @@ def checkpoint_in_full(context: Context, given: CheckpointArguments) -> Reply:
     spaces = sync_briefly(context)
     context.catch_up()
     return reply | compact(spaces=spaces)
-
-
-def reported_candidates(work: Work) -> list[list[str]]:
-    """The ids of each promotion candidate that the latest checkpoints gave."""
-    receipts = work.tx.state.latest(_RECEIPTS, _RECEIPTS_READ).values()
-    return [ids for receipt in receipts for ids in receipt["candidates"]]
 
 
 def _replay_key(work: Work, given: CheckpointArguments) -> str:

@@ -14,9 +14,9 @@ from carryover.model.records import Entry, Session, Topic
 from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, instant, size_of
 from carryover.model.retrieved import Retrieved
 from carryover.search.backlog import waiting_vectors
+from carryover.text.cautions import standing
 from carryover.text.quoting import preview
 from carryover.text.warnings import warnings_on
-from carryover.verbs.cautions import standing
 from carryover.verbs.rows import Rows
 
 _SUMMARY_CHARS = 400

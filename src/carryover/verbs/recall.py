@@ -7,9 +7,9 @@ from carryover.model.ids import short_id
 from carryover.model.limits import REPLY_CHARS
 from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, size_of
 from carryover.model.retrieved import Retrieved
+from carryover.text.cautions import STALE_WARNING, cautions, staleness_fields
 from carryover.text.quoting import preview
 from carryover.text.warnings import warnings_on
-from carryover.verbs.cautions import STALE_WARNING, cautions, staleness_fields
 from carryover.verbs.excerpts import excerpt
 from carryover.verbs.matches import Findings, Group, find
 from carryover.verbs.rows import Rows

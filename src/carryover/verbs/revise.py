@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from carryover.arguments.revise import Action, ReviseArguments
+from carryover.arguments.revise import DETAILS, ReviseArguments
 from carryover.arguments.types import deadline, distinct
 from carryover.entries import edit, topic_edits
 from carryover.entries.branches import retract_branch
@@ -13,7 +13,6 @@ from carryover.entries.save import Draft, new_entry, save
 from carryover.entries.sources import cite_all, unreadable_sources
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id
-from carryover.model.limits import NAME_CHARS
 from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply, compact, fitting
 from carryover.store.records.access import EVERYWHERE
@@ -22,19 +21,6 @@ from carryover.text.scrubbing import Scrubber
 from carryover.verbs.rows import Rows
 
 _PREVIEW_CHARS = 160
-
-
-DETAILS = (
-    "kind", "title", "rationale", "tags", "domain", "importance", "confidence", "due",
-    "shelf_life", "temporal", "sources", "paths", "guard",
-)  # fmt: skip
-_CLEARABLE = ("content", "due", "tags", "sources", "paths", "guard")
-# The arguments that an action on entries takes besides them. The others take none.
-_TAKES: dict[Action, tuple[str, ...]] = {
-    "verify": ("sources",),
-    "edit": ("content", "topic", *DETAILS),
-    "move": ("topic", "to", "scope"),
-}
 
 
 def revise(context: Context, given: ReviseArguments) -> Reply:
@@ -51,27 +37,19 @@ def revise(context: Context, given: ReviseArguments) -> Reply:
 
 
 def _dispatch(work: Work, given: ReviseArguments) -> Reply:
-    if given.action in ("rename", "merge") or (given.action == "edit" and not given.entries):
+    if given.is_about_topic:
         return _revise_topic(work, given)
     if given.action == "retract" and given.branch:
-        _accept_only(given, "branch")
         return _retract_branch(work, given.branch, given.note)
-    if not given.entries:
-        raise InvalidArgument(f"entries is required to {given.action}: ids from recall or inspect.")
     entries = list(
         {e.id: e for e in (find_own(work, ref, "entries") for ref in given.entries)}.values()
     )
     if given.action == "supersede":
-        _accept_only(given, "entries", "content", "to", "topic", *DETAILS)
         return _supersede(work, given, entries)
     return _edit_each(work, given, entries)
 
 
 def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
-    takes = _TAKES.get(given.action, ())
-    _accept_only(given, "entries", *takes)
-    if given.action in ("edit", "move") and _given(given).isdisjoint(takes):
-        raise InvalidArgument(f"{takes[0]} is required to {given.action}.")
     if given.content and len(entries) > 1:
         raise InvalidArgument("entries: content can reword only one entry. Give one id.")
     if given.action == "verify":
@@ -135,10 +113,7 @@ def _supersede(work: Work, given: ReviseArguments, entries: list[Entry]) -> Repl
 
 
 def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entry | None:
-    if given.to and given.content:
-        raise InvalidArgument("Give content for a new successor or to for a saved one, not both.")
     if not given.content:
-        _accept_only(given, "entries", "to")
         return find_own(work, given.to, "to") if given.to else None
     first = entries[0]
     inherited = ("tags", "domain", "channel", "importance", "pinned", "due", "paths")
@@ -163,16 +138,10 @@ def _retract_branch(work: Work, branch: str, note: str | None) -> Reply:
 
 
 def _revise_topic(work: Work, given: ReviseArguments) -> Reply:
-    if not given.topic:
-        what = "entries or topic" if given.action == "edit" else "topic"
-        raise InvalidArgument(f"{what} is required to {given.action}.")
-    topic = _own_topic(work, given.topic, "topic")
+    topic = _own_topic(work, given.topic or "", "topic")
     if given.action == "edit":
         return _topic_reply(_describe(work, given, topic))
-    _accept_only(given, "topic", "to", "content")
-    other = given.to or given.content
-    if not other or len(other) > NAME_CHARS:
-        raise InvalidArgument(f"to is required to {given.action}: a name of a topic.")
+    other = given.to or given.content or ""
     if given.action == "rename":
         return _topic_reply(topic_edits.rename(work, topic, other))
     target = _own_topic(work, other, "to")
@@ -185,9 +154,6 @@ def _revise_topic(work: Work, given: ReviseArguments) -> Reply:
 
 
 def _describe(work: Work, given: ReviseArguments, topic: Topic) -> Topic:
-    _accept_only(given, "topic", "content", "domain", "tags")
-    if _given(given) == {"topic"}:
-        raise InvalidArgument("content is required to edit a topic: its summary.")
     if given.content is not None:
         topic = topic._replace(summary=given.content or None)
     return work.tx.topics.save(topic._replace(**_details(work, given)))
@@ -198,22 +164,6 @@ def _own_topic(work: Work, reference: str, argument: str) -> Topic:
     if work.place.mode == "isolated" and topic.project != work.project_id:
         raise InvalidInput(f"{argument}: this project is isolated, and can revise only its own.")
     return topic
-
-
-def _given(given: ReviseArguments) -> set[str]:
-    """The arguments that say something. Some clients fill the others with empty values."""
-    clearable = _CLEARABLE if given.action == "edit" else ()
-    names = given.model_fields_set - {"action", "note", "project"}
-    values = given.model_dump(include=names, exclude_defaults=True)
-    return {name for name in names if values.get(name) or name in clearable}
-
-
-def _accept_only(given: ReviseArguments, *names: str) -> None:
-    """An argument that the action would ignore is more likely a mistake than noise."""
-    if extra := sorted(_given(given) - set(names)):
-        raise InvalidArgument(
-            f"{extra[0]} doesn't go with this use of {given.action}. Leave it out."
-        )
 
 
 def _changes(work: Work, entries: list[Entry]) -> Reply:
