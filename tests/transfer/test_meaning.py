@@ -159,3 +159,12 @@ def test_unticked_boxes_are_a_procedure_unless_they_are_open_work(
     memory.import_file(folder({"a.md": f"{above}\n- [ ] Bump the version\n- [ ] Tag it\n"}))
     assert [entry.kind for entry in stored()] == kinds
     assert ("Open goals" in memory.wake()) == ("goal" in kinds)
+
+
+def test_headings_neither_hide_a_conflict_nor_make_one(folder, memory):
+    note = "# Guide\n## Build\n- Node is pinned to 22.\n## Banned\n- Use npm\n- Use yarn\n"
+    memory.import_file(folder({"a.md": note}))
+    assert not any("conflicts_with" in row for row in memory.recall("banned")["results"])
+    memory.learn("Node is pinned to 24.")
+    newer, older = memory.recall("which Node is pinned")["results"]
+    assert (older["newer"], older["conflicts_with"]) == (newer["entry_id"], [newer["entry_id"]])

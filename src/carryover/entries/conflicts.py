@@ -62,7 +62,20 @@ def in_conflict(one: Entry, other: Entry) -> bool:
         return False
     if one.channel and other.channel and one.channel != other.channel:
         return False
-    return disagree(one.content, other.content) and not (is_historical(one) or is_historical(other))
+    (heading, ours), (other_heading, theirs) = _parted(one), _parted(other)
+    # What a document lists under one heading holds together, and two folders may well differ.
+    is_apart = one.paths and other.paths and set(one.paths).isdisjoint(other.paths)
+    if (heading and heading == other_heading) or (heading and other_heading and is_apart):
+        return False
+    return disagree(ours, theirs) and not (is_historical(one) or is_historical(other))
+
+
+def _parted(entry: Entry) -> tuple[str, str]:
+    """The headings that an import put in front of its text, and that text."""
+    start = entry.metadata.get("context_chars")
+    if isinstance(start, int) and entry.content[start - 1 : start].isspace():
+        return entry.content[:start], entry.content[start:]
+    return "", entry.content
 
 
 def conflicting_pairs(work: Work, entries: Iterable[Entry]) -> Iterator[list[Entry]]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from carryover.model.errors import InvalidInput
-from carryover.text.decoding import decoded
 
 _Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
@@ -134,6 +133,8 @@ def _read_file(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(decoded(raw, "strict"))
+        return tomllib.loads(raw.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InvalidInput(f"{path} is not valid TOML. Save it as UTF-8.") from error
     except ValueError as error:
         raise InvalidInput(f"{path} is not valid TOML: {error}. Correct or remove it.") from error

@@ -35,7 +35,3 @@ def as_utf8(raw: bytes) -> bytes:
 def as_text(raw: bytes) -> str | None:
     reading = reading_of(raw)
     return None if reading is None else str(reading)
-
-
-def decoded(raw: bytes, errors: str) -> str:
-    return raw.decode("utf-8-sig", errors)

@@ -31,6 +31,7 @@ from carryover.transfer.report import Report
 from carryover.transfer.runs import Run
 
 _Id = TypeVar("_Id", str, str | None)
+_SHARED_BY_CHANCE = (PATH, "commit:")
 _OTHER_ENTRIES = ("supersedes", "conflicts_with", "derived_from", "look_alikes", "holds_with")
 
 
@@ -249,9 +250,10 @@ def _holders(versions: list[Version]) -> set[str | None]:
 
 
 def _same_project(tx: Transaction, project: Project) -> Project | None:
-    """Two projects with different remotes may well have been in folders of the same path."""
-    for alias in sorted(project.aliases, key=lambda alias: alias.startswith(PATH)):
+    """Two projects with different remotes may well share a folder's path, or a first commit."""
+    for alias in sorted(project.aliases, key=lambda alias: alias.startswith(_SHARED_BY_CHANCE)):
         held = tx.projects.with_alias(alias)
-        if held and not (alias.startswith(PATH) and has_remote(held) and has_remote(project)):
+        are_two = held and has_remote(held) and has_remote(project)
+        if held and not (alias.startswith(_SHARED_BY_CHANCE) and are_two):
             return held
     return None
