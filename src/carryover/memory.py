@@ -104,12 +104,12 @@ class Memory(Verbs):
     def call(self, verb: str, arguments: Mapping[str, Any]) -> Reply | str:
         """Run a verb by name, with arguments as an agent sent them."""
         from carryover.arguments.verbs import VERBS
-        from carryover.verbs.table import RUN
+        from carryover.verbs.table import function_of
 
         if verb not in VERBS:
             raise InvalidArgument(f"There is no verb {verb!r}. Use: {', '.join(VERBS)}.")
         given = VERBS[verb].arguments.read(arguments)
-        reply = RUN[verb](self._context, given)
+        reply = function_of(verb)(self._context, given)
         if verb == "wake" and (project := getattr(given, "project", None)):
             self._context = self._context._replace(project=project)
         return reply
@@ -174,6 +174,11 @@ class Memory(Verbs):
     def config(self) -> Config:
         """The home folder and the settings."""
         return self._context.config
+
+    @property
+    def folder(self) -> Path | None:
+        """The working folder. A remote caller has none."""
+        return self._context.folder
 
     @property
     def project(self) -> str | None:

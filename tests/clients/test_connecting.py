@@ -172,6 +172,8 @@ def test_each_client_gets_hooks_in_its_own_shape(setup, program, user_home):
         setup(name)
     cursor = read(user_home / ".cursor/hooks.json")
     assert cursor["version"] == 1
+    server = read(user_home / ".cursor/mcp.json")["mcpServers"]["carryover"]
+    assert server["args"] == ["serve", "--folder", "${workspaceFolder}"]
     assert cursor["hooks"]["sessionStart"][0]["command"] == hook_of(program, "cursor")
     [group] = read(user_home / ".gemini/settings.json")["hooks"]["BeforeAgent"]
     assert group["hooks"][0]["timeout"] == 15_000

@@ -158,3 +158,41 @@ def test_an_intricate_request_is_refused_and_the_server_goes_on(serve, value, pr
     server.send(f'{{"jsonrpc":"2.0","method":"tools/call","params":{params},"id":9}}'.encode())
     assert problem in str(server.receive())
     assert server.call("learn", content='\\"[{' * 1000)["action"] == "created"
+
+
+def test_a_server_started_in_the_home_folder_works_in_the_folder_that_it_is_given(
+    serve, memory, project, user_home
+):
+    serve("--folder", str(project), cwd=user_home).call("learn", content="The pool holds ten.")
+    assert memory.inspect("status")["project"]["entries"] == 1
+    with pytest.raises(ToolFailed, match="no project here"):
+        serve("--folder", "${workspaceFolder}", cwd=user_home).call("learn", content="A fact.")
+
+
+@pytest.mark.parametrize(
+    ("mode", "has_roots"), [("legacy", True), ("legacy", False), ("auto", True)]
+)
+def test_a_server_started_in_the_home_folder_takes_the_clients_first_root(
+    mode, has_roots, open_memory, tmp_path, user_home
+):
+    (workspace := tmp_path / "my café").mkdir()
+
+    async def roots(context):
+        folders = [tmp_path / "deleted", workspace] if has_roots else []
+        return mcp.types.ListRootsResult(roots=[mcp.types.Root(uri=f.as_uri()) for f in folders])
+
+    async def talk():
+        server = mcp.StdioServerParameters(
+            command=sys.executable,
+            args=["-m", "carryover", "serve"],
+            env={**os.environ},
+            cwd=user_home,
+        )
+        async with mcp.Client(server, mode=mode, list_roots_callback=roots) as client:
+            return await client.call_tool("learn", {"content": "The pool holds ten."})
+
+    reply = anyio.run(talk)
+    # The protocol's later versions let no server ask.
+    is_placed = has_roots and mode == "legacy"
+    assert ("no project here" not in reply.content[0].text) == is_placed
+    assert open_memory(folder=workspace).inspect("status")["project"]["entries"] == is_placed

@@ -14,8 +14,8 @@ class Response(NamedTuple):
 
 
 class WebPage:
-    def __init__(self, **options):
-        command = [sys.executable, "-m", "carryover", "ui", "--no-browser"]
+    def __init__(self, browser=False, **options):
+        command = [sys.executable, "-m", "carryover", "ui", *([] if browser else ["--no-browser"])]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options)
         self.url = self.process.stdout.readline().strip()
         self.origin, _, self.token = self.url.partition("/?token=")

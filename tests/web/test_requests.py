@@ -1,6 +1,7 @@
 """The page's server, asked directly."""
 
 import json
+import os
 import re
 import signal
 from urllib.parse import parse_qs, urlsplit
@@ -155,3 +156,32 @@ def test_forgetting_first_shows_what_will_go(memory, ui):
     assert "wombat" in ui.send(f"/entries/{entry_id}/forget").text
     assert memory.inspect("status")["entries"] == 1
     assert "1 entry was erased" in ui.send("/forget", {"entries": entry_id}).text
+
+
+@needs_posix("sh")
+def test_the_address_that_the_browser_is_started_with_works_once(tmp_path, monkeypatch):
+    os.mkfifo(arguments := tmp_path / "arguments")
+    browser = tmp_path / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$1" > {arguments}\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(browser))
+    with WebPage(browser=True) as ui:
+        address = arguments.read_text().strip().removeprefix(ui.origin)
+        assert ui.token not in address
+        first, second = (ui.send(address, headers={}) for _ in range(2))
+        assert (first.status, second.status) == (200, 401)
+        cookie = first.headers["Set-Cookie"].partition(";")[0]
+        assert ui.send(address, headers={"Cookie": cookie}).status == 200
+        assert ui.send(f"/?token={ui.token}", headers={}).status == 200
+
+
+def test_a_pair_waits_in_review_until_it_is_ruled_on(real_models, memory, ui):
+    older = memory.learn("CI runs on Jenkins.")["entry_id"]
+    newer = memory.learn("We moved the CI pipelines to Buildkite.")
+    assert newer["may_replace"]["entry_id"] == older
+    queue = ui.send("/review?tab=conflicts").text
+    assert queue.index("Buildkite") < queue.index("Jenkins")
+    assert "may be replaced" in ui.send(f"/entries/{older}").text
+
+    ui.send("/revise", {"action": "verify", "entries": [newer["entry_id"], older]})
+    assert "Jenkins" not in ui.send("/review?tab=conflicts").text

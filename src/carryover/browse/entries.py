@@ -51,6 +51,9 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
     ends = (end for link in live_links(work, [entry.id]) for end in link[:2] if end != entry.id)
     related = {
         "Conflicts with": fetch(*card.found.conflicts),
+        "May be replaced by": fetch(
+            *(e for e in card.found.newer if e not in card.found.conflicts)
+        ),
         "Superseded by": fetch(entry.superseded_by),
         "Supersedes": fetch(*entry.supersedes),
         "Derived from": fetch(*entry.derived_from),

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from carryover.browse.cards import Card, Page, cards, filed, here, page_of
 from carryover.browse.topics import topics_page
-from carryover.entries.conflicts import conflicting_pairs
 from carryover.entries.context import Work
+from carryover.entries.look_alikes import unjudged_pairs
 from carryover.entries.promotion import promotion_candidates, reported_candidates, suggested_topic
 from carryover.entries.retrieve import described
 from carryover.model.filters import EntryFilter, Order
@@ -20,7 +20,7 @@ _DECLINED = "declined promotions"
 
 class Queue(NamedTuple):
     stale: Page[Card]
-    # The newer of each pair first.
+    # Pairs that disagree or of which one may replace the other, the newer first.
     conflicts: Page[list[Card]]
     captures: Page[Card]
 
@@ -32,8 +32,8 @@ class Promotion(NamedTuple):
 
 
 def review_queue(work: Work) -> Queue:
-    disputed = chain.from_iterable(_pages(work, here(work)._replace(concern="disputed"), "changed"))
-    pairs = islice(conflicting_pairs(work, disputed), PAGE_ROWS + 1)
+    unjudged = chain.from_iterable(_pages(work, here(work)._replace(concern="unjudged"), "changed"))
+    pairs = islice(unjudged_pairs(work, unjudged), PAGE_ROWS + 1)
     captured = here(work)._replace(concern="captured", roles=[None])
     return Queue(
         page_of(filed(work, list(islice(_stale(work), PAGE_ROWS + 1)))),

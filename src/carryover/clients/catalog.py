@@ -88,8 +88,9 @@ def _cursor() -> Client:
     folder = Path.home() / ".cursor"
     names = ("sessionStart", "beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
     hooks = Hooks("cursor", tuple(map(Event, (*names, "afterAgentResponse"))), grouped=False)
+    server = Server("mcpServers", folder="${workspaceFolder}")
     targets = (
-        Settings(folder / "mcp.json", (Server("mcpServers"),), _COMMENTED_JSON),
+        Settings(folder / "mcp.json", (server,), _COMMENTED_JSON),
         Settings(folder / "hooks.json", (hooks, _VERSION), _COMMENTED_JSON),
     )
     return Client("cursor", "Cursor", folder, "cursor", targets, "projects/*/agent-transcripts/*")
@@ -113,6 +114,8 @@ def _vscode() -> Client:
     folder = _application_settings() / "Code" / "User"
     events = tuple(map(Event, ("SessionStart", "SubagentStart", "UserPromptSubmit")))
     hooks = Hooks("vscode", events, grouped=False)
+    # No ${workspaceFolder}: with no folder open, VS Code would refuse to start the server. The
+    # server asks it for its roots instead.
     targets = (
         Settings(folder / "mcp.json", (Server("servers", (("type", "stdio"),)),), _COMMENTED_JSON),
         Settings(Path.home() / ".copilot" / "hooks" / "carryover.json", (hooks,), _COMMENTED_JSON),

@@ -31,6 +31,8 @@ class Server(NamedTuple):
 
     table: str
     options: tuple[tuple[str, Any], ...] = ()
+    # The client's variable for the open folder, where it starts a server somewhere else.
+    folder: str | None = None
 
     @property
     def summary(self) -> str:
@@ -51,6 +53,8 @@ class Server(NamedTuple):
         variables.pop("CARRYOVER_HOME", None)
         wanted = launcher.server_entry()
         wanted["args"] += own_arguments or []
+        if self.folder and not any(word.startswith("--folder") for word in wanted["args"]):
+            wanted["args"] += ["--folder", self.folder]
         if "env" in entry:
             wanted["env"] = {**variables, **wanted.get("env", {})}
         wanted |= {name: value for name, value in self.options if name not in entry}

@@ -2,11 +2,13 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-import anyio
+import anyio.from_thread
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
@@ -14,6 +16,7 @@ from carryover.hooks.calls import conversation_of
 from carryover.memory import Memory
 from carryover.server.app import Request, build_server
 from carryover.server.lines import ReplyWriter, request_lines
+from carryover.server.roots import first_root
 from carryover.tools import Tool, ToolSet
 
 
@@ -24,13 +27,20 @@ def serve(memory: Memory, tool_sets: Sequence[ToolSet]) -> None:
 
 
 class _Connection:
-    """Remembers from call to call the project that `wake` bound, and the client's session."""
+    """Remembers from call to call the client's folder and session, and what `wake` bound."""
 
     def __init__(self, memory: Memory) -> None:
         self._memory = memory
+        self._may_ask_for_root = memory.folder in (Path.home().resolve(), Path("/").resolve())
+        self._asking = threading.Lock()
 
     @contextmanager
     def caller(self, request: Request, tool: Tool) -> Iterator[Memory]:
+        with self._asking:
+            if self._may_ask_for_root:
+                self._may_ask_for_root = False
+                root = anyio.from_thread.run(first_root, request)
+                self._memory = self._memory.for_caller(folder=root)
         if joined := conversation_of(self._memory.config.home, request.meta or {}):
             self._memory = self._memory.for_caller(conversation=joined)
         client = request.session.client_params

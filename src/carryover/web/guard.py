@@ -20,10 +20,15 @@ _HEADERS = {
 
 
 class Guard:
-    """The token comes once in the address, and from then on in a cookie."""
+    """The token comes once in the address, and from then on in a cookie.
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
+    `single_use` stands in for it in one request. It is what a browser is started with, as other
+    users can read a process's arguments.
+    """
+
+    def __init__(self, app: ASGIApp, token: str, single_use: str, port: int) -> None:
         self._app, self._token = app, token
+        self._single_use: str | None = single_use
         names = ("127.0.0.1", "localhost")
         self._hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
         # Cookies ignore ports, so two pages would otherwise overwrite each other's.
@@ -31,7 +36,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        in_address = self._is_token(request.query_params.get("token"))
+        given = request.query_params.get("token")
+        in_address = _is(self._token, given) or self._spends_single_use(given)
         refusal = self._refusal(request, in_address)
 
         async def send_with_headers(message: Message) -> None:
@@ -55,7 +61,8 @@ class Guard:
         if is_foreign or headers.get("origin", f"http://{host}") != f"http://{host}":
             return PlainTextResponse("Other sites may not use this page.", 403)
         bearer = headers.get("authorization", "").removeprefix("Bearer ")
-        if in_address or any(map(self._is_token, (request.cookies.get(self._cookie), bearer))):
+        cookie = request.cookies.get(self._cookie)
+        if in_address or _is(self._token, cookie) or _is(self._token, bearer):
             return None
         return PlainTextResponse(
             "Open the whole address that `carryover ui` printed, with its token.",
@@ -63,5 +70,12 @@ class Guard:
             {"WWW-Authenticate": "Bearer"},
         )
 
-    def _is_token(self, given: str | None) -> bool:
-        return compare_digest((given or "").encode(errors="replace"), self._token.encode())
+    def _spends_single_use(self, given: str | None) -> bool:
+        if self._single_use and _is(self._single_use, given):
+            self._single_use = None
+            return True
+        return False
+
+
+def _is(token: str, given: str | None) -> bool:
+    return compare_digest((given or "").encode(errors="replace"), token.encode())

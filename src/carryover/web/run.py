@@ -14,15 +14,15 @@ from carryover.web.guard import Guard
 _HOST = "127.0.0.1"
 
 
-def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> None:
-    """Port 0 takes any free one. `announce` gets the address once it can be opened."""
+def serve_page(memory: Memory, port: int, announce: Callable[[str, str], None]) -> None:
+    """Port 0 takes any free one. `announce` gets the address, and another that works only once."""
     # A store that can't be opened should fail the command, and not each page.
     memory.browse.projects()
-    token = secrets.token_urlsafe(24)
+    token, single_use = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
     with listening(_HOST, port) as listener:
         port = listener.getsockname()[1]
         settings = uvicorn.Config(
-            Guard(build_app(memory.for_caller(client="ui")), token, port),
+            Guard(build_app(memory.for_caller(client="ui")), token, single_use, port),
             log_level="error",
             access_log=False,
             server_header=False,
@@ -30,5 +30,6 @@ def serve_page(memory: Memory, port: int, announce: Callable[[str], None]) -> No
             ws="none",
         )
         with suppress(KeyboardInterrupt):
-            announce(f"http://{_HOST}:{port}/?token={token}")
+            address = f"http://{_HOST}:{port}/?token="
+            announce(address + token, address + single_use)
             uvicorn.Server(settings).run([listener])

@@ -20,14 +20,23 @@ _HOST, _PORT = "127.0.0.1", 8765
     help="Any of native, crbro, exovault and crystal, with commas between. "
     "Default: the setting tools, or native.",
 )
+@click.option(
+    "--folder",
+    help="The working folder, which decides the project. One that isn't there is ignored, as an "
+    "editor with no folder open leaves its variable unexpanded. Default: the current one.",
+)
 @click.option("--http", is_flag=True, help="Serve /mcp over HTTP, to callers who have a key.")
 @click.option("--host", help=f"With --http, the address to listen on. Default: {_HOST}.")
 @click.option("--port", type=click.IntRange(0, 65535), help=f"With --http. Default: {_PORT}.")
-def command(tools: str | None, http: bool, host: str | None, port: int | None) -> None:
+def command(
+    tools: str | None, folder: str | None, http: bool, host: str | None, port: int | None
+) -> None:
     """Run the MCP server, on standard input and output or over HTTP."""
     if not http and (host or port is not None):
         raise click.UsageError("--host and --port go with --http.")
-    with _without_teardown(), Memory() as memory:
+    if not (folder and os.path.isdir(os.path.expanduser(folder))):
+        folder = None
+    with _without_teardown(), Memory(folder=folder) as memory:
         usual = ",".join(memory.config.words("tools")) or "native"
         with _without_collecting():
             from carryover.server.stdio import serve

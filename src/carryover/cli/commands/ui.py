@@ -16,13 +16,13 @@ def command(port: int, no_browser: bool) -> None:
     """Browse, search and correct the memory in a web page."""
     from carryover.web.run import serve_page
 
-    def announce(url: str) -> None:
+    def announce(url: str, single_use_url: str) -> None:
         click.echo(url)
         if sys.stderr.isatty():
             click.echo("Press Ctrl+C to stop.", err=True)
         if not no_browser:
             # Some browsers don't return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(single_use_url,), daemon=True).start()
 
     with Memory() as memory:
         serve_page(memory, port, announce)
