@@ -133,3 +133,12 @@ def test_a_briefing_names_no_tool_of_another_set(agent, memory, saved):
         memory.learn(f"Rule {number}: {'keep to the agreed style ' * 5}", kind="constraint")
     for tool in ("crystal_wake", "crbro_boot"):
         assert not re.search(r"\b(learn|checkpoint|consolidate|recall)\b", agent(tool)["briefing"])
+
+
+def test_a_link_to_an_outdated_entry_brings_the_newer_first(agent):
+    older = agent("write_memory", content="The pool size is 20.")["memoryId"]
+    agent("write_memory", content="Checkout stalls under load.", relatedMemoryIds=[older])
+    agent("write_memory", content="The pool size is 40.")
+    for search in ("search_memories", "crystal_recall"):
+        rows = agent(search, query="checkout stalls")["memories"]
+        assert [row["content"][-3:] for row in rows[1:]] == ["40.", "20."]

@@ -38,6 +38,10 @@ def with_linked(
             if near in strong and far not in strong:
                 by_link = (strong[near] * current_strength(link, work.now), link.type)
                 reached[far] = max(by_link, reached.get(far, by_link))
+    # A link to an entry leads to whatever may have replaced it, too.
+    for row in retrieve.described(work, work.tx.entries.find(where._replace(ids=[*reached]))):
+        later = (newer for newer in row.newer if newer not in strong and newer not in reached)
+        reached |= dict.fromkeys(later, reached[row.entry.id])
     ends = retrieve.listed(work, where._replace(ids=[*reached]), "newest", len(reached), keep=keep)
     linked = [
         row._replace(confidence=reached[row.entry.id][0], link=reached[row.entry.id][1])

@@ -128,7 +128,7 @@ def _where(brain: Brain, given: RecallArguments, allowed: list[Neuron]) -> Entry
 
 def _hits(brain: Brain, given: RecallArguments, where: EntryFilter) -> list[Retrieved]:
     bound = {topic for neuron in brain.bound for topic in neuron.topic_ids}
-    scope = "all" if given.neurons else given.scope
+    scope, topics = "all" if given.neurons else given.scope, set(where.topics or ())
 
     def is_here(entry: Entry) -> bool:
         return entry.scope == "global" or entry.project == brain.caller.project_id
@@ -142,7 +142,13 @@ def _hits(brain: Brain, given: RecallArguments, where: EntryFilter) -> list[Retr
         is_lesson = entry.kind in lines.LESSONS and (neuron.is_common or not neuron.field("id"))
         is_shared = is_here(entry) and (is_lesson or entry.kind in lines.PREFERENCES)
         is_own = is_ours(entry) and (bool(bound) or entry.scope == "project")
-        return not neuron.field("archived") and (scope != "project" or is_own or is_shared)
+        # A newer entry is brought in from any kind or topic, which these filters rule out.
+        is_asked = entry.kind in (where.kinds or ()) and entry.topic in (topics or [entry.topic])
+        return (
+            is_asked
+            and not neuron.field("archived")
+            and (scope != "project" or is_own or is_shared)
+        )
 
     def rank(rows: list[Retrieved]) -> list[Retrieved]:
         hits = [

@@ -12,6 +12,7 @@ from carryover.compat.crystal.memories import DEFENCE_HEADER, CrystalArguments, 
 from carryover.compat.declare import INTEGER, STRING, array_of, object_of
 from carryover.memory import Memory
 from carryover.model.filters import EntryFilter, Order
+from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact, fitting, size_of
 from carryover.tools import Answer
 
@@ -75,9 +76,14 @@ def _listed(
     memory: Memory, where: EntryFilter, order: Order, agent: str | None = None
 ) -> tuple[list[Reply], int]:
     """The rows, and how many more there are. Details give way before any row does."""
-    found = memory.records.listed(where, order, _MOST_LISTED)
+
+    def keep(entry: Entry) -> bool:
+        is_planned = entry.kind == "decision" and memories.place_of(entry)[0] == "prospective"
+        return entry.kind in (where.kinds or ()) and not is_planned
+
+    found = memory.records.listed(where, order, _MOST_LISTED, keep)
     more = memory.records.count(where) - len(found) if len(found) == _MOST_LISTED else 0
-    found.sort(key=lambda row: bool(agent) and row.entry.by != agent)
+    found.sort(key=lambda row: bool(agent) and row.entry.by != agent and not row.older)
     rows = [memories.memory_of(row, _CONTENT_CHARS) for row in found]
     if size_of(rows) > _LIST_CHARS:
         rows = fitting(map(memories.headline, found), _LIST_CHARS)

@@ -73,7 +73,8 @@ def search(memory: Memory, given: SearchArguments) -> Reply:
 
     def keep(entry: Entry) -> bool:
         is_about = not given.entity or given.entity.casefold() in map(str.casefold, entry.entities)
-        return is_about and (given.include_archived or not has_expired(entry, now))
+        is_of_type = given.memory_type in (None, TYPES[entry.kind])
+        return is_about and is_of_type and (given.include_archived or not has_expired(entry, now))
 
     def is_close(row: Retrieved) -> bool:
         if given.threshold is not None:
