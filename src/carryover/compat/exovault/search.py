@@ -29,8 +29,9 @@ _ROW_OVERHEAD = 500
 _COMPARED_CHARS = 1_000
 _PLACE_COST = 0.1
 _AGELESS_IMPORTANCE = 4
-# The share of its relevance that the oldest memory keeps, since age alone makes nothing untrue.
-_AGED_WEIGHT = 0.3
+# The most of its relevance that age takes from a memory. Unless the caller asks for it, age only
+# decides between near equals: any more, and the right answer leads less often.
+_DECAY_ASKED, _DECAY_UNASKED = 0.7, 0.1
 
 
 class SearchArguments(CamelArguments):
@@ -53,7 +54,7 @@ class SearchArguments(CamelArguments):
     include_archived: bool = Field(False, description="Also replaced, closed and expired ones.")
     compact: bool = Field(False, description="Only 200 characters of each, and no details.")
     decay_half_life: _Days = Field(
-        30, description="The days in which a memory's recency halves. Default 30."
+        30, description="Favours recent memories: the days in which recency halves."
     )
     diversity: Fraction = Field(
         0.7, description="1 orders by relevance alone; less favours unlike memories. Default 0.7."
@@ -123,7 +124,8 @@ def _recency(entry: Entry, given: SearchArguments, now: datetime) -> float:
     if entry.importance >= _AGELESS_IMPORTANCE or entry.last_said is None:
         return 1.0
     days = max((now - entry.last_said) // timedelta(days=1), 0)
-    return _AGED_WEIGHT + (1 - _AGED_WEIGHT) * float(0.5 ** (days / given.decay_half_life))
+    most = _DECAY_ASKED if "decay_half_life" in given.model_fields_set else _DECAY_UNASKED
+    return 1 - most * (1 - float(0.5 ** (days / given.decay_half_life)))
 
 
 def _reply(memory: Memory, given: SearchArguments, mode: str, found: list[Retrieved]) -> Reply:
