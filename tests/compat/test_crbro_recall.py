@@ -153,7 +153,7 @@ def test_a_row_past_its_shelf_life_moves_until_it_is_verified(agent, learn, reca
     agent(
         "crbro_revise", neuron="Api", facts=saved["entry_id"], status="verified", evidence=evidence
     )
-    [row] = recall("gateway port", limit=1)["results"]
+    [row] = recall("gateway port", neurons=["Api"])["results"]
     assert row["verification"].items() >= evidence.items()
     assert row["freshness"] == {"state": "within_window", "age_days": 0}
 

@@ -163,9 +163,9 @@ def recalled(agent, query, **options):
 
 
 def test_a_mode_favours_its_categories_and_hides_none(agent):
-    remember(agent, "person", "Ana owns retries")
-    remember(agent, "lesson", "Retries need jitter")
-    remember(agent, "event", "Retries were switched on")
+    remember(agent, "person", "Ana owns retries", content="Ask Ana in the platform team.")
+    remember(agent, "lesson", "Retries need jitter", content="Clients otherwise stampede.")
+    remember(agent, "event", "Retries were switched on", content="It happened before the launch.")
     remember(agent, "decision", "Tomatoes want sun")
     modes = ("people", "workflow", "conversation")
     people, workflow, conversation = (recalled(agent, "retries", mode=mode) for mode in modes)
@@ -193,7 +193,7 @@ def test_a_channel_scopes_what_is_recalled(agent, channel, seen):
     assert survey["memoryCount"] == len(seen)
 
 
-def test_a_repository_keeps_its_memories_under_either_of_its_names(agent, connect, memory):
+def test_a_repository_keeps_its_memories_under_either_of_its_names(agent, memory):
     memory.learn("Backups are encrypted.", title="All", scope="global")
     memory.learn("Backups are weekly.", title="Wiki", project="git@example.com:acme/wiki.git")
     remember(agent, "fact", "Blog", content="Backups run daily.", repoSlug="blog", projectId="p_1")
@@ -209,7 +209,7 @@ def test_a_repository_keeps_its_memories_under_either_of_its_names(agent, connec
 def test_an_agent_and_a_conversation_get_their_own_memories_first(agent, memory):
     for name in ("ana", "ben"):
         remember(agent, "goal", f"Launch for {name}", agentId=name)
-        memory.learn(f"The audit of {name} is done.", title=name, session=name)
+        memory.learn(f"Finish the audit for {name}.", kind="goal", title=name, session=name)
     for name in ("ana", "ben"):
         assert recalled(agent, "launch", agentId=name)[0] == f"Launch for {name}"
         assert titles(agent("crystal_wake", agentId=name)["openGoals"])[0] == f"Launch for {name}"

@@ -64,7 +64,7 @@ def test_an_entry_with_a_newer_one_is_dated_and_names_it(agent, clock):
         assert (older["createdAt"][:10], older["newerMemoryId"]) == (saved, first["memoryId"])
         assert newer in older["warning"]
     assert re.search(
-        f"Saved: {saved}\nWarning: .*{newer}", agent.text("crystal_recall", query="pool")
+        f"Saved: {saved}.*\nWarning: .*{newer}", agent.text("crystal_recall", query="pool")
     )
 
 

@@ -12,14 +12,14 @@ from carryover.model.retrieved import Retrieved
 
 
 def newer_first(ranked: Sequence[Retrieved], found: Sequence[Retrieved]) -> list[Retrieved]:
-    """Bring each row's `newer` ahead of it again, even one that the ranking dropped."""
+    """Bring what is newer or narrower ahead of each row again, even if the ranking dropped it."""
     known = {row.entry.id: row for row in (*found, *ranked)}
     ordered: dict[str, Retrieved] = {}
 
     def place(row: Retrieved) -> None:
-        for newer in row.newer:
-            if newer in known:
-                place(known.pop(newer))
+        for ahead in (*row.narrower, *row.newer):
+            if ahead in known:
+                place(known.pop(ahead))
         ordered.setdefault(row.entry.id, row)
 
     for row in ranked:

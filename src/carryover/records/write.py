@@ -7,6 +7,7 @@ from carryover.arguments.base import shown
 from carryover.entries import edit
 from carryover.entries.confirm import token_for
 from carryover.entries.context import Work
+from carryover.entries.look_alikes import may_replace
 from carryover.entries.places import locate
 from carryover.entries.references import find_topic, may_change
 from carryover.entries.save import Draft, change, new_entry, save
@@ -80,6 +81,9 @@ def _save(work: Work, given: Save, redacted: list[str]) -> Stored:
         for each in saved.similar
         if (alike := work.tx.entries.get(each.entry_id))
     ]
+    older = may_replace(work, saved.entry) if saved.action != "duplicate" else None
+    if older and all(other.id != older.id for other, _ in similar):
+        similar.insert(0, (older, False))
     return Stored(saved.entry, saved.action, saved.superseded, similar)
 
 

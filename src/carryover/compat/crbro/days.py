@@ -1,4 +1,4 @@
-"""Sessions' summaries as crbro's day logs: one for all the summaries of a day, in UTC."""
+"""Sessions' summaries as crbro's day logs: one for all the summaries of a day."""
 
 from itertools import groupby
 from typing import NamedTuple

@@ -13,7 +13,7 @@ from carryover.model.changes import Change, Revise
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import LIST_ITEMS
 from carryover.model.records import Entry, Topic
-from carryover.model.replies import Reply, day
+from carryover.model.replies import Reply, day, local_day
 from carryover.text.dates import parse_time
 from carryover.text.quoting import preview
 from carryover.text.sameness import fingerprint
@@ -66,9 +66,9 @@ def stated_dates(brain: Brain, undated: list[Entry]) -> dict[str, datetime]:
     for entry_id, (first, *_) in brain.records.history(stating).items():
         made = min((topic.created for topic in brain.of(first.entry).topics), default=brain.now)
         # A neuron that the import itself made says nothing of the time before.
-        earliest = made.date() if made.date() < first.recorded.date() else date.min
+        earliest = local_day(made) if local_day(made) < local_day(first.recorded) else date.min
         for stated in sorted(_dates_in(first.entry.content, brain.now)):
-            if earliest <= stated.date() and stated <= first.recorded:
+            if earliest <= local_day(stated) and stated <= first.recorded:
                 found[entry_id] = stated
     return found
 

@@ -154,7 +154,7 @@ def _paragraph(row: Reply) -> str:
         f"### {row['store'].upper()}: {line(row['title'])} ({trust} confidence)",
         f"> {line(row['content'])}{'…' if 'contentChars' in row else ''}",
         f"Tags: {line(', '.join(row['tags'])) or 'none'} | Strength: {line(row['strength'])}"
-        f" | Confidence: {line(row['confidence'])} | Saved: {row.get('createdAt', 'undated')[:10]}",
+        f" | Confidence: {line(row['confidence'])} | Saved: {row.get('createdAt', 'undated')}",
         f"Possibly out of date. {line(row['possiblyStale'])}" if "possiblyStale" in row else "",
         f"Warning: {row['warning']}" if "warning" in row else "",
     ]

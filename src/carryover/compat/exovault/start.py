@@ -71,7 +71,7 @@ class StartArguments(CamelArguments):
 def start(memory: Memory, given: StartArguments) -> Reply:
     there, room = in_vault(memory, given.vault_id), min(given.max_response_chars, REPLY_CHARS)
     records = there.records
-    here = records.caller().applying._replace(kinds=list(TYPES))
+    here = records.caller().applying._replace(kinds=list(TYPES), roles=[None, "handoff", "bullet"])
     latest = records.entries(here, limit=_LATEST_READ)
     sizes = records.count_by("project", EntryFilter())
     documents = {name: _document(there, here, name, room // 6) for name in given.include_documents}
@@ -104,7 +104,7 @@ def _sections(memory: Memory, here: EntryFilter, given: StartArguments) -> dict[
             return matters and not has_expired(entry, now)
 
         kinds = [kind for memory_type in types for kind in KINDS[memory_type]]
-        where = here._replace(kinds=kinds, roles=[None, "handoff", "bullet"])
+        where = here._replace(kinds=kinds)
         usual = summaries if "episodic" in types else others
         found = memory.records.listed(where, order, usual if count is None else count, keep)
         return [brief(row, room) for row in found]

@@ -225,7 +225,8 @@ def _results(memory: Memory, results: Iterable[Mapping[str, Any]], is_repeat: bo
     """Goes by what is stored: a replay gets the first call's results, whatever came with it."""
     records, rows, ties = memory.records, [], []
     for index, result in enumerate(results):
-        ids = [each["entry_id"] for each in (result, *result.get("similar", ()))]
+        named = (result, result.get("may_replace"), *result.get("similar", ()))
+        ids = [each["entry_id"] for each in named if each]
         entries = records.with_ids(ids)
         action = "duplicate" if is_repeat else result["action"]
         row = {"index": index, "status": "skipped" if action == "duplicate" else "created"}
