@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
+from tests.support.hooks import prompt, run_hook
+from tests.support.transcripts import ClaudeTranscript
 from tests.truth.rows import save, texts, whole
 
 OLD, NEW = "CI runs on Jenkins.", "We moved the pipelines to Buildkite."
@@ -37,6 +39,41 @@ def test_a_checkpoint_asks_about_each_of_its_memories(real_models, memory):
     old = save(memory, OLD, at="30d")
     reply = memory.checkpoint("Moved CI.", memories=[NEW, "The logo is green."])
     assert [row.get("may_replace", {}).get("entry_id") for row in reply["results"]] == [old, None]
+
+
+def test_until_a_ruling_the_later_comes_first_and_nothing_is_retired(pair, memory):
+    old, new = pair[0], pair[1]["entry_id"]
+    first, second, *_ = ranked(memory)
+    assert (first["entry_id"], second["entry_id"], second["newer"]) == (new, old, new)
+    assert first["added"] > second["added"]
+    assert texts(memory.recall(QUESTION, limit=1)) == [NEW]
+    assert whole(memory, old)["status"] == "active"
+    for given in (memory.wake(), prompt(QUESTION)):
+        assert given.index(NEW) < given.index(OLD)
+        assert first["added"] in given
+        assert second["added"] in given
+
+
+def test_what_the_user_said_later_is_shown_with_a_rule(memory, user_home, project):
+    memory.learn("Install packages with pnpm, never npm.", kind="constraint", at="9d")
+    memory.learn("Invoices are rounded half up.", kind="constraint", at="9d")
+    said = "Let's go back to npm for packages."
+    transcript = ClaudeTranscript(user_home, project).user(f"Now fix the login page. {said}")
+    run_hook(transcript.answer("Done.").payload().encode())
+
+    assert ranked(memory, "pnpm")[0]["said_since"]["content"] == said
+    lines = {
+        ("pnpm" in line, said in line)
+        for line in memory.wake().splitlines()
+        if "half up" in line or "pnpm" in line
+    }
+    assert lines == {(True, True), (False, False)}
+    assert "said_since" not in ranked(memory, "invoices")[0]
+
+
+def test_checking_the_older_entry_afterwards_settles_it(pair, memory):
+    memory.revise("verify", entries=[pair[0]])
+    assert texts(memory.recall(QUESTION, limit=1)) == [OLD]
 
 
 def test_a_ruling_that_both_hold_is_remembered(pair, memory):

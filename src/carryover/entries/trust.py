@@ -18,7 +18,6 @@ from carryover.model.replies import local_day
 from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
 from carryover.text.freshness import age_days, end_of, is_expired, what_to_check
 from carryover.text.quoting import preview
-from carryover.text.warnings import warnings_on
 
 GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
@@ -33,6 +32,11 @@ def is_narrower(entry: Entry, other: Entry) -> bool:
     if entry.scope != other.scope:
         return other.scope == "global"
     return bool(entry.paths) and not other.paths
+
+
+def _outlived(older: Entry, later: Entry) -> bool:
+    said, then, checked = older.last_said, later.last_said, older.verified
+    return bool(said and then and checked and said < then < checked)
 
 
 def with_words_of(earlier: Entry, entry: Entry) -> Entry:
@@ -186,8 +190,13 @@ class Trust:
         return self._open(entry, entry.conflicts_with)
 
     def unjudged(self, entry: Entry) -> list[Entry]:
-        """Its conflicts and its look-alikes."""
-        return self._open(entry, (*entry.conflicts_with, *entry.look_alikes))
+        """Its conflicts, and its look-alikes unless the older has been checked since."""
+        return [
+            other
+            for other in self._open(entry, (*entry.conflicts_with, *entry.look_alikes))
+            if other.id in entry.conflicts_with
+            or not (_outlived(entry, other) or _outlived(other, entry))
+        ]
 
     def _open(self, entry: Entry, ids: Sequence[str]) -> list[Entry]:
         if not ids or entry.status != "active":
@@ -233,6 +242,3 @@ class Trust:
                 for source, finding in self.findings(entry)
             ],
         )
-
-    def labels(self, entry: Entry) -> Iterator[str]:
-        return warnings_on(self.checked(Retrieved(entry)))
