@@ -9,8 +9,8 @@ from benchmarks.corpora import coding
 from benchmarks.part import Figures, Inputs, table
 from carryover import Memory
 from carryover.entries.save import new_entry
-from carryover.memory import context_of
 from carryover.model.limits import REPLY_CHARS
+from tests.support.inside import context_of
 
 _ATOMS = 100_000
 

@@ -22,8 +22,8 @@ from benchmarks import corpora
 from benchmarks.corpora import Corpus
 from benchmarks.quality_tables import tables
 from carryover import Memory
-from carryover.memory import context_of
 from carryover.search.weights import Weights
+from tests.support.inside import context_of
 
 __all__ = ["measure", "tables"]
 
@@ -70,7 +70,7 @@ def stored(corpus: Corpus, models: str, database_url: str = "") -> Iterator[Stor
         home = Path(scratch, "home")
         with Memory(home, folder=scratch, models=models, database_url=database_url) as memory:
             # Without its models a store would quietly be measured on keywords.
-            context_of(memory).searcher.models.fetch()
+            memory.admin.fetch_models()
             memory.import_file(lines)
             yield Store(memory, corpus)
 

@@ -16,7 +16,7 @@ from benchmarks.part import Figures, Inputs, table
 from benchmarks.server_load import MIX, Call, Load, User
 from benchmarks.server_store import fill
 from benchmarks.workload import Workload
-from carryover.admin.keys import create_key
+from carryover.admin.keys import Keys
 from carryover.entries.context import open_context
 from carryover.system.config import load_config
 from tests.support.http_server import HttpServer
@@ -109,7 +109,7 @@ def _users(
     names = [f"user {number}" for number in range(clients)]
     with closing(context.store):
         fill(context, database, names, entries // clients, workload)
-        return [User(n, create_key(context, name, name, False)) for n, name in enumerate(names)]
+        return [User(n, Keys(context).create(name, workspace=name)) for n, name in enumerate(names)]
 
 
 def _steady(load: Load, servers: list[int], database: Cluster, seconds: float) -> dict[str, Any]:

@@ -231,13 +231,6 @@ def context_of(memory: Memory) -> Context:
     return memory._context
 
 
-def memory_over(context: Context) -> Memory:
-    """A `Memory` for a caller that one of Carryover's own doors has set up."""
-    memory = Memory.__new__(Memory)
-    memory._context = context
-    return memory
-
-
 def _refuse_unknown(settings: Mapping[str, Any]) -> None:
     """A misspelt `database_url` or `workspace` would quietly open another store."""
     for name in settings:

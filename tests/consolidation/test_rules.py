@@ -2,9 +2,9 @@ import pytest
 
 from carryover import CarryoverError
 from carryover.entries.save import Draft, new_entry, save
-from carryover.memory import context_of
 from tests.consolidation.batches import learn
 from tests.support.hooks import fire, prompt
+from tests.support.inside import context_of
 
 ALWAYS = "Run the linter on every change."
 AT_TIMES = "When editing migrations, take a database snapshot first."

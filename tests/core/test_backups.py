@@ -9,11 +9,9 @@ from pathlib import Path
 import pytest
 
 from carryover import CarryoverError
-from carryover.admin.backups import back_up_daily, backup, restore
-from carryover.admin.keys import authenticate, create_key, revoke_key
-from carryover.admin.projects import list_projects, set_mode
-from carryover.memory import context_of
+from carryover.admin.backups import back_up_daily, backup
 from tests.support.damage import run_sql
+from tests.support.inside import context_of
 
 pytestmark = pytest.mark.sqlite
 
@@ -48,9 +46,9 @@ def test_a_backup_made_during_writes_holds_all_that_was_acknowledged(open_memory
     with ThreadPoolExecutor(1) as pool:
         saves = [pool.submit(writer.learn, f"note {number}") for number in range(40)]
         saves[9].result()
-        backup(context_of(memory), tmp_path / "copy.db")
+        memory.admin.backup(tmp_path / "copy.db")
     elsewhere = open_memory(home=tmp_path / "new machine")
-    assert "previous" not in restore(context_of(elsewhere), tmp_path / "copy.db")
+    assert "previous" not in elsewhere.admin.restore(tmp_path / "copy.db")
     assert {f"note {number}" for number in range(10)} <= set(contents(elsewhere))
 
 
@@ -62,7 +60,7 @@ def test_a_write_during_a_restore_is_in_the_store_or_in_the_copy_kept(
     # The backup gives the writer's workspace another key.
     for name in ("first", "second", "busy"):
         (source := open_memory(home=tmp_path / "other", workspace=name)).learn("note")
-    backup(context_of(source), tmp_path / "copy.db")
+    source.admin.backup(tmp_path / "copy.db")
     acknowledged, done = [writer.learn("note 0")["entry_id"]], threading.Event()
     writer.close()
     run_sql(home / "memory.db", f"PRAGMA journal_mode = {journal}")
@@ -74,7 +72,7 @@ def test_a_write_during_a_restore_is_in_the_store_or_in_the_copy_kept(
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(keep_writing)
         try:
-            previous = restore(context_of(memory), tmp_path / "copy.db")["previous"]
+            previous = memory.admin.restore(tmp_path / "copy.db")["previous"]
         finally:
             done.set()
         writing.result()
@@ -87,37 +85,36 @@ def test_a_write_during_a_restore_is_in_the_store_or_in_the_copy_kept(
 
 
 def test_a_new_machine_gets_the_backups_keys_and_keeps_its_own(memory, open_memory, tmp_path):
-    here, there = context_of(memory), context_of(open_memory(home=tmp_path / "new machine"))
-    keys = [create_key(here, "laptop", None, False), create_key(there, "phone", None, False)]
-    backup(here, tmp_path / "copy.db")
-    restore(there, tmp_path / "copy.db")
-    assert all(authenticate(there, key) for key in keys)
+    there = open_memory(home=tmp_path / "new machine")
+    keys = [memory.keys.create("laptop"), there.keys.create("phone")]
+    memory.admin.backup(tmp_path / "copy.db")
+    there.admin.restore(tmp_path / "copy.db")
+    assert all(there.keys.authenticate(key) for key in keys)
 
 
 def test_what_can_be_read_of_a_damaged_store_still_counts(memory, home, tmp_path):
-    context = context_of(memory)
-    key = create_key(context, "laptop", None, False)
-    backup(context, tmp_path / "copy.db")
-    revoke_key(context, "laptop")
-    set_mode(context, None, "off")
+    key = memory.keys.create("laptop")
+    memory.admin.backup(tmp_path / "copy.db")
+    memory.keys.revoke("laptop")
+    memory.projects.set_mode("off")
     run_sql(home / "memory.db", "DROP TABLE tombstones")
-    restore(context, tmp_path / "copy.db")
-    assert not authenticate(context, key)
-    assert list_projects(context)["folders"][0]["mode"] == "off"
+    memory.admin.restore(tmp_path / "copy.db")
+    assert not memory.keys.authenticate(key)
+    assert memory.projects.all()["folders"][0]["mode"] == "off"
 
 
 def test_a_forgotten_project_does_not_return(memory, open_memory, home, tmp_path):
     (folder := tmp_path / "zorbflux").mkdir()
     memory.learn("note one")
-    backup(context_of(memory), tmp_path / "earlier.db")
+    memory.admin.backup(tmp_path / "earlier.db")
     with open_memory(folder=folder) as inside:
         inside.learn("note two")
         inside.checkpoint("Worked on it.")
-    backup(context_of(memory), tmp_path / "copy.db")
+    memory.admin.backup(tmp_path / "copy.db")
     memory.forget(project="zorbflux", confirm=memory.forget(project="zorbflux")["confirm"])
 
     for name in ("earlier.db", "copy.db"):
-        assert "warning" not in restore(context_of(memory), tmp_path / name)
+        assert "warning" not in memory.admin.restore(tmp_path / name)
     with context_of(memory).read_everywhere() as work:
         assert work.tx.sessions.count() == 1
     memory.close()
@@ -127,7 +124,7 @@ def test_a_forgotten_project_does_not_return(memory, open_memory, home, tmp_path
 def test_forget_reaches_a_backup_of_any_name_and_names_what_it_cannot_clear(memory, home):
     entry, folder = memory.learn("note zorbflux")["entry_id"], home / "backups"
     for name in ("memory.bak", "weekly/memory"):
-        backup(context_of(memory), folder / name)
+        memory.admin.backup(folder / name)
     run_sql(folder / "photos.db", "CREATE TABLE photos (name)")
     photos = (folder / "photos.db").read_bytes()
     assert "photos.db could not be cleared" in memory.forget([entry])["copies"][0]
@@ -142,12 +139,12 @@ def test_a_path_that_ends_in_a_slash_is_a_folder(cli):
 def test_a_restore_brings_back_nothing_forgotten_revoked_or_turned_off(cli, memory, home, tmp_path):
     secret = memory.learn("note zorbflux")["entry_id"]
     cli("key", "create", "laptop")
-    backup(context_of(memory), tmp_path / "copy.db")
+    memory.admin.backup(tmp_path / "copy.db")
     memory.forget(secret)
     cli("key", "revoke", "laptop")
-    set_mode(context_of(memory), None, "off")
+    memory.projects.set_mode("off")
 
-    assert restore(context_of(memory), tmp_path / "copy.db")["entries"] == 0
+    assert memory.admin.restore(tmp_path / "copy.db")["entries"] == 0
     assert "laptop" not in cli("key", "list").stdout
     assert "Memory is off" in cli("learn", "note", check=False).stderr
     memory.close()
@@ -157,7 +154,7 @@ def test_a_restore_brings_back_nothing_forgotten_revoked_or_turned_off(cli, memo
 @pytest.mark.parametrize("offset", [0, 4096 * 3])
 def test_a_damaged_store_is_kept_byte_for_byte_and_not_backed_up(offset, cli, memory, home):
     memory.learn("note one")
-    path = backup(context_of(memory))["path"]
+    path = memory.admin.backup()["path"]
     memory.close()
     with (home / "memory.db").open("r+b") as file:
         file.seek(offset)
@@ -182,7 +179,7 @@ def test_a_running_process_follows_a_store_that_was_moved_aside(memory, open_mem
 @pytest.mark.parametrize("fault", ["text", "empty", "cut short", "another program's", "newer"])
 def test_a_bad_backup_is_refused_and_changes_nothing(fault, memory, tmp_path):
     memory.learn("note one")
-    backup(context_of(memory), path := tmp_path / "copy.db")
+    memory.admin.backup(path := tmp_path / "copy.db")
     memory.learn("note two")
     spoilt = {"text": b"notes" * 999, "empty": b"", "cut short": path.read_bytes()[:30_000]}
     if fault in spoilt:
@@ -192,7 +189,7 @@ def test_a_bad_backup_is_refused_and_changes_nothing(fault, memory, tmp_path):
         with closing(sqlite3.connect(path)) as database, database:
             database.execute(newer if fault == "newer" else "DROP TABLE workspaces")
     with pytest.raises(CarryoverError, match=r"not a sound|format 999"):
-        restore(context_of(memory), path)
+        memory.admin.restore(path)
     assert contents(memory) == ["note one", "note two"]
 
 
@@ -214,7 +211,7 @@ def test_daily_backups_rotate_and_leave_the_others_alone(open_memory, clock, hom
     back_up_daily(context_of(memory))
     assert not list(home.glob("backups/*.db"))
     memory.learn("note one")
-    own, days = backup(context_of(memory))["path"], []
+    own, days = memory.admin.backup()["path"], []
     for _ in range(3):
         clock.advance(days=1)
         days.append(str(home / "backups" / f"daily-{clock():%Y-%m-%d}.db"))

@@ -8,9 +8,8 @@ import pytest
 
 from carryover import StoreError
 from carryover.admin.backups import back_up_daily, backup, restore
-from carryover.admin.doctor import examine, repair
-from carryover.memory import context_of
 from tests.support.damage import run_sql, spoil_page, write_junk
+from tests.support.inside import context_of
 
 pytestmark = pytest.mark.sqlite
 
@@ -18,7 +17,7 @@ pytestmark = pytest.mark.sqlite
 def troubles(memory):
     return {
         finding.subject: f"{finding.level}: {finding.message} {finding.remedy}"
-        for finding in examine(context_of(memory))
+        for finding in memory.admin.examine()
         if finding.level != "ok"
     }
 
@@ -31,7 +30,7 @@ def contents(memory):
 def saved(memory):
     """A backup of a store that holds one note, and is closed."""
     memory.learn("note one", topic="notes")
-    path = Path(backup(context_of(memory))["path"])
+    path = Path(memory.admin.backup()["path"])
     memory.close()
     return path
 
@@ -122,8 +121,8 @@ def test_damaged_records_are_found_never_backed_up_and_restored_over(damage, sav
     damaged = spoil(home / "memory.db", damage)
     assert "doctor --fix" in troubles(memory)["Store"]
     with pytest.raises(StoreError, match="damaged"):
-        backup(context_of(memory))
-    reply = restore(context_of(memory), saved)
+        memory.admin.backup()
+    reply = memory.admin.restore(saved)
     assert Path(reply["previous"]).read_bytes() == damaged
     assert (contents(memory), troubles(memory)) == (["note one"], {})
 
@@ -131,7 +130,7 @@ def test_damaged_records_are_found_never_backed_up_and_restored_over(damage, sav
 def test_a_backup_with_a_damaged_record_is_refused(saved, memory):
     run_sql(saved, "DELETE FROM texts")
     with pytest.raises(ValueError, match="not a sound"):
-        restore(context_of(memory), saved)
+        memory.admin.restore(saved)
     assert contents(memory) == ["note one"]
 
 
@@ -163,7 +162,7 @@ def test_whatever_is_derived_is_rebuilt_for_every_workspace(damage, memory, open
 
     [trouble] = troubles(memory).values()
     assert "doctor --fix" in trouble
-    assert "Nothing was lost." in repair(context_of(memory))
+    assert "Nothing was lost." in memory.admin.repair()
     assert troubles(memory) == {}
     memory.learn("note two")
     assert (contents(memory), contents(other)) == (["note one", "note two"], ["note one"])
@@ -172,7 +171,7 @@ def test_whatever_is_derived_is_rebuilt_for_every_workspace(damage, memory, open
 def test_damaged_indexes_do_not_stand_in_the_way_of_a_restore(saved, memory, home):
     for path in (saved, home / "memory.db"):
         spoil_page(path, "keywords_data")
-    assert "warning" not in restore(context_of(memory), saved)
+    assert "warning" not in memory.admin.restore(saved)
     assert (contents(memory), troubles(memory)) == (["note one"], {})
 
 
@@ -193,7 +192,7 @@ def test_the_backups_of_a_lost_store_are_pointed_out_and_kept(loss, open_memory,
         back_up_daily(context_of(memory))
     assert len(list(home.glob("backups/*.db"))) == 2
     assert f"carryover restore {good}" in troubles(memory)["Backups"]
-    restore(context_of(memory), good)
+    memory.admin.restore(good)
     assert contents(memory) == ["note one", "note two"]
     assert troubles(memory)["Backups"].startswith("warning")
 

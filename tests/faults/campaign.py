@@ -7,8 +7,6 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from carryover.admin.maintain import maintain
-from carryover.memory import context_of
 from carryover.store.sqlite.schema import MIGRATIONS
 from tests.faults import strikes
 from tests.faults.ledger import Broken, active_texts, check_integrity, digest, require
@@ -122,7 +120,7 @@ def _examine(site, run, before, outcome, message):
         require(is_untouched or not run.is_atomic, "something was changed")
     if "Run `carryover maintain`" in message:
         with site.open() as memory:
-            maintain(context_of(memory))
+            memory.admin.maintain()
     _complete(site, run, is_untouched, is_answered=outcome == "acknowledged")
     return "not begun" if is_untouched else "complete" if stage == last else "between commits"
 

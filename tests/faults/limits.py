@@ -9,8 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from carryover import CarryoverError, Memory
-from carryover.admin.keys import create_key
-from carryover.memory import context_of
 from tests.faults.costs import cost_to
 from tests.faults.ledger import require
 from tests.support.http_server import HttpServer
@@ -108,7 +106,7 @@ def _stdio(folder):
 
 def _http(folder):
     with Memory(folder) as memory:
-        key = create_key(context_of(memory), "trial", None, False)
+        key = memory.keys.create("trial")
     with HttpServer() as server:
         headers = server.client(key).headers
         for case in excesses():

@@ -7,9 +7,6 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from carryover import CarryoverError, Memory, NotFound
-from carryover.admin.backups import backup
-from carryover.memory import context_of
-from carryover.spaces.sync import sync_spaces
 from carryover.store.migrations import Migration
 from carryover.store.sqlite.schema import MIGRATIONS
 from carryover.transfer import pipeline
@@ -129,7 +126,7 @@ def consolidate(site):
 def forget(site):
     doomed = site.learn(2, topic=site.word())
     with site.open() as memory:
-        backup(context_of(memory), site.home / "backups" / "copy.db", overwrite=True)
+        memory.admin.backup(site.home / "backups" / "copy.db", overwrite=True)
 
     def act(memory):
         # Where a first try got as far as its commit.
@@ -198,7 +195,7 @@ OPERATIONS = {
 
 
 def _sync(memory):
-    [outcome] = sync_spaces(context_of(memory))
+    [outcome] = memory.spaces.sync()
     if outcome["state"] != "ok":
         raise CarryoverError(outcome["detail"])
 

@@ -1,6 +1,6 @@
 import pytest
 
-from carryover.memory import context_of
+from tests.support.inside import context_of
 from tests.support.mock_model import Call, MockModel, Say
 from tests.support.real_clients import Claude, Codex
 

@@ -2,8 +2,8 @@ import json
 import shlex
 
 from carryover.injection.why import injected_in, why
-from carryover.memory import context_of
 from tests.support.hooks import fire, prompt
+from tests.support.inside import context_of
 
 FACT = "Staging deploys from the zanzibar branch."
 QUESTION = "Is zanzibar the branch that staging deploys from, Quentin?"

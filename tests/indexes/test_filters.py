@@ -1,7 +1,7 @@
-from carryover.memory import context_of
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
 from carryover.model.records import Entry, Guard, Source
+from tests.support.inside import context_of
 
 
 def test_each_concern_picks_its_entries(memory):

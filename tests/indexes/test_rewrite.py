@@ -1,6 +1,6 @@
 import io
 
-from carryover.memory import context_of
+from tests.support.inside import context_of
 
 
 def test_a_rewrite_takes_words_out_of_every_version_and_adds_none(memory):

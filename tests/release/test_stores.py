@@ -6,8 +6,6 @@ import shutil
 
 import pytest
 
-from carryover.memory import context_of
-from carryover.spaces.join import list_spaces
 from tests.release.old_stores import PROJECT, RELEASES, install, unpack
 from tests.support.git import git
 from tests.support.http_server import HttpServer
@@ -101,7 +99,7 @@ def test_it_uses_every_kind_of_record_and_operation(release):
 
 
 def test_its_store_still_belongs_to_its_spaces(release, old_store, memory):
-    spaces = {row["space"]: row for row in list_spaces(context_of(memory))}
+    spaces = {row["space"]: row for row in memory.spaces.all()}
     assert (spaces["web"]["shared"], spaces["me"]["personal"]) == (["deploy"], True)
 
 

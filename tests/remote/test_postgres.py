@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from carryover import InvalidInput, StoreError
-from carryover.memory import context_of
 from carryover.model.filters import EntryFilter
 from carryover.store.postgres import vectors
+from tests.support.inside import context_of
 from tests.support.postgres import Cluster
 
 

@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from carryover import Memory
-from carryover.memory import context_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import short_id
 from tests.support.clock import Clock
 from tests.support.git import git
+from tests.support.inside import context_of
 
 
 class Device:

@@ -6,8 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from carryover import CarryoverError
-from carryover.admin.projects import set_mode
-from carryover.memory import context_of
 from carryover.model.records import Entry
 
 
@@ -58,7 +56,7 @@ def lived_in(memory, clock, project):
     memory.forget([ids["gone"], ids["again"]])
     learn("again", "The cache is Redis.")
     memory.checkpoint("Moved CI.", memories=[{"content": "Ship.", "kind": "goal", "due": "today"}])
-    set_mode(context_of(memory), "secret", "isolated")
+    memory.projects.set_mode("isolated", "secret")
     return ids
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from carryover.entries.save import Draft, new_entry
 from carryover.entries.save import save as save_draft
-from carryover.memory import context_of
 from carryover.model.errors import InvalidInput
+from tests.support.inside import context_of
 from tests.truth.rows import files_holding, save, texts
 
 MARKER = "zyxquokka"

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from carryover.admin.maintain import maintain
-from carryover.memory import context_of
 from carryover.text import scrubbing
+from tests.support.inside import context_of
 from tests.truth.rows import files_holding, save
 
 
@@ -15,7 +14,7 @@ def test_it_lists_what_is_stale_or_disputed_in_every_project(memory, open_memory
     clock.advance(days=100)
     rivals = {save(memory, "Caching is enabled."), save(memory, "Caching is disabled.")}
     (project / "a.txt").write_text("two\n")
-    report = maintain(context_of(memory))
+    report = memory.admin.maintain()
     stale = {row["entry_id"]: row["reason"] for row in report["stale"]}
     assert stale == {cited: "source_changed", aged: "age"}
     [conflict] = report["conflicts"]
@@ -28,7 +27,7 @@ def test_dead_links_are_pruned_but_not_in_a_dry_run(memory, clock):
     memory.link(one, two)
     clock.advance(days=400)
     memory.link(one, three)
-    runs = [maintain(context_of(memory), dry_run=dry)["dead_links"] for dry in (True, False, False)]
+    runs = [memory.admin.maintain(dry_run=dry)["dead_links"] for dry in (True, False, False)]
     assert runs == [1, 1, 0]
     assert memory.inspect("graph", entries=[one])["total"] == 1
 
@@ -50,5 +49,5 @@ def test_it_finishes_a_forget_that_a_reader_held_up(open_memory, home):
     with context_of(open_memory()).read():
         memory.forget([entry])
     assert files_holding(home, "zyxquokka")
-    maintain(context_of(memory))
+    memory.admin.maintain()
     assert files_holding(home, "zyxquokka") == []

@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from carryover.admin.projects import list_projects, merge_projects, set_mode
-from carryover.memory import context_of
 from carryover.model.errors import InvalidInput, ProjectOff
 from tests.support.git import new_repository
 from tests.truth.rows import files_holding, save, texts
@@ -18,7 +16,7 @@ def blog(open_memory, tmp_path):
 
 
 def switch(memory, mode, path=None):
-    return set_mode(context_of(memory), path and str(path), mode)
+    return memory.projects.set_mode(mode, path and str(path))
 
 
 @pytest.mark.parametrize("isolated", ["before", "after"])
@@ -113,8 +111,8 @@ def test_merging_keeps_the_stricter_mode(memory, blog):
     memory.learn("One.")
     blog.learn("Two.")
     switch(blog, "isolated")
-    merge_projects(context_of(memory), "blog", "shop")
-    assert [row["mode"] for row in list_projects(context_of(memory))["projects"]] == ["isolated"]
+    memory.projects.merge("blog", "shop")
+    assert [row["mode"] for row in memory.projects.all()["projects"]] == ["isolated"]
 
 
 def test_a_mode_set_before_anything_is_stored_reaches_other_clones(open_memory, tmp_path):

@@ -1,6 +1,5 @@
 import pytest
 
-from carryover.memory import context_of, memory_over
 from carryover.model.errors import InvalidInput
 from tests.support.git import git, new_repository
 from tests.truth.rows import files_holding, save, whole
@@ -141,7 +140,7 @@ def test_a_source_that_cannot_be_read_is_kept_and_reported(memory, source):
 
 def test_a_remote_server_reports_sources_as_unchecked(memory, source, entry):
     source.unlink()
-    remote = memory_over(context_of(memory)._replace(folder=None, project="shop"))
+    remote = memory.for_caller(remote=True, project="shop")
     assert remote.recall("pooled")["results"][0]["sources_unchecked"] == ["src/db.py#L3-5"]
 
 
@@ -151,7 +150,7 @@ def test_the_cited_text_itself_is_not_stored(entry, home):
 
 @pytest.mark.parametrize("reference", ["db.py#L3-5", "../src/db.py#L3-5", "src/db.py#L3-5"])
 def test_a_path_may_start_from_the_subfolder_that_one_is_in(memory, source, reference):
-    inside = memory_over(context_of(memory)._replace(folder=source.parent))
+    inside = memory.for_caller(folder=source.parent)
     save(inside, "Connections are pooled.", sources=[reference])
     source.write_text(HEAD)
     assert verdict(memory) == "source_changed"
@@ -159,7 +158,7 @@ def test_a_path_may_start_from_the_subfolder_that_one_is_in(memory, source, refe
 
 def test_a_path_with_a_leading_dot_starts_from_the_subfolder(memory, project, source):
     (project / "db.py").write_text("Another file.\n")
-    inside = memory_over(context_of(memory)._replace(folder=source.parent))
+    inside = memory.for_caller(folder=source.parent)
     assert whole(memory, save(inside, "Pooled.", sources=["./db.py"]))["sources"] == ["src/db.py"]
 
 

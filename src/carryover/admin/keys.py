@@ -22,49 +22,35 @@ class Keys:
         self._context = context
 
     def create(self, name: str, *, workspace: str | None = None, read_only: bool = False) -> str:
-        return create_key(self._context, name, workspace, read_only)
+        """Returns the key itself, which is never stored and can't be shown again."""
+        workspace = self._context.workspace if workspace is None else workspace
+        for what, value in (("name", name), ("workspace", workspace)):
+            if not _NAME.fullmatch(value):
+                raise InvalidArgument(f"A {what} is 1 to 100 letters, digits, spaces and . @ _ -")
+        secret = _PREFIX + secrets.token_hex(32)
+        with self._context.write_everywhere() as work:
+            if not work.tx.keys.add(Key(name, workspace, work.now, read_only), _digest(secret)):
+                raise InvalidInput(f"A key named {name!r} exists. Revoke it, or choose another.")
+        return secret
 
     def all(self) -> list[Key]:
-        return list_keys(self._context)
+        """What each key allows, in every workspace."""
+        with self._context.read_everywhere() as work:
+            return work.tx.keys.all()
 
     def revoke(self, name: str) -> None:
-        revoke_key(self._context, name)
+        """Stop a key from working, on every server."""
+        with self._context.write_everywhere() as work:
+            for digest, key in work.tx.keys.by_digest().items():
+                if key.name == name:
+                    work.tx.state.put(REVOKED, digest, True)
+            if not work.tx.keys.delete(name):
+                raise NotFound(f"There is no key named {name!r}. See `carryover key list`.")
 
     def authenticate(self, secret: str) -> Key | None:
-        return authenticate(self._context, secret)
-
-
-def create_key(context: Context, name: str, workspace: str | None, read_only: bool) -> str:
-    """Returns the key itself, which is never stored and can't be shown again."""
-    workspace = context.workspace if workspace is None else workspace
-    for what, value in (("name", name), ("workspace", workspace)):
-        if not _NAME.fullmatch(value):
-            raise InvalidArgument(f"A {what} is 1 to 100 letters, digits, spaces and . @ _ -")
-    secret = _PREFIX + secrets.token_hex(32)
-    with context.write_everywhere() as work:
-        if not work.tx.keys.add(Key(name, workspace, work.now, read_only), _digest(secret)):
-            raise InvalidInput(f"A key named {name!r} exists. Revoke it, or choose another name.")
-    return secret
-
-
-def list_keys(context: Context) -> list[Key]:
-    with context.read_everywhere() as work:
-        return work.tx.keys.all()
-
-
-def revoke_key(context: Context, name: str) -> None:
-    with context.write_everywhere() as work:
-        for digest, key in work.tx.keys.by_digest().items():
-            if key.name == name:
-                work.tx.state.put(REVOKED, digest, True)
-        if not work.tx.keys.delete(name):
-            raise NotFound(f"There is no key named {name!r}. See `carryover key list`.")
-
-
-def authenticate(context: Context, secret: str) -> Key | None:
-    """Asks the store every time, so that a revoked key stops working on all servers at once."""
-    with context.read_everywhere() as work:
-        return work.tx.keys.with_digest(_digest(secret))
+        """Asks the store every time, so that revoking a key holds on all servers at once."""
+        with self._context.read_everywhere() as work:
+            return work.tx.keys.with_digest(_digest(secret))
 
 
 def _digest(secret: str) -> str:

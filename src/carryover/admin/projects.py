@@ -24,58 +24,50 @@ class Projects:
         self._context = context
 
     def set_mode(self, mode: ProjectMode, project: str | None = None) -> Reply:
-        return set_mode(self._context, project, mode)
+        """Set the mode of a project, or of a folder and every project below it."""
+        with self._context.write_everywhere() as work:
+            record_modes(work)
+            place, folder = _place(work, project)
+            own = folders_of(place.project) if place.project else []
+            folders = list(dict.fromkeys([*([str(folder)] if folder else []), *own]))
+            for name in folders:
+                work.tx.projects.set_folder_mode(name, mode)
+            changed = _apply_to_projects_below(work, folders, place.stored)
+            # Only its record can tell a repository's other clones, or find it after a move.
+            if place.project and (place.stored or (place.checkout and mode != "on")):
+                set_to = place._replace(project=place.project._replace(mode=mode))
+                changed.insert(0, settle_in(work.tx, set_to).project or place.project)
+            return compact(mode=mode, folders=folders, projects=_rows(work, changed))
 
     def all(self) -> Reply:
-        return list_projects(self._context)
+        """The projects, and the folders that have a setting."""
+        with self._context.read_everywhere() as work:
+            settings = work.tx.projects.folder_modes()
+            return {"projects": _rows(work, work.tx.projects.all())} | compact(
+                folders=[{"folder": folder, "mode": mode} for folder, mode in settings.items()]
+            )
 
-    def merge(self, source: str, target: str) -> Reply:
-        return merge_projects(self._context, source, target)
-
-
-def set_mode(context: Context, reference: str | None, mode: ProjectMode) -> Reply:
-    """Set the mode of a project, or of a folder and every project below it."""
-    with context.write_everywhere() as work:
-        record_modes(work)
-        place, folder = _place(work, reference)
-        own = folders_of(place.project) if place.project else []
-        folders = list(dict.fromkeys([*([str(folder)] if folder else []), *own]))
-        for name in folders:
-            work.tx.projects.set_folder_mode(name, mode)
-        changed = _apply_to_projects_below(work, folders, place.stored)
-        # Only its record can tell a repository's other clones, or find it after a move.
-        if place.project and (place.stored or (place.checkout and mode != "on")):
-            set_to = place._replace(project=place.project._replace(mode=mode))
-            changed.insert(0, settle_in(work.tx, set_to).project or place.project)
-        return compact(mode=mode, folders=folders, projects=_rows(work, changed))
+    def merge(self, source: str, into: str) -> Reply:
+        """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
+        with self._context.write_everywhere() as work:
+            return _merge(work, _stored(work, source), _stored(work, into))
 
 
-def list_projects(context: Context) -> Reply:
-    with context.read_everywhere() as work:
-        settings = work.tx.projects.folder_modes()
-        return {"projects": _rows(work, work.tx.projects.all())} | compact(
-            folders=[{"folder": folder, "mode": mode} for folder, mode in settings.items()]
-        )
-
-
-def merge_projects(context: Context, source_reference: str, target_reference: str) -> Reply:
-    """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
-    with context.write_everywhere() as work:
-        source, target = _stored(work, source_reference), _stored(work, target_reference)
-        if source.id == target.id:
-            raise InvalidInput(f"Both names lead to the project {target.name}. Give two projects.")
-        moved = _move_contents(work, source, target)
-        work.tx.projects.delete(source.id)
-        mode = strictest([source.mode, target.mode])
-        merged = target._replace(
-            aliases=target.aliases + source.aliases,
-            commits=target.commits + source.commits,
-            clones=target.clones + source.clones,
-            mode=mode,
-        )
-        for folder in folders_of(merged) if mode != "on" else ():
-            work.tx.projects.set_folder_mode(folder, mode)
-        return _rows(work, [work.tx.projects.save(merged)])[0] | {"moved": moved}
+def _merge(work: Work, source: Project, target: Project) -> Reply:
+    if source.id == target.id:
+        raise InvalidInput(f"Both names lead to the project {target.name}. Give two projects.")
+    moved = _move_contents(work, source, target)
+    work.tx.projects.delete(source.id)
+    mode = strictest([source.mode, target.mode])
+    merged = target._replace(
+        aliases=target.aliases + source.aliases,
+        commits=target.commits + source.commits,
+        clones=target.clones + source.clones,
+        mode=mode,
+    )
+    for folder in folders_of(merged) if mode != "on" else ():
+        work.tx.projects.set_folder_mode(folder, mode)
+    return _rows(work, [work.tx.projects.save(merged)])[0] | {"moved": moved}
 
 
 def _place(work: Work, reference: str | None) -> tuple[Place, Path | None]:
@@ -119,8 +111,8 @@ def _move_contents(work: Work, source: Project, target: Project) -> int:
     for topic in work.tx.topics.within(source.id):
         if topic.project != source.id:
             continue
-        if namesake := work.tx.topics.named_in(target.id, topic.name):
-            topic_edits.merge(work, topic, namesake)
+        if same_name := work.tx.topics.named_in(target.id, topic.name):
+            topic_edits.merge(work, topic, same_name)
         else:
             work.tx.topics.save(topic._replace(project=target.id))
     for session in work.tx.sessions.latest(source.id):

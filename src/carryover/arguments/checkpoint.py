@@ -51,9 +51,9 @@ class CheckpointArguments(Arguments):
         [], max_length=_TOPICS, description="Topics that you used without writing."
     )
     run_id: Name | None = Field(None, description="Your key for this call, to make retries safe.")
-    channel: Name | None = Field(None, description="Where the conversation took place.")
-    dedup: bool = Field(True, description="False stores even repeats.")
 
+    channel: Name | None = rare("Where the conversation took place.")
+    dedup: bool = rare("False stores even repeats.", True)
     project: Reference | None = rare("Id, name or path. Default: this one.")
     scope: Choice[Scope] | None = rare("The memories' default. Outside any project, give global.")
     session: Name | None = rare("Your own name for the conversation.")
