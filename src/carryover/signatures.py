@@ -337,6 +337,7 @@ class Verbs:
         lease: str | None = None,
         memories: OneOrMany[str | Mapping[str, Any]] | None = None,
         handoffs: OneOrMany[str | Mapping[str, Any]] = (),
+        rulings: OneOrMany[str | Mapping[str, Any]] = (),
         scenes: OneOrMany[str | Mapping[str, Any]] = (),
         persona: str | None = None,
         doctrine: str | None = None,
@@ -349,6 +350,7 @@ class Verbs:
             lease: From begin.
             memories: Each as for learn, with from (message ids) and an exact quote. May be empty.
             handoffs: Corrected handoffs.
+            rulings: On begin's pairs. replaced false: both hold.
             scenes: A reused name rewrites that scene.
             persona: Whole merged Markdown about the user.
             doctrine: Whole merged Markdown of project rules.

@@ -18,7 +18,7 @@ _Line = Annotated[
     AfterValidator(lambda text: " ".join(text.split())),
 ]
 _AtomKind = Literal["fact", "decision", "pattern", "preference", "error", "debt", "constraint"]
-_WRITTEN = ("memories", "handoffs", "scenes", "persona", "doctrine", "verdicts")
+_WRITTEN = ("memories", "handoffs", "rulings", "scenes", "persona", "doctrine", "verdicts")
 
 
 class SceneArguments(Arguments):
@@ -69,6 +69,11 @@ class HandoffArguments(Arguments):
     content: Text
 
 
+class RulingArguments(Arguments):
+    pair: int = Field(ge=1)
+    replaced: bool
+
+
 # The agent has read learn's schema, or else the run's instructions, so this is only an outline.
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
@@ -99,6 +104,9 @@ class ConsolidateArguments(Arguments):
     )
     handoffs: Many[HandoffArguments] = Field(
         [], max_length=LIST_ITEMS, description="Corrected handoffs."
+    )
+    rulings: Many[RulingArguments] = Field(
+        [], max_length=LIST_ITEMS, description="On begin's pairs. replaced false: both hold."
     )
     scenes: Many[SceneArguments] = Field(
         [], max_length=SCENES_PER_RUN, description="A reused name rewrites that scene."

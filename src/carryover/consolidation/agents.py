@@ -29,6 +29,8 @@ _SERVE = {
     "command": sys.executable,
     "args": ["-P", "-m", "carryover", "serve", "--tools", "consolidation"],
 }
+# In place of the client's own, which is about coding and longer than all that a run reads.
+_SYSTEM_PROMPT = "You keep a developer's memory. Do as the instructions say, with your one tool."
 _TURNS = 8
 _SECONDS = 600
 _LISTING_SECONDS = 30
@@ -39,7 +41,7 @@ _OF_THE_PARENT = (
 )  # fmt: skip
 _CODEX_FEATURES_OFF = (
     "hooks", "shell_tool", "unified_exec", "view_image", "apps", "plugins", "multi_agent", "goals",
-    "browser_use", "computer_use", "image_generation", "sleep_tool", "tool_suggest",
+    "browser_use", "computer_use", "image_generation", "sleep_tool", "tool_suggest", "fast_mode",
 )  # fmt: skip
 
 
@@ -113,7 +115,7 @@ def _claude(launch: _Launch) -> Iterator[list[str]]:
     yield [
         *_model(launch, "haiku"),
         *("--print", "--no-session-persistence", "--disable-slash-commands"),
-        *("--max-turns", str(_TURNS)),
+        *("--max-turns", str(_TURNS), "--system-prompt", _SYSTEM_PROMPT),
         *("--settings", json.dumps({"disableAllHooks": True, "autoMemoryEnabled": False})),
         *("--strict-mcp-config", "--mcp-config", json.dumps({"mcpServers": {SERVER: _SERVE}})),
         *("--tools", "", "--allowedTools", f"mcp__{SERVER}__consolidate"),
@@ -128,7 +130,9 @@ def _codex(launch: _Launch) -> Iterator[list[str]]:
     settings |= {f"features.{feature}": False for feature in _CODEX_FEATURES_OFF}
     own = _SERVE | {"required": True, "env_vars": launch.variables}
     settings |= {f"mcp_servers.{SERVER}.{key}": value for key, value in own.items()}
-    settings |= {"web_search": "disabled", "notify": []}
+    settings |= {"web_search": "disabled", "notify": [], "agents.enabled": False}
+    # Its newer models would otherwise have to find the tool, and call it from a script.
+    settings["features.code_mode.direct_only_tool_namespaces"] = [f"mcp__{SERVER}"]
     pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in settings.items())
     yield [
         *("exec", *_model(launch, _small_codex_model(launch))),
@@ -165,7 +169,8 @@ def _gemini(launch: _Launch) -> Iterator[list[str]]:
     }
     (launch.folder / ".gemini").mkdir()
     (launch.folder / ".gemini" / "settings.json").write_text(json.dumps(settings), "utf-8")
-    launch.environment["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    (launch.folder / ".gemini" / "system.md").write_text(_SYSTEM_PROMPT, "utf-8")
+    launch.environment.update(GEMINI_CLI_TRUST_WORKSPACE="true", GEMINI_SYSTEM_MD="true")
     try:
         yield [*_model(launch, "flash"), "-e", "none", "--allowed-mcp-server-names", server]
     finally:

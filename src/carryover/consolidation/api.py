@@ -5,6 +5,7 @@ from typing import Any
 
 from carryover.briefing.unseen import unseen
 from carryover.consolidation.manual import ManualRun
+from carryover.consolidation.pairs import open_pairs
 from carryover.consolidation.unattended import consolidate_unattended
 from carryover.entries.context import Context
 from carryover.model.records import Entry
@@ -26,6 +27,11 @@ class Consolidation:
         """What was saved here unasked, the newest first. `revise` takes an entry off this list."""
         with self._context.read() as work:
             return work.tx.entries.find(unseen(work))
+
+    def open_pairs(self) -> list[list[Entry]]:
+        """Pairs that nobody has ruled on, of which the first may have replaced the second."""
+        with self._context.read() as work:
+            return list(open_pairs(work))
 
     def unattended(self, arguments: Mapping[str, Any]) -> Reply:
         """`consolidate`, as the agent of a background run may call it."""

@@ -1,6 +1,7 @@
 """`begin`: everything that a run needs in one bounded reply, and the lease on it."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from carryover.briefing.atoms import pool
@@ -12,6 +13,7 @@ from carryover.consolidation.changelog import latest_changes
 from carryover.consolidation.conversations import Accepts, known_row, read_conversations
 from carryover.consolidation.folding import duplicate_groups
 from carryover.consolidation.leases import LEASE_TIME, Lease, live_lease, take
+from carryover.consolidation.pairs import pairs_for_run
 from carryover.consolidation.runs import Run
 from carryover.consolidation.tracing import terms_in
 from carryover.entries.conflicts import similar_among
@@ -58,6 +60,7 @@ class Reading(NamedTuple):
     through: int | None
     messages: Sequence[str] = ()
     bookmark: Bookmark | None = None
+    pairs: Sequence[Sequence[str]] = ()
 
 
 def begin(context: Context, project: str | None, run: Run | None = None) -> Reply:
@@ -97,6 +100,7 @@ def open_run(
                     holder,
                     reading.messages,
                     reading.bookmark,
+                    reading.pairs,
                 )
                 take(work, lease)
                 return lease, reading.reply
@@ -112,15 +116,22 @@ def _busy(lease: Lease) -> Reply:
 
 
 def _conversations(work: Work, room: int, accepts: Accepts) -> Reading:
-    found = read_conversations(work, room, accepts)
+    pairs = pairs_for_run(work)
+    asked = [
+        {"pair": number, "older": known_row(older), "newer": known_row(newer)}
+        for number, (newer, older) in enumerate(pairs, 1)
+    ]
+    found = read_conversations(work, room - size_of(asked), accepts)
     reply = compact(
         status=compact(sessions_remaining=found.sessions_left or None),
         conversations=found.rows,
         known=[known_row(entry) for entry in found.known],
+        pairs=asked,
         hint=found.rows and _ON_CONVERSATIONS,
     )
-    shown = [entry.id for entry in (*found.known, found.handoff) if entry]
-    return Reading(reply, [], shown, 0, [turn.id for turn in found.messages], found.bookmark)
+    shown = [entry.id for entry in (*found.known, *chain(*pairs), found.handoff) if entry]
+    messages, ids = [turn.id for turn in found.messages], [[a.id, b.id] for a, b in pairs]
+    return Reading(reply, [], shown, 0, messages, found.bookmark, ids)
 
 
 def _read(work: Work, with_conversations: bool) -> Reading:

@@ -10,6 +10,7 @@ from carryover.consolidation.carrying import credit
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import Lease, is_spoiled, lease_of, release
 from carryover.consolidation.memories import check_memories, rewrite_handoff, save_memories
+from carryover.consolidation.pairs import apply_ruling, leave_open
 from carryover.consolidation.rewriting import Rewriter
 from carryover.consolidation.runs import note_commit
 from carryover.consolidation.tracing import Tracer
@@ -122,6 +123,12 @@ def _distil(work: Work, lease: Lease, given: ConsolidateArguments, lenient: bool
             rewrite_handoff(work, handoff, messages)
         except InvalidInput as error:
             problems.append(f"handoffs[{index}].{error}")
+    for index, ruling in enumerate(given.rulings):
+        try:
+            apply_ruling(work, ruling, lease.pairs)
+        except InvalidInput as error:
+            problems.append(f"rulings[{index}].{error}")
+    leave_open(work, lease.pairs, given.rulings)
     if problems and not lenient:
         listed = " ".join(problems[:_PROBLEMS_SHOWN])
         raise InvalidInput(f"{listed} Nothing was saved: commit all of them again.")

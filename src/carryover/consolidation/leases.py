@@ -31,6 +31,8 @@ class Lease(NamedTuple):
     # The turns that it was shown, and the `Bookmark` that counts them as read.
     messages: Sequence[str] = ()
     bookmark: Sequence[Any] | None = None
+    # To rule on, each by the ids of its newer and its older entry.
+    pairs: Sequence[Sequence[str]] = ()
 
     @property
     def expires(self) -> datetime:

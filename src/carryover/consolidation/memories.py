@@ -58,6 +58,17 @@ def rewrite_handoff(work: Work, given: HandoffArguments, messages: Sequence[Entr
     change(work, handoff._replace(content=given.content, derived_from=derived_from), "rewritten")
 
 
+def why_irreplaceable(old: Entry, new: Entry) -> str | None:
+    """What keeps a run from retiring one entry in favour of another."""
+    if old.pinned or old.origin.startswith("team:") or old.kind in EVENTS:
+        return "is pinned, a teammate's or a record of what happened"
+    if not is_vouched(new) and is_vouched(old) and (old.by == "user" or old.kind not in _FINDINGS):
+        return "can be replaced only by the user's own words"
+    if old.scope == "global" and new.scope == "project" and old.project != new.project:
+        return "holds in other projects too, and this project's memory wins here anyway"
+    return None
+
+
 def _checked(work: Work, memory: MemoryArguments, messages: Sequence[Entry]) -> Checked:
     cited = [_message(reference, messages) for reference in memory.from_]
     turn, quote, by = _quoted(memory, cited, messages)
@@ -81,7 +92,8 @@ def _checked(work: Work, memory: MemoryArguments, messages: Sequence[Entry]) -> 
         commit=None if by == "user" else turn.commit,
     )
     for old in entry.supersedes:
-        _check_replaceable(entry, find_own(work, old, "supersedes"))
+        if reason := why_irreplaceable(find_own(work, old, "supersedes"), entry):
+            raise InvalidInput(f"supersedes: {short_id(old)} {reason}. Leave it out of supersedes.")
     confirmed = find_own(work, memory.confirms, "confirms") if memory.confirms else None
     if confirmed and (confirmed.kind in EVENTS or confirmed.id in entry.supersedes):
         raise InvalidInput("confirms: give the id of an entry in known that says the same.")
@@ -126,18 +138,6 @@ def _own_words(turn: Entry, *, is_rule: bool) -> list[str]:
     if is_rule and turn.metadata.get("question"):
         return [part.partition("Asked: ")[0] for part in turn.content.split("\nAnswer: ")[1:]]
     return typed_parts(turn.content)
-
-
-def _check_replaceable(memory: Entry, old: Entry) -> None:
-    if old.pinned or old.origin.startswith("team:") or old.kind in EVENTS:
-        reason = "is pinned, a teammate's or a record of what happened"
-    elif memory.by != "user" and (old.by == "user" or old.kind not in _FINDINGS):
-        reason = "can be replaced only by the user's own words"
-    elif old.scope == "global" and memory.scope == "project" and old.project != memory.project:
-        reason = "holds in other projects too, and this project's memory wins here anyway"
-    else:
-        return
-    raise InvalidInput(f"supersedes: {short_id(old.id)} {reason}. Leave it out of supersedes.")
 
 
 def _save(work: Work, memory: Checked) -> Reply:

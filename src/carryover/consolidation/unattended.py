@@ -48,7 +48,7 @@ def _step(context: Context, run: Run, arguments: Mapping[str, Any]) -> Reply:
     if given.action == "abort":
         return abort(context, given)
     if run.clients and (given.scenes or given.persona or given.doctrine or given.verdicts):
-        raise InvalidInput("This run takes only memories and handoffs. Leave the rest out.")
+        raise InvalidInput("This run takes only memories, handoffs and rulings.")
     return commit(
         context, given.model_copy(update={"memories": given.memories or []}), lenient=is_retry
     )

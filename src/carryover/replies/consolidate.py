@@ -55,6 +55,12 @@ class Known(TypedDict, total=False):
     unconfirmed: Annotated[bool, "A phrase rule captured it. It is no rule until it is confirmed."]
 
 
+class Pair(TypedDict):
+    pair: int
+    older: Known
+    newer: Known
+
+
 class Distilled(TypedDict, total=False):
     entry_id: str
     action: Required[
@@ -78,6 +84,7 @@ class ConsolidateReply(TypedDict, total=False):
     status: RunStatus
     conversations: Annotated[list[Conversation], "The turns that no run has read, newest first."]
     known: Annotated[list[Known], "Stored entries that the conversations may repeat or replace."]
+    pairs: Annotated[list[Pair], "Entries of which the newer may have replaced the older."]
     atoms: Annotated[Atoms, "The entries that no run has read."]
     scenes: Annotated[list[dict[str, Any]], "From begin, as they are. From commit, what changed."]
     persona: Annotated[

@@ -10,9 +10,9 @@ from carryover.memory import Memory
 from carryover.model.ids import short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact, day
-from carryover.text.quoting import counted
 
-_KEYS = "k keep, e edit, r retract, s skip, a keep all, q quit"
+_ON_ENTRIES = {"k": "keep", "e": "edit", "r": "retract", "s": "skip", "a": "keep all", "q": "quit"}
+_ON_PAIRS = {"n": "only the newer holds", "b": "both hold", "s": "skip", "q": "quit"}
 _SPEAKERS = {"user": "You said", "assistant": "The agent said"}
 
 
@@ -22,35 +22,63 @@ _SPEAKERS = {"user": "You said", "assistant": "The agent said"}
 def command(project: str | None, as_json: bool) -> None:
     """Go through what was saved without your asking, and keep, edit or retract it.
 
-    Outside a terminal it only lists the entries. `revise` acts on them.
+    Then rule on the pairs of which the newer may have replaced the older. Outside a terminal it
+    only lists both, and `revise` acts on them.
     """
     with Memory(project=project) as memory:
-        entries = memory.consolidation.unseen()
+        entries, pairs = memory.consolidation.unseen(), memory.consolidation.open_pairs()
         if as_json:
-            show({"entries": [_row(entry) for entry in entries]}, as_json)
-        elif not entries:
+            rows = [{"newer": _row(newer), "older": _row(older)} for newer, older in pairs]
+            show({"entries": [_row(entry) for entry in entries]} | compact(pairs=rows), as_json)
+        elif not (entries or pairs):
             say("Nothing to review.")
-        elif can_ask() and sys.stdout.isatty():
-            _go_through(memory, entries)
-        else:
+        elif not (can_ask() and sys.stdout.isatty()):
             for entry in entries:
                 _show(entry)
+            for pair in pairs:
+                _show_pair(pair)
+        elif _go_through(memory, entries):
+            _rule_on_pairs(memory)
 
 
-def _go_through(memory: Memory, entries: list[Entry]) -> None:
-    say(f"{counted(len(entries), 'entry', 'entries')} to review. Keys: {_KEYS}.\n")
+def _go_through(memory: Memory, entries: list[Entry]) -> bool:
+    """False if the user quit."""
     for place, entry in enumerate(entries):
         _show(entry)
-        while (key := click.getchar().lower()) not in "kersaq":
-            say(f"Keys: {_KEYS}.", "faint")
+        key = _ask(f"{place + 1} of {len(entries)}", _ON_ENTRIES)
         if key == "q":
-            break
+            return False
         if key == "a":
             for each in entries[place:]:
                 memory.revise("verify", entries=[each.id])
-            say(f"Kept {len(entries) - place:,}.", "good")
+            say(f"Kept {len(entries) - place:,}.\n", "good", indent=2)
             break
         say(f"{_act(memory, entry, key)}\n", "good", indent=2)
+    return True
+
+
+def _rule_on_pairs(memory: Memory) -> None:
+    """The list is read again each time, as one ruling may settle several pairs."""
+    asked: list[list[Entry]] = []
+    while pair := next((p for p in memory.consolidation.open_pairs() if p not in asked), None):
+        asked.append(pair)
+        _show_pair(pair)
+        newer, older = (entry.id for entry in pair)
+        match _ask("Keys", _ON_PAIRS):
+            case "n":
+                memory.revise("supersede", entries=[older], to=newer)
+            case "b":
+                memory.revise("verify", entries=[newer, older])
+            case "q":
+                return
+        say()
+
+
+def _ask(label: str, keys: dict[str, str]) -> str:
+    say(f"{label}: {', '.join(f'{key} {action}' for key, action in keys.items())}", "faint", 2)
+    while (key := click.getchar().lower()) not in keys:
+        pass
+    return key
 
 
 def _act(memory: Memory, entry: Entry, key: str) -> str:
@@ -74,6 +102,12 @@ def _show(entry: Entry) -> None:
     say(entry.content, "strong", indent=2)
     if entry.quote:
         say(f'{_SPEAKERS.get(entry.by or "", "From")}: "{entry.quote}"', indent=2)
+
+
+def _show_pair(pair: list[Entry]) -> None:
+    say("The first of these may have replaced the second:", "warning")
+    for entry in pair:
+        _show(entry)
 
 
 def _row(entry: Entry) -> Reply:
