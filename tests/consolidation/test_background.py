@@ -166,7 +166,7 @@ def test_an_agent_that_overruns_is_ended(configure, agent, memory, outcomes):
 def test_a_softly_worded_rule_in_one_client_is_in_the_first_request_of_another(
     first, second, configure, outcomes, user_home, project
 ):
-    configure(distil="on")
+    configure(distil="on", headless_is_typed=True)
     server = SERVER.replace("_", "-") if first is Gemini else SERVER
 
     def commit(request):
@@ -204,7 +204,7 @@ def test_a_softly_worded_rule_in_one_client_is_in_the_first_request_of_another(
 def test_a_client_at_its_usage_limit_is_left_alone_for_a_while(
     kind, configure, outcomes, peek, user_home, project
 ):
-    configure(distil="on")
+    configure(distil="on", headless_is_typed=True)
     with MockModel() as model:
         client = connected(kind, user_home, model)
         for _ in range(2):
