@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from carryover.arguments.consolidate import ConsolidateArguments, SceneArguments
 from carryover.briefing.progress import count_waiting
 from carryover.briefing.unread import Bookmark, bookmark_of, save_bookmark
-from carryover.consolidation.carrying import credit
+from carryover.consolidation.credit import credit
 from carryover.consolidation.journal import Journal
-from carryover.consolidation.leases import Lease, is_spoiled, lease_of, release
-from carryover.consolidation.memories import check_memories, rewrite_handoff, save_memories
+from carryover.consolidation.leases import Lease, lease_of, refuse_if_spoiled, release
+from carryover.consolidation.memories import check_memory, rewrite_handoff, save_memory
 from carryover.consolidation.pairs import apply_ruling, leave_open
-from carryover.consolidation.rewriting import Rewriter
+from carryover.consolidation.rewriter import Rewriter
 from carryover.consolidation.runs import note_commit
-from carryover.consolidation.tracing import Tracer
+from carryover.consolidation.tracer import Tracer
 from carryover.consolidation.verdicts import apply_verdicts
 from carryover.entries.context import Context, Work
 from carryover.model.errors import InvalidInput
@@ -69,14 +69,6 @@ def finish(journal: Journal, lease: Lease) -> None:
         journal.keep()
 
 
-def refuse_if_spoiled(work: Work, lease: Lease) -> None:
-    if is_spoiled(work, lease):
-        raise InvalidInput(
-            "Something that this run read has been forgotten since, so nothing was written. "
-            "Start the run again, and use only what it gives you then."
-        )
-
-
 def check_budget(markdown: str) -> None:
     if problem := over_budget(parse(Scrubber().text(markdown))):
         raise InvalidInput(problem)
@@ -117,23 +109,31 @@ def _held(work: Work, token: str | None) -> Lease:
 
 def _distil(work: Work, lease: Lease, given: ConsolidateArguments, lenient: bool) -> Reply:
     messages = work.tx.entries.find(EVERY_ENTRY._replace(ids=lease.messages), "written")
-    memories, problems = check_memories(work, given.memories or (), messages)
+    memories, problems = [], list[str]()
+    for index, memory in enumerate(given.memories or ()):
+        with _noting(problems, f"memories[{index}]"):
+            memories.append(check_memory(work, memory, messages))
     for index, handoff in enumerate(given.handoffs):
-        try:
+        with _noting(problems, f"handoffs[{index}]"):
             rewrite_handoff(work, handoff, messages)
-        except InvalidInput as error:
-            problems.append(f"handoffs[{index}].{error}")
     for index, ruling in enumerate(given.rulings):
-        try:
+        with _noting(problems, f"rulings[{index}]"):
             apply_ruling(work, ruling, lease.pairs)
-        except InvalidInput as error:
-            problems.append(f"rulings[{index}].{error}")
     leave_open(work, lease.pairs, given.rulings)
     if problems and not lenient:
         listed = " ".join(problems[:_PROBLEMS_SHOWN])
         raise InvalidInput(f"{listed} Nothing was saved: commit all of them again.")
-    saved = fitting(save_memories(work, memories), _MEMORIES_CHARS)
+    saved = fitting([save_memory(work, memory) for memory in memories], _MEMORIES_CHARS)
     return compact(memories=saved, refused=problems[:_PROBLEMS_SHOWN])
+
+
+@contextmanager
+def _noting(problems: list[str], argument: str) -> Iterator[None]:
+    """All are reported together, so that one more call can mend them."""
+    try:
+        yield
+    except InvalidInput as error:
+        problems.append(f"{argument}.{error}")
 
 
 def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments) -> Reply:

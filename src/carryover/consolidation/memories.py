@@ -31,45 +31,7 @@ class Checked(NamedTuple):
     confirms: str | None
 
 
-def check_memories(
-    work: Work, memories: Sequence[MemoryArguments], messages: Sequence[Entry]
-) -> tuple[list[Checked], list[str]]:
-    """Those that may be saved, and how to mend each of the others."""
-    checked, problems = [], []
-    for index, memory in enumerate(memories):
-        try:
-            checked.append(_checked(work, memory, messages))
-        except InvalidInput as error:
-            problems.append(f"memories[{index}].{error}")
-    return checked, problems
-
-
-def save_memories(work: Work, memories: Sequence[Checked]) -> list[Reply]:
-    return [_save(work, memory) for memory in memories]
-
-
-def rewrite_handoff(work: Work, given: HandoffArguments, messages: Sequence[Entry]) -> None:
-    """It goes with any message that its author could have drawn on."""
-    sources = [turn for turn in messages if _is_meant(turn.session, given.session)]
-    where = EntryFilter(roles=["handoff"], session=sources[0].session) if sources else None
-    if not (handoff := where and work.tx.entries.first(where)):
-        raise InvalidInput("session is none of this run's that has a handoff. Leave it out.")
-    derived_from = tuple(dict.fromkeys([*handoff.derived_from, *(turn.id for turn in sources)]))
-    change(work, handoff._replace(content=given.content, derived_from=derived_from), "rewritten")
-
-
-def why_irreplaceable(old: Entry, new: Entry) -> str | None:
-    """What keeps a run from retiring one entry in favour of another."""
-    if old.pinned or old.origin.startswith("team:") or old.kind in EVENTS:
-        return "is pinned, a teammate's or a record of what happened"
-    if not is_vouched(new) and is_vouched(old) and (old.by == "user" or old.kind not in _FINDINGS):
-        return "can be replaced only by the user's own words"
-    if old.scope == "global" and new.scope == "project" and old.project != new.project:
-        return "holds in other projects too, and this project's memory wins here anyway"
-    return None
-
-
-def _checked(work: Work, memory: MemoryArguments, messages: Sequence[Entry]) -> Checked:
+def check_memory(work: Work, memory: MemoryArguments, messages: Sequence[Entry]) -> Checked:
     cited = [_message(reference, messages) for reference in memory.from_]
     turn, quote, by = _quoted(memory, cited, messages)
     if by != "user" and (memory.kind not in _FINDINGS or memory.guard):
@@ -98,6 +60,49 @@ def _checked(work: Work, memory: MemoryArguments, messages: Sequence[Entry]) -> 
     if confirmed and (confirmed.kind in EVENTS or confirmed.id in entry.supersedes):
         raise InvalidInput("confirms: give the id of an entry in known that says the same.")
     return Checked(draft._replace(entry=entry), confirmed.id if confirmed else None)
+
+
+def save_memory(work: Work, memory: Checked) -> Reply:
+    entry = memory.draft.entry
+    # A view of its own, so that only these changes count as the session's.
+    work = work._replace(tx=work.tx.seen_from(work.project_id))
+    work.tx.attribute_to(entry.session or "")
+    known = work.tx.entries.first(EntryFilter(ids=[memory.confirms])) if memory.confirms else None
+    # What the user says needs an entry of its own if so far only others have said it.
+    is_enough = known and (entry.by != "user" or is_vouched(known) or is_guessed(known))
+    if known and is_enough and not entry.supersedes:
+        return _confirm(work, known, entry)
+    if _was_taken_back(work, entry):
+        return {"action": "refused"}
+    draft = _in_order_of_time(work, memory.draft)
+    saved = save(work, draft._replace(dedup=draft.dedup and not known))
+    if saved.action == "duplicate":
+        return _confirm(work, saved.entry, entry)
+    action = saved.action if saved.entry.status == "active" else "outdated"
+    return _result(saved.entry, action) | compact(
+        superseded=[short_id(old) for old in saved.superseded], redacted=saved.redacted
+    )
+
+
+def rewrite_handoff(work: Work, given: HandoffArguments, messages: Sequence[Entry]) -> None:
+    """It goes with any message that its author could have drawn on."""
+    sources = [turn for turn in messages if _is_meant(turn.session, given.session)]
+    where = EntryFilter(roles=["handoff"], session=sources[0].session) if sources else None
+    if not (handoff := where and work.tx.entries.first(where)):
+        raise InvalidInput("session is none of this run's that has a handoff. Leave it out.")
+    derived_from = tuple(dict.fromkeys([*handoff.derived_from, *(turn.id for turn in sources)]))
+    change(work, handoff._replace(content=given.content, derived_from=derived_from), "rewritten")
+
+
+def why_irreplaceable(old: Entry, new: Entry) -> str | None:
+    """What keeps a run from retiring one entry in favour of another."""
+    if old.pinned or old.origin.startswith("team:") or old.kind in EVENTS:
+        return "is pinned, a teammate's or a record of what happened"
+    if not is_vouched(new) and is_vouched(old) and (old.by == "user" or old.kind not in _FINDINGS):
+        return "can be replaced only by the user's own words"
+    if old.scope == "global" and new.scope == "project" and old.project != new.project:
+        return "holds in other projects too, and this project's memory wins here anyway"
+    return None
 
 
 def _message(reference: str, messages: Sequence[Entry]) -> Entry:
@@ -140,26 +145,11 @@ def _own_words(turn: Entry, *, is_rule: bool) -> list[str]:
     return typed_parts(turn.content)
 
 
-def _save(work: Work, memory: Checked) -> Reply:
-    entry = memory.draft.entry
-    # A view of its own, so that only these changes count as the session's.
-    work = work._replace(tx=work.tx.seen_from(work.project_id))
-    work.tx.attribute_to(entry.session or "")
-    known = work.tx.entries.first(EntryFilter(ids=[memory.confirms])) if memory.confirms else None
-    # What the user says needs an entry of its own if so far only others have said it.
-    is_enough = known and (entry.by != "user" or is_vouched(known) or is_guessed(known))
-    if known and is_enough and not entry.supersedes:
-        return _confirm(work, known, entry)
-    if work.tx.erasure.is_forgotten(content=entry.content):
-        return {"action": "forgotten"}
-    draft = _in_order_of_time(work, memory.draft)
-    saved = save(work, draft._replace(dedup=draft.dedup and not known))
-    if saved.action == "duplicate":
-        return _confirm(work, saved.entry, entry)
-    action = saved.action if saved.entry.status == "active" else "outdated"
-    return _result(saved.entry, action) | compact(
-        superseded=[short_id(old) for old in saved.superseded], redacted=saved.redacted
-    )
+def _was_taken_back(work: Work, entry: Entry) -> bool:
+    """A turn is read again after an undo or a change, and must not bring such a memory back."""
+    made = (other for turn in entry.derived_from for other in work.tx.entries.derived_from(turn))
+    is_retracted = any(e.status == "retracted" and e.quote == entry.quote for e in made)
+    return is_retracted or work.tx.erasure.is_forgotten(content=entry.content)
 
 
 def _in_order_of_time(work: Work, draft: Draft) -> Draft:

@@ -8,8 +8,8 @@ from itertools import islice
 from carryover.briefing.progress import due_at, project_key
 from carryover.briefing.unread import client_of, turns, unread_sessions
 from carryover.consolidation.background import ENDED, agent_for_atoms, chars_left
-from carryover.consolidation.carrying import seen_from
 from carryover.consolidation.conversations import latest_turns
+from carryover.consolidation.credit import seen_from
 from carryover.consolidation.leases import live_lease
 from carryover.consolidation.runs import Run, all_runs, is_resting
 from carryover.entries.context import Work

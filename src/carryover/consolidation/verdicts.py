@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from carryover.arguments.consolidate import VerdictArguments
 from carryover.briefing.atoms import pool
-from carryover.consolidation import folding
+from carryover.consolidation import fold
 from carryover.consolidation.leases import Lease
 from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
@@ -17,7 +17,7 @@ from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
 from carryover.text.sameness import fingerprint
 
-_TWINS = 1_000
+_DUPLICATES = 1_000
 
 
 def apply_verdicts(work: Work, lease: Lease, verdicts: Sequence[VerdictArguments]) -> Reply:
@@ -44,7 +44,7 @@ def _checked(work: Work, lease: Lease, verdict: VerdictArguments, label: str) ->
     for atom in ids:
         if atom not in atoms:
             problem = "is no active atom of this project, or has changed since begin"
-        elif not folding.is_foldable(work, atoms[atom]):
+        elif not fold.is_foldable(work, atoms[atom]):
             problem = "is pinned, a teammate's, or outside this isolated project"
         else:
             continue
@@ -57,9 +57,11 @@ def _fold_duplicates(work: Work, lease: Lease) -> int:
     within_reach = pool(work)._replace(changed_through=lease.through)
     folded = 0
     for text in dict.fromkeys(fingerprint(atom.content) for atom in read):
-        twins = work.tx.entries.find(within_reach._replace(fingerprint=text), "written", _TWINS)
-        for keeper, *others in folding.duplicate_groups(work, twins):
-            folding.fold_into(work, keeper, others, "duplicate")
+        copies = work.tx.entries.find(
+            within_reach._replace(fingerprint=text), "written", _DUPLICATES
+        )
+        for keeper, *others in fold.duplicate_groups(work, copies):
+            fold.fold_into(work, keeper, others, "duplicate")
             folded += len(others)
     return folded
 
@@ -74,25 +76,25 @@ def _apply(work: Work, verdict: VerdictArguments, ids: list[str], label: str) ->
     atoms = list({atom.id: atom for atom in filter(None, (_now(work, i) for i in ids))}.values())
     action = "merged" if verdict.action == "merge" else "updated"
     if verdict.content and atoms:
-        return folding.merge(work, atoms, verdict.content, verdict.kind, action)
+        return fold.merge(work, atoms, verdict.content, verdict.kind, action)
     if len(atoms) > 1:
-        keeper, *others = folding.best_first(atoms)
-        folding.fold_into(work, keeper, others, action)
+        keeper, *others = fold.best_first(work, atoms)
+        fold.fold_into(work, keeper, others, action)
     return None
 
 
 def _skip(work: Work, ids: list[str], into: str | None, label: str) -> None:
-    # An atom that went as a duplicate is skipped already, and its twin was not meant.
+    # An atom that went as a duplicate is skipped already, and its copy was not meant.
     atoms = work.tx.entries.find(pool(work)._replace(ids=ids), "written")
     if not into:
-        return folding.drop(work, atoms)
+        return fold.drop(work, atoms)
     keeper = _now(work, find_entry(work, into, f"{label}.into").id)
     if keeper is None:
         raise InvalidInput(f"{label}.into: {into} is no active atom of this project.")
     others = [atom for atom in atoms if atom.id != keeper.id]
-    if not folding.is_foldable(work, keeper):
-        return folding.drop(work, others)
-    return folding.fold_into(work, keeper, others, "skipped") if others else None
+    if not fold.is_foldable(work, keeper):
+        return fold.drop(work, others)
+    return fold.fold_into(work, keeper, others, "skipped") if others else None
 
 
 def _now(work: Work, atom_id: str) -> Entry | None:

@@ -63,9 +63,7 @@ class Pair(TypedDict):
 
 class Distilled(TypedDict, total=False):
     entry_id: str
-    action: Required[
-        Literal["created", "confirmed", "duplicate", "updated", "outdated", "forgotten"]
-    ]
+    action: Required[Literal["created", "confirmed", "duplicate", "updated", "outdated", "refused"]]
     superseded: list[str]
     redacted: Redacted
 

@@ -6,7 +6,7 @@ that continue its history here.
 
 from typing import Any, TypeVar
 
-from carryover.consolidation.carrying import seen_from
+from carryover.consolidation.credit import seen_from
 from carryover.entries.context import Work
 from carryover.entries.duplicates import with_same_text
 from carryover.entries.order import newest_first

@@ -1,7 +1,7 @@
 """Storing a scene, a persona or a doctrine that another tool consolidated."""
 
 from carryover.briefing.scenes import SCENE_ROLES
-from carryover.consolidation.adopting import adopt_rules, adopt_scene
+from carryover.consolidation.adopt import adopt_rules, adopt_scene
 from carryover.entries.context import Work
 from carryover.model.dialects import tmem_slug
 from carryover.model.filters import EVERY_ENTRY

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from carryover.briefing.progress import progress_of
-from carryover.consolidation.carrying import seen_from, waiting_ids
+from carryover.consolidation.credit import seen_from, waiting_ids
 from carryover.entries.context import Context, Work
 from carryover.entries.places import locate
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound

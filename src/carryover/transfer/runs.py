@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any, Literal
 
 from carryover.briefing.progress import progress_of
-from carryover.consolidation.carrying import count_as_read
+from carryover.consolidation.credit import count_as_read
 from carryover.entries.context import Work
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Link, Project, Topic

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from carryover.briefing.progress import drop_progress, progress_of
-from carryover.consolidation.carrying import seen_from
+from carryover.consolidation.credit import seen_from
 from carryover.entries import undo as entries
 from carryover.entries.context import Context, Work
 from carryover.entries.erase import discard

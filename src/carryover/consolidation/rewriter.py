@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from carryover.briefing.atoms import CONSOLIDATED, may_change
 from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
-from carryover.consolidation.tracing import Tracer
+from carryover.consolidation.tracer import Tracer
 from carryover.entries.duplicates import is_folded
+from carryover.entries.order import newest_first
 from carryover.entries.save import Draft, change, new_entry, save
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EntryFilter
@@ -164,7 +165,9 @@ class Rewriter:
         sources = self._tracer.sources(wanted.part, [e for e in earlier if not is_summary(e)])
         if wanted.entry.role in ("persona", "doctrine") and self._held_back(wanted.part, sources):
             return "held"
-        entry = _tied(_inheriting(wanted.entry, sources), sources)._replace(**self._fields)
+        entry = _tied(_inheriting(self._work, wanted.entry, sources), sources)._replace(
+            **self._fields
+        )
         self.created.append(save(self._work, Draft(entry)).entry)
         return "added"
 
@@ -212,11 +215,11 @@ def _tied(entry: Entry, sources: list[Entry]) -> Entry:
     )
 
 
-def _inheriting(entry: Entry, sources: list[Entry]) -> Entry:
+def _inheriting(work: Work, entry: Entry, sources: list[Entry]) -> Entry:
     """Restating a fact makes it no fresher and no more important, and hides no author."""
     if not sources:
         return entry
-    latest = max(sources, key=lambda source: source.at.timestamp() if source.at else 0)
+    latest = newest_first(work.tx, sources)[0]
     cited = {cite.reference: cite for source in sources for cite in source.sources}
     authors = dict.fromkeys(s.by or s.origin for s in sources if not is_vouched(s))
     return entry._replace(

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from carryover.briefing.atoms import pool
 from carryover.briefing.scenes import Scene, is_summary, parts_of, read_scenes
-from carryover.consolidation.folding import duplicate_groups, fold_into
+from carryover.consolidation.fold import duplicate_groups, fold_into
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.steps import step
-from carryover.consolidation.tracing import terms_in
+from carryover.consolidation.tracer import terms_in
 from carryover.entries.context import Context, Work
 from carryover.entries.save import change
 from carryover.model.records import Entry

@@ -3,8 +3,8 @@
 from typing import Any
 
 from carryover.consolidation.journal import Journal
-from carryover.consolidation.rewriting import Rewriter
-from carryover.consolidation.tracing import Tracer
+from carryover.consolidation.rewriter import Rewriter
+from carryover.consolidation.tracer import Tracer
 from carryover.entries.context import Work
 from carryover.model.ids import new_id
 from carryover.model.records import Entry

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from carryover.briefing.atoms import CONSOLIDATED, may_change, timestamps
-from carryover.consolidation.tracing import terms_in
+from carryover.consolidation.tracer import terms_in
 from carryover.entries.context import Work
+from carryover.entries.order import newest_first
 from carryover.entries.save import Draft, change, new_entry, save
 from carryover.entries.topics import GENERAL
 from carryover.git.branches import TRUNKS
@@ -32,7 +33,7 @@ def duplicate_groups(work: Work, atoms: Iterable[Entry]) -> list[list[Entry]]:
             key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel, branch)
             groups.setdefault(key, []).append(atom)
     alike = (part for group in groups.values() for part in _saying_one_thing(work, group))
-    return [best_first(group) for group in alike if len(group) > 1]
+    return [best_first(work, group) for group in alike if len(group) > 1]
 
 
 def _saying_one_thing(work: Work, atoms: Sequence[Entry]) -> list[list[Entry]]:
@@ -53,9 +54,9 @@ def is_foldable(work: Work, atom: Entry) -> bool:
     return may_change(work, atom) and not atom.pinned and not atom.origin.startswith("team:")
 
 
-def best_first(atoms: Sequence[Entry]) -> list[Entry]:
+def best_first(work: Work, atoms: Sequence[Entry]) -> list[Entry]:
     """The user's own word before a tool's, and then the newest."""
-    return sorted(atoms, key=lambda a: (is_vouched(a), a.at.timestamp() if a.at else 0))[::-1]
+    return sorted(newest_first(work.tx, atoms), key=is_vouched, reverse=True)
 
 
 def fold_into(work: Work, keeper: Entry, others: Sequence[Entry], action: str) -> None:
@@ -71,14 +72,14 @@ def merge(
     work: Work, atoms: Sequence[Entry], content: str, kind: Kind | None, action: str
 ) -> Entry:
     """Replace atoms with one new text."""
-    ordered = best_first(atoms)
+    ordered = best_first(work, atoms)
     widest = next((atom for atom in ordered if atom.scope == "global"), ordered[0])
     kind = kind or next((k for k in _BETTER_KINDS if any(a.kind == k for a in atoms)), "fact")
     ids = tuple(atom.id for atom in atoms)
     merged = new_entry(work, content, kind, widest.scope)._replace(
         origin=CONSOLIDATED,
         channel=widest.channel,
-        at=max((atom.at for atom in atoms if atom.at), default=None),
+        at=newest_first(work.tx, atoms)[0].at,
         confidence=max(atom.confidence for atom in atoms),
         derived_from=ids,
         supersedes=ids,
