@@ -5,7 +5,10 @@ import json
 import pytest
 
 from carryover import CarryoverError
+from carryover.entries.context import system_clock
 from tests.consolidation.batches import entry, handed, memory_from, recalled, say
+from tests.support.hooks import run_hook
+from tests.support.transcripts import ClaudeTranscript
 
 MOCKS = "ugh, no mocks please, we always hit a real db. now fix the login test"
 RULE = "Tests use a real database, never mocks."
@@ -227,3 +230,44 @@ def test_the_briefing_says_that_a_run_is_due_only_when_none_will_start(open_memo
     assert "is due" not in automatic.wake()
     say(automatic.for_caller(client="cursor"), "and the signup test", session="other")
     assert "is due" in automatic.wake()
+
+
+def test_a_retracted_memory_does_not_come_back_when_its_turn_is_read_again(memory, distil):
+    say(memory, MOCKS)
+    memory.revise("retract", entries=[distil(rule())["memories"][0]["entry_id"]])
+    memory.consolidate("undo")
+    assert distil(rule())["memories"] == [{"action": "refused"}]
+
+
+def test_an_export_carries_what_has_been_read(memory, distil, open_memory, peek, tmp_path):
+    say(memory, MOCKS)
+    distil(rule())
+    say(memory, "Add a logout page", session="later")
+    memory.export(tmp_path / "all.jsonl")
+    other = open_memory(home=tmp_path / "other", workspace="other")
+    other.import_file(tmp_path / "all.jsonl")
+    assert handed(peek(other)) == [("user", "Add a logout page")]
+
+
+def test_a_memory_outlives_its_turn_and_a_run_may_correct_the_handoff(
+    open_memory, user_home, project
+):
+    def capture(prompt):
+        transcript = ClaudeTranscript(user_home, project).user(prompt).edit("a.py").answer("Done.")
+        run_hook(transcript.payload().encode(), "--client", "claude")
+
+    capture(MOCKS)
+    memory = open_memory(clock=system_clock)
+    begun = memory.consolidate("begin")
+    [conversation] = begun["conversations"]
+    assert "login test" in conversation["handoff"]
+    given = [memory_from(begun, "no mocks please", content=RULE, kind="constraint")]
+    handoff = {"session": conversation["session"], "content": "Request: Mend the sign-in test."}
+    memory.consolidate("commit", lease=begun["lease"], memories=given, handoffs=[handoff])
+    assert "Mend the sign-in test" in memory.wake()
+
+    with open(user_home / ".carryover" / "config.toml", "a") as settings:
+        print("keep_turns_days = 0", file=settings)
+    capture("Add a logout page to the site")
+    assert memory.recall(MOCKS, kind="turn")["results"] == []
+    assert RULE in memory.wake()

@@ -1,14 +1,15 @@
-"""Counting atoms as read: those of a run's window, or those that another store's runs had read.
+"""Counting atoms and turns as read: a window of a run here, or what was read in another store.
 
-Another store's log has other numbers, so its progress travels as the ids of the waiting atoms.
+Another store's log has other numbers, so its progress travels as the ids of atoms and sessions.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from datetime import datetime
 from itertools import islice
 
 from carryover.briefing.atoms import raw
 from carryover.briefing.progress import Progress, passed_over, progress_of, save_progress
+from carryover.briefing.unread import Bookmark, save_bookmark, turns, unread_sessions
 from carryover.consolidation.journal import Journal, changed_between
 from carryover.entries.context import Work
 from carryover.entries.places import NOWHERE, Place
@@ -56,6 +57,21 @@ def count_as_read(work: Work, atoms: Container[str], at: datetime) -> None:
     settled = dict(islice(ahead, _MOST_EXCEPTIONS))
     last_run = before.at or instant(at)
     save_progress(work, Progress(before.epoch, watermark, settled, last_run, unread))
+
+
+def distilled_sessions(work: Work) -> tuple[str, ...]:
+    sessions = work.tx.entries.count_by("session", turns(work)).keys()
+    return tuple(sorted(sessions - {None, *unread_sessions(work)}))
+
+
+def count_as_distilled(work: Work, sessions: Iterable[str], after: int) -> None:
+    """Their turns since a log number have been read elsewhere. Unread earlier ones still wait."""
+    unread = unread_sessions(work)
+    for session in unread.keys() & set(sessions):
+        earlier = turns(work, session, unread[session])._replace(changed_through=after)
+        if not work.tx.entries.first(earlier):
+            del unread[session]
+    save_bookmark(work, Bookmark(work.tx.log.cursor().number, unread))
 
 
 def _best_watermark(numbers: dict[str, int], waiting: set[str]) -> int:

@@ -8,6 +8,7 @@ from carryover.briefing.atoms import CONSOLIDATED, may_change
 from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracer import Tracer
+from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
 from carryover.entries.order import newest_first
 from carryover.entries.save import Draft, change, new_entry, save

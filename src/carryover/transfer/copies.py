@@ -6,7 +6,7 @@ that continue its history here.
 
 from typing import Any, TypeVar
 
-from carryover.consolidation.credit import seen_from
+from carryover.consolidation.credit import count_as_distilled, seen_from
 from carryover.entries.context import Work
 from carryover.entries.duplicates import with_same_text
 from carryover.entries.order import newest_first
@@ -226,6 +226,7 @@ class Copier:
         changed = work.tx.entries.numbers(EVERY_ENTRY._replace(changed_after=self._after))
         read = brought.intersection(changed).difference(record.waiting)
         self._run.credit(seen_from(work, project), read, record.at)
+        count_as_distilled(seen_from(work, project), map(self._here, record.distilled), self._after)
 
     def _tombstone(self, tx: Transaction, tombstone: Tombstone) -> None:
         if tx.entries.get(tombstone.entry):

@@ -165,6 +165,8 @@ class Consolidated(NamedTuple):
     at: datetime
     project: str | None = None
     waiting: tuple[str, ...] = ()
+    # The sessions whose turns have all been read.
+    distilled: tuple[str, ...] = ()
 
 
 Record = Project | FolderMode | Topic | Session | History | Link | Consolidated | Tombstone
