@@ -59,7 +59,8 @@ def test_the_home_folder_is_no_project_even_when_kept_in_git(shared, open_memory
     for name in "ab":
         (user_home / name).mkdir()
     assert not shared(user_home / "a", user_home / "b")
-    assert shared(user_home, user_home / "a")
+    with pytest.raises(InvalidInput, match="no project here"):
+        open_memory(folder=user_home).learn("A note.")
 
 
 def test_a_project_is_named_by_id_name_path_or_remote(open_memory, project, user_home):
