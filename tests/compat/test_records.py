@@ -3,7 +3,7 @@
 import pytest
 
 from carryover import CarryoverError
-from carryover.model.changes import NameProject, Revise, ReviseTopic, Save
+from carryover.model.changes import NameProject, Revise, ReviseTopic, Save, Tie
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry, Topic
 
@@ -42,6 +42,7 @@ def test_a_token_fits_only_while_its_entries_stay_as_they_are(memory):
 
 def test_an_isolated_project_changes_nothing_that_others_see(memory, open_memory, tmp_path):
     shared = save(memory, "Answers should be short.", scope="global")
+    other = save(memory, "Backups are nightly.", scope="global")
     (tmp_path / "secret").mkdir()
     memory.projects.set_mode("isolated", str(tmp_path / "secret"))
     inside = open_memory(folder=tmp_path / "secret").records
@@ -51,10 +52,11 @@ def test_an_isolated_project_changes_nothing_that_others_see(memory, open_memory
             Revise(shared.id, verdict="retracted"),
             ReviseTopic(shared.topic, {"summary": "Secret."}),
             Save(successor),
+            Tie(shared.id, other.id, "causal"),
         ]
     )
     assert (written.revised, written.topics, written.stored[0].superseded) == ([], [], [])
-    assert [entry.content for entry in memory.records.entries(EntryFilter())] == [shared.content]
+    assert (memory.records.entries(EntryFilter()), memory.records.links()) == ([other, shared], [])
 
 
 def test_no_ranking_puts_an_entry_before_the_one_that_may_replace_it(memory):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from carryover.arguments.base import shown
 from carryover.entries import edit
@@ -57,7 +58,7 @@ def apply(work: Work, changes: Sequence[Change]) -> Written:
             case Tie():
                 _tie(work, each)
             case Untie():
-                work.tx.links.delete(each.link)
+                _untie(work, each.link)
     return written._replace(redacted=list(dict.fromkeys(written.redacted + work.tx.redacted)))
 
 
@@ -121,7 +122,7 @@ def _judged(work: Work, entry: Entry, verdict: Verdict, note: str | None) -> Ent
 
 def _revise_topic(work: Work, given: ReviseTopic) -> list[Topic]:
     topic = work.tx.topics.get(given.topic_id)
-    if topic is None or (work.place.mode == "isolated" and topic.project != work.project_id):
+    if topic is None or not _is_own(work, topic):
         return []
     revised = topic._replace(**given.details)
     if revised.name != topic.name:
@@ -149,16 +150,28 @@ def _name_project(work: Work, references: Sequence[str]) -> None:
 
 
 def _tie(work: Work, given: Tie) -> None:
-    source, target = (
-        work.tx.entries.get(end) or find_topic(work, end, "link") for end in given[:2]
-    )
-    if link := work.tx.links.between(source.id, target.id):
-        if link.type != given.type:
-            work.tx.links.save(link._replace(type=given.type))
-    elif source.id != target.id:
-        link = Link(source.id, target.id, "entries", given.type, given.strength, work.now)
-        between = link._replace(between="topics") if isinstance(source, Topic) else link
-        work.tx.links.save(between._replace(note=given.note))
+    source, target = _end(work, given.source), _end(work, given.target)
+    if source.id == target.id or not (_is_own(work, source) or _is_own(work, target)):
+        return
+    between: Literal["topics", "entries"] = "topics" if isinstance(source, Topic) else "entries"
+    new = Link(source.id, target.id, between, given.type, given.strength, work.now, given.note)
+    old = work.tx.links.between(source.id, target.id)
+    if old is None or old.type != given.type:
+        work.tx.links.save((old or new)._replace(type=given.type))
+
+
+def _untie(work: Work, link: Link) -> None:
+    ends = (work.tx.entries.get(end) or work.tx.topics.get(end) for end in link[:2])
+    if work.place.mode != "isolated" or any(end and _is_own(work, end) for end in ends):
+        work.tx.links.delete(link)
+
+
+def _end(work: Work, reference: str) -> Entry | Topic:
+    return work.tx.entries.get(reference) or find_topic(work, reference, "link")
+
+
+def _is_own(work: Work, record: Entry | Topic) -> bool:
+    return work.place.mode != "isolated" or record.project == work.project_id
 
 
 def _topic_for(work: Work, entry: Entry, like: Topic) -> Topic:

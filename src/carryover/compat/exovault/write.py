@@ -34,10 +34,11 @@ from carryover.compat.exovault.vaults import VaultId, in_vault, vault_id
 from carryover.compat.rows import own_fields
 from carryover.memory import Memory
 from carryover.model.changes import Save, Tie
+from carryover.model.errors import InvalidInput
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
 from carryover.model.limits import CHECKPOINT_MEMORIES
-from carryover.model.records import Entry
+from carryover.model.records import Entry, Scope
 from carryover.model.replies import Reply, clipped, compact
 
 # So that a full checkpoint's results fit in one reply.
@@ -162,14 +163,14 @@ def context_checkpoint(memory: Memory, given: CheckpointArguments) -> Reply:
     # With no run id, `dedup` keeps the very same call from storing its summary twice.
     call = sha256((caller.conversation + given.model_dump_json()).encode()).hexdigest()
     # A vault holds its preferences too.
-    scope = {"scope": "project" if caller.project else "global"}
+    scope: Scope = "project" if caller.project else "global"
     done = there.checkpoint(
         given.session_summary,
         memories=[
-            _fields(new, known, given) | scope | {"related": list(_relations(new, known))}
+            _fields(new, known, given) | {"related": list(_relations(new, known))}
             for new in given.memories
         ],
-        scope=None if caller.project else "global",
+        scope=scope,
         run_id=given.agent_run_id or (call if given.dedup else new_id()),
         dedup=given.dedup,
         by=given.agent_id,
@@ -233,9 +234,7 @@ def _results(memory: Memory, results: Iterable[Mapping[str, Any]], is_repeat: bo
         if (entry := entries.pop(ids[0], None)) is None:
             rows.append(row | {"created": False})
             continue
-        kept = own_fields(entry, SYSTEM)
-        cited = {name: kept.get(name) for name in ("relatedMemoryIds", "supersededById")}
-        new = Citations.read(cited)
+        new = _citations_of(entry)
         known = records.with_ids(new.cited())
         ties += [Tie(entry.id, *relation) for relation in _relations(new, known).items()]
         unknown = [clipped(each, _ID_CHARS) for each in new.cited() if each not in known]
@@ -244,6 +243,15 @@ def _results(memory: Memory, results: Iterable[Mapping[str, Any]], is_repeat: bo
     if ties:
         records.write(ties)
     return rows
+
+
+def _citations_of(entry: Entry) -> Citations:
+    """An imported entry may hold anything under these names."""
+    kept = own_fields(entry, SYSTEM)
+    try:
+        return Citations.read({n: kept.get(n) for n in ("relatedMemoryIds", "supersededById")})
+    except InvalidInput:
+        return Citations.read({})
 
 
 def _outcome(entry: Entry, action: str, similar: Iterable[Entry], redacted: list[str]) -> Reply:
