@@ -127,3 +127,9 @@ def test_the_first_releases_imports_can_be_undone(first_release, memory, active)
     assert memory.undo_import(LINES_RUN)["restored"] == 1
     assert memory.undo_import(NOTES_RUN)["kept"] == 1
     assert active() == ["Port 80.", "Node is pinned to 24."]
+
+
+def test_a_note_is_followed_as_its_status_changes(again, stored):
+    for written, status in (("rejected", "retracted"), ("accepted", "active")):
+        again(f"---\nstatus: {written}\n---\nUse SQS.\n")
+        assert [entry.status for entry in stored()] == [status]

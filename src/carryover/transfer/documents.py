@@ -5,6 +5,7 @@ Release 0.1 stored pieces bare, without their headings. Those are mended where t
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,6 +23,9 @@ from carryover.transfer.runs import RUNS, Run, digest_of
 NOT_IN_ITS_FILE = "Its file no longer has it."
 
 _MENDED = "mended"
+
+# By scope and the fingerprint of what the file said. Two headings may have had the same line.
+_ByText = defaultdict[tuple[str, str], list[Entry]]
 
 
 def is_bare(entry: Entry) -> bool:
@@ -50,8 +54,7 @@ class Documents:
 
     def __init__(self, run: Run, report: Report) -> None:
         self._run, self._report = run, report
-        # By project, and then by scope and the fingerprint of what the file said.
-        self._first_stored_bare: dict[str | None, dict[tuple[str, str], Entry]] = {}
+        self._first_stored_bare: dict[str | None, _ByText] = {}
         self._of_this_file: set[str] = set()
         self._of_this_pass: set[str] = set()
         self._retired: set[str] = set()
@@ -65,18 +68,15 @@ class Documents:
         ):
             return Recognised("forgotten", "")
         whole = with_same_key(work, item.document.key, work.project_id)
-        if whole and (_was_retired_here(work, whole) or is_edited(work, whole)):
+        if whole and _was_changed_here(work, whole):
             return Recognised("same", whole.id)
         stored = self._stored_bare(work)
         for wording in (item.entry.content, *item.wordings):
-            key = item.entry.scope, fingerprint(wording)
-            held = stored.get(key)
-            if held and (is_bare(held) or wording == item.entry.content):
-                del stored[key]
-                is_ours = is_bare(held) and not (
-                    is_edited(work, held) or _was_retired_here(work, held)
-                )
-                return Recognised("bare" if is_ours else "same", held.id, held)
+            alike = stored.get((item.entry.scope, fingerprint(wording)), [])
+            for held in (each for each in alike if is_bare(each) or wording == item.entry.content):
+                alike.remove(held)
+                is_to_mend = is_bare(held) and not _was_changed_here(work, held)
+                return Recognised("bare" if is_to_mend else "same", held.id, held)
         return None
 
     def note(self, entry: Entry) -> None:
@@ -129,22 +129,20 @@ class Documents:
     def _origin(self) -> str:
         return f"import:{self._report.format}"
 
-    def _stored_bare(self, work: Work) -> dict[tuple[str, str], Entry]:
+    def _stored_bare(self, work: Work) -> _ByText:
+        """Those that no piece of this pass has been matched with yet."""
         if work.project_id not in self._first_stored_bare:
+            found = self._first_stored_bare[work.project_id] = _ByText(list)
             where = imported_by(work.applying, self._origin)._replace(statuses=None)
-            entries = [
-                e for e in work.tx.entries.stream(where) if is_bare(e) or _MENDED in e.metadata
-            ]
-            said = (as_supplied(work.tx.versions.history(entry.id))[-1] for entry in entries)
-            self._first_stored_bare[work.project_id] = {
-                (entry.scope, fingerprint(supplied.content)): entry
-                for entry, supplied in zip(entries, said, strict=True)
-            }
+            for entry in work.tx.entries.stream(where):
+                if is_bare(entry) or _MENDED in entry.metadata:
+                    said = as_supplied(work.tx.versions.history(entry.id))[-1].content
+                    found[entry.scope, fingerprint(said)].append(entry)
         return self._first_stored_bare[work.project_id]
 
     def _left_bare(self, work: Work, document: Document) -> set[str]:
         """Those that came from this path, and those whose lines are now cut differently."""
-        bare = list(filter(is_bare, self._stored_bare(work).values()))
+        bare = [e for alike in self._stored_bare(work).values() for e in alike if is_bare(e)]
         runs = work.tx.state.latest(RUNS).items() if bare else ()
         ours = {run for run, record in runs if record["source"] == digest_of(str(document.path))}
         lines = set(map(_words, document.lines)) if bare else set()
@@ -160,9 +158,10 @@ def imported_by(where: EntryFilter, origin: str) -> EntryFilter:
     return where._replace(origins=[origin], kinds=KNOWLEDGE, roles=[None])
 
 
-def _was_retired_here(work: Work, entry: Entry) -> bool:
-    retired = entry.status in ("superseded", "retracted")
-    return retired and work.tx.versions.history(entry.id)[-1].note != NOT_IN_ITS_FILE
+def _was_changed_here(work: Work, entry: Entry) -> bool:
+    is_dropped = work.tx.versions.history(entry.id)[-1].note == NOT_IN_ITS_FILE
+    is_retired = entry.status in ("superseded", "retracted") and not is_dropped
+    return is_retired or is_edited(work, entry)
 
 
 def _given_by_others(work: Work, section: str, path: Path) -> Iterator[str]:

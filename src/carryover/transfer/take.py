@@ -35,7 +35,7 @@ from carryover.transfer.report import Report
 from carryover.transfer.runs import Run
 
 _COUNTED_AS = {"created": "created", "updated": "updated", "duplicate": "duplicates"}
-_DONE_THERE = "Its source has it as done."
+_AS_ITS_SOURCE = "Its source says so."
 _TOPIC_DETAILS = ("domain", "summary", "tags", "scene_heat", "metadata")
 
 
@@ -189,13 +189,13 @@ class Intake:
         if status == "active":
             # It is back in its file, or has been opened again there.
             retiring = next((v for v in reversed(history) if v.action == held.status), history[0])
-            if is_back := retiring.note in (NOT_IN_ITS_FILE, _DONE_THERE):
+            if is_back := retiring.note in (NOT_IN_ITS_FILE, _AS_ITS_SOURCE):
                 self._change(work, held._replace(status=status, superseded_by=None), "reopened")
             return is_back
         if "restored" in set_here or held.status != "active":
             return False
         successor = keyed_id(work, item.successor) if item.successor else None
-        note = _DONE_THERE if status == "done" else item.note
+        note = _AS_ITS_SOURCE if status == "done" or item.document else item.note
         retired = held._replace(status=status, superseded_by=successor)
         self._change(work, retired, status, note, item.retired or held.at)
         return True
