@@ -67,3 +67,10 @@ def test_this_branchs_last_session_is_preferred(open_memory, project):
     open_memory().checkpoint("Work on the spike.")
     git(project, "checkout", "main")
     assert "Work on main." in open_memory().wake()
+
+
+def test_an_entry_is_left_out_if_there_is_no_room_for_the_newer_one_that_disagrees(memory):
+    memory.learn("Always retry on 429.", kind="constraint", at="3d")
+    memory.learn("Never retry on 429.", kind="constraint", title="Retries " * 60)
+    assert memory.wake().index("Never retry") < memory.wake().index("Always retry")
+    assert "Always retry" not in memory.wake(budget=600)

@@ -22,6 +22,8 @@ class Item(NamedTuple):
     entry: Entry | None = None
     # Shown in place of a line that there is no room for, to say where to read it.
     pointer: str | None = None
+    # The ids of later entries that may have replaced it. It is left out if one of them is.
+    newer: Sequence[str] = ()
 
 
 class Section(NamedTuple):
@@ -31,6 +33,10 @@ class Section(NamedTuple):
     share: int = 2
     # Sections with a lower number choose first in each round.
     priority: int = 1
+
+
+# For each section, its items with the line that each gets.
+_Chosen = list[list[tuple[Item, str]]]
 
 
 class Briefing(NamedTuple):
@@ -53,7 +59,7 @@ def item_of(row: Retrieved, now: datetime) -> Item:
     line = f"- {quoted(f'{entry.title}: {entry.content}' if has_title else entry.content)} {tail}"
     size = len(entry.content)
     pointer = f"- {quoted(entry.title or 'An entry')} of {size:,} characters: inspect {tail}"
-    return Item(line, entry, pointer if size > _POINTER_FROM_CHARS else None)
+    return Item(line, entry, pointer if size > _POINTER_FROM_CHARS else None, row.newer)
 
 
 def session_line(row: Retrieved) -> Item:
@@ -73,7 +79,7 @@ def lay_out(
     if fixed + len(preamble) + len(left_out) + 2 > budget:
         preamble = ""
     room = budget - fixed - len(left_out) - 1 - (len(preamble) + 1 if preamble else 0)
-    chosen = _choose(sections, room)
+    chosen = _without_outdated(sections, _choose(sections, room))
     lines, shown, complete = [_OPENING, *filter(None, [preamble])], [], True
     for section, picked in zip(sections, chosen, strict=True):
         if picked:
@@ -87,7 +93,8 @@ def lay_out(
 def _labels(row: Retrieved, now: datetime) -> Iterator[str]:
     entry = row.entry
     if entry.due:
-        yield f"{'overdue since' if entry.due.date() < now.date() else 'due'} {day(entry.due)}"
+        is_overdue = (day(entry.due) or "") < now.astimezone().date().isoformat()
+        yield f"{'overdue since' if is_overdue else 'due'} {day(entry.due)}"
     is_dated = entry.kind in ("episode", "decision", "fact") or row.newer or row.older
     if is_dated and entry.last_said:
         yield f"{day(entry.last_said)}"
@@ -98,9 +105,15 @@ def _labels(row: Retrieved, now: datetime) -> Iterator[str]:
     yield from warnings_on(row)
 
 
-def _choose(sections: Sequence[Section], room: int) -> list[list[tuple[Item, str]]]:
+def _without_outdated(sections: Sequence[Section], chosen: _Chosen) -> _Chosen:
+    offered = {item.entry.id for section in sections for item in section.items if item.entry}
+    left_out = offered - {item.entry.id for some in chosen for item, _ in some if item.entry}
+    return [[one for one in some if left_out.isdisjoint(one[0].newer)] for some in chosen]
+
+
+def _choose(sections: Sequence[Section], room: int) -> _Chosen:
     """Go round the sections, so that a long one can't crowd out the rest."""
-    chosen: list[list[tuple[Item, str]]] = [[] for _ in sections]
+    chosen: _Chosen = [[] for _ in sections]
     turns = sorted(
         (place // section.share, section.priority, index, place)
         for index, section in enumerate(sections)
