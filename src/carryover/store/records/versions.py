@@ -165,7 +165,8 @@ class Versions(Records):
     def _record_derivation(self, key: int, entry: Entry, before: Entry | None) -> None:
         # Ties are only ever added: an older version may still hold a dropped source's words.
         if entry.derived_from or (before and before.derived_from):
-            ties = self._rows("SELECT source FROM derivations WHERE entry = ?", (key,))
+            bound = "SELECT source FROM derivations WHERE entry = ? AND binding = 1"
+            ties = self._rows(bound, (key,))
             for source in {*entry.derived_from, *(source for (source,) in ties)}:
                 # What replaces its own source must not be withheld for doing so.
                 binding = source in entry.derived_from and source not in entry.supersedes
