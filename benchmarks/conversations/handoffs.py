@@ -71,7 +71,7 @@ def _was_typed(quote: str, replay: Replay) -> bool:
 
 
 def _quotes(quote: str, prompt: str) -> bool:
-    opening = _letters(quote)[:_OPENING_CHARS]
+    opening = _letters(quote.partition("…")[0])[:_OPENING_CHARS]
     return bool(opening) and opening in _letters(prompt)
 
 

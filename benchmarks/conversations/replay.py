@@ -191,6 +191,7 @@ def _environment(scratch: Path, with_server: bool) -> dict[str, str]:
         "CARRYOVER_MODELS": "default" if with_server else "off",
         "CARRYOVER_MODEL_CACHE": os.environ.get("CARRYOVER_MODEL_CACHE", _MODELS),
         "CARRYOVER_DEBUG": "1",
+        "CARRYOVER_KEEP_BACKUPS": "0",
         "CARRYOVER_SERVER_WAIT_MS": "600000",
     }
 

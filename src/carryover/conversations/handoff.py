@@ -69,7 +69,8 @@ class Handoff(NamedTuple):
         purpose = purpose_of(prompt)
         if purpose == "small talk":
             return self._replace(continues=self.continues or (not self.task and carries_on(prompt)))
-        if is_aside and purpose in ("remark", "task") and not self.is_wrapped_up:
+        is_answer = purpose == "remark" and self.is_firm and self.answer.endswith(("?", "？"))
+        if (is_answer or (is_aside and purpose in ("remark", "task"))) and not self.is_wrapped_up:
             purpose = "step"
         now = self._replace(unanswered=True, is_editing=False, prompts=self.prompts + 1)
         task = _shortened(prompt, _TASK_CHARS)

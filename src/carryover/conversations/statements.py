@@ -41,7 +41,7 @@ _CORRECTION = (
     rf"(?:no|nope)[,.!]? +(?:we )?use [\w.+-]+(?:,? (?:not|instead of) [\w.+-]+)? {_HERE}"
     r"(?:,? (?:not|instead of) [\w.+-]+)?\W*$"
 )
-_ABSOLUTE = rf"(?:always|never(?: ever)?) {_DO} \S"
+_ABSOLUTE = rf"(?:always|never(?:,? ever)?) {_DO} \S"
 _POLITE = r"(?:can|could|would|will) you (?:please )?"
 # It is for a while only, or means nothing without what was said before.
 _PASSING = (
