@@ -227,6 +227,7 @@ def test_paths_guards_and_repeats_reach_a_team_but_a_quote_does_not(ana, ben, re
     ana.learn("Never force a push.", kind="constraint")
     said = store(ana, "Deploys are slow.", origin="distilled", by="user", quote="ugh, Zanzibar")
     found = store(ana, "CI caches wheels.", origin="distilled", by="assistant")
+    ana.memory.revise("verify", entries=[said, found])
     ana.sync(), ben.sync()
 
     mine, theirs = ana.entries()[rule], ben.entries()[rule]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.redaction import filled, is_changed, is_stored, sets
 from carryover.text.redaction import redact
 
 BODY = "a1B2c3D4e5" * 4
@@ -129,3 +130,12 @@ def test_a_key_of_the_metadata_labels_lists_and_numbers_too(memory):
     marker = "[REDACTED: password]"
     [stored] = memory.inspect("entries", entries=[entry])["entries"]
     assert stored["metadata"] == {"password": [marker], "passcode": marker, "port": 5432}
+
+
+@pytest.mark.parametrize("seed", ["one", "two"])
+def test_secrets_as_people_paste_them_go_and_their_look_alikes_stay(seed):
+    secrets = [filled(line, seed) for line in sets("secrets")["tuned"]]
+    harmless = [filled(line, seed) for line in sets("harmless")["tuned"]]
+    stored, changed = list(filter(is_stored, secrets)), list(filter(is_changed, harmless))
+    assert len(stored) <= 0.02 * len(secrets), stored
+    assert changed == []

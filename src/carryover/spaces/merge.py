@@ -40,6 +40,8 @@ def stays_home(space: Space, entry: Entry) -> str | None:
     """Why an entry is not for this space, as the name of a count, whatever its topic."""
     if not fits(space, entry.kind):
         return f"{entry.kind}s"
+    if entry.role == "commit":
+        return "commits"
     if space.personal:
         return None
     if entry.role:

@@ -1,4 +1,4 @@
-"""What credentials look like.
+"""Credentials that their own form gives away, or their place in a URL, a header or a command.
 
 Every pattern is anchored on a literal and has bounded or possessive repeats, so that a scan is
 linear. Patterns stay strings: `re` compiles one when a text first holds one of its hints.
@@ -7,6 +7,20 @@ linear. Patterns stay strings: `re` compiles one when a text first holds one of 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
+
+from carryover.text.secret_values import (
+    BARE,
+    QUOTED,
+    VALUE,
+    has_long_run,
+    is_chosen,
+    is_literal,
+    is_opaque,
+    is_random,
+    is_strong,
+    is_told,
+    is_typed,
+)
 
 
 class Shape(NamedTuple):
@@ -19,74 +33,6 @@ class Shape(NamedTuple):
     accepts: Callable[[str], bool] = bool
 
 
-_STAND_INS = (
-    "password passwd pass pwd secret token true false none null nil undefined empty unset "
-    "required optional redacted hidden masked string str text yes no on off env"
-)
-# A variable, template, path, address or piece of code says where a secret is, not what it is.
-_REFERENCE = (
-    r"\$[A-Z_][A-Z0-9_]*+\W*+\Z|\$[a-z_]++\W*+\Z|\$[{(]|\$env:|%\w++%|%[s(]|[{<\[(\0]"
-    r"|[*x•.…#_-]++\Z|(?:~|\.{0,2})/[\w.-]++(?:/|\Z)|[A-Za-z]:\\|[a-z][a-z0-9+]{1,20}://"
-    r"|[A-Za-z_][A-Za-z_.]*+[(\[]|[A-Za-z_]++(?:[./][A-Za-z_-]++)++\Z"
-    r"|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++\Z|(?i:your|my|the|db|new|old|user)[_-][A-Za-z_-]++\Z"
-    r"|arn:|vault:"
-)
-# Words with digits in them that come up in talk about passwords.
-_JARGON = (
-    r"(?i:(?:argon|pbkdf|sha|md|base|aes|utf|oauth|scram-sha|rsa|ed|hmac-sha)-?\d|[12]password"
-    r"|\d++[-+]?(?:char|digit|bit|byte|day|hour|minute|month)|[\d.:/-]++\Z|[a-z]++-\d{1,3}\Z)"
-)
-_NAMED_THING = (
-    r"[A-Z]{2,10}-\d{1,6}|[\w.+-]++@[a-z-]++(?:\.[a-z]{2,20}+)++"
-    r"|[\w/-]++\.(?:py|[jt]sx?|go|rs|rb|java|md|txt|sh|sql|json|ya?ml|toml|env|html)"
-    r"|v\d[\d.]*+|\w{1,4}|(?i:auth0|bcrypt\w*+|keepass\w*+|nist[\d-]++)"
-)
-
-
-def _is_literal(value: str) -> bool:
-    return value.lower() not in _STAND_INS.split() and not re.match(_REFERENCE, value)
-
-
-def _is_mixed(value: str) -> bool:
-    """Whether a value is unlike a word: it has letters, and digits or symbols among them."""
-    has_letter = any(map(str.isalpha, value))
-    is_odd = bool(re.search(r"\d|[!@#$%^&*+=].", value))
-    return has_letter and is_odd and _is_literal(value) and not re.match(_JARGON, value)
-
-
-def _is_told(value: str) -> bool:
-    """Whether what a sentence about passwords ends in is one, and not a ticket, file or address."""
-    return _is_mixed(value) and not re.fullmatch(_NAMED_THING, value)
-
-
-def _is_typed(value: str) -> bool:
-    """Whether what follows `password:` is a password, and not the start of a sentence."""
-    is_number = value.isdecimal() and len(value) >= 6
-    return is_number or (len(value) >= 5 and _is_mixed(value))
-
-
-def _is_opaque(value: str) -> bool:
-    """Whether a value looks generated, unlike a name made of words."""
-    longest = max(re.split(r"[-_./]", value), key=len)
-    switches = len(re.findall(r"[a-z][A-Z]", longest))
-    has_digit = any(map(str.isdigit, longest))
-    is_random = len(longest) >= 8 and (has_digit or switches * 5 > len(longest))
-    return is_random and _is_literal(value)
-
-
-def _is_random(value: str) -> bool:
-    """Whether a value has a long run of digits and both cases, unlike a hash, a UUID or a name."""
-    longest = max(re.split(r"[-_./]", value), key=len)
-    changes = len(re.findall(r"[a-z][A-Z\d]|\d[A-Za-z]", longest))
-    is_mixed_case = longest not in (longest.lower(), longest.upper())
-    return len(longest) >= 16 and is_mixed_case and changes * 4 > len(longest)
-
-
-def _has_long_run(value: str) -> bool:
-    """Whether a value is more than short words joined by hyphens, as a branch's name is."""
-    return bool(re.search(r"[A-Za-z0-9]{16}|[a-z][A-Z]|[A-Z][0-9]", value))
-
-
 def _token(kind: str, prefixes: str, rest: str, accepts: Callable[[str], bool] = bool) -> Shape:
     """A token that its issuer marks with one of some prefixes."""
     starts = prefixes.split()
@@ -96,30 +42,30 @@ def _token(kind: str, prefixes: str, rest: str, accepts: Callable[[str], bool] =
     return Shape(kind, tuple(map(str.lower, starts)), f"{boundary}(?:{either}){rest}", accepts)
 
 
+def _is_issued(token: str) -> bool:
+    """A short prefix starts names too, and a name has no long run of noise."""
+    return is_opaque(token) and has_long_run(token)
+
+
+def _option(programs: str, flag: str, accepts: Callable[[str], bool] = is_chosen) -> Shape:
+    """A password that follows a flag on a command line."""
+    names = programs.split()
+    pattern = rf"\b(?:{'|'.join(names)})\w{{0,8}}+(?: [^\n|;&]{{0,200}}?)? {flag}{VALUE}"
+    return Shape("password", tuple(names), pattern, accepts)
+
+
 _ALNUM = "[A-Za-z0-9]"
 _URLSAFE = "[A-Za-z0-9_-]"
-_PASSWORD_HINTS = ("pass", "pw", "contrase", "clave", "senha")
-_PASSWORD = (
-    r"(?:(?i:pass(?:word|wd|phrase|wort|code)|contrase[nñ]a|\bclave|\bsenha|mot de passe|_pwd?"
-    r"|(?<=;)pwd|(?:db|user|admin|root|smtp|mail|sql|redis|auth)_pass)|_PASS)"
-)
-_KEY_HINTS = ("key", "secret", "token", "credential")
-_KEY = (
-    r"(?i:(?:api|access|secret|private|signing|encryption|license|account|master|auth|app|client"
-    r"|subscription)[ _-]?key|secret_key_base|secret|token|credentials?)"
-)
-# What may close a label: a quote, perhaps escaped, Markdown's bold, a bracket or a type.
-_LABEL_END = r"""\\?["'`*]{0,2}\]?(?:: (?i:str|string)(?= =))?[ \t]{0,8}"""
-_ASSIGN = _LABEL_END + r"(?:=>|:=|[:=：])\*{0,2}[ \t]{0,8}"
-_QUOTED = r"""\\?(?:"([^"\n\\]{1,200}+(?:\\[^"\n][^"\n\\]{0,200}+){0,8}+)\\?"|'([^'\n]{1,200}+)'"""
-_QUOTED += r"|`([^`\n]{1,200}+)`|“([^”\n]{1,200}+)”)"
-# Up to the next space, without the punctuation of the sentence around it.
-_BARE = r"""((?:[^\s"'`,;.)\0]|[,.)](?=[^\s"'`,;.)\0]))++)"""
+_ASSIGN = r"""\\?["'`*]{0,2}\]?[ \t]{0,8}(?:=>|[:=,])\*{0,2}[ \t]{0,8}"""
 _OPENING = r"""\\?["'`“]?"""
-# A label and its value as two arguments, two cells, a YAML name and value, or an XML element.
-_BESIDE = r"""(?:["'], ?(?=["'])|[ ]{1,40}+\|[ ]{1,40}+|["']?\r?\n[ ]{0,16}+value: |>)"""
-_GENERATED = r"([\w+/~-](?:\.?[\w+/~-]){15,}+=*+)"
-_IS = r"(?i:(?: [^\s\0]{1,40}){0,4}? (?:is|was|es|to|now)(?: now)?:? )"
+# Of services that have no kind of their own here.
+_OTHER_PREFIXES = (
+    "sq0atp- sq0csp- EAAA NRAK- NRII- NRAA- figd_ lsv2_pt_ lsv2_sk_ tvly- rubygems_ pscale_pw_ "
+    "pscale_oauth_ ops_eyJ AKCp cmVmdGtu LTAI pul- rdme_ shippo_ xkeysib- tfp_ fio-u- fo1_ fm1r_ "
+    "fm2_ dt0c01. duffel_ EZAK EZTK FLWSECK- CLOJARS_ HRKU- pnu_ sgp_ nfp_ phx_ pcsk_ re_ rnd_ "
+    "napi_ npg_ sl. doo_v1_ dor_v1_ shpca_ shppa_ hvb. glptt- glcbt- gloas- bkua_ CCIPAT_ ATBB "
+    "squ_ sqp_ sqa_ vcp_ csk- fc- pat-na1- pat-eu1- secret_ ABSK ico- 1//0"
+)
 
 # The most specific come first, since they name a secret that several shapes match.
 SHAPES = (
@@ -136,7 +82,7 @@ SHAPES = (
     _token("GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{20,}+"),
     _token("GitLab token", "glpat- glrt- gldt-", _URLSAFE + "{20,}+"),
     _token("Anthropic key", "sk-ant-", _URLSAFE + "{20,}+"),
-    _token("OpenAI key", "sk-", _URLSAFE + "{20,}+", _has_long_run),
+    _token("OpenAI key", "sk-", _URLSAFE + "{20,}+", has_long_run),
     _token("Google API key", "AIza", _URLSAFE + "{30,}+"),
     _token("Google OAuth credential", "ya29. GOCSPX-", _URLSAFE + "{20,}+"),
     _token("Supabase token", "sbp_ sb_secret_", _URLSAFE + "{20,}+"),
@@ -159,13 +105,37 @@ SHAPES = (
     _token("Replicate token", "r8_", _ALNUM + "{32,}+"),
     _token("NVIDIA key", "nvapi-", _URLSAFE + "{40,}+"),
     _token("Atlassian token", "ATATT3", "[A-Za-z0-9_=-]{40,}+"),
-    _token("Grafana token", "glsa_ glc_", _URLSAFE + "{32,}+=*+", _has_long_run),
+    _token("Grafana token", "glsa_ glc_", _URLSAFE + "{32,}+=*+", has_long_run),
     _token("Databricks token", "dapi", r"[0-9a-f]{32}\b"),
-    _token("Tailscale key", "tskey-", _URLSAFE + "{24,}+", _has_long_run),
+    _token("Tailscale key", "tskey-", _URLSAFE + "{24,}+", has_long_run),
     _token("Sentry token", "sntrys_ sntryu_", "[A-Za-z0-9+/=_]{40,}+"),
     _token("Postman key", "PMAK-", "[0-9a-f-]{50,}+"),
     _token("Doppler token", "dp.st. dp.pt.", r"(?:[\w-]{1,35}+\.)?" + _ALNUM + "{40,}+"),
     _token("age secret key", "AGE-SECRET-KEY-", "1[A-Z0-9]{50,}+"),
+    _token("Mailgun key", "key-", r"[0-9a-z]{32}\b", is_opaque),
+    _token("service token", _OTHER_PREFIXES, r"[\w+/=-](?:\.?[\w+/=-]){15,}+", _is_issued),
+    Shape(
+        "service token",
+        ("live_", "test_", "prod_", "sk_", "pat_", "tkn_", "token_", "key_", "api_"),
+        # Many issuers say in the prefix what a token is. A `pk` is publishable.
+        r"(?<![\w-])(?!pk_)(?:[a-z]{2,12}+_){0,2}(?:live|test|prod|sk|pat|tkn|token|key|api)_"
+        rf"{_ALNUM}{{24,}}+{_URLSAFE}*+",
+        is_opaque,
+    ),
+    Shape("Mailchimp key", ("-us",), r"\b[0-9a-f]{32}-us\d{1,2}\b"),
+    Shape("Terraform token", (".atlasv1.",), rf"\b\w{{14}}\.atlasv1\.{_URLSAFE}{{60,}}+"),
+    Shape("Azure client secret", ("q~",), r"(?<![\w~.-])[\w~.-]{3}\dQ~[\w~.-]{31,34}+"),
+    _token("Airtable token", "pat", _ALNUM + r"{14}\.[0-9a-f]{64}"),
+    Shape(
+        "Discord token",
+        ("mt", "nt", "nz", "od", "ot"),
+        r"(?<![\w-])(?:MT|NT|Nz|OD|OT)[\w-]{22,26}+\.[\w-]{6}\.[\w-]{27,}+",
+    ),
+    Shape(
+        "password hash",
+        ("$1$", "$2a$", "$2b$", "$2y$", "$5$", "$6$", "$y$", "$apr1$", "$argon2"),
+        r"\$(?:[156y]|2[aby]|apr1|argon2id?)\$[\w$=,./+]{28,}+",
+    ),
     Shape(
         "JSON Web Token",
         ("eyj",),
@@ -175,9 +145,11 @@ SHAPES = (
     Shape("Telegram bot token", (":aa",), rf"(?<!\d)\d{{8,10}}:AA{_URLSAFE}{{32,}}+"),
     Shape(
         "webhook URL",
-        ("hooks.slack.com/", "/api/webhooks/"),
-        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/([\w/-]{24,}+)",
-        _has_long_run,
+        ("hooks.", "webhook", "alchemy.com/", "infura.io/"),
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
+        r"|hooks\.zapier\.com/hooks/catch|/IncomingWebhook|alchemy\.com/v2|infura\.io/v3)"
+        r"/([\w/-]{20,}+)",
+        has_long_run,
     ),
     Shape(
         "AWS secret key",
@@ -202,26 +174,42 @@ SHAPES = (
         ("://",),
         # The password runs to the last @, since people paste them unescaped.
         r"""://[^\s:/\0]{0,100}+:(?!\d{1,5}[/?#,])((?:(?!://)[^\s"\0]){1,200})(?<!/)@(?=[\w\[$])""",
-        _is_literal,
+        is_literal,
     ),
-    Shape("token in a URL", ("://",), r"https?://([\w-]{20,200}+)@", _is_opaque),
+    Shape(
+        "connection string credentials",
+        ("@tcp(", "@unix(", "sqlplus", ":thin:"),
+        r"\w:([^\s:]{1,100}?)@(?:tcp|unix)\("
+        r"|(?:sqlplus (?:-\w )?|:thin:)\w{1,40}+/([^\s@]{1,100}+)@",
+        is_literal,
+    ),
+    # A line of .pgpass.
+    Shape(
+        "connection string credentials",
+        (":543", ":6432", ":*:"),
+        r"(?m)^[\w.*-]{1,100}+:(?:\d{4}|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(\S++)",
+        is_literal,
+    ),
+    Shape("token in a URL", ("://",), r"https?://([\w-]{20,200}+)(?::[\w-]{0,20}+)?@", is_opaque),
+    Shape("token in a URL", ("code=",), r"[?&]code=([\w%/+-]{20,}+=*+)", is_random),
     Shape(
         "signed URL",
         ("sig=", "signature="),
         r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature)=([\w%+/-]{24,}+=*+)",
-        _is_opaque,
+        is_opaque,
     ),
     Shape(
         "session cookie",
         ("cookie",),
-        r"(?i:cookie: [^\n]{0,200}?(?:session|sess|sid|auth)[\w.-]{0,20}+=)([\w%.+/-]{16,}+=*+)",
-        _is_opaque,
+        r"(?i:cookie[: ][^\n]{0,200}?(?:sess|sid|auth)[\w.-]{0,20}+=)([\w%.+/-]{16,}+=*+)",
+        is_opaque,
     ),
     Shape(
         "authorization header",
         ("bearer ", "authorization"),
-        rf"(?i:bearer|authorization{_ASSIGN}{_OPENING}(?:basic|token)) ([\w.~+/-]{{12,}}+=*+)",
-        _is_opaque,
+        rf"(?i:bearer |authorization{_ASSIGN}{_OPENING}(?:[a-z-]{{3,12}}+ )?)"
+        r"([\w.~+/:|-]{12,}+=*+)",
+        is_opaque,
     ),
     Shape(
         "split credential",
@@ -229,68 +217,77 @@ SHAPES = (
         r"(?i:(?:token|key|secret|password|clave|contrase[nñ]a)[^\n\0]{0,40}?"
         r"(?:(?:starts|begins) with|(?:empieza|comienza) (?:por|con))) "
         rf"([^\s\0]{{1,40}}+(?: [^\W\d]{{1,10}}){{1,6}} {_OPENING}[\w+/=-]{{12,}}+)",
-        lambda pieces: _is_opaque(pieces.split()[-1]),
+        lambda pieces: is_opaque(pieces.split()[-1]),
     ),
-    Shape("password", _PASSWORD_HINTS, _PASSWORD + _ASSIGN + _QUOTED, _is_literal),
-    Shape("password", _PASSWORD_HINTS, f"{_PASSWORD}={_BARE}", _is_literal),
-    Shape("password", _PASSWORD_HINTS, _PASSWORD + _ASSIGN + _OPENING + _BARE, _is_typed),
-    Shape("password", ("--password ",), f"--password {_OPENING}{_BARE}", _is_typed),
+    Shape("generic API key/secret", ("fernet(",), rf"Fernet\(b?{QUOTED}", is_opaque),
+    Shape("password", ("={",), r"(?i:;pwd|;password)=\{([^{}\n]{1,200}+)\};", is_chosen),
+    Shape(
+        "recovery phrase",
+        ("seed phrase", "recovery phrase", "mnemonic"),
+        r"(?i:seed phrase|recovery phrase|mnemonic)[^\n:]{0,40}?(?::| is)\s\W?"
+        r"((?:[a-z]{3,8}+ ){11,23}[a-z]{3,8}+)",
+        is_chosen,
+    ),
+    Shape(
+        "recovery codes",
+        ("recovery code", "backup code"),
+        r"(?i:(?:recovery|backup) codes?)(?: is| are)?:?\s{1,8}+"
+        r"(\w{4,}+-[\w-]{4,}+(?:[ ,\n]{1,4}+\w{4,}+-[\w-]{4,}+)*+)",
+        lambda codes: any(map(str.isdigit, codes)),
+    ),
+    _option("curl http wget", r"(?:-u|-a|--user|--auth)[ =]?[\"']?[^\s:]{1,64}+:"),
+    _option("mysql mariadb", "-p(?! )"),
+    _option("sshpass mongo", "-p ?"),
+    _option("login", "-p ", is_typed),
+    Shape("password", (" -p ",), rf" -[uU] \S{{1,64}}+ -[pP] {VALUE}", is_told),
+    _option("redis-cli valkey-cli", "-a "),
+    _option("sqlcmd bcp zip unzip mosquitto ipmitool", "-P ?"),
+    _option("ldap", "-w "),
+    _option("smbclient", r"-U [^\s%]{1,64}+%"),
+    _option("openssl", r"(?:-k |-pass\w{0,3} pass:)"),
+    _option("htpasswd", r"-\w{0,4}b\w{0,4} (?:[^\s-]\S{0,200}+ ){2}"),
+    _option("rabbitmqctl net", r"(?:add_user|change_password|user) \S{1,64}+ ", is_typed),
+    _option("vault", "login ", is_opaque),
+    Shape(
+        "password", ("securestring ",), f"ConvertTo-SecureString (?:-String )?{QUOTED}", is_chosen
+    ),
     Shape(
         "password",
-        ("password",),
-        # A setting's name, or a line of its own, tells a plain word from the start of a sentence.
-        r"(?m:(?:_PASSWORD|_password|^[ \t]{0,16}password)(?::| =) (\w{4,}+)[ \t\r]*+$)",
-        _is_literal,
+        ("chpasswd", "-stdin", "sudo -s", "secret set", "secret put"),
+        rf"""(?:echo|printf) (?:-n )?["']?(?:\w{{1,32}}+:)?({BARE})["']? ?\|[^\n]{{0,200}}?"""
+        rf"(?:chpasswd|-stdin|sudo -S|secret [sp][eu]t)|secret set \w++ (?:-b|--body) {VALUE}",
+        is_chosen,
     ),
     Shape(
         "password",
-        ("curl ",),
-        r"curl [^\n]{0,200}?(?:-u|--user) [^\s:]{1,64}+:" + _BARE,
-        _is_literal,
-    ),
-    Shape("password", ("mysql",), r"mysql[^\n]{0,200}? -p" + _OPENING + _BARE, _is_typed),
-    Shape(
-        "password",
-        ("sshpass", " login ", "redis-cli"),
-        rf"(?:(?:sshpass| login)(?: [^\n]{{0,100}}?)? -p|redis-cli(?: [^\n]{{0,100}}?)? -a) "
-        rf"{_OPENING}{_BARE}",
-        _is_typed,
+        ("identified ", "password '"),
+        r"(?:(?i:identified (?:with \w{1,40}+ )?by|(?:with|encrypted|login) password)|PASSWORD) "
+        rf"(?:{QUOTED}|(?<=IDENTIFIED BY )({BARE}))",
+        is_literal,
     ),
     Shape(
         "password",
-        ("identified by", "password '"),
-        rf"(?:(?i:identified by|(?:with|encrypted|login) password)|PASSWORD) {_QUOTED}",
-        _is_literal,
+        ("login(", "auth(", "auth=(", "authenticate(", "connect", "credential", "sign(", "hmac"),
+        # The last argument of a call that signs in, or that signs something.
+        r"(?:(?i:login|auth=?|authenticate|_connect|getConnection|credentials?|createHmac)"
+        rf"|jwt\.sign)\([^()\n]{{1,200}}?, ?{QUOTED}(?=\)|, ?\{{)",
+        lambda value: is_chosen(value) and " " not in value,
     ),
     Shape(
-        "password",
-        _PASSWORD_HINTS,
-        rf"(?:{_PASSWORD}(?:{_BESIDE}|:\r?\n)|\b(?i:pass|pwd?){_ASSIGN})"
-        rf"""{_OPENING}([^\s"'`<\0]{{6,100}}?)[.,;]?(?![^\s"'`<\0])""",
-        lambda value: _is_told(value) and not re.search(r"[=(:/]", value),
-    ),
-    Shape("password (prose)", _PASSWORD_HINTS, _PASSWORD + _IS + _OPENING + _BARE, _is_told),
-    Shape("password (prose)", _PASSWORD_HINTS, f"{_PASSWORD} {_OPENING}{_BARE}", _is_told),
-    Shape("password (prose)", _PASSWORD_HINTS, f"{_PASSWORD} is {_OPENING}{_BARE}", _is_mixed),
-    Shape(
-        "generic API key/secret",
-        _KEY_HINTS,
-        rf"{_KEY}(?:{_ASSIGN}| (?:is|es):? ){_OPENING}{_GENERATED}",
-        lambda value: _is_opaque(value) and not re.fullmatch(_NAMED_THING, value),
+        "password (prose)",
+        ("log in", "login", "sign in", "cred", "account"),
+        # A user's name and a password, as a pair.
+        r"(?i:log ?in|sign in|cred(?:ential)?s|account)\b[^\n\0]{0,50}?[\s(`][\w.@+-]{2,60}+"
+        rf"(?: / |:|/(?=\w*+[!@#$%&])){_OPENING}({BARE})",
+        lambda value: (
+            is_strong(value) or (value.isalnum() and value[0].isalpha() and is_told(value))
+        ),
     ),
     Shape(
-        "generic API key/secret",
-        ("secret",),
-        # Chosen by a person, or generated with symbols in it.
-        rf"(?:_SECRET|(?i:secret_key)){_ASSIGN}(?:{_QUOTED}|{_BARE})",
-        lambda value: _is_told(value) and bool(re.search(r"[!@#%^&*].", value)),
-    ),
-    Shape(
-        "generic API key/secret",
-        (*_KEY_HINTS, '"auth"'),
-        # These labels stand before hashes and ids too, so the value must be neither.
-        rf"""(?:{_KEY}(?:{_BESIDE}|{_IS}| )|(?:_KEY|key-data|"auth"){_ASSIGN}){_OPENING}"""
-        + _GENERATED,
-        _is_random,
+        "password (prose)",
+        ("password", "passphrase"),
+        rf"(?<!\S){_OPENING}({BARE})[\"'`”]? (?:as|is|for) (?:the|my|our|your) "
+        r"(?:\w{1,20}+ )?pass(?:word|phrase)(?! (?:hash|field|check|polic))",
+        is_told,
     ),
 )
