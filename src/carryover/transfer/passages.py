@@ -93,7 +93,9 @@ class Passages:
             section.level == 1 and section.title.casefold() in names and "." in section.title
         )
         notes = "; ".join(" ".join(each.split()).rstrip(".:") for each in said if each)
-        crumb = f"{'' if is_file_name else section.title} {notes and f'({notes})'}".strip()
+        crumb = (
+            f"{'' if is_file_name else _shortened(section.title)} {notes and f'({notes})'}".strip()
+        )
         is_heading = section.title and not (section.level == 1 and section.title == self.title)
         return above._replace(
             headings=(*above.headings, section.title) if is_heading else above.headings,
@@ -228,6 +230,7 @@ def _is_statement(heading: str) -> bool:
 
 
 def _shortened(text: str, most: int = _LEAD_CHARS) -> str:
-    """Whole sentences only: the first and the last."""
+    """The first sentence and the last. Of one that goes on and on, its two ends."""
     first, *rest = filter(None, _SENTENCE_END.split(text)) if len(text) > most else [text]
-    return f"{first}{' … ' if rest[1:] else ' '}{''.join(rest[-1:])}".strip()
+    ends = f"{first}{' … ' if rest[1:] else ' '}{''.join(rest[-1:])}".strip()
+    return ends if len(ends) <= 2 * most else f"{ends[:most]} … {ends[-most:]}"

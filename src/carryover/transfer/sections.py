@@ -17,14 +17,14 @@ from carryover.text.markdown import (
 )
 from carryover.transfer.decisions import is_outcome_label, is_status_label, status_line
 
-_COMMENT = re.compile(r"(?ms)^[ \t]*<!--.*?-->|(?<!`)<!--[^\n]*?-->")
+_COMMENT = re.compile(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->|(?<!`)<!--(?:(?!<!--)[^\n])*?-->")
 _LONE_TAG = re.compile(r"\s*<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*(<summary>.*)?")
 _SUMMARY = re.compile(r"\s*<summary>(.*)</summary>\s*")
 # These lay a page out. Any other pair of tags, such as <never>, says what is between them.
 _LAYOUT_TAGS = ("details", "div", "p", "center", "section", "picture", "a")
 # As a heading's first character, these mark what was a tag.
 _OPENS, _CLOSES = "\ue000", "\ue001"
-_OPENING_BLOCKS = 4
+_OPENING_BLOCKS, _DEEPEST_TAGS = 4, 20
 _STATUS_CHARS, _ONE_WORD_CHARS = 160, 24
 
 
@@ -126,16 +126,18 @@ def _without_html(text: str) -> str:
     blocks = (block for block in Markdown(text).walk() if block.type in CODE)
     code = {number for block in blocks for number in range(start_of(block), end_of(block))}
 
-    def blanked(comment: re.Match[str]) -> str:
-        is_code = text.count("\n", 0, comment.start()) in code
-        return comment[0] if is_code else "\n" * comment[0].count("\n")
-
-    lines = _COMMENT.sub(blanked, text).split("\n")
+    kept, start, number = [], 0, 0
+    for comment in _COMMENT.finditer(text):
+        number += text.count("\n", start, comment.start())
+        blank = "\n" * comment[0].count("\n")
+        kept += [text[start : comment.start()], comment[0] if number in code else blank]
+        start, number = comment.end(), number + len(blank)
+    lines = "".join([*kept, text[start:]]).split("\n")
     opened: list[tuple[str, int]] = []
     for number, line in enumerate(lines):
         tag = None if number in code else _LONE_TAG.fullmatch(line)
         if tag and not tag[1]:
-            opened.append((tag[2], number))
+            opened = [*opened[-_DEEPEST_TAGS:], (tag[2], number)]
         elif tag and tag[2] in dict(opened):
             while (last := opened.pop())[0] != tag[2]:
                 pass
