@@ -266,7 +266,7 @@ def test_audit_finds_a_credential_that_older_rules_let_through(agent, learn, mon
     assert learn("Shop", f"The key is {token}.")["redacted"] == ["GitHub token"]
     assert agent("crbro_audit")["findings"] == []
     with monkeypatch.context() as older:
-        older.setattr("carryover.text.scrubbing.redact", lambda text: (text, []))
+        older.setattr("carryover.text.scrubber.redact", lambda text: (text, []))
         learn("Blog", f"Its key is {token}.")
         agent("crbro_consolidate", summary=f"Used {token}.")
     reply = agent("crbro_audit")

@@ -31,7 +31,7 @@ def seed(owner, memory):
     learn(f"The launch port of {SECRET} is 8080.", topic="launch", at="2001-01-01")
     owner.call("crystal_remember", **_KNOWN)
     # For an audit to find, as if it had been stored before its kind was recognised.
-    with patch("carryover.text.scrubbing.redact", lambda text: (text, [])):
+    with patch("carryover.text.scrubber.redact", lambda text: (text, [])):
         memory.learn(f"The token of {SECRET} is ghp_{'a1B2' * 9}.")
     done = owner.call("checkpoint", summary=f"Planned the launch with {SECRET}.", run_id="run")
     return SimpleNamespace(

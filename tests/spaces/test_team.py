@@ -86,7 +86,7 @@ def test_a_preview_sends_nothing_and_its_token_is_for_what_it_showed(ana, remote
 
 def test_a_credential_that_older_rules_let_in_never_leaves(ana, remote, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr("carryover.text.scrubbing.redact", lambda text: (text, []))
+        older.setattr("carryover.text.scrubber.redact", lambda text: (text, []))
         leaky = ana.learn("The bot posts releases.", topic="bots", rationale=f"It uses {TOKEN}")
         later = ana.learn(f"Deploy with {TOKEN}")
 

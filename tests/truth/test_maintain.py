@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from carryover.text import scrubbing
+from carryover.text import scrubber as scrubbing
 from tests.support.inside import context_of
 from tests.truth.rows import files_holding, save
 

@@ -18,7 +18,7 @@ from carryover.model.replies import Reply, compact
 from carryover.store.records.columns import NO_LIMIT
 from carryover.text.cautions import staleness_fields
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _PREVIEW_CHARS = 160
 _GIT_SECONDS = 30

@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from carryover.model.errors import InvalidArgument
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber, valid_text
+from carryover.text.scrubber import Scrubber, valid_text
 
 _ERRORS_SHOWN = 3
 _QUOTING = reprlib.Repr()

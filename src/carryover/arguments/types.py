@@ -12,7 +12,7 @@ from carryover.model.errors import InvalidInput
 from carryover.model.json_limits import is_storable
 from carryover.model.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, NESTING, QUERY_CHARS
 from carryover.text.dates import parse_time, time_ahead
-from carryover.text.scrubbing import valid_text
+from carryover.text.scrubber import valid_text
 
 _T = TypeVar("_T")
 _REFERENCE_CHARS = 4096

@@ -22,7 +22,7 @@ from carryover.model.replies import Reply, compact, fitting
 from carryover.search.backlog import add_prepared
 from carryover.text.outlines import parse
 from carryover.text.scene_parts import SCENES_PER_RUN
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.text.tiers import Charter, over_budget
 
 _SCENES_CHARS = 6_000

@@ -29,7 +29,7 @@ from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Entry
 from carryover.model.replies import Reply
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.text.tiers import Charter
 
 _WINDOW_CHARS = 500_000

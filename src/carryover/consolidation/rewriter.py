@@ -21,7 +21,7 @@ from carryover.text.outlines import Part, layout_of, parse
 from carryover.text.quoting import preview
 from carryover.text.sameness import fingerprint
 from carryover.text.scene_parts import SCENE_PARTS, kind_of, role_of
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.text.tiers import RULES, Charter, is_vouched, limited_to
 
 _APPROVAL = (

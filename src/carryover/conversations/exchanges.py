@@ -24,7 +24,7 @@ from carryover.conversations.events import (
 from carryover.search.stop_words import is_empty_talk
 from carryover.system.config import Config
 from carryover.text.private import GAP, private_parts, without_private
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.text.typed import asks_to_forget, without_added
 
 # How far back a rewind can be followed.

@@ -20,7 +20,7 @@ from carryover.model.projects import (
 )
 from carryover.model.records import Project, ProjectMode
 from carryover.store.transaction import Transaction
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 
 class Place(NamedTuple):

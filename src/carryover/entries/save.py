@@ -18,7 +18,7 @@ from carryover.entries.trust import Trust, is_narrower
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
 from carryover.model.records import Entry, Kind, Link, Scope, Version
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 Action = Literal["created", "duplicate", "updated"]
 

@@ -21,7 +21,7 @@ from carryover.model.retrieved import Results, Retrieved
 from carryover.records import integrity, ranks, write
 from carryover.search.searcher import Effort
 from carryover.search.text import index_terms, query_terms
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 Keep = Callable[[Entry], bool]
 Rank = Callable[[list[Retrieved]], list[Retrieved]]

@@ -14,7 +14,7 @@ from carryover.spaces.format import LinkOp, TopicName, TopicOp
 from carryover.spaces.ledger import Key, Ledger, Standing
 from carryover.spaces.places import KeptOut, Places
 from carryover.store.transaction import Transaction
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _TOPIC_FIELDS = ("name", "summary", "domain", "tags", "scene_heat")
 _LINK_FIELDS = ("type", "strength", "touched", "note")

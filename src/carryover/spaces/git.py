@@ -13,7 +13,7 @@ from typing import Literal
 from carryover.model.errors import CarryoverError
 from carryover.system.processes import APART, end_with_descendants
 from carryover.text.quoting import preview, printable
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 State = Literal["offline", "auth", "no_git", "busy", "refused", "error"]
 

@@ -5,7 +5,7 @@ from typing import Any
 from carryover.entries.membership import Space
 from carryover.model.records import Entry
 from carryover.spaces.format import EntryOp, Fields, TeamFields
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 WORDING = ("content", "title", "rationale")
 

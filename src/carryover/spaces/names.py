@@ -9,7 +9,7 @@ from pathlib import Path
 from carryover.model.errors import InvalidArgument
 from carryover.text.quoting import printable
 from carryover.text.redaction import redact
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _NAME = re.compile(r"\w[\w .-]{0,63}")
 _BRANCH = re.compile(r"\w[\w./-]{0,199}")

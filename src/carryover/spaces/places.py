@@ -14,7 +14,7 @@ from carryover.model.records import Entry, Project, Topic
 from carryover.spaces.format import ProjectName, TopicName
 from carryover.spaces.ledger import Ledger
 from carryover.store.transaction import Transaction
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _ALIAS_CHARS = 1000
 

@@ -17,7 +17,7 @@ from carryover.spaces.format import EntryOp, RemoveOp
 from carryover.spaces.ledger import Key, Ledger, Standing, rank
 from carryover.spaces.merge import WORDING, differ, taking
 from carryover.spaces.places import Filing, KeptOut, Places
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 
 class Arrival(NamedTuple):

@@ -17,7 +17,7 @@ from carryover.spaces.ledger import Key, Ledger, Standing
 from carryover.spaces.places import Places
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 # A long backlog goes in several commits, so that a deadline costs only the last of them.
 _CHANGES_A_ROUND = 2_000

@@ -20,7 +20,7 @@ from carryover.spaces.merge import stays_home
 from carryover.spaces.send import Blocked, Sender, blocked_row, checked_line
 from carryover.spaces.sync import deadline_of, sync_spaces
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 HISTORY_WARNING = (
     "Git history can't be erased: whoever can read the remote keeps what was sent, even after "

@@ -16,7 +16,7 @@ from carryover.store.records.access import EVERYWHERE, Stamp
 from carryover.store.records.columns import checksum, from_micros, marks
 from carryover.store.records.schema import IDENTITIES
 from carryover.store.transaction import Transaction
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 # Gives a transaction on the connection that is being upgraded, from a workspace's key.
 Opener = Callable[[int, Stamp], Transaction]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from carryover.model.ids import short_id
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.transfer.items import Notice, Skipped
 
 # Told the stage that an import is at, how much of it is done, and of how much if that is known.

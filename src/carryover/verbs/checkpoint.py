@@ -24,7 +24,7 @@ from carryover.model.records import NO_METADATA, Entry, Session
 from carryover.model.replies import Reply, compact, shed
 from carryover.spaces.background import sync_briefly
 from carryover.text.sameness import fingerprint
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.verbs.learn import HOW_TO_RULE, result_of
 
 _TOPICS_LINKED = 6

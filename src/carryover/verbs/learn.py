@@ -11,7 +11,7 @@ from carryover.model.ids import short_id
 from carryover.model.replies import Reply, compact, day
 from carryover.search.backlog import add_prepared
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 HOW_TO_RULE = (
     "If the new entry replaces may_replace, revise: supersede that, with to; if both hold, verify "

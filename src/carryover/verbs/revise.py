@@ -17,7 +17,7 @@ from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply, compact, fitting
 from carryover.store.records.access import EVERYWHERE
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 from carryover.verbs.rows import Rows
 
 _PREVIEW_CHARS = 160

@@ -12,7 +12,7 @@ from carryover.memory import Memory
 from carryover.model.ids import short_id
 from carryover.model.records import EVENTS, Entry
 from carryover.model.replies import Reply, day
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _IDS_SHOWN = 20
 _KINDS = array_of(STRING)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from carryover.model.limits import REPLY_CHARS
 from carryover.model.replies import Reply, size_of, trim
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _NOTICE_CHARS = 600
 _ECHOED = 20

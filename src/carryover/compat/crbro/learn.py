@@ -21,7 +21,7 @@ from carryover.model.records import Entry, ShelfLife, Source
 from carryover.model.replies import Reply, compact
 from carryover.text.freshness import shelf_of
 from carryover.text.quoting import preview
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _PREVIEW_CHARS = 300
 _MERGED = ("tags", "rationale", "confidence", "shelf_life", "temporal", "metadata")

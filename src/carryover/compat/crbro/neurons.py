@@ -21,7 +21,7 @@ from carryover.model.heat import DEAD_STRENGTH, current_strength, heat
 from carryover.model.ids import id_prefix
 from carryover.model.records import KNOWLEDGE, Entry, Link, Metadata, Session, Topic
 from carryover.model.replies import Reply, compact, instant
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 # The topic of what has no other, and the domain of a neuron that has none.
 GENERAL = "general"

@@ -14,7 +14,7 @@ from carryover.model.dialects import CRYSTAL_KINDS, rating_of
 from carryover.model.ids import short_id
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 _Title = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 _Valence = Annotated[float, Field(ge=-1, le=1), NUMBER]

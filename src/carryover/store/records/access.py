@@ -10,7 +10,7 @@ from carryover.model.records import Change, Cursor
 from carryover.store.engine import Connection, Row
 from carryover.store.records.columns import NO_LIMIT, checksum, from_micros, marks, to_micros
 from carryover.store.records.schema import IDENTITIES
-from carryover.text.scrubbing import Scrubber
+from carryover.text.scrubber import Scrubber
 
 
 class _Everywhere(Enum):

@@ -7,7 +7,7 @@ from typing import Any
 
 from carryover.model.dialects import rating_of
 from carryover.model.records import Topic
-from carryover.text.scrubbing import valid_text
+from carryover.text.scrubber import valid_text
 from carryover.transfer.fields import memory_of
 from carryover.transfer.files import list_in, mapping_in, number_in, text_in
 from carryover.transfer.items import AnyItem, Item, TopicItem
