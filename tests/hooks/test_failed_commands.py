@@ -1,9 +1,5 @@
 import pytest
 
-from carryover.hooks.commands import command_of
-from carryover.hooks.events import Event
-from carryover.injection.requests import Request, answer_to
-from carryover.memory import context_of
 from tests.support.hooks import fire
 
 FIXES = {
@@ -20,7 +16,8 @@ Traceback (most recent call last):
   File "/srv/shop/app.py", line 3, in <module>
     raise error
 """
-NO_YAML = f"{TRACEBACK}ModuleNotFoundError: No module named 'yaml'"
+MISSING = "ModuleNotFoundError: No module named 'yaml'"
+NO_YAML = f"{TRACEBACK}{MISSING}"
 
 
 @pytest.fixture(autouse=True)
@@ -52,8 +49,8 @@ def fixes(memory):
         ("Exit code 1", None),
     ],
 )
-def test_an_error_gets_its_own_fix_and_no_other(memory, output, fix):
-    text = answer_to(context_of(memory), Request("failure", output)).text
+def test_an_error_gets_its_own_fix_and_no_other(output, fix):
+    text = fire("PostToolUseFailure", tool_name="Bash", error=output)
     found = [name for name, each in FIXES.items() if " ".join(each.split()) in text]
     assert (found, bool(text)) == ([fix] if fix else [], bool(fix))
 
@@ -71,11 +68,12 @@ def test_a_fix_arrives_once_in_each_agents_context():
         ("codex", "pytest", "ModuleNotFoundError: No module named 'yaml'", True),
         ("codex", "pytest", "12 passed, 0 failed", False),
         ("codex", "cd docs && cat errors.md", "ModuleNotFoundError: No module named 'yaml'", False),
-        ("claude", "pytest", {"stdout": "test_errors.py passed", "stderr": ""}, False),
-        ("gemini", "pytest", {"llmContent": "Output: no\nExit Code: 2\nProcess Group"}, True),
-        ("gemini", "pytest", {"llmContent": "Output: test_errors.py passed"}, False),
+        ("claude", "pytest", {"stdout": MISSING, "stderr": ""}, False),
+        ("gemini", "pytest", {"llmContent": f"Output:\n{MISSING}\nExit Code: 2"}, True),
+        ("gemini", "pytest", {"llmContent": f"Output:\n{MISSING}"}, False),
     ],
 )
 def test_failure_is_told_from_what_each_client_reports(client, line, response, failed):
     payload = {"tool_name": "Bash", "tool_input": {"command": line}, "tool_response": response}
-    assert command_of(Event(client, "PostToolUse", payload)).failed == failed
+    event = "AfterTool" if client == "gemini" else "PostToolUse"
+    assert ("uv sync" in fire(event, client, **payload)) == failed

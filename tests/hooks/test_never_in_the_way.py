@@ -63,7 +63,7 @@ def test_cursor_running_claudes_hooks_is_answered_as_cursor_and_only_once(
 )
 def test_garbage_is_recorded_and_nothing_else(home, raw):
     assert run_hook(raw, "--unheard-of") == ""
-    assert re.search("not a JSON object|nested over", read_health(home, "claude")["failed"].detail)
+    assert re.search("not a JSON object", read_health(home, "claude")["failed"].detail)
 
 
 @pytest.mark.sqlite

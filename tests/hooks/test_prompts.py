@@ -1,9 +1,12 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from carryover.memory import context_of
 from carryover.model.records import Entry
-from tests.support.hooks import fire, prompt
+from tests.support.hooks import fire, prompt, run_hook
+from tests.support.transcripts import ClaudeTranscript
 
 STAGING = "Staging deploys from the release branch with the shipit script."
 QUESTION = "Which branch does staging deploy from?"
@@ -40,7 +43,7 @@ def test_chatter_other_subjects_and_private_text_get_nothing(memory):
         assert prompt(text) == ""
 
 
-def test_at_most_three_whole_facts_fit_and_the_projects_come_first(memory):
+def test_a_later_prompt_gets_at_most_three_whole_facts_and_the_projects_first(memory):
     memory.learn("Kafka consumer lag alerts page whoever is on call.", scope="global")
     own = memory.learn("Kafka consumer lag alerts are muted during the nightly reindexing job.")
     assert ids_in(prompt("Kafka consumer lag alerts"))[0] == own["entry_id"]
@@ -51,6 +54,52 @@ def test_at_most_three_whole_facts_fit_and_the_projects_come_first(memory):
     injected = prompt("What is the Redis eviction policy?")
     assert len(ids_in(injected)) == injected.count("runbook. (") == 3
     assert len(injected) <= 700
+
+
+def test_the_first_real_prompt_gets_a_larger_block_with_earlier_sessions(memory, open_memory):
+    for place in ("Oslo", "Lima", "Kyiv", "Rome", "Pune"):
+        memory.learn(f"Redis eviction policy in {place} follows the {place} runbook.")
+    memory.checkpoint("Changed the Redis eviction policy to LFU. " + "Then we tidied up. " * 40)
+    task = "Review the Redis eviction policy."
+    assert prompt("hello") == prompt("ok, go on") == ""
+    block = prompt(task)
+    lines = [line for line in block.splitlines() if line.startswith("- ")]
+    assert [line.startswith("- An earlier session: Changed") for line in lines] == [0] * 5 + [1]
+    assert all(re.search(r"\(\d{4}-\d\d-\d\d", line) for line in lines)
+    assert len(block) <= 1500
+
+    assert prompt("Mend the login page.", session_id="busy") == ""
+    later = prompt(task, session_id="busy")
+    assert (len(ids_in(later)), "earlier session" in later) == (3, False)
+
+
+@pytest.mark.parametrize(
+    ("stored", "same", "other"),
+    [
+        ("PAY-1042", "pay-1042", "PAY-7777"),
+        ("PAY-1042", "PAY-1042", "OPS-1042"),
+        ("PR #412", "pull request 412", "#413"),
+        ("CVE-2024-3094", "CVE-2024-3094", "CVE-2024-6387"),
+        ("TS2307", "TS2307", "TS2345"),
+        ("STRIPE_HOOK_SECRET", "stripeHookSecret", "GITHUB_HOOK_SECRET"),
+    ],
+)
+def test_an_identifier_matches_exactly(memory, stored, same, other):
+    memory.learn(f"{stored} blocks the refund rollout until the ledger audit ends.")
+    question = "Does {} block the refund rollout until the ledger audit?"
+    assert prompt(question.format(other)) == ""
+    assert stored in prompt(question.format(same))
+
+
+def test_a_captured_fix_comes_with_its_error_and_never_with_a_prompt(memory, user_home, project):
+    error = "ModuleNotFoundError: No module named 'yaml'"
+    session = ClaudeTranscript(user_home, project).user("Get the suite to pass.")
+    session.run("pytest", error, 1).run("uv sync --all-extras").run("pytest", "12 passed")
+    run_hook(session.answer("It passes.").payload().encode())
+    prompt("Mend the login page.")
+    assert prompt(f"pytest failed with {error}") == ""
+    failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": error}
+    assert "uv sync" in fire("PostToolUseFailure", **failure)
 
 
 def test_a_far_weaker_match_comes_along_only_for_a_subject_of_its_own(memory):

@@ -1,12 +1,12 @@
+import json
 import subprocess
 
 import pytest
 
-from carryover.injection.requests import Request, answer_to
-from carryover.memory import context_of
 from carryover.system.hook_health import read_health
-from tests.support.hooks import fire, prompt
+from tests.support.hooks import fire, prompt, run_hook
 from tests.support.systems import needs_posix
+from tests.support.transcripts import ClaudeTranscript
 
 RULE = "Use pnpm, never npm, in the admin folder."
 OTHER_RULE = "Write commit subjects in the imperative."
@@ -19,6 +19,28 @@ def test_a_session_starts_with_the_briefing_and_gets_it_again_after_compaction(m
     health = read_health(home, "claude")
     assert set(health) == {"ran", "injected"}
     assert (health["injected"].event, health["injected"].detail) == ("SessionStart", "1 entry")
+
+
+def test_the_user_is_told_once_how_much_was_saved_where_they_can_see_it(user_home, project, cli):
+    def told(client="claude", source="startup"):
+        start = {"hook_event_name": "SessionStart", "cwd": str(project), "source": source}
+        output = run_hook(json.dumps(start).encode(), "--client", client)
+        return json.loads(output or "{}").get("systemMessage")
+
+    def say(*rules):
+        session = ClaudeTranscript(user_home, project)
+        for rule in rules:
+            session.user(f"Remember that {rule}").answer("Noted.")
+        run_hook(session.payload().encode())
+
+    assert told() is None
+    say("staging deploys from the release branch.", "the admin API needs the VPN.")
+    assert told("cursor") is told(source="compact") is None
+    assert told().startswith("Carryover saved 2 things")
+    assert told() is None
+    say("invoices are stored in cents.")
+    assert "saved 1 thing " in told("codex")
+    assert "cents" in cli("review").stdout
 
 
 @needs_posix("permission bits")
@@ -71,7 +93,7 @@ def test_what_the_clients_own_instructions_say_is_left_out(
     for name, text in files.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-    briefing = answer_to(context_of(memory)._replace(client=client), Request("start")).text
+    briefing = fire("SessionStart", client)
     assert OTHER_RULE in briefing
     assert (RULE not in briefing) == is_left_out
 

@@ -8,7 +8,6 @@ from typing import Any, Literal, NamedTuple
 
 from carryover.conversations.lines import is_headless, opening_of
 from carryover.model.errors import InvalidInput
-from carryover.model.json_limits import excess_in
 
 Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
 
@@ -22,7 +21,6 @@ _INJECTING = {
     "vscode": ("sessionstart", "subagentstart", "posttooluse"),
 }
 CLIENTS = tuple(_INJECTING)
-_SHOW_MESSAGES = ("claude", "codex", "gemini")
 
 # Clients differ in the case of a name, and never in what it means.
 _MOMENTS: dict[str, Moment] = {
@@ -99,9 +97,13 @@ class Event(NamedTuple):
     def can_inject(self) -> bool:
         return self.name.lower() in _INJECTING[self.client]
 
+    @property
+    def can_tell_the_user(self) -> bool:
+        return self.client in ("claude", "codex", "gemini") and not self.is_scripted
+
     def output(self, context: str, message: str = "") -> dict[str, Any]:
         """In this client's shape, with a message for the user. A key too many fails in Codex."""
-        shown = {"systemMessage": message} if message and self.client in _SHOW_MESSAGES else {}
+        shown = {"systemMessage": message} if message else {}
         if not context:
             return shown
         if self.client == "cursor":
@@ -124,8 +126,6 @@ def first_text(fields: object, *names: str) -> str:
 def read_event(raw: bytes, client: str) -> Event:
     # Windows shells add a byte-order mark to what they pipe, or pipe it as UTF-16.
     text = raw.decode(json.detect_encoding(raw), errors="replace")
-    if excess := excess_in(text):
-        raise InvalidInput(f"The hook's input {excess}")
     try:
         payload = json.loads(text, strict=False)
     except (ValueError, RecursionError):

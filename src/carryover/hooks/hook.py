@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from carryover.hooks.events import Event
 from carryover.hooks.sockets import ask_a_server
 from carryover.injection.record import Injection, Mark, history_of, in_context, record
-from carryover.injection.requests import Answer, Kind, Request, answer_to
+from carryover.injection.requests import Answer, Kind, Request
 from carryover.model.errors import CarryoverError, StoreError
 from carryover.system.config import Config
 
@@ -57,8 +57,8 @@ class Hook:
         conversation = self.event.conversation
         return history_of(self.config.home, conversation) if conversation else []
 
-    def inject(self, request: Request) -> None:
-        """Gives the agent the answer to a request, less what it has already."""
+    def inject(self, request: Request, message: str = "") -> None:
+        """Gives the agent what it lacks of the answer to a request, and the user a message."""
         if not self.event.can_inject:
             return
         seen, since = in_context(self.history, self.event.agent)
@@ -68,7 +68,7 @@ class Hook:
         except StoreError as error:
             self._give_notice(error)
             raise
-        if output := self.event.output(answer.text, answer.message):
+        if output := self.event.output(answer.text, message):
             self.reply(output)
         if answer.text:
             count = len(answer.reasons)
@@ -94,6 +94,8 @@ class Hook:
                 self.note("ran", "a server answered")
                 return answer
             self.note("ran", "searched by keyword")
+        from carryover.injection.answers import answer_to
+
         return answer_to(self.context, request)
 
     def _give_notice(self, error: StoreError) -> None:

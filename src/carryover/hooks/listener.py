@@ -23,7 +23,8 @@ from carryover.hooks.sockets import (
     notices,
     withdraw,
 )
-from carryover.injection.requests import Answer, Request, answer_to
+from carryover.injection.answers import answer_to
+from carryover.injection.requests import Answer, Request
 from carryover.model.errors import CarryoverError
 from carryover.system.hook_files import make_private, replace
 from carryover.system.hook_health import hooks_have_run
@@ -108,4 +109,4 @@ def _warm_up(context: Context) -> None:
     """Loads the embedder and the vectors, or the first prompt would be searched by keyword."""
     if hooks_have_run(context.config.home):
         with suppress(CarryoverError):
-            answer_to(context, Request("prompt", "loading the model"))
+            answer_to(context, Request("prompt", "loading the model", may_remind=True))

@@ -1,11 +1,8 @@
 """What a hook asks, and the answer. Both travel as JSON between a hook and a server."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 from zlib import crc32
-
-if TYPE_CHECKING:
-    from carryover.entries.context import Context
 
 Kind = Literal["start", "subagent", "prompt", "failure"]
 Cause = Literal["briefing", "match", "rule", "fix", "correction", "replacement"]
@@ -50,23 +47,6 @@ class Answer(NamedTuple):
     project: str | None = None
     # Whether the prompt had a subject, unlike "hi" or "go on".
     is_task: bool = False
-    # A line for the user, which the agent doesn't get.
-    message: str = ""
-
-
-def answer_to(context: "Context", request: Request) -> Answer:
-    """It changes nothing, so an answer that comes too late to be used costs nothing."""
-    if request.kind == "prompt":
-        from carryover.injection.prompts import answer
-    elif request.kind == "failure":
-        from carryover.injection.fixes import answer
-    else:
-        from carryover.injection.briefings import answer
-
-    with context.read() as work:
-        if work.place.mode == "off":
-            return Answer()
-        return answer(work, request)._replace(project=work.project_id)
 
 
 def question_in(typed: str) -> str:

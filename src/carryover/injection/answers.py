@@ -1,0 +1,19 @@
+"""The answer to each kind of request, in a hook's own process or in a server."""
+
+from carryover.entries.context import Context
+from carryover.injection.requests import Answer, Request
+
+
+def answer_to(context: Context, request: Request) -> Answer:
+    """It changes nothing, so an answer that comes too late to be used costs nothing."""
+    if request.kind == "prompt":
+        from carryover.injection.prompts import answer
+    elif request.kind == "failure":
+        from carryover.injection.fixes import answer
+    else:
+        from carryover.injection.briefings import answer
+
+    with context.read() as work:
+        if work.place.mode == "off":
+            return Answer()
+        return answer(work, request)._replace(project=work.project_id)
