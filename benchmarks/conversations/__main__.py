@@ -8,6 +8,7 @@ import click
 
 from benchmarks import conversations
 from benchmarks.conversations.distil import Distil
+from benchmarks.conversations.injection import Injection
 from benchmarks.conversations.part import Part
 from benchmarks.conversations.replay import replay_all
 from benchmarks.conversations.sessions import repositories
@@ -35,6 +36,8 @@ def main(
     parts = {name: part() for name, part in _parts().items() if name in names or not names}
     if answers:
         parts["distil"] = Distil(answers)
+        if "injection" in parts:
+            parts["injection"] = Injection(answers)
     chosen = list(repositories(folder, only))
     if not chosen:
         raise click.UsageError(f"{folder} has no such repository.")
