@@ -9,7 +9,7 @@ import click
 import numpy as np
 
 from benchmarks.conversations.sessions import Repository, repositories
-from benchmarks.corpora import DATA
+from benchmarks.corpora import DATA, coding, unanswerable
 from benchmarks.places import ROOT
 from carryover.injection.detector import WEIGHTS_FILE, Detector, features_of
 from carryover.injection.requests import question_in
@@ -18,7 +18,7 @@ from carryover.system.config import Config
 
 # What a prompt should score: one that is not lasting, a borderline one, and a sure one.
 _TARGETS = {None: 0.0, False: 0.7, True: 1.0}
-# Real lasting prompts are nearly all long, so the invented ones teach it the short, plain rule.
+# Real lasting prompts are nearly all long. Invented ones teach it the short rule and task.
 _INVENTED_WEIGHT = 0.3
 _PENALTY = 2_000
 # The length is one feature beside hundreds, and is held back less.
@@ -45,6 +45,8 @@ def examples(chosen: Iterable[Repository]) -> list[Example]:
     invented = json.loads((DATA / "prompts_said.json").read_bytes())
     for group in (group for name, group in invented.items() if name != "about"):
         rows += [("", text, float(kind == "lasting")) for kind in group for text in group[kind]]
+    tasks = [*unanswerable()["unrelated"], *(question.text for question in coding().questions)]
+    rows += [("", text, 0.0) for text in tasks]
     embedder = models.embedder()
     return [Example(name, features_of(embedder, question_in(t)), to) for name, t, to in rows]
 

@@ -4,11 +4,13 @@ A step imports what it needs when it runs, so that no event waits for another's 
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from carryover.hooks.events import Moment
 from carryover.hooks.hook import Hook, failure
 from carryover.injection.record import drop_old_histories, has_task, standing
 from carryover.injection.requests import Answer, Request, question_in
+from carryover.model.errors import StoreError
 from carryover.text.private import without_private
 from carryover.text.typed import as_typed
 
@@ -60,7 +62,18 @@ def _begin_context(hook: Hook) -> None:
 
 
 def _brief(hook: Hook) -> None:
-    hook.inject(Request("start" if hook.event.moment == "start" else "subagent"))
+    from carryover.injection.news import news
+
+    message = ""
+    if hook.event.can_tell_the_user and hook.event.text("source") != "compact":
+        # The briefing will meet the same failure, and tell the agent of it.
+        with suppress(StoreError, OSError):
+            message = news(hook.context)
+    hook.inject(Request("start"), message)
+
+
+def _brief_subagent(hook: Hook) -> None:
+    hook.inject(Request("subagent"))
 
 
 def _answer_prompt(hook: Hook) -> None:
@@ -92,7 +105,7 @@ def _give_fix(hook: Hook) -> None:
 
 _STEPS: dict[Moment, Sequence[Callable[[Hook], None]]] = {
     "start": (_capture, _sync_spaces, _begin_context, _brief, _back_up),
-    "subagent": (_brief,),
+    "subagent": (_brief_subagent,),
     "prompt": (_capture, _answer_prompt),
     "call": (_note_call,),
     "tool": (_capture, _give_fix),

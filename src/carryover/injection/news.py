@@ -21,6 +21,6 @@ def news(context: Context) -> str:
         return ""
     replace(note, f"{now.epoch} {now.number}")
     return (
-        f"Carryover saved {counted(count, 'thing')} from your conversations since the last session. "
+        f"Carryover saved {counted(count, 'thing')} since your last session. "
         f"`carryover review` shows {'it' if count == 1 else 'them'}."
     )

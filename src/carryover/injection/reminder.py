@@ -9,7 +9,7 @@ from carryover.entries.context import Work
 from carryover.model.errors import ModelUnavailable
 from carryover.model.records import Entry
 from carryover.model.replies import day
-from carryover.search.text import query_terms
+from carryover.search.text import query_words
 
 _LASTING = (
     "If this message states a rule, preference, decision or fact that will matter in later "
@@ -26,10 +26,10 @@ _CUES = (
     " prefer", " rather than ", " instead ", " don t ", " dont ", " do not ", " we should",
     " shouldn t ", " must ", " we use ", " decided ", " make sure ", " i told you ", " convention",
 )  # fmt: skip
-_TURNS_COMPARED = 5
+_TURNS_COMPARED = 8
 # Below this cosine two prompts are more often on one subject than saying one thing.
-_SAME_MEANING = 0.8
-_SAME_WORDS, _FEWEST_WORDS = 0.6, 3
+_SAME_MEANING = 0.83
+_SAME_WORDS, _FEWEST_WORDS = 0.65, 3
 _TURN_CHARS = 2_000
 
 
@@ -56,21 +56,15 @@ def _chance_of_lasting(work: Work, prompt: str) -> Literal["likely", "possible"]
 
 
 def _said_before(work: Work, prompt: str) -> Entry | None:
-    turns = work.applying._replace(kinds=["turn"], with_global=False)
-    if not work.tx.entries.count_up_to(turns, 1):
+    turns = work.applying._replace(kinds=["turn"], by="user", with_global=False)
+    if not work.tx.entries.count_up_to(turns._replace(by=None), 1):
         return None
     session = work.tx.sessions.with_alias(work.project_id, work.context.conversation)
-    # Most turns are the agent's, so more are fetched than are compared.
-    found = retrieve.search(
-        work, [prompt], turns, 4 * _TURNS_COMPARED, effort="fast", git_seconds=0
-    )
-    rows = [
-        row
-        for row in found.rows
-        if row.entry.by == "user" and not (session and row.entry.session == session.id)
-    ]
+    found = retrieve.search(work, [prompt], turns, _TURNS_COMPARED, effort="fast", git_seconds=0)
     ours = _sentences(prompt)
-    for row in rows[:_TURNS_COMPARED]:
+    for row in found.rows:
+        if session and row.entry.session == session.id:
+            continue
         theirs = _sentences(row.entry.content[row.start :][:_TURN_CHARS])
         is_reworded = any(_are_alike(one, other) for one in ours for other in theirs)
         if is_reworded or (row.similarity or 0) >= _SAME_MEANING:
@@ -79,7 +73,9 @@ def _said_before(work: Work, prompt: str) -> Entry | None:
 
 
 def _sentences(text: str) -> list[set[str]]:
-    return [set(query_terms(sentence)) for sentence in re.split(r"[.!?]\s|[\n。！？]", text)]
+    """A path or a command is one word, or any two prompts that name it would be alike."""
+    sentences = re.split(r"[.!?:]\s|[\n。！？]", text)
+    return [{word.whole for word in query_words(sentence)} for sentence in sentences]
 
 
 def _are_alike(one: set[str], other: set[str]) -> bool:

@@ -14,6 +14,8 @@ from carryover.verbs.excerpts import excerpt
 # For the user, and as many for the others. Beside a memory that answers, a few strong ones will do.
 _MOST, _BESIDE_AN_ANSWER = 5, 2
 _BEST_CHARS, _OTHER_CHARS = 500, 300
+# Turns are long and many, and share words with any question, so the usual bar is too low.
+_SURE = 0.85
 # In log odds, below the speaker's best.
 _FAR_BEHIND = 4
 # A question in other words has a low confidence, so only what is low on both is left out.
@@ -28,17 +30,17 @@ def said(
     turns = where._replace(kinds=["turn"], with_global=False)
     if "turn" in given.kind or not work.tx.entries.count_up_to(turns, 1):
         return []
-    answers = [memory.entry for memory in memories if memory.strong]
+    answers = [memory.entry for memory in memories if memory.confidence >= _SURE]
     quoted = {source for entry in answers for source in entry.derived_from}
     most = min(given.limit, _BESIDE_AN_ANSWER if answers else _MOST)
     users = _search(work, given, turns._replace(by="user"), most)
-    others = [hit for hit in _search(work, given, turns, 2 * most) if hit.entry.by != "user"]
+    others = [hit for hit in _search(work, given, turns, 3 * most) if hit.entry.by != "user"]
     return [
         _row(hit, given.query, _OTHER_CHARS if place else _BEST_CHARS)
         for hits in (users, others[:most])
         for place, hit in enumerate(hits)
         if hit.score >= hits[0].score - _FAR_BEHIND
-        and (hit.strong if answers else _is_related(hit))
+        and (hit.confidence >= _SURE if answers else _is_related(hit))
         and hit.entry.id not in quoted
     ]
 
@@ -61,5 +63,5 @@ def _row(hit: Retrieved, query: str, room: int) -> Reply:
         content_chars=len(entry.content) if content != entry.content else None,
         by=entry.by,
         added=day(entry.at),
-        match="strong" if hit.strong else "weak",
+        match="strong" if hit.confidence >= _SURE else "weak",
     )
