@@ -3,9 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from carryover.memory import context_of
 from carryover.model.records import Entry
 from tests.support.hooks import fire, prompt, run_hook
+from tests.support.inside import context_of
 from tests.support.transcripts import ClaudeTranscript
 
 STAGING = "Staging deploys from the release branch with the shipit script."
@@ -103,10 +103,10 @@ def test_a_captured_fix_comes_with_its_error_and_never_with_a_prompt(memory, use
 
 
 def test_a_far_weaker_match_comes_along_only_for_a_subject_of_its_own(memory):
+    memory.learn("Printing a ledger batch raised FontError on the old laptop.")
     best = memory.learn(
         "The celery worker raised StaleLedgerBatchError until its lease was renewed."
     )
-    memory.learn("Printing a ledger batch raised FontError on the old laptop.")
     second = memory.learn("Grafana dashboards live in the ops repository.")
     for place in ("Oslo", "Lima", "Kyiv", "Rome", "Pune", "Graz"):
         memory.learn(f"Office hours in {place} are on the {place} wiki.")
@@ -140,6 +140,13 @@ def test_the_newer_of_two_facts_that_disagree_comes_first(memory):
     injected = prompt("Does the ledger service listen on port 8020?")
     assert ids_in(injected) == [new, old]
     assert f"conflicts with newer {new}" in injected
+
+
+def test_an_entry_is_left_out_if_there_is_no_room_for_its_successor(memory):
+    memory.learn("The ledger service listens on port 8020.")
+    memory.learn("The ledger service listens on port 9030. " + "Mind the firewall. " * 35)
+    prompt("Mend the login page.")
+    assert "8020" not in prompt("Does the ledger service listen on port 8020?")
 
 
 def test_a_retraction_is_corrected_once_even_after_compaction(memory):

@@ -66,6 +66,8 @@ def test_a_script_is_never_asked_about(monkeypatch, tmp_path):
     assert prompt(RULE, agent_id="a1") == ""
     monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
     assert prompt(RULE) == ""
+    monkeypatch.setenv("CARRYOVER_HEADLESS_IS_TYPED", "on")
+    assert prompt(RULE)
 
 
 def test_a_request_to_forget_gets_no_memory_and_no_call_to_save(memory):

@@ -113,7 +113,7 @@ def test_a_huge_store_gives_whole_items_within_every_clients_cap(memory, sentenc
     assert huge["entry_id"] in briefing
     assert "Turn it off" not in briefing
     shown = [
-        line[2:].rpartition(" [")[0]
+        line[2:].rpartition(" (")[0]
         for line in briefing.splitlines()
         if "deploy" in line or "部署" in line
     ]

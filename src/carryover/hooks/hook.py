@@ -57,6 +57,11 @@ class Hook:
         conversation = self.event.conversation
         return history_of(self.config.home, conversation) if conversation else []
 
+    @property
+    def is_attended(self) -> bool:
+        """Whether a person types the prompts, as in an app that drives a headless client."""
+        return not self.event.is_scripted or self.config.get("headless_is_typed", False)
+
     def inject(self, request: Request, message: str = "") -> None:
         """Gives the agent what it lacks of the answer to a request, and the user a message."""
         if not self.event.can_inject:

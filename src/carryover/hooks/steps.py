@@ -85,7 +85,7 @@ def _answer_prompt(hook: Hook) -> None:
         question_in(public.strip()),
         standing=standing(history),
         is_first=not has_task(history),
-        may_remind=public == typed and not event.agent and not event.is_scripted,
+        may_remind=public == typed and not event.agent and hook.is_attended,
     )
     hook.inject(request)
 

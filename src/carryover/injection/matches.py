@@ -44,8 +44,7 @@ _EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 def memories_for(work: Work, request: Request) -> list[Match]:
     """The project's own first. Rules come after the best match, which they mustn't crowd out."""
     where = work.applying._replace(kinds=KNOWLEDGE, roles=[None, "bullet"])
-    found = _bullets_first(_search(work, request, where, _CONSIDERED))
-    matches = [match for match in found if _stands_alone(match[0].entry)]
+    matches = _bullets_first(_search(work, request, where, _CONSIDERED))
     ranked = [*matches[:1], *_rules(work, request.text), *matches[1:]]
     return sorted(ranked, key=lambda each: (each[0].unmerged, each[0].entry.scope == "global"))
 
@@ -66,13 +65,18 @@ def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> lis
         work, [question], where, limit, effort="fast", least=least, git_seconds=GIT_SECONDS
     )
     terms = set(query_terms(question))
-    return [
-        (row, reason_for(row, "match", terms, found.by_meaning))
+    fitting = [
+        row
         for row in found.rows
         if (found.by_meaning or not _is_outshone(row, found.rows[0], terms))
+        and _stands_alone(row.entry)
         and not is_about_another(row.entry.content, prompt)
         and not _said_here(work, row.entry, request.since)
     ]
+    # What may have replaced an entry comes with it, whatever is to be said against it.
+    ids = {each for row in fitting for each in (row.entry.id, *row.newer)}
+    rows = (row for row in found.rows if row.entry.id in ids)
+    return [(row, reason_for(row, "match", terms, found.by_meaning)) for row in rows]
 
 
 def _without_everyday_words(text: str) -> str:
@@ -116,6 +120,8 @@ def _bullets_first(matches: list[Match]) -> list[Match]:
 
 
 def _stands_alone(entry: Entry) -> bool:
+    if entry.kind == "episode":
+        return True
     text = entry.content.strip()
     # A fix that was captured from a failed command means something only beside its error.
     is_fix = entry.kind == "error" and entry.origin == "captured"

@@ -51,17 +51,20 @@ def _chosen(work: Work, request: Request, corrected: Answer) -> list[Match]:
     room = _FIRST if request.is_first else _LATER
     seen = {*request.seen, *(reason.entry for reason in corrected.reasons)}
     instructions = Instructions(work, request.client_folder)
-    chosen: list[Match] = []
+    chosen, left_out = list[Match](), set[str]()
     for find, most in ((memories_for, room.memories), (sessions_for, room.sessions)):
         full = len(chosen) + most
-        for match in find(work, request) if most else ():
-            entry = match[0].entry
-            if len(chosen) == full or entry.id in seen or _repeats(work, entry, seen):
+        for row, reason in find(work, request) if most else ():
+            entry = row.entry
+            if entry.id in seen or _repeats(work, entry, seen) or instructions.say(entry):
                 continue
-            fits = len(corrected.text) + len(_laid_out([*chosen, match])) < room.characters
-            if fits and not instructions.say(entry):
-                chosen.append(match)
+            size = len(corrected.text) + len(_laid_out([*chosen, (row, reason)]))
+            # An entry never goes in without a later one that may have replaced it.
+            if len(chosen) < full and size < room.characters and left_out.isdisjoint(row.newer):
+                chosen.append((row, reason))
                 seen.update((entry.id, *entry.derived_from))
+            else:
+                left_out.add(entry.id)
     return chosen
 
 
