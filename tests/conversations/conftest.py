@@ -32,7 +32,8 @@ def fire():
     """Runs a session's hook, and gives what it injected."""
 
     def fire(talk, event="Stop", settings=None, **fields):
-        variables = {f"CARRYOVER_{name.upper()}": value for name, value in (settings or {}).items()}
+        settings = {"keep_backups": "0"} | (settings or {})
+        variables = {f"CARRYOVER_{name.upper()}": value for name, value in settings.items()}
         payload = talk.payload(event, **fields).encode()
         output = run_hook(payload, "--client", talk.client, env=os.environ | variables)
         return json.loads(output or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")

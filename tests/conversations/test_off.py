@@ -41,6 +41,7 @@ def test_setup_imports_nothing_of_a_session_that_was_off(talk, another, fire, cl
     if talk.client == "codex":
         (archive := talk.path.parents[4] / "archived_sessions").mkdir()
         shutil.move(talk.path, archive)
+    assert ": 1 session\n" in cli("setup", "--dry-run").stdout
     cli("setup", "--yes")
     assert on_disk("zorbflux", "vouchers") == ["vouchers"]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from shutil import copytree
 from tempfile import TemporaryDirectory
 
 from carryover.cli.terminal import progress_bar, say
@@ -10,6 +11,7 @@ from carryover.clients.catalog import Client
 from carryover.clients.files import shown
 from carryover.memory import Memory
 from carryover.system.config import SETTINGS, Config
+from carryover.system.hook_files import folder_of
 from carryover.text.quoting import counted
 
 _SKIPS_SHOWN = 5
@@ -46,6 +48,9 @@ def _opened(config: Config, dry_run: bool) -> Iterator[Memory]:
     """A dry run must not even create the store."""
     with TemporaryDirectory() as scratch:
         is_new = dry_run and not (config.home / "memory.db").exists()
+        if is_new and (notes := folder_of(config.home, "off")).is_dir():
+            # Sessions that were off must not be counted.
+            copytree(notes, folder_of(Path(scratch), "off"))
         settings = {name: value for name, value in config.values.items() if name in SETTINGS}
         with Memory(scratch if is_new else config.home, folder=Path.home(), **settings) as memory:
             yield memory

@@ -81,9 +81,8 @@ class Exchanges:
 
     def _open(self, parent: str) -> None:
         known = self.thread.parents
-        rewinds = self._rewind(
-            len(known) - known.index(parent) if parent and parent in known else 0
-        )
+        is_sibling = parent and parent in known
+        rewinds = self._rewind(len(known) - known.index(parent)) if is_sibling else 0
         earlier = ["" if one == ROOT else one for one in self.thread.parents]
         parents = (*earlier, _UNLINKED if parent == ROOT else parent)
         self._note(parents=parents[-PROMPTS_KEPT:], muted=False, by_script=False)
