@@ -5,11 +5,12 @@ from typing import get_args
 
 from carryover.model.filters import EntryFilter
 from carryover.model.records import DECISION_RECORD, Role
-from carryover.model.retrieved import Retrieved
+from carryover.model.retrieved import Results, Retrieved
 
 _OTHER_ROLES = (None, *(role for role in get_args(Role) if role != "commit"))
-# So few that the best of the memories that only may answer are still shown.
-_AHEAD_OF_WEAK = 2
+# Below this confidence a memory only fills a row. Answers were seen from 0.05 up.
+_NO_CHANCE = 0.03
+_BESIDE_THE_ROWS = 2
 
 
 def is_commit(row: Retrieved) -> bool:
@@ -20,12 +21,19 @@ def without_commits(where: EntryFilter) -> EntryFilter:
     return where._replace(roles=_OTHER_ROLES)
 
 
-def with_commits(memories: Sequence[Retrieved], commits: Sequence[Retrieved]) -> list[Retrieved]:
-    """Commits follow every memory that answers, however well they match."""
-    cut = max((place for place, row in enumerate(memories, 1) if row.strong), default=0)
-    ahead = [row for row in commits if row.strong][:_AHEAD_OF_WEAK]
-    rest = (row for row in commits if row not in ahead)
-    return [*memories[:cut], *ahead, *memories[cut:], *rest]
+def with_commits(memories: Results, commits: Sequence[Retrieved], limit: int) -> Results:
+    """Commits follow every memory that may answer, however well they match."""
+    rows = memories.rows
+    cut = max((n for n, row in enumerate(rows, 1) if row.confidence >= _NO_CHANCE), default=0)
+    strong, weak = (
+        [row for row in commits if row.strong],
+        [row for row in commits if not row.strong],
+    )
+    rows = [*rows[:cut], *strong, *rows[cut:], *weak]
+    beside = strong[:_BESIDE_THE_ROWS] if cut >= limit else []
+    return Results(
+        rows[:limit], memories.has_more or len(rows) > limit, memories.by_meaning, beside
+    )
 
 
 def outcomes_first(rows: Sequence[Retrieved]) -> list[Retrieved]:

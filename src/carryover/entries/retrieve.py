@@ -71,8 +71,7 @@ def search(
             keep=keep,
             git_seconds=git_seconds,
         )
-        rows = past_records.with_commits(found.rows, commits)
-        return found._replace(rows=rows[:limit], has_more=found.has_more or len(rows) > limit)
+        return past_records.with_commits(found, commits, limit)
     rows = _merged_first(trust, past_records.outcomes_first(rows))
     rows = _newer_first(work, trust, rows, where, keep, _COMPARED)
     shown = _shown(work, trust, where, rows[:limit])

@@ -71,3 +71,5 @@ class Results(NamedTuple):
     has_more: bool
     # False if no model took part.
     by_meaning: bool
+    # Commits that match strongly, but for which the memories left no row.
+    commits: Sequence[Retrieved] = ()

@@ -63,7 +63,9 @@ class RecallReply(TypedDict, total=False):
     stale_warning: str
     results: Required[Annotated[list[Result], "The best first."]]
     possibly_stale: Annotated[list[StaleResult], "Matches to check before relying on them."]
-    historical_matches: Annotated[list[PastResult], "What intent `current` set apart."]
+    historical_matches: Annotated[
+        list[PastResult], "What intent `current` set apart, or commits that found no row."
+    ]
     excluded_nonhistorical: Annotated[int, "How many matches intent `history` left out."]
     sessions_matched: Annotated[list[SessionMatch], "Sessions whose summary matches."]
     said: Annotated[list[Said], "Matching turns of conversations here, the user's first."]

@@ -42,6 +42,7 @@ class Findings(NamedTuple):
     now: datetime
     # What `intent` took out: records of the past for `current`, and the rest for `history`.
     set_apart: list[Retrieved]
+    commits: list[Retrieved]
 
 
 def find(work: Work, given: RecallArguments) -> Findings:
@@ -61,6 +62,7 @@ def find(work: Work, given: RecallArguments) -> Findings:
         keyword_mode=not found.by_meaning,
         now=min(where.as_of or work.now, work.now),
         set_apart=set_apart,
+        commits=list(found.commits) if given.intent != "current" else [],
     )
 
 

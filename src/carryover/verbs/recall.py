@@ -26,7 +26,7 @@ def recall(context: Context, given: RecallArguments) -> Reply:
     context.catch_up()
     with context.read(given.project) as work:
         findings = find(work, given)
-        past = findings.set_apart[: given.limit] if given.intent == "current" else []
+        past = findings.set_apart[: given.limit] if given.intent == "current" else findings.commits
         rows = _rows(work, findings, [*findings.groups, *(Group(h, []) for h in past)], given.query)
     ranked = [{"rank": rank} | row for rank, row in enumerate(rows[: len(findings.groups)], 1)]
     stale = [row for row in ranked if "last_known" in row]
@@ -58,7 +58,7 @@ def recall(context: Context, given: RecallArguments) -> Reply:
 
 
 def _best_hits(findings: Findings) -> list[Retrieved]:
-    return [*(group.best for group in findings.groups), *findings.sessions]
+    return [*(group.best for group in findings.groups), *findings.sessions, *findings.commits]
 
 
 def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> list[Reply]:
