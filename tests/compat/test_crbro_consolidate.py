@@ -32,7 +32,10 @@ def test_it_logs_links_and_warms_what_the_session_used(agent, connect, clock):
         return {n["id"]: n for n in agent("crbro_inspect", view="neurons")["neurons"]["neurons"]}
 
     before = neurons()
-    summary, log = "Settled pricing. Refunds are still open.", f"session_{clock().date()}"
+    summary, log = (
+        "Settled pricing. Refunds are still open.",
+        f"session_{clock().astimezone().date()}",
+    )
     reply = agent("crbro_consolidate", summary=summary, topics_touched=[read, "project_gone"])
 
     assert sorted(reply.pop("topics_logged")) == [billing, read, shop]

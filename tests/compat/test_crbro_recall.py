@@ -44,10 +44,10 @@ def test_a_neuron_gives_one_row_that_leads_to_the_whole_entry(agent, learn, reca
     learn("Garden", "Tomatoes want sun.")
 
     reply = recall("Firebase authentication setup")
-    [row] = reply["results"]
+    [row], today = reply["results"], str(clock().astimezone().date())
     expected = {
         "neuron_id": "tech_firebase", "name": "Firebase", "domain": "proyectos-web",
-        "matched_kind": "fact", "matched_added": str(clock().date()), "confidence": "strong",
+        "matched_kind": "fact", "matched_added": today, "confidence": "strong",
         "has_map": True, "content_truncated": True, "content_chars": len(text),
         "matched_terms": 3, "query_terms": 3, "temporal": "current_claim",
         "verification": {"method": "none"}, "provenance": {"origin": "local"},
@@ -119,7 +119,7 @@ def test_since_goes_by_when_it_was_recorded(agent, memory, project, learn, recal
     agent("crbro_revise", neuron="Old", facts=[old["entry_id"]], status="verified")
     learn("New", "The invoice is electronic.")
 
-    today = str(clock().date())
+    today = str(clock().astimezone().date())
     for since in (today, "7d", "2w"):
         reply = recall("invoice", since=since)
         assert (names(reply), reply["undated_skipped"]) == (["New"], 1)
@@ -130,7 +130,10 @@ def test_since_goes_by_when_it_was_recorded(agent, memory, project, learn, recal
 
 
 def test_a_row_past_its_shelf_life_moves_until_it_is_verified(agent, learn, recall, clock):
-    recorded, saved = str(clock().date()), learn("Api", "The gateway listens on port 8443.")
+    recorded, saved = (
+        str(clock().astimezone().date()),
+        learn("Api", "The gateway listens on port 8443."),
+    )
     learn("Notes", "The gateway is fussy.", shelf_life="permanent")
     clock.advance(days=91)
 

@@ -54,17 +54,17 @@ def test_a_value_that_was_changed_back_leads_in_every_set(agent, cli, clock, wri
 
 def test_an_entry_with_a_newer_one_is_dated_and_names_it(agent, clock):
     agent("learn", content="The pool size is 20.", topic="Database")
-    saved = str(clock().date())
+    saved, in_utc = str(clock().astimezone().date()), str(clock().date())
     clock.advance(days=1)
     newer = agent("learn", content="The pool size is 40.", topic="Database")["entry_id"]
     [older] = agent("crbro_recall", query="pool size")["results"][0]["also_matched"]
     assert (older["added"], older["newer"], newer in older["cautions"][0]) == (saved, newer, True)
     for search in ("search_memories", "crystal_recall"):
         first, older = agent(search, query="pool size")["memories"]
-        assert (older["createdAt"][:10], older["newerMemoryId"]) == (saved, first["memoryId"])
+        assert (older["createdAt"][:10], older["newerMemoryId"]) == (in_utc, first["memoryId"])
         assert newer in older["warning"]
     assert re.search(
-        f"Saved: {saved}.*\nWarning: .*{newer}", agent.text("crystal_recall", query="pool")
+        f"Saved: {in_utc}.*\nWarning: .*{newer}", agent.text("crystal_recall", query="pool")
     )
 
 

@@ -134,7 +134,7 @@ def test_commands_and_the_tool_keep_each_other_out(memory, tmem, context, write)
 
 
 def test_dedup_is_dry_until_applied_and_keeps_the_newest(memory, tmem, context):
-    learn(memory, DEPLOY, at="2026-01-01", importance=4)
+    learn(memory, DEPLOY, at="2026-01-01T12:00Z", importance=4)
     newest = learn(memory, DEPLOY, at="2026-02-01", dedup=False)
     learn(memory, DEPLOY.replace("night", "week"))
     context()
