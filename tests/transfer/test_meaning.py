@@ -26,6 +26,11 @@ BANS = {
     "a pair of tags": ("no_go", "<no_go>\n## Data\n- {}\n</no_go>\n"),
     "a summary": ("Failed", "<details>\n<summary>Failed</summary>\n\n- {}\n</details>\n"),
     "an unknown status": ("Hafnað", "# Ops\n## Staða\nHafnað\n## Ákvörðun\n{}.\n"),
+    "a rule's condition": (
+        "Only in drills",
+        "---\ndescription: Only in drills\nalwaysApply: false\n---\n# Ops\n## Data\n"
+        + "- Wait.\n" * 90 + "- {}\n",
+    ),
     "a draft's status": ("draft", "---\nstatus: draft\n---\n{}.\n"),
 }  # fmt: skip
 RECORD = """\
@@ -146,6 +151,8 @@ def test_instructions_keep_the_folder_and_the_globs_that_they_are_for(folder, me
     ("above", "kinds"),
     [
         ("## Before each release", ["pattern"]),
+        ("## Before you open the next pull request", ["pattern"]),
+        ("## Next steps", ["goal", "goal"]),
         ("Vor jedem Release:", ["pattern"]),
         ("# Release checklist", ["pattern"]),
         ("## TODO", ["goal", "goal"]),

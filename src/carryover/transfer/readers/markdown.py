@@ -51,7 +51,8 @@ _OF_A_RECORD = {
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _OPEN_WORK = re.compile(
-    r"(?i)\b(?:to[ -]?dos?|tasks|goals|backlog|roadmap|next|open|action items)\b"
+    r"(?:(?:my|open|pending|remaining|future)_)?"
+    r"(?:to_?dos?(?:_list)?|tasks|goals|backlog|roadmap|next(?:_steps|_up)?|action_items|work|items)"
 )
 _LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})|\]\(([^()#:\n]{1,200}\.md)[)#]")
 _INDEX_LINE = re.compile(r"\[[^\]\n]{1,200}\]\(([^()\n]{1,200}\.md)\)")
@@ -173,11 +174,11 @@ class _NoteReader:
 
     def _is_open_work(self, passage: Passage) -> bool:
         """Other unticked boxes are a checklist to go through each time, and nobody's goal."""
-        names = [*passage.headings[-2:], passage.lead] if passage.headings or passage.lead else []
-        names = [name for name in names if name and not _DAY.match(name)]
-        about = " ".join(names or [self._passages.title or ""]).strip()
-        is_named = _OPEN_WORK.search(f"{about} {self._note.path.stem}")
-        return bool(is_named or not about or _DAY.match(about) or self._kind(passage) == "goal")
+        above = [name for name in (*passage.headings, passage.lead) if name]
+        names = (*above, self._passages.title, self._note.path.stem)
+        is_named = any(_OPEN_WORK.fullmatch(plain_name(name or "")) for name in names)
+        nearest = above[-1] if above else self._passages.title
+        return is_named or not nearest or bool(_DAY.match(nearest)) or self._kind(passage) == "goal"
 
     def _kind(self, passage: Passage) -> str | None:
         return KINDS.get(plain_name(self._fields.get("kind"))) or _implied_by(passage.headings)
@@ -195,9 +196,8 @@ class _NoteReader:
             fields["at"] = day[0]
         elif passage.part and self._passages.day:
             fields.setdefault("at", self._passages.day)
-        named = self._passages.title is None and (given.get("title") or self._description())
-        trail = (str(named), *passage.trail) if named else passage.trail
-        context = self._context(trail) + (passage.lead and f"{passage.lead}{_joint(text)}")
+        context = self._context((*self._names(), *passage.trail))
+        context += passage.lead and f"{passage.lead}{_joint(text)}"
         is_long = len(context + text) > _SHOWN_WHOLE_CHARS
         fields |= {
             "content": text and context + text,
@@ -213,10 +213,15 @@ class _NoteReader:
         wordings = {f"{s} {f'{lead} {text}'.strip()}".strip(): 0 for s in starts for lead in leads}
         yield from self._memory(fields, where, wordings=tuple(reversed(wordings)))
 
-    def _description(self) -> str | None:
-        """What a rule file says that it is for, in place of a title."""
-        description = self._fields["others"].get("description")
-        return preview(description, 120) if isinstance(description, str) else None
+    def _names(self) -> tuple[str, ...]:
+        """What front matter says that the note is for, where its own title may not."""
+        others, title = self._fields["others"], self._passages.title
+        # With no globs, Cursor applies such a rule only where its description fits.
+        is_conditional = others.get("alwaysApply") == "false" and not self._paths
+        named = None if is_conditional else self._fields.get("title")
+        name = named or others.get("description")
+        is_needed = isinstance(name, str) and name != title and (is_conditional or not title)
+        return (preview(str(name), 120),) if is_needed else ()
 
     def _context(self, trail: tuple[str, ...]) -> str:
         applies = f"For {', '.join(self._paths)}" if self._paths else ""
