@@ -29,11 +29,13 @@ _FOREIGN_KEYS = (
 _FOREIGN: dict[str, Label] = dict.fromkeys(_FOREIGN_PASSWORDS, "password")
 _FOREIGN |= dict.fromkeys(_FOREIGN_KEYS, "key")
 _LAST_WORDS: tuple[tuple[Label, str], ...] = (
-    ("password", r"\w*(?:pass(?:word|wd|phrase|code)|(?:store|key|db|require|ssh)pass)|psk|mdp"),
+    ("password", r"\w{0,40}(?:pass(?:word|wd|phrase|code)|(?:store|key|db|require|ssh)pass)"),
+    ("password", "psk|mdp"),
     ("pass", "pass|pwd?|pswd"),
     ("pin", "pin|pincode"),
-    ("secret", r"\w*secret(?:key)?|mnemonic"),
-    ("key", r"\w*token|(?:api|access|private|auth|app)key|auth|credentials?|pat|salt|pepper|seed"),
+    ("secret", r"\w{0,40}secret(?:key)?|mnemonic"),
+    ("key", r"\w{0,40}token|(?:api|access|private|auth|app)key"),
+    ("key", "auth|credentials?|pat|salt|pepper|seed"),
     ("bare key", "key|appid"),
 )
 HINTS = (
