@@ -259,3 +259,10 @@ def test_crystals_logs_and_captured_exchanges_are_turns(folder, imported, stored
         ("turn", "assistant", "Hi.", None, 7),
     ]
     assert stored()[0].session == stored()[1].session
+
+
+def test_an_exchange_that_was_imported_as_a_fact_gives_way_to_its_turns(folder, memory, active):
+    note = "---\nstore: sensory\ncategory: conversation\n{}---\nUser: Hello.\n\nAssistant: Hi.\n"
+    for tags in ("", "tags: [auto-capture]\n"):
+        memory.import_file(folder({"sensory/talk.md": note.format(tags)}))
+    assert active() == ["Hello.", "Hi."]

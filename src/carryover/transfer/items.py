@@ -65,6 +65,8 @@ class Item(NamedTuple):
     document: Document | None = None
     # How a piece of a document may have been stored before pieces had their headings.
     wordings: Sequence[str] = ()
+    # The text that it is a part of, which an earlier import may have stored whole, as a fact.
+    cut_from: str | None = None
 
 
 class Bookmark(NamedTuple):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from carryover.entries.context import Work
-from carryover.entries.duplicates import with_same_key
+from carryover.entries.duplicates import with_same_key, with_same_text
 from carryover.entries.references import find_entry
 from carryover.entries.save import Draft, change, new_entry, save
 from carryover.model.errors import InvalidInput
@@ -127,9 +127,16 @@ class Intake:
             for old in filter(None, map(work.tx.entries.get, saved.superseded)):
                 self._run.revised(work.tx, old)
             held = saved.entry
+            self._retire_whole(work, item)
         if held and self._follow(work, held, item) and outcome == "duplicates":
             outcome = "updated"
         return outcome, held
+
+    def _retire_whole(self, work: Work, item: Item) -> None:
+        ours = work.applying._replace(origins=[item.entry.origin], kinds=["fact"], pinned=False)
+        for whole in with_same_text(work, item.cut_from, ours) if item.cut_from else ():
+            self._change(work, whole._replace(status="superseded"), "superseded")
+            self._report.retire(whole.id)
 
     def _adds_to(self, held: Entry, repeat: Item) -> bool:
         """Whether to fold a repeat in, with its tags and the like, as `learn` would."""

@@ -35,8 +35,12 @@ def read(source: Source) -> Iterator[AnyItem]:
         if isinstance(note, Skipped):
             yield note
         elif _is_memory(note) or _LOG.match(note.body):
+            whole = _fields(note)["content"] if _is_memory(note) else None
             for where, fields in _memories(note) if _is_memory(note) else _logged(note):
-                yield from memory_of(fields, where, source.dates, project=NO_PROJECT)
+                cut_from = whole if fields["kind"] == "turn" else None
+                yield from memory_of(
+                    fields, where, source.dates, project=NO_PROJECT, cut_from=cut_from
+                )
         else:
             advice = "Import other notes with --format markdown."
             yield Skipped(note.name, f"Memory Crystal didn't write it. {advice}")
