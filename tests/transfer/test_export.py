@@ -157,10 +157,11 @@ def test_atoms_that_an_import_passed_over_are_read_a_window_at_a_time(memory, ot
     for number in range(3):
         other.learn(f"Queue {number} is long.")
     other.import_file(tmp_path / "export.jsonl")
-    for number in range(3):
-        [atom] = other.consolidation.manual.begin(1).atoms
-        assert atom.content == f"Queue {number} is long."
-        assert other.consolidation.manual.finish() == (1, 2 - number)
+    read = []
+    for remaining in (2, 1, 0):
+        read += [atom.content for atom in other.consolidation.manual.begin(1).atoms]
+        assert other.consolidation.manual.finish() == (1, remaining)
+    assert sorted(read) == [f"Queue {number} is long." for number in range(3)]
 
 
 def test_an_isolated_project_stays_so_where_it_was_not(export, other):

@@ -12,6 +12,8 @@ from carryover.system.config import Config
 
 _SECTION = "consolidation progress"
 _DUE_AT = 10
+# How many atoms with a look-alike are compared with what was read. Any more are read again.
+_PAIRED = 100
 
 
 class Progress(NamedTuple):
@@ -23,15 +25,6 @@ class Progress(NamedTuple):
     at: str | None = None
     # Atoms that an import left behind the watermark, and that no run has read.
     unread: Sequence[str] = ()
-
-    def not_read(self, numbers: Mapping[str, int]) -> set[str]:
-        """Which of these atoms were waiting when they had these log numbers."""
-        unread = set(self.unread)
-        return {
-            atom
-            for atom, number in numbers.items()
-            if (number > self.number or atom in unread) and self.settled.get(atom) != number
-        }
 
 
 def project_key(work: Work) -> str:
@@ -60,17 +53,21 @@ def drop_progress(work: Work) -> None:
 def waiting(work: Work, limit: int) -> list[tuple[int, Entry]]:
     """The next atoms to read, with their log numbers."""
     progress = progress_of(work)
-    rows = work.tx.entries.numbered(_past(work, progress), limit + len(progress.settled))
-    ahead = [row for row in rows if progress.settled.get(row[1].id) != row[0]]
-    return [*passed_over(work, progress), *ahead][:limit]
+    read = _read_ahead(work, progress)
+    rows = work.tx.entries.numbered(_past(work, progress), limit + len(read))
+    return [*passed_over(work, progress), *(row for row in rows if row[1].id not in read)][:limit]
 
 
 def count_waiting(work: Work) -> int:
     progress = progress_of(work)
-    past = _past(work, progress)
-    changed = work.tx.entries.numbered(past._replace(ids=list(progress.settled)))
-    settled = sum(progress.settled[atom.id] == number for number, atom in changed)
-    return work.tx.entries.count(past) - settled + len(passed_over(work, progress))
+    past = work.tx.entries.count(_past(work, progress))
+    return past - len(_read_ahead(work, progress)) + len(passed_over(work, progress))
+
+
+def waiting_ids(work: Work) -> set[str]:
+    progress = progress_of(work)
+    past = work.tx.entries.numbers(_past(work, progress)).keys() - _read_ahead(work, progress)
+    return past | {atom.id for _, atom in passed_over(work, progress)}
 
 
 def due_at(config: Config) -> int:
@@ -86,6 +83,20 @@ def atoms_are_due(work: Work) -> bool:
 def passed_over(work: Work, progress: Progress) -> list[tuple[int, Entry]]:
     behind = raw(work)._replace(ids=progress.unread, changed_through=progress.number)
     return work.tx.entries.numbered(behind) if progress.unread else []
+
+
+def _read_ahead(work: Work, progress: Progress) -> set[str]:
+    """Atoms past the watermark that have been read. Gaining a look-alike changes none."""
+    past = _past(work, progress)
+    numbers = work.tx.entries.numbers(past._replace(ids=list(progress.settled)))
+    read = {atom for atom, number in numbers.items() if progress.settled[atom] == number}
+    paired = past._replace(concern="unjudged")
+    for atom in work.tx.entries.find(paired, "written", _PAIRED) if progress.at else ():
+        then = work.tx.versions.at_change(atom.id, progress.settled.get(atom.id, progress.number))
+        is_same = then and then.entry._replace(look_alikes=atom.look_alikes) == atom
+        if is_same and atom.id not in progress.unread:
+            read.add(atom.id)
+    return read
 
 
 def _past(work: Work, progress: Progress) -> EntryFilter:

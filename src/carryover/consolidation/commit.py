@@ -40,7 +40,7 @@ def commit(context: Context, given: ConsolidateArguments, *, lenient: bool = Fal
         if given.memories is None and lease.messages and not given.handoffs:
             lease = lease._replace(messages=(), bookmark=None)
         journal = Journal(work, lease.token)
-        reply = _distil(work, lease, given, lenient) | _apply(journal, lease, given)
+        reply = _apply(journal, lease, given, lenient)
         finish(journal, lease)
         changed = journal.has_changes()
         note_commit(work, lease, changed, len(reply.get("refused", ())))
@@ -136,14 +136,16 @@ def _noting(problems: list[str], argument: str) -> Iterator[None]:
         problems.append(f"{argument}.{error}")
 
 
-def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments) -> Reply:
+def _apply(journal: Journal, lease: Lease, given: ConsolidateArguments, lenient: bool) -> Reply:
     work = journal.work
     as_shown = EVERY_ENTRY._replace(ids=lease.shown, changed_through=lease.opened)
     seen = {entry.id for entry in work.tx.entries.find(as_shown)}
     verdicts = apply_verdicts(work, lease, given.verdicts)
+    # After the verdicts, which refuse an atom that has changed, and before what may cite it.
+    distilled = _distil(work, lease, given, lenient)
     tracer = Tracer(work, [*lease.atoms, *lease.shown, *lease.messages])
     rewriter = Rewriter(journal, tracer, lambda entry: entry.id in seen)
-    return compact(
+    return distilled | compact(
         verdicts=verdicts,
         scenes=fitting(rewrite_scenes(rewriter, given.scenes), _SCENES_CHARS),
         persona=_rules(rewriter, "persona", given.persona),

@@ -8,7 +8,13 @@ from datetime import datetime
 from itertools import islice
 
 from carryover.briefing.atoms import raw
-from carryover.briefing.progress import Progress, passed_over, progress_of, save_progress
+from carryover.briefing.progress import (
+    Progress,
+    passed_over,
+    progress_of,
+    save_progress,
+    waiting_ids,
+)
 from carryover.briefing.unread import Bookmark, save_bookmark, turns, unread_sessions
 from carryover.consolidation.journal import Journal, changed_between
 from carryover.entries.context import Work
@@ -40,15 +46,10 @@ def seen_from(work: Work, project: Project | None) -> Work:
     return work._replace(tx=work.tx.seen_from(project.id if project else None), place=place)
 
 
-def waiting_ids(work: Work) -> list[str]:
-    progress = progress_of(work)
-    return sorted(progress.not_read(work.tx.entries.numbers(raw(work))))
-
-
 def count_as_read(work: Work, atoms: Container[str], at: datetime) -> None:
     """Credit these atoms as they are now. Every other goes on waiting, if it was."""
     before, numbers = progress_of(work), work.tx.entries.numbers(raw(work))
-    waiting = {atom for atom in before.not_read(numbers) if atom not in atoms}
+    waiting = {atom for atom in waiting_ids(work) if atom not in atoms}
     watermark = _best_watermark(numbers, waiting)
     unread = sorted(atom for atom in waiting if numbers[atom] <= watermark)
     ahead = (

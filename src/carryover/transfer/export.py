@@ -6,8 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
-from carryover.briefing.progress import progress_of
-from carryover.consolidation.credit import distilled_sessions, seen_from, waiting_ids
+from carryover.briefing.progress import progress_of, waiting_ids
+from carryover.consolidation.credit import distilled_sessions, seen_from
 from carryover.entries.context import Context, Work
 from carryover.entries.places import locate
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
@@ -96,7 +96,7 @@ def _records(work: Work, project: str | None) -> Iterator[Record]:
     yield from (link for link in tx.links.all() if not project or included.issuperset(link[:2]))
     for there in (seen_from(work, each) for each in (projects if project else [None, *projects])):
         if at := progress_of(there).at:
-            waiting = tuple(atom for atom in waiting_ids(there) if not project or atom in included)
+            waiting = tuple(sorted(a for a in waiting_ids(there) if not project or a in included))
             distilled = distilled_sessions(there)
             yield Consolidated(datetime.fromisoformat(at), there.project_id, waiting, distilled)
     if project is None:
