@@ -21,7 +21,8 @@ from carryover.model.records import Entry
 
 Row = dict[str, Any]
 
-# A prompt is in a window if its message there has this share of its words.
+# A prompt is in a window if a message there has this share of its words. One that was rewound and
+# sent again is held by its second sending.
 _WORDS_HELD = 0.9
 _CONTEXT_CHARS = 600
 
@@ -92,11 +93,11 @@ class Distil(Part):
         self._windows += 1
         rows = [row for each in reply["conversations"] for row in each["messages"]]
         turns = [memory.records.entry(row["entry_id"]).entry for row in rows]
-        for row, turn in zip(rows, turns, strict=True):
-            for prompt in _prompts_of(turn, session):
-                words, shown = set(prompt.text.split()), set(row["content"].split())
-                if len(words & shown) >= _WORDS_HELD * len(words):
-                    self._held.add(prompt.uuid)
+        shown = [set(row["content"].split()) for row in rows if row["role"] == "user"]
+        for prompt in session.prompts.values():
+            words = set(prompt.text.split())
+            if any(len(words & message) >= _WORDS_HELD * len(words) for message in shown):
+                self._held.add(prompt.uuid)
         answers = [
             (answer, cited)
             for answer in self._answers
@@ -135,7 +136,7 @@ class Distil(Part):
         """One memory is enough for the prompts that say the same."""
         prompt = self._prompts[uuid]
         return any(
-            other.text == prompt.text
+            other.text.startswith(prompt.text)
             or (other.label and uuid in other.label.repeats)
             or (prompt.label and other.uuid in prompt.label.repeats)
             for other in map(self._prompts.__getitem__, self._quoted)

@@ -67,6 +67,13 @@ def test_its_store_opens_whole_and_works(release, old_store, real_models, open_m
     assert "Money" not in str(memory.consolidate("begin")["atoms"])
 
 
+def test_its_last_run_can_be_undone(old_store, open_memory):
+    memory = open_memory(project=PROJECT)
+    assert "Money" in memory.wake()
+    assert memory.consolidate("undo")["reverted"]
+    assert memory.consolidate("begin")["scenes"] == []
+
+
 @pytest.mark.sqlite
 def test_its_backup_restores_whole(release, memory, tmp_path):
     memory.admin.restore(unpack(release, tmp_path / "backup.db"))

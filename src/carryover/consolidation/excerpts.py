@@ -15,14 +15,14 @@ _ANSWER_CHARS = 700
 _ENDING_CHARS = 280
 _SENTENCE_CHARS = 320
 
-_FENCED = re.compile(r"^ {0,3}(`{3,}|~{3,}).*?(?:^ {0,3}\1|\Z)|(?:^ {0,3}>.*?$\n?)+", re.M | re.S)
+_FENCED = re.compile(r"^ {0,3}(`{3,}+|~{3,}+).*?(?:^ {0,3}\1|\Z)|(?:^ {0,3}>.*?$\n?)+", re.M | re.S)
 _OF_A_PROGRAM = re.compile(r"\s*(?:at |File \"|\[?\d+[-:/]\d|[$+|│{}<]|\S+:\d+|[A-Z]{4,}[:\]])")
 _LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)]) \w")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*")
 _FINDING = re.compile(
     r"(?i)root cause|caused by|the (?:real |actual )?(?:cause|culprit|problem|issue|reason|trap"
     r"|catch|fix|trick) (?:is|was)|turn(?:s|ed) out|gotcha|workaround|silently|only works"
-    r"|(?:fail|break|hang|crash)\w* (?:because|unless|when|if|without)|must be (?:run|set)"
+    r"|(?:fail|break|hang|crash)\w{0,4} (?:because|unless|when|if|without)|must be (?:run|set)"
     r"|(?:doesn't|does not) support"
 )
 
@@ -107,7 +107,7 @@ def _ends(text: str, length: int) -> str:
 
 def _sentences(answer: str) -> list[str]:
     sentences = _SENTENCE_END.split(_FENCED.sub(lambda b: _ends(b[0], _PASTED_CHARS), answer))
-    return [_ends(sentence, _SENTENCE_CHARS) for sentence in sentences if sentence]
+    return [_ends(one, _SENTENCE_CHARS) for one in map(str.strip, sentences) if one]
 
 
 def _joined(sentences: Sequence[str], places: Sequence[int]) -> str:
