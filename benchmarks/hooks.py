@@ -25,6 +25,7 @@ from carryover.system.hook_health import read_health
 
 _SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
 _MODES = {"server": "With a server", "keyword": "Without"}
+_IDS = re.compile(r"\[([0-9a-f]{12})\]")
 _BARE = (sys.executable, "-c", "import json, sqlite3, socket")
 # Quality is measured without the race against a server on a busy machine.
 _PATIENT = {"CARRYOVER_SERVER_WAIT_MS": "2000"}
@@ -39,7 +40,7 @@ def tables(figures: Figures) -> dict[str, str]:
     quality, speed = figures["quality"], figures["speed"]
     outcomes = [
         [f"{label} {name}", *(quality[mode][outcome][name] for mode in _MODES)]
-        for outcome, label in (("right", "A right entry for the"), ("silent", "Silent on the"))
+        for outcome, label in (("right", "A right entry for the"), ("silent", "No entry for the"))
         for name in quality["server"][outcome]
     ]
     times = [
@@ -47,7 +48,7 @@ def tables(figures: Figures) -> dict[str, str]:
         for name, label, style in (
             ("hook", "The hook's process, ms", ".0f"),
             ("bare", "The bare interpreter, ms", ".0f"),
-            ("ratio", "Times as long (target: at most 3)", ".2f"),
+            ("ratio", "Times as long (target: at most 2 with a server)", ".2f"),
         )
     ]
     header = ["", *_MODES.values()]
@@ -74,7 +75,10 @@ def measure_quality() -> dict[str, Any]:
                     name: [bool(each.answers & _labels(folder, ask(each.text))) for each in asked]
                     for name, asked in questions.items()
                 }
-                silent = {name: [not ask(text) for text in ts] for name, ts in silences.items()}
+                silent = {
+                    name: [not _IDS.search(ask(text)) for text in ts]
+                    for name, ts in silences.items()
+                }
             results[mode] = {"right": _counts(right), "silent": _counts(silent)}
     return results
 
@@ -130,7 +134,7 @@ def _hook(folder: Path, mode: str, settings: dict[str, str]) -> Iterator[Callabl
 
 def _labels(folder: Path, injected: str) -> set[str]:
     """The data set's own ids for the entries in an injection."""
-    ids = re.findall(r"\[([0-9a-f]{12})\]", injected)
+    ids = _IDS.findall(injected)
     with Memory(store_home(folder), folder=folder, models="off", database_url="") as memory:
         rows = memory.inspect("entries", entries=ids)["entries"] if ids else []
     return {row["external_id"] for row in rows}

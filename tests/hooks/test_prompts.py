@@ -48,9 +48,9 @@ def test_a_later_prompt_gets_at_most_three_whole_facts_and_the_projects_first(me
     own = memory.learn("Kafka consumer lag alerts are muted during the nightly reindexing job.")
     assert ids_in(prompt("Kafka consumer lag alerts"))[0] == own["entry_id"]
 
+    memory.learn("Redis eviction policy. " * 40)
     for place in ("Oslo", "Lima", "Kyiv", "Rome"):
         memory.learn(f"Redis eviction policy in {place} follows the {place} runbook.")
-    memory.learn("Redis eviction policy. " * 40)
     injected = prompt("What is the Redis eviction policy?")
     assert len(ids_in(injected)) == injected.count("runbook. (") == 3
     assert len(injected) <= 700
@@ -89,6 +89,11 @@ def test_an_identifier_matches_exactly(memory, stored, same, other):
     question = "Does {} block the refund rollout until the ledger audit?"
     assert prompt(question.format(other)) == ""
     assert stored in prompt(question.format(same))
+
+
+def test_an_identifier_that_is_only_an_example_keeps_no_rule_out(memory):
+    memory.learn("Commit subjects end with the ticket, e.g. PAY-1042.")
+    assert "subjects" in prompt("Commit this with a subject for ticket PAY-7777.")
 
 
 def test_a_captured_fix_comes_with_its_error_and_never_with_a_prompt(memory, user_home, project):

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import pytest
@@ -113,7 +114,7 @@ def test_a_huge_store_gives_whole_items_within_every_clients_cap(memory, sentenc
     assert huge["entry_id"] in briefing
     assert "Turn it off" not in briefing
     shown = [
-        line[2:].rpartition(" (")[0]
+        re.split(r" [(\[]", line[2:])[0]
         for line in briefing.splitlines()
         if "deploy" in line or "部署" in line
     ]

@@ -9,6 +9,8 @@ _NUMBERED = r"(?i)(?:\b(?:issue|pr|pull request|mr|ticket|bug)s?[ /]#?|\bpull/|(
 _NAME = r"[A-Za-z0-9]+(?:[_-][A-Za-z0-9]+)*"
 # PAY-7, db-03, TS2307, pool_size, getUser. Not sha256, gpt-4 or follow-up.
 _IDENTIFIER = r"[A-Z]{2}-\d|[A-Za-z]-\d\d|[A-Za-z]\d{4}|[A-Z]\d{3}|_|[a-z][A-Z]"
+# "Subjects end with the ticket, like (PAY-1042)" holds for every ticket.
+_EXAMPLE = r"(?i)\b(?:e\.g\.|for (?:example|instance)|such as|as in|like)[^;\n]{0,80}"
 
 
 def is_about_another(text: str, asked: str) -> bool:
@@ -18,9 +20,10 @@ def is_about_another(text: str, asked: str) -> bool:
     """
     wanted = _identifiers(asked)
     held = _identifiers(text) if wanted else {}
-    return wanted.keys().isdisjoint(held) and any(
-        _are_alike(one, other) for one in wanted.values() for other in held.values()
-    )
+    if wanted.keys() & held.keys():
+        return False
+    subjects = _identifiers(re.sub(_EXAMPLE, "", text)) if held else {}
+    return any(_are_alike(one, other) for one in wanted.values() for other in subjects.values())
 
 
 def _identifiers(text: str) -> dict[str, set[str]]:
