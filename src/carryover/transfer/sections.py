@@ -19,7 +19,7 @@ from carryover.transfer.decisions import is_outcome_label, is_status_label, stat
 
 _COMMENT = re.compile(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->|(?<!`)<!--(?:(?!<!--)[^\n])*?-->")
 _LONE_TAG = re.compile(r"\s*<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*(<summary>.*)?")
-_SUMMARY = re.compile(r"\s*<summary>(.*)</summary>\s*")
+_SUMMARY = re.compile(r"<summary>(.{0,300}?)</summary>")
 # These lay a page out. Any other pair of tags, such as <never>, says what is between them.
 _LAYOUT_TAGS = ("details", "div", "p", "center", "section", "picture", "a")
 # As a heading's first character, these mark what was a tag.

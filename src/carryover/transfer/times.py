@@ -8,7 +8,7 @@ from typing import NamedTuple
 from carryover.model.errors import CarryoverError, InvalidInput
 from carryover.text.dates import AmbiguousDate, DateOrder, parse_time
 
-_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)([./-]) ?(\d\d?)\2")
+_DAY_AND_MONTH = re.compile(r"\A\s*(\d\d?)([./-]) ?(\d\d?)\2")
 _NUMBER = re.compile(r"\d{5}(?:[.,]\d{1,20})?|\d{9,10}(?:\.\d{1,9})?|\d{12,13}")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _UNIX_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -16,8 +16,8 @@ from carryover.transfer.source import NOTE_SUFFIXES, Format, Source
 
 _STORES = ("sensory", "episodic", "semantic", "procedural", "prospective")
 _NOTES_SAMPLED = 5
-_LOG = re.compile(r"\s*# Conversation Log \W (\d{4}-\d\d-\d\d)")
-_LOGGED = re.compile(r"## \[([^\]\n]{1,20})\] (USER|AI)(?: \((.*)\))?(?: \W (.*))?")
+_LOG = re.compile(r"\A\s*# Conversation Log \W (\d{4}-\d\d-\d\d)")
+_LOGGED = re.compile(r"## \[([^\]\n]{1,20})\] (USER|AI)(?: \((.{0,200})\))?(?: \W (.{0,200}))?")
 _EXCHANGE = re.compile(r"(?s)(?:User: (.*?))?(?:(?:\A|\n\n)Assistant: (.*))?")
 
 

@@ -14,7 +14,6 @@ _SPEAKER = re.compile(r"_\*\*(User|Assistant|Agent)\b([^\n*]*)\*\*_")
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[ _T](\d\d)[:-](\d\d)(?:[:-](\d\d))?(Z|[+-]\d\d:?\d\d)?")
 # Thinking and the calls of tools, which nobody said.
 _UNSAID = re.compile(r"(?s)<(think|tool-use|details)\b.*?(?:</\1>|\Z)")
-_RULES_AT_THE_ENDS = re.compile(r"\A(?:\s*---\n)+|(?:\n---\s*)+\Z")
 
 
 def is_conversation(text: str) -> bool:
@@ -44,7 +43,9 @@ def turns_in(note: Note, dates: Dates) -> Iterator[AnyItem]:
         yield Skipped(note.name, "It holds no conversation.")
     for where, speaker, text in messages:
         at, is_user = _time_in(speaker[2]) or at, speaker[1] == "User"
-        said = _RULES_AT_THE_ENDS.sub("", f"{text if is_user else _UNSAID.sub('', text)}\n").strip()
+        said = text if is_user else _UNSAID.sub("", text)
+        # A rule parts the messages.
+        said = said.strip().removesuffix("\n---").strip().removeprefix("---\n").strip()
         # A sidechain is what an agent told its subagent.
         if said.strip("-\n ") and "sidechain" not in speaker[2]:
             fields = {
