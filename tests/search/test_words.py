@@ -38,3 +38,9 @@ def test_a_commit_is_found_by_any_length_of_its_hash(question, any_mode, memory,
     fill(memory, notes)
     for length in (7, 10, 40):
         assert [best(memory.recall(question.format(full[:length]))) for full in HASHES] == notes
+
+
+@pytest.mark.parametrize("question", ["parsing", "¿Dónde está la columna del informe?"])
+def test_a_word_that_no_entry_has_finds_a_related_one(question, memory):
+    memory.learn("The parser skips that column.")
+    assert memory.recall(question)["results"]

@@ -2,12 +2,20 @@
 
 import math
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from datetime import datetime
 from typing import NamedTuple
 
 from carryover.search.stop_words import language_of, shows_english
-from carryover.search.text import Word, fold, foreign_terms, query_words, short_hash, terms_of
+from carryover.search.text import (
+    Word,
+    fold,
+    foreign_terms,
+    query_words,
+    related_terms,
+    short_hash,
+    terms_of,
+)
 from carryover.store.engine import KeywordIndex
 from carryover.text.periods import Period, asks_when, find_period
 
@@ -71,8 +79,16 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
     """Without `now`, dates in the text are only words."""
     words = query_words(text)[:_MOST_WORDS]
     names = {word.whole for word in words if word.whole not in word.parts}
-    if not shows_english(re.findall(r"\w+", fold(text).lower())):
-        words = _in_stored_languages(words, index)
+    written = re.findall(r"\w+", fold(text).lower())
+    if not shows_english(written):
+        words = _with_stand_ins(words, index, foreign_terms)
+    language = language_of(written)
+    known = index.frequencies(terms_of(words)).texts_with
+    words = _with_stand_ins(
+        words,
+        index,
+        lambda word: [] if any(map(known.get, terms_of([word]))) else related_terms(word, language),
+    )
     texts_with, total = index.frequencies(terms_of(words))
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
@@ -92,13 +108,17 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
     )
 
 
-def _in_stored_languages(words: list[Word], index: KeywordIndex) -> list[Word]:
-    """Each word also goes by its stem in the other language in which most texts have it."""
-    stems = {word: foreign_terms(word) for word in words[:_MOST_TERMS]}
-    texts_with = index.frequencies([term for terms in stems.values() for term in terms]).texts_with
+def _with_stand_ins(
+    words: list[Word], index: KeywordIndex, terms_for: Callable[[Word], list[str]]
+) -> list[Word]:
+    """Each word also goes by whichever of its other terms most texts have."""
+    others = {word: terms_for(word) for word in words[:_MOST_TERMS]}
+    if not (wanted := [term for terms in others.values() for term in terms]):
+        return words
+    texts_with = index.frequencies(wanted).texts_with
     return [
         word._replace(parts=(max(held, key=texts_with.__getitem__),))
-        if (held := list(filter(texts_with.get, stems.get(word, ()))))
+        if (held := list(filter(texts_with.get, others.get(word, ()))))
         else word
         for word in words
     ]

@@ -94,6 +94,17 @@ def foreign_terms(word: Word) -> list[str]:
     return [_foreign_term(language, plain) for language in LATIN_LANGUAGES if is_plain]
 
 
+def related_terms(word: Word, language: str) -> list[str]:
+    """What may stand in for a word that no text has, in a question of this language."""
+    plain = word.written.lower()
+    if language in LATIN_LANGUAGES:
+        # Technical words are often the English ones with an ending: "columna".
+        return [stem_in(language, plain)]
+    # In code, a thing is often named for what it does: "parsed" and "parser".
+    verb = re.fullmatch(r"([a-z]{3,})(?:ed|ing)", plain)
+    return [_term(f"{verb[1]}er")] if verb else []
+
+
 def query_terms(text: str) -> list[str]:
     """The distinct terms worth searching for: no stop words, unless there is nothing else."""
     return terms_of(query_words(text))
