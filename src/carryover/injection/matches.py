@@ -28,15 +28,15 @@ _DANGLING = (
 _EVERYDAY_WORDS = """
     able actually add added adding already always another anyone around ask asked asking away bad
     best better big bit build change changed changes changing check code come create currently
-    different double easy else enough even ever every everything explain far fast few file files
-    find first fix fixed fixing get gets getting give go going good got happen happens help here
-    idea ideas implement instead keep kind know last least less let like little long longer look
-    looks lot lots make makes making many may maybe mean means mind must near need needed needs
-    never new next now often old once one ones only out over own part per pretty probably put quick
-    quickly quite rather ready real really right same say says second see seem seems show shows
-    simple simply since small someone start still sure take takes taking tell thing things think
-    three time today together try trying two until up use used uses using want wanted wants way well
-    whether without work working works write writing written wrong yet
+    different double easy else enough even ever every everything explain far fast few find first fix
+    fixed fixing get gets getting give go going good got happen happens help here idea ideas
+    implement instead keep kind know last least less let like little long longer look looks lot lots
+    make makes making many may maybe mean means mind must near need needed needs never new next now
+    often old once one ones only out over own part per pretty probably put quick quickly quite
+    rather ready real really right same say says second see seem seems show shows simple simply
+    since small someone start still sure take takes taking tell thing things think three time today
+    together try trying two until up use used uses using want wanted wants way well whether without
+    work working works write writing written wrong yet
 """
 _EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 
