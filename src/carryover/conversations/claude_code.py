@@ -124,7 +124,9 @@ def _is_script(entrypoint: object, text: str) -> bool:
 
 def _command(text: str) -> str:
     """A slash command, as it was typed."""
-    name = text.lstrip().startswith("<command-") and re.search(r"<command-name>/?(.+?)</", text)
+    name = text.lstrip().startswith("<command-") and re.search(
+        r"<command-name>/?([^<]{1,200})</", text
+    )
     if not name or name[1] in _OWN_COMMANDS:
         return ""
     arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]

@@ -38,8 +38,8 @@ _CHECKS = {
     "types": r"tsc|mypy|pyright|typecheck",
 }
 _IN_THE_CODE = (
-    r"(?i)\.\w{1,6}[:(]\d+|\bTS\d{4}|error\[E\d|assert|\bexpected\b|syntax ?error|\bFAIL(?:ED)? "
-    r"|\d+ (?:failed|errors?|problems?)|\b(?:Type|Name|Value|Key|Index|Attribute|Reference)Error"
+    r"(?i)\.\w{1,6}[:(]\d|\bTS\d{4}|error\[E\d|assert|\bexpected\b|syntax ?error|\bFAIL(?:ED)? "
+    r"|\d (?:failed|errors?|problems?)|\b(?:Type|Name|Value|Key|Index|Attribute|Reference)Error"
     r"|exited with code|command failed|timed out"
 )
 _REWRITES_CODE = r"--fix|--write|\bfmt\b|format|\bsed -i|^git |^cat |^python3? -|^gh "

@@ -12,7 +12,7 @@ from carryover.model.records import Kind, Scope
 from carryover.text.private import GAP
 
 _SENTENCE_CHARS = 300
-# Of a longer prompt, the middle may well be pasted.
+# Of a longer prompt, all but the first line may well be pasted.
 _TYPED_CHARS = 1_200
 
 _DO = (
@@ -52,7 +52,7 @@ _POINTING = r"(?:[\w',]+ ){0,4}(?:it|that|this(?! (?:repo|project|code))|these|t
 _EVERYWHERE = r"\b(?:in|for|across|on) (?:all|every|any)(?: of)?(?: my)? (?:project|repo)"
 _FORBIDS = r"\b(?:never|(?<!, )not|don't|no|avoid|stop)\b"
 
-_BLOCK = r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]{0,40})[^<>]{0,200}>.*?</\2>"
+_BLOCK = r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]{0,40})[^<>]{0,200}>.{0,2000}?</\2>"
 _QUOTATION = r"\"[^\"]{25,2000}\"|“[^”]{25,2000}”|(?<!\w)'[^'\n]{25,2000}'(?!\w)"
 _INTRODUCES = (
     r"(?im):\s*$|^#{1,6} .*\n|^(?:-{3,}|From: )|\b(?:says?|saying|said|wrote|reads|this|following"
@@ -105,9 +105,9 @@ def _own_sentences(prompt: str) -> Iterator[str]:
     """Not what is quoted, or comes after the words that introduce a paste."""
     text = re.sub(_QUOTATION, "“?”", re.sub(_BLOCK, "\n", prompt))
     if len(text) > _TYPED_CHARS:
-        text = text.partition("\n")[0]
-    lines = text.splitlines(keepends=True)
-    for line in lines:
+        first = text.partition("\n")[0]
+        text = first if len(first) <= _TYPED_CHARS else ""
+    for line in text.splitlines(keepends=True):
         lead = re.search(_INTRODUCES, line)
         if lead and not re.match(_FILLER + _REMEMBER + r"\S", _plain(line)):
             yield from _sentences(line[: lead.start()])[:-1]

@@ -44,8 +44,8 @@ _POINTS_BACK = r"^(?:\w+ ){1,3}(?:it|them)\b|\b(?:it|that|this|both|them|those|t
 _LANDS = r"\b(?:commit|push|merged?|pr)\b"
 _MOVES_ON = r"\b(?:now|next|then),? (?:let|can|please|i (?:want|need)|add|fix|we)|\bmove on\b"
 _ASKS = (
-    r"(?:^|[.!?:,\n] *| and )"
-    r"(?:(?:ok|okay|now|next|then|please|just|so|great|lets|let's|let us),? )*"
+    r"(?:^|[.!?:,\n] {0,4}| and )"
+    r"(?:(?:ok|okay|now|next|then|please|just|so|great|lets|let's|let us),? ){0,4}"
     r"(?:add|fix|implement|create|build|write|make|update|refactor|remove|rename|move|migrate|port"
     r"|address|investigate|debug|find|set ?up|configure|install|deploy|release|design|plan|switch"
     r"|replace|convert|change|improve|clean|delete|upgrade|bump|generate|start|work on|look (?:at"

@@ -33,8 +33,8 @@ _MEMORY_WORDS = (
     "记", "記", "保存",
 )  # fmt: skip
 _ASKING = (
-    r"(?:^|[.!?:;,(\n—]|\s-)\s*(?:(?:please|pls|and|but|also|oh|ok|okay|now|just|so|actually"
-    r"|(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to|you can),? )*"
+    r"(?:^|[.!?:;,(\n—]|\s-) {0,4}(?:(?:please|pls|and|but|also|oh|ok|okay|now|just|so|actually"
+    r"|(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to|you can),? ){0,4}"
 )
 _THIS = (
     r"(?:any of )?(?:this|that|it|these|the following|what follows|what i\b[^.:,\n]{0,40})"
@@ -86,7 +86,9 @@ def without_added(text: str) -> str:
     for tag in tags:
         closes, this = bool(tag[1]), tag[2].lower()
         if depth == 0:
-            opens_line = not text[: tag.start()].rpartition("\n")[2].strip()
+            opens_line = (
+                not text[max(0, tag.start() - 80) : tag.start()].rpartition("\n")[2].strip()
+            )
             if last_closed.get(this, 0) <= tag.start() and not opens_line:
                 continue
             kept.append(text[start : tag.start()])
