@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
 from carryover.arguments.methods import StrPath
-from carryover.entries.context import Clock, Context, open_context, system_clock
+from carryover.entries.context import Clock, open_context, system_clock
 from carryover.model.errors import InvalidArgument
 from carryover.model.replies import Reply
 from carryover.replies.transfer import ExportReply, ImportReply, UndoImportReply
@@ -224,11 +224,6 @@ class Memory(Verbs):
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-
-def context_of(memory: Memory) -> Context:
-    """For Carryover's own doors, whose needs go beyond the public verbs."""
-    return memory._context
 
 
 def _refuse_unknown(settings: Mapping[str, Any]) -> None:

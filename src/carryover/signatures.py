@@ -114,7 +114,7 @@ class Verbs:
             importance: Default 3.
             supersedes: Ids of entries that this replaces.
             sources: URLs or project files (src/db.py#L10-20). It turns stale if they change.
-            paths: Globs of the project files that it is about.
+            paths: Globs of the files that it is about.
             guard: What a rule forbids: commands by their leading words, files by globs.
             shelf_life: 90 days, 1 year, 2 years or for ever. Default: inferred.
             due: The day that a goal is due.
@@ -287,8 +287,8 @@ class Verbs:
 
         Args:
             source: A topic's name, or an entry's id.
-            target: Another of the same sort.
-            type: Such as dependency or causal. Default related.
+            target: Another such.
+            type: Such as dependency. Default related.
             strength: Default 0.5.
             remove: True unlinks them.
             topics: Two topics, in place of source and target.

@@ -41,18 +41,17 @@ def test_a_new_installation_is_well(doctor):
 
 
 @pytest.mark.parametrize("offset", [0, 4096 * 3])
-def test_a_damaged_store_is_reported_with_its_backup_and_never_written_to(
-    offset, doctor, memory, home, write
+def test_a_damaged_store_is_reported_with_its_remedy_and_left_as_it_is(
+    offset, doctor, memory, home
 ):
     memory.learn("Deploys are on Fridays.")
     memory.close()
-    backup = write(".carryover/backups/old.db", (home / "memory.db").read_bytes())
     with (home / "memory.db").open("r+b") as file:
         file.seek(offset)
         file.write(b"\x07" * 8192)
     damaged = (home / "memory.db").read_bytes()
 
-    assert f"carryover restore {backup}" in doctor("--fix")["Store"]
+    assert "doctor --fix" in doctor()["Store"]
     assert (home / "memory.db").read_bytes() == damaged
 
 

@@ -38,7 +38,9 @@ def test_only_a_live_key_from_a_known_host_gets_in(cli, new_key, serve_http, hom
 
 def test_a_read_only_key_changes_nothing(new_key, serve_http):
     server = serve_http()
-    server.client(new_key("writer")).call("learn", content="The launch is in March.")
+    server.client(new_key("writer")).call(
+        "learn", content="The launch is in March.", scope="global"
+    )
     reader = server.client(new_key("reader", "--read-only"))
     assert reader.call("recall", query="launch")["results"]
     for tool in reader.tools():
@@ -54,7 +56,10 @@ def test_the_sdks_client_works_and_its_checkpoint_is_safe_to_replay(new_key, ser
             httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"}, trust_env=False) as http,
             mcp.Client(streamable_http_client(url, http_client=http), mode=mode) as client,
         ):
-            return [await client.call_tool("checkpoint", {"summary": "Done."}) for _ in range(2)]
+            return [
+                await client.call_tool("checkpoint", {"summary": "Done.", "project": "shop"})
+                for _ in range(2)
+            ]
 
     first, again = anyio.run(talk, serve_http().url, new_key("ci"))
     assert first.structured_content["episode_id"] == again.structured_content["episode_id"]
@@ -79,7 +84,7 @@ def test_the_project_comes_from_each_request_and_no_path_is_opened(new_key, serv
 def test_size_and_rate_are_limited_for_each_key(new_key, serve_http, monkeypatch):
     monkeypatch.setenv("CARRYOVER_RATE_LIMIT", "3")
     busy_key, other_key, server = new_key("busy"), new_key("other"), serve_http()
-    busy = server.client(busy_key)
+    busy = server.client(busy_key, Carryover_Project="shop")
     assert server.send("x" * (2**23 + 1), busy.headers).status == 413
     many = server.client(other_key)
     assert server.send(str([[]] * 300_000), many.headers).status == 413
@@ -93,7 +98,7 @@ def test_size_and_rate_are_limited_for_each_key(new_key, serve_http, monkeypatch
 def test_the_log_is_json_without_memory_text_and_stopping_is_clean(new_key, serve_http):
     server = serve_http()
     client = server.client(new_key("ci"))
-    client.call("learn", content="zanzibar")
+    client.call("learn", content="zanzibar", project="shop")
     client.result("recall", query="zanzibar", limit="zanzibar")
     assert client.request("tools/call", {"name": "zanzibar"}).body["error"]["code"] == -32602
     server.send('{"zanzibar": 1}', client.headers)

@@ -34,8 +34,8 @@ class GuardArguments(Arguments):
 
 class LearnArguments(Arguments):
     """Save one thing that a later session should know, as soon as you learn it: a fact, a decision,
-    the user's preference, an error and its fix, an open goal. It is stored at once, without any
-    credentials. Returns entry_id and action (created, duplicate, updated); if `similar` shows an
+    the user's preference, an error and its fix, an open goal. Credentials are taken out.
+    Returns entry_id and action (created, duplicate, updated); if `similar` shows an
     entry that this one outdates, revise that. To correct a known entry, pass supersedes. For the
     story of the session, use checkpoint.
     """
@@ -60,7 +60,7 @@ class LearnArguments(Arguments):
     sources: Several[Reference] = Field(
         [], description="URLs or project files (src/db.py#L10-20). It turns stale if they change."
     )
-    paths: Globs = Field([], description="Globs of the project files that it is about.")
+    paths: Globs = Field([], description="Globs of the files that it is about.")
     guard: GuardArguments | None = Field(
         None, description="What a rule forbids: commands by their leading words, files by globs."
     )
@@ -68,8 +68,8 @@ class LearnArguments(Arguments):
         None, description="90 days, 1 year, 2 years or for ever. Default: inferred."
     )
     due: When | None = Field(None, description="The day that a goal is due.")
-    dedup: bool = Field(True, description="False stores even a repeat.")
 
+    dedup: bool = rare("False stores even a repeat.", True)
     title: Name | None = rare("A heading.")
     entities: Several[Name] = rare("The people, products and parts that it is about.", [])
     related: Several[Reference] = rare("Ids of entries to link it to.", [])

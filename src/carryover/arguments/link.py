@@ -13,12 +13,12 @@ _Strength = Annotated[float, Field(gt=0, le=1), NUMBER]
 
 class LinkArguments(Arguments):
     """Tie two topics or two entries together, so that inspect shows one beside the other. Linking
-    again strengthens a link; unused, it fades. Returns the link.
+    again strengthens it.
     """
 
     source: Name | None = Field(None, description="A topic's name, or an entry's id.")
-    target: Name | None = Field(None, description="Another of the same sort.")
-    type: Name | None = Field(None, description="Such as dependency or causal. Default related.")
+    target: Name | None = Field(None, description="Another such.")
+    type: Name | None = Field(None, description="Such as dependency. Default related.")
     strength: _Strength | None = Field(None, description="Default 0.5.")
     remove: bool = Field(False, description="True unlinks them.")
 
