@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from carryover.model.filters import EntryFilter
+from carryover.entries.context import Work
+from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.records import DECISION_RECORD, Role
 from carryover.model.retrieved import Results, Retrieved
 
@@ -13,8 +14,11 @@ _NO_CHANCE = 0.03
 _BESIDE_THE_ROWS = 2
 
 
-def is_commit(row: Retrieved) -> bool:
-    return row.entry.role == "commit"
+def has_commits(work: Work, where: EntryFilter) -> bool:
+    """Commits are facts. With no other condition, an index answers at once."""
+    if where.kinds is not None and "fact" not in where.kinds:
+        return False
+    return bool(work.tx.entries.count_up_to(EVERY_ENTRY._replace(roles=["commit"]), 1))
 
 
 def without_commits(where: EntryFilter) -> EntryFilter:

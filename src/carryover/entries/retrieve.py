@@ -5,6 +5,7 @@ one subject comes first. The store has already hidden other workspaces and isola
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import combinations, count, islice
 
 from carryover.entries import past_records
@@ -49,6 +50,12 @@ def search(
     `least` is the lowest confidence wanted. `keep` is for a condition that a filter can't state:
     the search goes deeper while it turns too many away.
     """
+    if where.roles is None and past_records.has_commits(work, where):
+        # Apart, or thousands of commits would take the places of memories among the candidates.
+        find = partial(search, work, queries, limit=limit, least=least, keep=keep)
+        memories = find(past_records.without_commits(where), effort=effort, git_seconds=git_seconds)
+        commits = find(where._replace(roles=["commit"]), effort="fast", git_seconds=0)
+        return past_records.with_commits(memories, commits.rows, limit)
     trust = Trust(work, where.as_of, git_seconds)
     for depth in (limit + _SPARE, *(deeper for deeper in _DEEPER if deeper > limit + _SPARE)):
         found = work.context.searcher.search(
@@ -58,20 +65,6 @@ def search(
         rows = list(_applying(trust, where, _without_echoes(sure), keep))
         if keep is _any or len(rows) >= limit or len(sure) < len(found.rows) or not found.has_more:
             break
-    if where.roles is None and (commits := list(filter(past_records.is_commit, rows))):
-        # They may have taken the places of memories, so those are sought again without them.
-        rest = past_records.without_commits(where)
-        found = search(
-            work,
-            queries,
-            rest,
-            limit,
-            effort=effort,
-            least=least,
-            keep=keep,
-            git_seconds=git_seconds,
-        )
-        return past_records.with_commits(found, commits, limit)
     rows = _merged_first(trust, past_records.outcomes_first(rows))
     rows = _newer_first(work, trust, rows, where, keep, _COMPARED)
     shown = _shown(work, trust, where, rows[:limit])
