@@ -15,8 +15,8 @@ from carryover.search.text import index_terms, query_terms
 FORGOTTEN = "[forgotten]"
 
 # Each keeps what it splits at, so that the parts can be joined again.
-_SENTENCES = re.compile(r"((?<=[.!?])\s+|(?<=[。！？])|\s*\n\s*)")
-_CLAUSES = re.compile(r"([,;:]\s+|[，、；：]|\s+(?:[-–—]+|and|but|so|then)\s+)")
+_SENTENCES = re.compile(r"((?<=[.!?])\s+|(?<=[。！？])|\n\s*)")
+_CLAUSES = re.compile(r"([,;:]\s+|[，、；：]|\s(?:[-–—]{1,3}|and|but|so|then)\s)")
 # A letter of a script that puts spaces between its words.
 _SPACED = r"[^\W\u0e00-\u0e7f\u2e80-\uffff]"
 _AROUND = " \t-*•>\"'.!?,;:…。！？"
