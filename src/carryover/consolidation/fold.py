@@ -9,7 +9,7 @@ from carryover.entries.context import Work
 from carryover.entries.order import newest_first
 from carryover.entries.save import Draft, change, new_entry, save
 from carryover.entries.topics import GENERAL
-from carryover.git.branches import TRUNKS
+from carryover.git.checkout import TRUNKS
 from carryover.model.records import Entry, Kind
 from carryover.model.replies import compact
 from carryover.text.conflicts import disagree

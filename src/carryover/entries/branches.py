@@ -7,7 +7,7 @@ time, and other machines never had them.
 from carryover.entries.context import Context, Work
 from carryover.entries.save import change, supersede
 from carryover.entries.trust import Trust, with_words_of
-from carryover.git.branches import TRUNKS
+from carryover.git.checkout import TRUNKS
 from carryover.model.filters import EntryFilter
 from carryover.model.records import EVENTS, KNOWLEDGE, Entry
 

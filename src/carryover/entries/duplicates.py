@@ -6,7 +6,7 @@ from carryover.entries.context import Work
 from carryover.entries.references import may_change
 from carryover.entries.topics import GENERAL
 from carryover.entries.trust import Trust
-from carryover.git.branches import TRUNKS
+from carryover.git.checkout import TRUNKS
 from carryover.model.filters import EntryFilter
 from carryover.model.records import EVENTS, Entry
 from carryover.text.sameness import fingerprint, restates, told_apart

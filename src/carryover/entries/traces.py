@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from carryover.entries.words import Words, says_enough, sentences_of, terms_in
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
-from carryover.model.records import EVENTS, KNOWLEDGE, Entry
+from carryover.model.records import EVENTS, KNOWLEDGE, UNASKED, Entry
 from carryover.search.text import index_terms
 from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
@@ -16,7 +16,6 @@ WORDED = ("content", "title", "rationale", "quote", "metadata")
 
 _MEMORIES = EVERY_ENTRY._replace(kinds=KNOWLEDGE, roles=[None])
 _TURNS = EVERY_ENTRY._replace(kinds=["turn"])
-_UNASKED = ("captured", "distilled")
 _MATCHES = 2_000
 _USES_CHECKED = 200
 # An agent saves what it was told within the exchange, and this is a long one.
@@ -65,7 +64,7 @@ def find_traces(
             _trace_event(tx, traces, entry, entry.id in sources or is_theirs)
         elif in_conversations:
             is_here = entry.scope == "global" or entry.project == asked_in
-            sure = words if entry.origin in _UNASKED and not entry.verified else named
+            sure = words if entry.origin in UNASKED and not entry.verified else named
             _trace_memory(tx, traces, entry, sure if is_here else unnamed)
     return traces
 

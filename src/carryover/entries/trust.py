@@ -6,18 +6,23 @@ text, opens no file and runs no git.
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import cached_property
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from carryover.entries.context import Work
-from carryover.git.branches import TRUNKS, Branches
-from carryover.git.git import Git
-from carryover.git.sources import Finding, Sources, branching_of, is_url
+from carryover.git.checkout import TRUNKS
 from carryover.model.filters import EntryFilter
-from carryover.model.records import EVENTS, Entry, Retirement, Source
+from carryover.model.records import EVENTS, UNASKED, Entry, Retirement, Source
 from carryover.model.replies import local_day
 from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
 from carryover.text.freshness import age_days, end_of, is_expired, what_to_check
 from carryover.text.quoting import preview
+
+if TYPE_CHECKING:
+    from carryover.git.branches import Branches
+    from carryover.git.git import Git
+    from carryover.git.sources import Finding, Sources
 
 GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
@@ -53,13 +58,35 @@ class Trust:
     ) -> None:
         self._work, self._as_of = work, as_of
         self.now = min(as_of or work.now, work.now)
-        root, checkout = work.place.root, work.place.checkout
-        git = Git(root, git_seconds) if root else None
-        # Today's files say nothing of what held at an earlier time.
-        self._sources = Sources(git, checkout and checkout.commit) if git and not as_of else None
-        self._branches = Branches(git, checkout) if git and checkout else None
+        self._git_seconds = git_seconds
         self._findings: dict[str, list[tuple[Source, Finding]]] = {}
         self._merged: dict[tuple[str, str | None, datetime | None], bool] = {}
+
+    # These are made on first use, which spares most calls their imports.
+
+    @cached_property
+    def _git(self) -> "Git | None":
+        from carryover.git.git import Git
+
+        root = self._work.place.root
+        return Git(root, self._git_seconds) if root else None
+
+    @cached_property
+    def _sources(self) -> "Sources | None":
+        from carryover.git.sources import Sources
+
+        # Today's files say nothing of what held at an earlier time.
+        if self._git is None or self._as_of:
+            return None
+        checkout = self._work.place.checkout
+        return Sources(self._git, checkout and checkout.commit)
+
+    @cached_property
+    def _branches(self) -> "Branches | None":
+        from carryover.git.branches import Branches
+
+        checkout = self._work.place.checkout
+        return Branches(self._git, checkout) if checkout and self._git else None
 
     def staleness(self, entry: Entry) -> Staleness | None:
         """Why an entry may be out of date, if it may."""
@@ -75,9 +102,11 @@ class Trust:
             return Staleness("age", f"Check {what_to_check(entry)}.", age_days(entry, self.now))
         return None
 
-    def findings(self, entry: Entry) -> list[tuple[Source, Finding]]:
+    def findings(self, entry: Entry) -> "list[tuple[Source, Finding]]":
         """The state of each source. Only this project's files can be checked."""
         if entry.sources and entry.id not in self._findings:
+            from carryover.git.sources import Finding
+
             is_here = entry.project == self._work.project_id and not self.is_unmerged(entry)
             sources = self._sources if is_here else None
             self._findings[entry.id] = [
@@ -86,8 +115,10 @@ class Trust:
             ]
         return self._findings.get(entry.id, [])
 
-    def _check(self, sources: Sources, source: Source) -> tuple[Source, Finding]:
+    def _check(self, sources: "Sources", source: Source) -> "tuple[Source, Finding]":
         """One that was verified on a side branch reads as before until that is merged."""
+        from carryover.git.sources import branching_of
+
         finding, branching = sources.check(source), branching_of(source)
         if finding.state == "intact" or not (branching and self._branches):
             return source, finding
@@ -99,7 +130,10 @@ class Trust:
         """Whether it was learned on a branch that isn't known to be merged here."""
         if entry.scope == "global" or entry.branch is None:
             return False
-        if self._branches and entry.project == self._work.project_id:
+        checkout, is_here = self._work.place.checkout, entry.project == self._work.project_id
+        if is_here and checkout and checkout.branch == entry.branch:
+            return False
+        if is_here and self._branches:
             learned = (entry.branch, entry.commit, entry.at)
             if learned not in self._merged:
                 self._merged[learned] = self._branches.is_merged(*learned)
@@ -143,7 +177,7 @@ class Trust:
         if not (checkout and is_here and entry.status == "active") or entry.kind in EVENTS:
             return None
         # What a branch alone has is changed outright, and so is what was kept without being asked.
-        is_unseen = entry.origin == "captured" and not entry.verified
+        is_unseen = entry.origin in UNASKED and not entry.verified
         if is_unseen or entry.branch == checkout.branch or self.is_unmerged(entry):
             return None
         return checkout.branch if self.on_side_branch() else None
@@ -236,7 +270,7 @@ class Trust:
             sources=[
                 CheckedSource(
                     source.reference,
-                    finding.state == "unchecked" and not is_url(source.reference),
+                    finding.state == "unchecked" and "://" not in source.reference,
                     finding.path,
                 )
                 for source, finding in self.findings(entry)

@@ -11,13 +11,9 @@ from datetime import datetime
 from typing import Literal, TypeVar, cast
 
 from carryover.git import reflogs
-from carryover.git.checkout import Checkout
+from carryover.git.checkout import RELEASED_FROM, TRUNKS, Checkout
 from carryover.git.git import Git, GitUnavailable, commit_or_none
 from carryover.git.memo import Memo
-
-_RELEASED_FROM = ("main", "master", "trunk")
-# Git-flow's is a trunk to its feature branches, and a side branch to the one released from.
-TRUNKS = (*_RELEASED_FROM, "develop")
 
 _RECENT_COMMITS = "--max-count=500"
 _PATHS_COMPARED = 100
@@ -56,11 +52,11 @@ class Branches:
 
     def on_side_branch(self) -> bool:
         """Whether this is a branch other than the trunk, in a repository that has a trunk."""
-        if self._branch is None or self._branch in _RELEASED_FROM:
+        if self._branch is None or self._branch in RELEASED_FROM:
             return False
         try:
             if self._branch in TRUNKS:
-                return any(map(self._tips, _RELEASED_FROM))
+                return any(map(self._tips, RELEASED_FROM))
             default = self._git.lines("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
             if default:
                 return default != [f"refs/remotes/origin/{self._branch}"]
@@ -131,7 +127,7 @@ class Branches:
         base = self._git.lines("merge-base", commit, *tips) if tips else []
         if base and self._is_ancestor(base[0], "HEAD"):
             return True
-        return branch not in _RELEASED_FROM and any(map(self._is_here, (*tips, commit)))
+        return branch not in RELEASED_FROM and any(map(self._is_here, (*tips, commit)))
 
     def _commit_at(self, ref: str) -> str | None:
         """Read from git's files where possible: starting git would cost a recall several ms."""

@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from carryover.model.projects import normalise_remote
 
+RELEASED_FROM = ("main", "master", "trunk")
+# Git-flow's is a trunk to its feature branches, and a side branch to the one released from.
+TRUNKS = (*RELEASED_FROM, "develop")
+
 _REMOTE_SECTION = re.compile(r'\[\s*remote\s+"(.*)"\s*\]', re.IGNORECASE)
 _URL_SETTING = re.compile(r'url\s*=\s*"?([^"]+)', re.IGNORECASE)
 _GIT_SECONDS = 5
@@ -38,7 +42,7 @@ class Checkout(NamedTuple):
     @property
     def lasting_commit(self) -> str | None:
         """One that is likely to stay in the history. A side branch's may be squashed away."""
-        tips = (self.pointee(f"refs/heads/{name}") for name in ("main", "master", "trunk"))
+        tips = (self.pointee(f"refs/heads/{name}") for name in RELEASED_FROM)
         return next(filter(None, tips), self.commit)
 
     def has_any(self, commits: Sequence[str]) -> bool | None:

@@ -25,6 +25,8 @@ KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not 
 
 # The kinds that can be true or false, and so can disagree.
 CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constraint")
+# The origins of what was saved without anybody asking for it.
+UNASKED = ("captured", "distilled")
 # The part that an entry plays for Carryover itself: a session's running summary, a product of
 # consolidation, or a record from a repository's history.
 Role = Literal["handoff", "scene", "bullet", "persona", "doctrine", "commit"]
