@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
+from carryover.arguments.schema import rare
 from carryover.arguments.types import NUMBER, Choice, Many, Name, Query, Reference, Several, When
 from carryover.model.limits import PHRASINGS, RECALL_RESULTS
 from carryover.model.records import Kind
@@ -33,7 +34,7 @@ class RecallArguments(Arguments):
     )
     project: Reference | None = Field(None, description="Id, name or path. Default: this one.")
     topics: Several[Name] = Field([], description="Only these topics.")
-    domain: Name | None = Field(None, description="Only this domain.")
+    domain: Name | None = rare("Only this domain.")
     since: When | None = Field(None, description="Recorded since a day, or 7d, 2w, 3m.")
     as_of: When | None = Field(None, description="Answer with what held on that day.")
     intent: Choice[Literal["any", "current", "history"]] = Field(
