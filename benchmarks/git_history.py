@@ -60,7 +60,7 @@ def measure_size() -> Figures:
     with TemporaryDirectory() as scratch:
         folder = repository(Path(scratch, "repository"), _LARGE)
         command = [sys.executable, "-m", "carryover", "import", folder, "--format", "git", "--json"]
-        started, peak = time.perf_counter(), 0
+        peak = 0
         variables = environment(Path(scratch), "off")
         with psutil.Popen(command, env=variables, stdout=subprocess.PIPE) as process:
             while process.poll() is None:
@@ -69,11 +69,7 @@ def measure_size() -> Figures:
                     peak = max(peak, sum(each.memory_info().rss for each in family))
                 time.sleep(0.05)
             commits = json.load(process.stdout)["created"]
-        return {
-            "commits": commits,
-            "peak_mb": peak / 2**20,
-            "seconds": time.perf_counter() - started,
-        }
+        return {"commits": commits, "peak_mb": peak / 2**20}
 
 
 def measure_beside() -> Figures:
@@ -110,14 +106,14 @@ def measure(given: Inputs) -> Figures:
 
 def tables(figures: Figures) -> dict[str, str]:
     size = figures["size"]
-    row = [f"{size['commits']:,}", f"{size['peak_mb']:.0f}", f"{size['seconds']:.0f}"]
+    row = [f"{size['commits']:,}", f"{size['peak_mb']:.0f}"]
     rates = [
         [way, *(f"{found[when][k]:.3f}" for k in ("at1", "at5") for when in ("alone", "beside"))]
         for way, found in figures["beside"].items()
     ]
     header = ["Search", "Hit@1", f"Beside {_BESIDE:,} commits", "Hit@5", "Beside them"]
     return {
-        "size": table(["Commits imported", "Peak MB", "s"], [row]),
+        "size": table(["Commits imported", "Peak MB"], [row]),
         "beside": table(header, rates),
     }
 

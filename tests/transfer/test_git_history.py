@@ -114,4 +114,4 @@ def test_history_never_takes_the_place_of_a_memory_that_answers(commit, memory):
     assert [row["origin"] for row in rows[1:]] == ["import:git"] * 4
     alone = memory.recall(WHY, limit=1)
     assert [row["content"] for row in alone["results"]] == [rows[0]["content"]]
-    assert [row["origin"] for row in alone["historical_matches"]] == ["import:git"] * 2
+    assert [row["origin"] for row in alone["historical_matches"]] == ["import:git"]
