@@ -146,8 +146,9 @@ def test_the_briefing_prefers_this_branchs_last_session(open_memory, project):
     open_memory().checkpoint("Began on cookies.")
     git(project, "switch", "main")
     briefing = open_memory().wake()
-    assert "Tidied the trunk." in briefing
-    assert "Began on cookies." not in briefing
+    last_session = briefing.partition("## Last session")[2].partition("##")[0]
+    assert "Tidied the trunk." in last_session
+    assert "Began on cookies." not in last_session
 
 
 def test_what_the_trunk_taught_outlasts_the_amending_of_its_commit(memory, project):
