@@ -121,13 +121,14 @@ class Distil(Part):
         if answer["confirms"]:
             return
         key = sha256(f"{answer['repo']} {answer['content']}".encode()).hexdigest()[:8]
-        before = turns[: turns.index(cited[0])][-1:]
+        quoted = next((turn for turn in cited if answer["quote"] in turn.content), cited[0])
+        before = turns[: turns.index(quoted)][-1:]
         self._memories[key] = {
             "id": key,
             "repo": answer["repo"].rpartition("__")[2],
             "memory": answer["content"],
             "kind": answer.get("kind"),
-            "said_by": cited[0].by,
+            "said_by": quoted.by,
             "before": "".join(turn.content[-_CONTEXT_CHARS // 2 :] for turn in before),
             "message": " ".join(_around(answer["quote"], turn.content) for turn in cited),
         }
