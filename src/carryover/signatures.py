@@ -348,7 +348,7 @@ class Verbs:
 
         Args:
             lease: From begin.
-            memories: Each as for learn, with from (message ids) and an exact quote. May be empty.
+            memories: Each with from (message ids) and an exact quote. May be empty.
             handoffs: Corrected handoffs.
             rulings: On begin's pairs. replaced false: both hold.
             scenes: A reused name rewrites that scene.

@@ -271,3 +271,11 @@ def test_a_memory_outlives_its_turn_and_a_run_may_correct_the_handoff(
     capture("Add a logout page to the site")
     assert memory.recall(MOCKS, kind="turn")["results"] == []
     assert RULE in memory.wake()
+
+
+def test_a_terse_reply_comes_with_the_options_that_it_chooses_from(memory, peek):
+    options = " ".join(f"Option {letter} is {'very ' * 30}good." for letter in "ABCD")
+    say(memory, "Which queue?", "I have looked at this. " * 80 + options)
+    assert "Option A" not in handed(peek())[1][1]
+    say(memory, "A, please")
+    assert options in handed(peek())[1][1]

@@ -1,6 +1,6 @@
 """The arguments of `consolidate`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
@@ -79,8 +79,12 @@ _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
 _OUTLINE = {
     "type": "object",
-    "properties": dict.fromkeys(("content", "kind", "quote", "scope", "confirms"), _TEXT)
-    | dict.fromkeys(("from", "supersedes", "paths"), _TEXTS),
+    "properties": {
+        **dict.fromkeys(("content", "quote", "confirms"), _TEXT),
+        **dict.fromkeys(("from", "supersedes", "paths"), _TEXTS),
+        "kind": _TEXT | {"enum": list(get_args(_AtomKind))},
+        "scope": _TEXT | {"enum": ["project", "global"]},
+    },
     "required": ["content", "kind", "from", "quote"],
 }
 
@@ -100,7 +104,7 @@ class ConsolidateArguments(Arguments):
     memories: Many[Annotated[MemoryArguments, WithJsonSchema(_OUTLINE)]] | None = Field(
         None,
         max_length=LIST_ITEMS,
-        description="Each as for learn, with from (message ids) and an exact quote. May be empty.",
+        description="Each with from (message ids) and an exact quote. May be empty.",
     )
     handoffs: Many[HandoffArguments] = Field(
         [], max_length=LIST_ITEMS, description="Corrected handoffs."

@@ -1,7 +1,7 @@
 """The conversations that a run is handed: unread turns, the newest session first."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from carryover.briefing.unread import Bookmark, client_of, turns, unread_sessions
@@ -72,6 +72,7 @@ def read_conversations(work: Work, room: int, accepts: Accepts) -> Conversations
         else:
             left += size_of(row)
         if work.tx.entries.first(turns(work, session, behind[session])):
+            row["continues"] = True
             break
         del behind[session]
     return Conversations(
@@ -122,13 +123,15 @@ def _latest_handoff(work: Work) -> Entry | None:
 def _stretches(unread: Sequence[tuple[int, Entry]], prompt_chars: int) -> Iterator[_Stretch]:
     """What a script or a third person said is passed over, and so is the answer to it."""
     asked_by: str | None = "user"
+    following = {number: turn.content for (number, _), (_, turn) in pairwise(unread)}
     for by, group in groupby(unread, key=lambda row: row[1].by):
         numbers, said = zip(*group, strict=True)
         if by == "user":
             for number, turn in zip(numbers, said, strict=True):
                 yield _Stretch(number, [(turn, prompt_excerpt(turn.content, prompt_chars))])
         elif by == "assistant" and asked_by == "user":
-            excerpts = zip(said, answer_excerpts([turn.content for turn in said]), strict=True)
+            texts = answer_excerpts([turn.content for turn in said], following.get(numbers[-1]))
+            excerpts = zip(said, texts, strict=True)
             yield _Stretch(numbers[-1], [(turn, text) for turn, text in excerpts if text])
         else:
             yield _Stretch(numbers[-1], [])

@@ -14,6 +14,7 @@ _LETTERS_IN_PROSE = 0.75
 _ANSWER_CHARS = 700
 _ENDING_CHARS = 280
 _SENTENCE_CHARS = 320
+_TERSE_CHARS, _OFFER_CHARS = 45, 600
 
 _FENCED = re.compile(r"^ {0,3}(`{3,}+|~{3,}+).*?(?:^ {0,3}\1|\Z)|(?:^ {0,3}>.*?$\n?)+", re.M | re.S)
 _OF_A_PROGRAM = re.compile(r"\s*(?:at |File \"|\[?\d+[-:/]\d|[$+|│{}<]|\S+:\d+|[A-Z]{4,}[:\]])")
@@ -42,12 +43,14 @@ def prompt_excerpt(message: str, room: int) -> str:
     return excerpt
 
 
-def answer_excerpts(answers: Sequence[str]) -> list[str]:
+def answer_excerpts(answers: Sequence[str], reply: str | None = None) -> list[str]:
     """Of what the agent said between two prompts: its ending, its findings, and its opening.
 
-    The user replies to the ending. A message that has none of these comes back empty.
+    The user replies to the ending, and a `reply` such as "yes" or "option C" means nothing without
+    more of it. A message that has none of these comes back empty.
     """
-    if sum(map(len, answers)) <= _ANSWER_CHARS:
+    more = _OFFER_CHARS if reply is not None and len(reply) <= _TERSE_CHARS else 0
+    if sum(map(len, answers)) <= _ANSWER_CHARS + more:
         return list(answers)
     sentences = [_sentences(answer) for answer in answers]
     places = [(one, place) for one, each in enumerate(sentences) for place in range(len(each))]
@@ -56,9 +59,9 @@ def answer_excerpts(answers: Sequence[str]) -> list[str]:
     chosen: set[tuple[int, int]] = set()
     used = 0
     for wanted, limit in (
-        (last[::-1], _ENDING_CHARS),
-        (findings[::-1], _ANSWER_CHARS),
-        (last[:1], _ANSWER_CHARS),
+        (last[::-1], _ENDING_CHARS + more),
+        (findings[::-1], _ANSWER_CHARS + more),
+        (last[:1], _ANSWER_CHARS + more),
     ):
         for one, place in (each for each in wanted if each not in chosen):
             if used and used + len(sentences[one][place]) > limit:

@@ -10,7 +10,7 @@ from carryover.entries.context import Work
 from carryover.entries.drafts import draft_of
 from carryover.entries.order import newest_first
 from carryover.entries.references import find_own
-from carryover.entries.save import Draft, change, confirm, save
+from carryover.entries.save import Draft, change, confirm, save, supersede
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import id_prefix, short_id
@@ -69,13 +69,17 @@ def save_memory(work: Work, memory: Checked) -> Reply:
     work.tx.attribute_to(entry.session or "")
     known = work.tx.entries.first(EntryFilter(ids=[memory.confirms])) if memory.confirms else None
     # What the user says needs an entry of its own if so far only others have said it.
-    is_enough = known and (entry.by != "user" or is_vouched(known) or is_guessed(known))
+    is_enough = known and (entry.by != "user" or is_vouched(known))
     if known and is_enough and not entry.supersedes:
         return _confirm(work, known, entry)
     if _was_taken_back(work, entry):
         return {"action": "refused"}
     draft = _in_order_of_time(work, memory.draft)
-    saved = save(work, draft._replace(dedup=draft.dedup and not known))
+    guess = known if known and is_guessed(known) and entry.by == "user" else None
+    saved = save(work, draft._replace(dedup=draft.dedup and known is guess))
+    if guess and guess.id != saved.entry.id:
+        # A phrase rule cut it out of a prompt, and the run has worded it to stand alone.
+        supersede(work, guess, saved.entry)
     if saved.action == "duplicate":
         return _confirm(work, saved.entry, entry)
     action = saved.action if saved.entry.status == "active" else "outdated"

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from carryover.briefing.atoms import is_atom, pool
+from carryover.entries import retrieve
 from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
 from carryover.entries.references import find_entry
@@ -61,11 +62,8 @@ class Tracer:
         return list(tx.entries.by_text([match.text for match in matches], where).values())
 
     def _by_meaning(self, text: str) -> list[Entry]:
-        work = self._work
-        found = work.context.searcher.search(
-            work.tx, [text[:1_000]], pool(work), limit=1, effort="fast", now=work.now
-        )
-        return [hit.entry for hit in found.rows if hit.strong]
+        found = retrieve.search(self._work, [text[:1_000]], pool(self._work), 1, effort="fast")
+        return [row.entry for row in found.rows if row.strong]
 
     def _explain(
         self, terms: frozenset[str], cited: list[Entry], candidates: list[Entry]

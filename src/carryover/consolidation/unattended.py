@@ -49,9 +49,10 @@ def _step(context: Context, run: Run, arguments: Mapping[str, Any]) -> Reply:
         return abort(context, given)
     if run.clients and (given.scenes or given.persona or given.doctrine or given.verdicts):
         raise InvalidInput("This run takes only memories, handoffs and rulings.")
-    return commit(
-        context, given.model_copy(update={"memories": given.memories or []}), lenient=is_retry
-    )
+    given = given.model_copy(update={"memories": given.memories or []})
+    reply = commit(context, given, lenient=is_retry)
+    of_atoms = ("credited", "remaining") if run.clients else ()
+    return {name: value for name, value in reply.items() if name not in of_atoms}
 
 
 def _is_readable(memory: object) -> bool:

@@ -45,6 +45,7 @@ class Conversation(TypedDict, total=False):
     handoff: Annotated[str, "What the next session will be told of this one."]
     before: Annotated[str, "The end of the agent's last message that an earlier run read."]
     messages: Required[list[Message]]
+    continues: Annotated[bool, "The rest of it comes in the next window."]
 
 
 class Known(TypedDict, total=False):
