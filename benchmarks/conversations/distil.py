@@ -171,6 +171,9 @@ def _arguments(answer: Row, cited: list[Entry], stored: dict[str, str]) -> Row:
 
 
 def _around(quote: str, message: str) -> str:
+    """Of a message that is cited but not quoted, the end, which the user replied to."""
+    if quote not in message:
+        return message[-2 * _CONTEXT_CHARS :]
     start = max(message.find(quote) - _CONTEXT_CHARS, 0)
     return message[start : start + len(quote) + 2 * _CONTEXT_CHARS]
 
