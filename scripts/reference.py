@@ -9,7 +9,10 @@ import click
 from carryover.arguments.schema import description_of, schema_of
 from carryover.arguments.verbs import VERBS, Verb
 from carryover.cli.main import group
+from carryover.clients.extras import skill_file
+from carryover.clients.launcher import Launcher
 from carryover.replies import schema as replies
+from carryover.text.instructions import SKILL_NAME
 from scripts import signatures
 
 ROOT = Path(__file__).parent.parent
@@ -43,10 +46,12 @@ def pages() -> dict[Path, str]:
     tools = (part for name, verb in VERBS.items() for part in _tool(name, verb, shown))
     root = click.Context(group, info_name="carryover", terminal_width=96, **group.context_settings)
     commands = _commands(group, root)
+    skill = skill_file(ROOT).connected(None, Launcher(("carryover",))) or ""
     return {
         DOCS / "tools.md": "\n\n".join(["# Tools", _GENERATED, _TOOLS, *tools]) + "\n",
         DOCS / "commands.md": "\n\n".join(["# Commands", _GENERATED, _COMMANDS, *commands]) + "\n",
         ROOT / "src/carryover/signatures.py": signatures.source(),
+        ROOT / "plugin" / "skills" / SKILL_NAME / "SKILL.md": skill,
     }
 
 

@@ -1,11 +1,14 @@
 """Conversations through `consolidate`: what a run is handed, and what becomes of its memories."""
 
 import json
+from contextlib import closing
 
 import pytest
 
 from carryover import CarryoverError
-from carryover.entries.context import system_clock
+from carryover.entries.context import open_context, system_clock
+from carryover.entries.save import Draft, new_entry, save
+from carryover.system.config import load_config
 from tests.consolidation.batches import entry, handed, memory_from, recalled, say
 from tests.support.hooks import run_hook
 from tests.support.transcripts import ClaudeTranscript
@@ -279,3 +282,20 @@ def test_a_terse_reply_comes_with_the_options_that_it_chooses_from(memory, peek)
     assert "Option A" not in handed(peek())[1][1]
     say(memory, "A, please")
     assert options in handed(peek())[1][1]
+
+
+@pytest.mark.parametrize("worded", ["We always hit a real db.", RULE])
+def test_what_the_old_phrase_rules_captured_is_a_rule_once_a_run_confirms_it(
+    memory, distil, peek, project, clock, worded
+):
+    say(memory, MOCKS)
+    context = open_context(load_config(), project, clock)
+    with closing(context.store), context.write() as work:
+        guess = new_entry(work, "We always hit a real db.", "constraint")
+        save(work, Draft(guess._replace(origin="captured", by="user")))
+    assert "real d" not in memory.wake()
+    [known] = peek()["known"]
+    assert known["unconfirmed"]
+    distil(rule(content=worded, confirms=known["entry_id"]))
+    assert worded in memory.wake()
+    assert recalled(memory, "real db database") == [worded]

@@ -43,12 +43,14 @@ def search(
     effort: Effort = "best",
     least: float = 0.0,
     keep: Keep = _any,
+    echoes: bool = False,
     git_seconds: float = GIT_SECONDS,
 ) -> Results:
     """The best entries for a question, of which `queries` are phrasings.
 
     `least` is the lowest confidence wanted. `keep` is for a condition that a filter can't state:
-    the search goes deeper while it turns too many away.
+    the search goes deeper while it turns too many away. `echoes` keeps a bullet that only repeats
+    its source.
     """
     if where.roles is None and past_records.has_commits(work, where):
         # Apart, or thousands of commits would take the places of memories among the candidates.
@@ -62,7 +64,7 @@ def search(
             work.tx, queries, where, limit=depth, effort=effort, now=where.as_of or work.now
         )
         sure = [row for row in found.rows if row.confidence >= least]
-        rows = list(_applying(trust, where, _without_echoes(sure), keep))
+        rows = list(_applying(trust, where, sure if echoes else _without_echoes(sure), keep))
         if keep is _any or len(rows) >= limit or len(sure) < len(found.rows) or not found.has_more:
             break
     rows = _merged_first(trust, past_records.outcomes_first(rows))
