@@ -52,6 +52,13 @@ def test_frequencies_are_exact_for_rare_words_and_close_for_common_ones(large):
     assert total == pytest.approx(SIZE, rel=0.02)
 
 
+def test_frequencies_can_leave_out_the_texts_that_hold_a_term(large):
+    with large[0].read() as tx:
+        counts, total = tx.keywords.frequencies(["rare", "even"], unless="every")
+        assert (counts, total) == ({"rare": 2, "even": 2}, 3)
+        assert tx.keywords.frequencies(["rare"], "unknown") == tx.keywords.frequencies(["rare"])
+
+
 @pytest.mark.parametrize("term", ['"', "NOT", "a*", "terms:x", "(", "^"])
 def test_a_term_is_never_query_syntax(large, term):
     assert len(search(large, f"{term} rare")) == 2

@@ -115,3 +115,16 @@ def test_history_never_takes_the_place_of_a_memory_that_answers(commit, memory):
     alone = memory.recall(WHY, limit=1)
     assert [row["content"] for row in alone["results"]] == [rows[0]["content"]]
     assert [row["origin"] for row in alone["historical_matches"]] == ["import:git"]
+
+
+def test_history_does_not_change_which_words_count_as_rare(commit, memory):
+    memory.learn("The proxy restarts at noon.")
+    for team in ("Sales", "Billing", "Support", "Legal"):
+        memory.learn(f"{team} has a queue of its own.")
+    before = memory.recall("proxy queue")["results"][0]
+    for number in range(12):
+        commit(f"Tune the proxy\n\nThe proxy dropped connections for reason {number}.")
+    memory.import_file(".", "git")
+    rows = memory.recall("proxy queue")["results"]
+    assert "proxy restarts" in before["content"]
+    assert rows[0] == before

@@ -12,7 +12,7 @@ from carryover.entries.order import newest_first
 from carryover.entries.trust import Trust
 from carryover.model.records import CLAIMS, Entry
 from carryover.search.searcher import Neighbour
-from carryover.search.text import query_terms
+from carryover.search.text import OF_A_COMMIT, query_terms
 from carryover.text.changes import tells_of_change
 from carryover.text.freshness import is_historical
 
@@ -54,7 +54,7 @@ def likeness(cosine: float | None, share: float) -> float:
 def shared_words(work: Work, text: str, others: Sequence[str]) -> list[float]:
     """How much of a text's words each of the others has. The rarer a word, the more it counts."""
     terms = query_terms(text[:_READ_CHARS])
-    held, total = work.tx.keywords.frequencies(terms)
+    held, total = work.tx.keywords.frequencies(terms, unless=OF_A_COMMIT)
     # In a young store every word is rare, and those that are in it look the commoner.
     weights = {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
     whole = sum(weights.values()) or 1

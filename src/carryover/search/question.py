@@ -4,10 +4,13 @@ import math
 import re
 from collections.abc import Callable, Container, Iterable
 from datetime import datetime
+from functools import partial
 from typing import NamedTuple
 
+from carryover.model.filters import EntryFilter
 from carryover.search.stop_words import language_of, shows_english
 from carryover.search.text import (
+    OF_A_COMMIT,
     Word,
     fold,
     foreign_terms,
@@ -16,7 +19,7 @@ from carryover.search.text import (
     short_hash,
     terms_of,
 )
-from carryover.store.engine import KeywordIndex
+from carryover.store.engine import Frequencies, KeywordIndex
 from carryover.text.periods import Period, asks_when, find_period
 
 # A pasted log or page is searched by its rarest terms, which bounds the cost of any question.
@@ -75,21 +78,26 @@ class Question(NamedTuple):
         )
 
 
-def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -> Question:
+def read_question(
+    text: str, index: KeywordIndex, where: EntryFilter, now: datetime | None = None
+) -> Question:
     """Without `now`, dates in the text are only words."""
+    # Thousands of commits would change how rare each word is among the memories.
+    has_commits = where.roles is None or "commit" in where.roles
+    frequencies = partial(index.frequencies, unless=None if has_commits else OF_A_COMMIT)
     words = query_words(text)[:_MOST_WORDS]
     names = {word.whole for word in words if word.whole not in word.parts}
     written = re.findall(r"\w+", fold(text).lower())
     if not shows_english(written):
-        words = _with_stand_ins(words, index, foreign_terms)
+        words = _with_stand_ins(words, frequencies, foreign_terms)
     language = language_of(written)
-    known = index.frequencies(terms_of(words)).texts_with
+    known = frequencies(terms_of(words)).texts_with
     words = _with_stand_ins(
         words,
-        index,
+        frequencies,
         lambda word: [] if any(map(known.get, terms_of([word]))) else related_terms(word, language),
     )
-    texts_with, total = index.frequencies(terms_of(words))
+    texts_with, total = frequencies(terms_of(words))
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
     mention = find_period(text, now.astimezone().date()) if now else None
@@ -109,13 +117,15 @@ def read_question(text: str, index: KeywordIndex, now: datetime | None = None) -
 
 
 def _with_stand_ins(
-    words: list[Word], index: KeywordIndex, terms_for: Callable[[Word], list[str]]
+    words: list[Word],
+    frequencies: Callable[[list[str]], Frequencies],
+    terms_for: Callable[[Word], list[str]],
 ) -> list[Word]:
     """Each word also goes by whichever of its other terms most texts have."""
     others = {word: terms_for(word) for word in words[:_MOST_TERMS]}
     if not (wanted := [term for terms in others.values() for term in terms]):
         return words
-    texts_with = index.frequencies(wanted).texts_with
+    texts_with = frequencies(wanted).texts_with
     return [
         word._replace(parts=(max(held, key=texts_with.__getitem__),))
         if (held := list(filter(texts_with.get, others.get(word, ()))))

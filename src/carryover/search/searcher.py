@@ -90,7 +90,9 @@ class Searcher:
     ) -> list[Neighbour]:
         """The entries that look most like a text, closest first."""
         close = self._closest(tx, text, where, limit)
-        matches = close or tx.keywords.search(read_question(text, tx.keywords).terms, where, limit)
+        matches = close or tx.keywords.search(
+            read_question(text, tx.keywords, where).terms, where, limit
+        )
         entries = tx.entries.by_text([match.text for match in matches], where)
         return [
             Neighbour(entries[key], self._scaled(score) if close else None)
@@ -140,7 +142,7 @@ class Searcher:
         self, tx: Transaction, query: str, where: EntryFilter, at_least: int, now: datetime
     ) -> Ranking:
         # All that needs no vector comes first, while the model is still at work.
-        question = read_question(query, tx.keywords, now)
+        question = read_question(query, tx.keywords, where, now)
         by_keyword = keyword_matches(tx, question, where, at_least, self.weights)
         meaning = self._meaning(tx, question, where)
         weights = self._weights_for(question, meaning)

@@ -31,6 +31,8 @@ _SYMBOLS = {"++": "pp", "#": "sharp"}
 _PIECE = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # A commit is given by seven or more of its digits, so any two forms of it share the first seven.
 _HASH = re.compile(r"(?i)(?=\d{7}$|\d*+[a-f])(?=[a-f]*+\d)([\da-f]{7})[\da-f]{0,57}")
+# Every imported commit has this term, which no text can give.
+OF_A_COMMIT = "§commit"
 _LONGEST_TERM = 64
 _LONGEST_CACHED = 40
 
@@ -64,7 +66,8 @@ class Word(NamedTuple):
 def keywords_of(entry: Entry, topic_name: str | None) -> list[str]:
     """The terms of everything that an entry says, or is filed under."""
     fields = (entry.content, entry.title, entry.rationale, topic_name, *entry.tags, *entry.entities)
-    return index_terms("\n".join(filter(None, fields)))
+    terms = index_terms("\n".join(filter(None, fields)))
+    return [*terms, OF_A_COMMIT] if entry.role == "commit" else terms
 
 
 def index_terms(text: str) -> list[str]:

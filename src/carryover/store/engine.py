@@ -57,7 +57,8 @@ class KeywordIndex(Protocol):
         Of thousands of texts that hold only the commoner terms, it may weigh just the newest.
         """
 
-    def frequencies(self, terms: Sequence[str]) -> Frequencies: ...
+    def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
+        """A text that holds the term `unless` isn't counted at all."""
 
     def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
         """Which of the terms each text holds. A text that holds none may be left out."""

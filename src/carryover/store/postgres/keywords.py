@@ -74,9 +74,21 @@ class PostgresKeywords(Records):
             self._execute(f"DELETE FROM {table} WHERE workspace = ?", (self._workspace,))
         self._execute("DELETE FROM term_counts WHERE starts_with(term, ?)", (self._lexeme(""),))
 
-    def frequencies(self, terms: Sequence[str]) -> Frequencies:
-        counts = self._counts(terms)
-        return Frequencies({t: counts.get(self._lexeme(t), 0) for t in terms}, self._totals()[0])
+    def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
+        counts = Counter(self._counts([*terms, unless] if unless else terms))
+        left_out = counts.pop(self._lexeme(unless), 0) if unless else 0
+        if unless and left_out:
+            both = {
+                lexeme: f"{_quoted(lexeme)} & {_quoted(self._lexeme(unless))}" for lexeme in counts
+            }
+            rows = self._rows(
+                "SELECT term, (SELECT COUNT(*) FROM keywords WHERE terms @@ query::tsquery)"
+                " FROM unnest(?::text[], ?::text[]) asked (term, query)",
+                (list(both), list(both.values())),
+            )
+            counts.subtract({row[0]: row[1] for row in rows})
+        total = self._totals()[0] - left_out
+        return Frequencies({term: counts[self._lexeme(term)] for term in terms}, total)
 
     def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
         by_lexeme = {self._lexeme(term): term for term in terms}

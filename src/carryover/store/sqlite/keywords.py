@@ -29,7 +29,7 @@ _BEST_FIRST = "ORDER BY score DESC, text DESC"
 class SqliteKeywords(Records):
     def __init__(self, access: Access) -> None:
         super().__init__(access)
-        self._counts: dict[str | None, int] = {}
+        self._counts: dict[tuple[str | None, str | None], int] = {}
 
     def add(self, text: int, terms: Sequence[str]) -> None:
         self._counts.clear()
@@ -59,9 +59,10 @@ class SqliteKeywords(Records):
         self._execute("REPLACE INTO keywords_data VALUES (?, ZEROBLOB(7))", (_STRUCTURE_ROW,))
         self._execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
 
-    def frequencies(self, terms: Sequence[str]) -> Frequencies:
-        total = self._count(None)
-        return Frequencies({term: min(self._count(term), total) for term in terms}, total)
+    def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
+        unless = unless if unless and self._count(unless) else None
+        total = self._count_without(unless) if unless else self._count(None)
+        return Frequencies({term: min(self._count(term, unless), total) for term in terms}, total)
 
     def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
         spaced = {term: f" {term} " for term in terms}
@@ -139,12 +140,22 @@ class SqliteKeywords(Records):
     def _matches(self, sql: str, parameters: Sequence[object]) -> list[Match]:
         return [Match(*row) for row in self._rows(sql, parameters)]
 
-    def _count(self, term: str | None) -> int:
+    def _count_without(self, term: str) -> int:
+        """Exactly: it may be the small difference of two large numbers."""
+        if (None, term) not in self._counts:
+            [(self._counts[None, term],)] = self._rows(
+                "SELECT (SELECT COUNT(*) FROM keywords_docsize) - COUNT(*)"
+                " FROM keywords WHERE keywords MATCH ?",
+                (_any([term]),),
+            )
+        return self._counts[None, term]
+
+    def _count(self, term: str | None, unless: str | None = None) -> int:
         """The texts that hold a term, or all texts. Past the budget, judged by the first ones."""
-        if term not in self._counts:
+        if (term, unless) not in self._counts:
             source = "keywords_docsize" if term is None else "keywords WHERE keywords MATCH ?"
             texts = f"SELECT rowid AS text FROM {source}"
-            parameters = () if term is None else (_any([term]),)
+            parameters = [" NOT ".join(_any([t]) for t in (term, unless) if t)] if term else []
             [(count, first, last)] = self._rows(
                 f"SELECT COUNT(*), MIN(text), MAX(text) FROM ({texts} LIMIT {_SCORED + 1})",
                 parameters,
@@ -152,8 +163,8 @@ class SqliteKeywords(Records):
             if count > _SCORED:
                 [(end,)] = self._rows(f"{texts} ORDER BY rowid DESC LIMIT 1", parameters)
                 count = count * (end - first) // (last - first)
-            self._counts[term] = count
-        return self._counts[term]
+            self._counts[term, unless] = count
+        return self._counts[term, unless]
 
 
 def _any(terms: Sequence[str]) -> str:
