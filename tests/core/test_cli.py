@@ -32,7 +32,7 @@ def test_a_failure_has_its_exit_code_and_a_message(cli, arguments, code, message
     assert message in done.stderr
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_settings_are_read_however_the_file_was_saved(cli, home, monkeypatch, encoding):
     home.mkdir()
     (home / "config.toml").write_text('models = "huge"\r\n', encoding)

@@ -135,6 +135,13 @@ def test_an_update_that_was_undone_can_be_imported_again(memory, jsonl, active):
     assert active() == ["Port 81."]
 
 
+def test_a_file_too_large_to_read_whole_may_be_in_utf_16(memory, tmp_path, active):
+    padding = (" " * 2**20 + "\n") * 17
+    (tmp_path / "big.jsonl").write_text('{"content": "Zoë → 東京"}\n' + padding, "utf-16")
+    memory.import_file(tmp_path / "big.jsonl")
+    assert active() == ["Zoë → 東京"]
+
+
 @pytest.mark.parametrize("name", ["all.json", "all.jsonl"])
 def test_a_huge_array_is_refused_at_once_with_the_way_out(memory, tmp_path, name):
     (tmp_path / name).write_text("[" + '{"content": "x"},' * 2_100_000 + "{}]")

@@ -146,8 +146,9 @@ def _small_codex_model(launch: _Launch) -> str:
     """Codex has no lasting name for it, and another provider wouldn't have it at all."""
     settings = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
     with suppress(OSError, ValueError, LookupError, subprocess.SubprocessError):
-        text = settings.read_text("utf-8") if settings.exists() else ""
-        if tomllib.loads(text).get("model_provider", "openai") == "openai":
+        raw = settings.read_bytes() if settings.exists() else b""
+        provider = tomllib.loads(raw.decode(json.detect_encoding(raw))).get("model_provider")
+        if provider in (None, "openai"):
             models = sorted(_ask(launch, "debug", "models")["models"], key=lambda m: m["priority"])
             names = (model["slug"] for model in models if model["visibility"] == "list")
             return next((name for name in names if name.endswith(("-luna", "-mini"))), "")

@@ -130,10 +130,11 @@ def _read_file(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise InvalidInput(f"Can't read {path}: {error.strerror}.") from error
 
+    import json
     import tomllib
 
     try:
-        return tomllib.loads(raw.decode("utf-8-sig"))
+        return tomllib.loads(raw.decode(json.detect_encoding(raw)))
     except UnicodeDecodeError as error:
         raise InvalidInput(f"{path} is not valid TOML. Save it as UTF-8.") from error
     except ValueError as error:

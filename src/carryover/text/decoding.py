@@ -1,7 +1,7 @@
 """Bytes as text, in whatever encoding an editor, a shell or a spreadsheet saved them.
 
-The library is slow to import. JSON and TOML are UTF-8 by their specifications, so hooks read those
-without it.
+The library is slow to import. JSON and TOML are always Unicode, so hooks read those with
+`json.detect_encoding` instead.
 """
 
 from typing import TYPE_CHECKING

@@ -5,14 +5,14 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import NESTING, REQUEST_BYTES
 from carryover.text.decoding import reading_of
 from carryover.transfer.items import Skipped
 
-# A larger file is streamed, so it must be UTF-8 and have a record on each line.
+# A larger file is streamed, so it must be Unicode and have a record on each line.
 _WHOLE_BYTES = 32 * 2**20
 _OPENING_CHARS = 4096
 _LINE = re.compile(r".*\n|.+")
@@ -84,7 +84,7 @@ def opening_of(path: Path) -> str:
     """The start of a file's text, however long its first line."""
     if not _is_streamed(path):
         return text_of(path)[:_OPENING_CHARS].lstrip()
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
+    with _opened(path, "replace") as file:
         return file.read(_OPENING_CHARS).lstrip()
 
 
@@ -130,13 +130,18 @@ def _is_streamed(path: Path) -> bool:
     return path.stat().st_size > _WHOLE_BYTES
 
 
+def _opened(path: Path, errors: str) -> TextIO:
+    with path.open("rb") as file:
+        return path.open(encoding=json.detect_encoding(file.read(4)), errors=errors)
+
+
 def _streamed(path: Path, longest: int) -> Iterator[str]:
     try:
-        with path.open(encoding="utf-8-sig") as file:
+        with _opened(path, "strict") as file:
             yield from iter(lambda: file.readline(longest + 2), "")
     except UnicodeDecodeError:
         limit = f"a file of over {_WHOLE_BYTES // 2**20} MB"
-        raise InvalidInput(f"Save {path.name} as UTF-8, which {limit} must be.") from None
+        raise InvalidInput(f"Save {path.name} as UTF-8 or UTF-16, which {limit} must be.") from None
 
 
 def _uncommented(line: str) -> str:
