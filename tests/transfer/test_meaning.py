@@ -18,7 +18,9 @@ BANS = {
     "a lead-in to steps": ("How not to", "How not to do it.\n\n1. Log in\n2. {}\n"),
     "a lead-in to code": ("Wrong", "Wrong:\n\n```\n{}\n```\n"),
     "a lead-in to prose": ("Not this", "Not this:\n\nGuess.\n\n{}.\n"),
+    "no colon before prose": ("are banned", "The following are banned.\n\nGuess.\n\n{}.\n"),
     "a lead-in to sections": ("Do none", "## Old\nDo none of this.\n### Data\n- {}\n"),
+    "a quoted lead-in": ("Do none", "Hello.\n\n- Test\n\n> Do none of this:\n\n- {}\n"),
     "a parent bullet": ("Niemals", "- Niemals\n" + "  - Push to main\n" * 40 + "  - {}\n"),
     "a bullet above": ("Never", "- Never:\n- Push\n- {}\n"),
     "a table's header": ("Don't", "Do | Don't\n--|--\n" + "a | b\n" * 300 + "Use CI | {}\n"),
@@ -90,6 +92,24 @@ def test_prose_after_a_ban_is_not_made_part_of_it(folder, memory, active, betwee
         ("* Status: ~~accepted~~ superseded by 7\n* Deciders: Ana", "superseded"),
         ("**Status:** ❌ Rejected", "retracted"),
         ("| | |\n|-|-|\n| Status | Rejected |\n| By | Ana |", "retracted"),
+        ("**Date**: 2026-05-08 | **Status**: Rejected | **By**: Ana", "retracted"),
+        ("Status: Rejected\n\n## Context\n\nJobs wait", "retracted"),
+        ("![Status](https://example.com/badge)\n\nStatus\n: Deprecated", "superseded"),
+        ("## Status\n- [ ] Accepted\n- [x] Rejected", "retracted"),
+        ("## Status\n- [x] Accepted\n- [ ] Rejected", "active"),
+        (
+            "## Status\nDay | Step\n-|-\n2025-01-02 | Accepted\n2026-01-02 | Deprecated",
+            "superseded",
+        ),
+        ("## Status\n2025-01-02: Rejected\n2026-01-02: Accepted", "active"),
+        ("## Status\n\nThis decision has been superseded by 7.", "superseded"),
+        ("Status: Accepted; superseded by 7", "superseded"),
+        ("> **Superseded** by [the next](next.md).", "superseded"),
+        ("- Status: Accepted\n- Superseded by: 7", "superseded"),
+        ("- Status: Accepted\n- Superseded by: none", "active"),
+        ("Status: Superseded in part by 7", "active"),
+        ("## Estado\n\nReemplazada parcialmente por 7", "active"),
+        ("Status: Accepted 2026-01-02, replaced 2", "active"),
         ("## Estado\n\nRechazada", "retracted"),
         ("## ステータス\n\n却下", "retracted"),
         ("## Status\n\nAccepted. Supersedes 2, which was rejected.", "active"),
@@ -101,10 +121,30 @@ def test_a_decision_record_keeps_its_status(folder, imported, stored, written, s
     assert {entry.status for entry in stored()} == {status}
 
 
-def test_a_status_in_front_matter_counts(folder, memory, stored):
-    note = "---\nstatus: superseded by ADR-7\n---\n" + RECORD.format(status="")
-    memory.import_file(folder({"0003.md": note}))
+@pytest.mark.parametrize(
+    "start",
+    [
+        "---\nstatus: superseded by 7\n---\n#",
+        '+++\nstatus = "deprecated"\n+++\n#',
+        "# [SUPERSEDED]",
+    ],
+)
+def test_a_status_in_front_matter_or_in_the_title_counts(folder, memory, stored, start):
+    memory.import_file(folder({"0003.md": start + RECORD.format(status="")[1:]}))
     assert {entry.status for entry in stored()} == {"superseded"}
+
+
+def test_a_short_first_section_is_a_memory_of_its_own(folder, memory, active):
+    memory.import_file(
+        folder({"a.md": "# Shop\n## Stack\nWe run Python 3.12.\n## Style\nUse tabs.\n"})
+    )
+    assert active() == ["Shop > Stack: We run Python 3.12.", "Shop > Style: Use tabs."]
+
+
+def test_an_outcome_is_found_under_a_longer_heading(folder, memory):
+    note = RECORD.format(status="Status: Accepted").replace("Outcome", "and rationale")
+    memory.import_file(folder({"0003.md": note}))
+    assert memory.recall("which queue did we choose")["results"][0]["kind"] == "decision"
 
 
 def test_each_record_of_a_log_has_its_own_status(folder, memory, active):

@@ -31,30 +31,53 @@ _RETIRED: dict[Status, str] = {
     ),
 }
 _DECORATION = r"[\W\d_]*"
+# Where such a word is the record's own status: at a start, or as the last step of its history.
+_AS_STATUS = (
+    r"(?:^|[.→]|^accepted |^ *this(?: \w+){1,3} (?:is|was|been)(?: now)? )[^\w|/]*WORD"
+    r"|[,;(—–][^\w|/]*WORD by|\d{4}-\d\d-\d\d\W*WORD(?: by|\W*$)"
+)
+# Neither "superseded in part", nor one of a template's choices.
+_IN_FULL = r"(?![a-z]| (?:in )?par[tc]| teilweise|\W*[|/,] *\w+ *(?:[|/,]|$))"
+_REPLACED = re.compile(
+    r"(?i)\W*(?:this(?: \w+){1,3} (?:is|was|been) )?(super[sc]eded by\b.*(?:\d|\]\().*)"
+)
 
 
 def is_status_label(heading: str) -> bool:
     return _is_one_of(_STATUS_LABELS, heading)
 
 
-def is_outcome_label(heading: str) -> bool:
-    return _is_one_of(_OUTCOME_LABELS, heading)
+def is_outcome_label(heading: str, *, in_a_record: bool = False) -> bool:
+    """Only in a document that has a status may more follow: "Decision and rationale"."""
+    start = re.split("[:：&]| and ", heading)[0] if in_a_record else heading
+    return _is_one_of(_OUTCOME_LABELS, start)
 
 
 def status_line(line: str) -> str | None:
     """`Status: Accepted`, of a line that says so in any markup."""
     label, *value = re.split("[:：]", line.replace("**", "").replace("__", ""), maxsplit=1)
-    if value and value[0].strip() and is_status_label(label) and "`" not in label:
+    if value and value[0].strip() and is_status_label(label) and not re.search(r"`|\]\(", label):
         return f"{label.strip('-*+>_ ')}: {value[0].strip('*_ ')}"
     return None
 
 
+def successor_line(line: str) -> str | None:
+    """`Superseded by 12`, of a line that says so with no label."""
+    found = _REPLACED.match(line.replace("**", ""))
+    return found and found[1]
+
+
+def status_in_title(title: str) -> str:
+    """`Status: Rejected`, of "Use Redis (Rejected)"."""
+    labels = re.findall(r"[\[(](\w+(?: by [^\])]*)?)[\])]", title)
+    return next((f"Status: {label}" for label in labels if status_in(label) != "active"), "")
+
+
 def status_in(said: str) -> Status:
     """Of "Superseded by 12" or "Accepted. Superseded by 12", but not of a template's choices."""
-    said = re.sub(r"~~.*?~~", "", said.casefold())
+    said = re.sub(r"~~.*?~~|\[ \][^\[]*", "", said.casefold()).replace("[x]", ".")
     for status, words in _RETIRED.items():
-        word = rf"(?:{words})(?![a-z])(?!\W*[|/,] *\w+ *(?:[|/,]|$))"
-        if re.search(rf"(?:^|[.→]|^accepted )[^\w|/]*{word}", said):
+        if re.search(_AS_STATUS.replace("WORD", f"(?:{words}){_IN_FULL}"), said):
             return status
     return "active"
 

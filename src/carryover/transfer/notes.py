@@ -84,13 +84,13 @@ def _note_at(path: Path, name: str) -> Note:
     lines = text_of(path).split("\n")
     filled = (number for number, line in enumerate(lines) if line.strip())
     start = next(filled, 0)
-    if lines[start].strip() == "---":
-        end = next((n for n in filled if lines[n].rstrip() in ("---", "...")), None)
-        if (
-            end
-            and end - start < _FRONT_MATTER_LINES
-            and (front := _front_matter(lines[start + 1 : end])) is not None
-        ):
+    if (fence := lines[start].strip()) in ("---", "+++"):
+        end = next((n for n in filled if lines[n].rstrip() in (fence, "...")), 0)
+        between = lines[start + 1 : end]
+        if fence == "+++":
+            # Hugo's and Zola's is TOML, whose plain values read as YAML's do.
+            between = [re.sub(r"^([\w-]+) *= *", r"\1: ", line) for line in between]
+        if 0 < end - start < _FRONT_MATTER_LINES and (front := _front_matter(between)) is not None:
             return Note(path, name, front, "\n".join(lines[end + 1 :]), end + 2)
     return Note(path, name, {}, "\n".join(lines), 1)
 

@@ -2,7 +2,7 @@
 
 That is every heading above it, the status and the opening words of those sections, the paragraph
 that leads into it, and its table's header. Where each comes from is told by the document's shape,
-never by its words, so a ban stays a ban in any language.
+so a ban stays a ban in any language.
 """
 
 import re
@@ -27,6 +27,10 @@ _BARE_LEAD_CHARS = 24
 _OPENING_CHARS, _SECTION_OPENING_CHARS = 80, 200
 _STATEMENT_WORDS = 5
 _DATE_LINE = re.compile(r"\W*\w+\W*\d{4}-\d\d-\d\d\W*")
+# Between paragraphs, nothing but a colon or such a word shows that one leads into the next.
+_POINTS_ON = re.compile(
+    r"(?i)the following|folgende|suivant|siguiente|seguinte|seguenti|следующ|以下|下記|如下|다음"
+)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[^a-z])|(?<=[。！？])")
 
 
@@ -133,10 +137,10 @@ class Passages:
 
     def _of_blocks(self, blocks: Sequence[Block], here: Passage) -> Iterator[Passage]:
         """Paragraphs lead into the lists, tables, code and quotations that follow them."""
-        runs = [list(run) for _, run in groupby(blocks, lambda block: block.type == "paragraph")]
+        runs = [list(run) for _, run in groupby(blocks, self._may_lead)]
         lead = ""
         for run in runs:
-            if run[0].type != "paragraph":
+            if not self._may_lead(run[0]):
                 for block in run:
                     is_aside = block.type == "blockquote" and block is not run[0]
                     yield from self._of_block(block, here if is_aside else _led(here, lead))
@@ -149,6 +153,10 @@ class Passages:
             yield from (here._replace(text=p.text, line=p.line) for p in paragraphs[:alone])
             lead = _shortened(lead)
 
+    def _may_lead(self, block: Block) -> bool:
+        is_quoted_lead = block.type == "blockquote" and announces(self._markdown.source(block))
+        return block.type == "paragraph" or is_quoted_lead
+
     def _joined(self, paragraphs: list[Block]) -> list[Passage]:
         """One that ends in a colon stays with those that it announces."""
         joined: list[Passage] = []
@@ -159,7 +167,7 @@ class Passages:
                 joined[-1] = joined[-1]._replace(text=f"{joined[-1].text}\n{text}")
             else:
                 joined.append(Passage(text, start_of(block)))
-                is_open = announces(text)
+                is_open = announces(text) or bool(_POINTS_ON.search(text[-_OPENING_CHARS:]))
         return joined
 
     def _of_block(self, block: Block, here: Passage) -> Iterator[Passage]:

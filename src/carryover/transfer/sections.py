@@ -1,8 +1,9 @@
 """A Markdown document as nested sections, each with the status that the document gives it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
 from carryover.text.markdown import (
     BOLD,
@@ -15,7 +16,13 @@ from carryover.text.markdown import (
     start_of,
     words_of,
 )
-from carryover.transfer.decisions import is_outcome_label, is_status_label, status_line
+from carryover.transfer.decisions import (
+    is_outcome_label,
+    is_status_label,
+    status_in_title,
+    status_line,
+    successor_line,
+)
 
 _COMMENT = re.compile(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->|(?<!`)<!--(?:(?!<!--)[^\n])*?-->")
 _LONE_TAG = re.compile(r"\s*<(/?)([A-Za-z][\w-]*)(?:\s[^<>]*)?>\s*(<summary>.*)?")
@@ -25,7 +32,10 @@ _LAYOUT_TAGS = ("details", "div", "p", "center", "section", "picture", "a")
 # As a heading's first character, these mark what was a tag.
 _OPENS, _CLOSES = "\ue000", "\ue001"
 _OPENING_BLOCKS, _DEEPEST_TAGS = 4, 20
-_STATUS_CHARS, _ONE_WORD_CHARS = 160, 24
+_STATUS_CHARS = 160
+_BARE_STATUS = re.compile(r"\W*[^\W\d]{1,16}(?: [^\W\d]{1,16})?\W*")
+# Several fields on one line: "Date: 2026-05-08 | Status: Rejected".
+_NEXT_FIELD = re.compile(r" [|·•] (?=[^|·•:：]{1,30}[:：])")
 
 
 @dataclass
@@ -65,8 +75,11 @@ def sections_of(text: str) -> tuple[Markdown, Section]:
         if block.type != "hr":
             above[-1].blocks.append(block)
     for section in list(root.walk()):
-        section.status = _take_status(markdown, section)
+        section.status = _take_status(markdown, section)[:_STATUS_CHARS]
         _find_outcome(section)
+        if any(part.is_outcome for part in section.parts):
+            section.status = section.status or status_in_title(section.title)
+        section.status = section.status or _likely_status(markdown, section)
     return markdown, root
 
 
@@ -107,7 +120,10 @@ def _ends_bold_section(section: Section, block: Block) -> bool:
 
 def _find_outcome(section: Section) -> None:
     """A part under such a heading, or in a record with none, a paragraph with such a label."""
-    found = [part for part in section.parts if is_outcome_label(part.title) and part.text_blocks()]
+    parts = [part for part in section.parts if part.text_blocks()]
+    found = [part for part in parts if is_outcome_label(part.title)] or [
+        part for part in parts if is_outcome_label(part.title, in_a_record=bool(section.status))
+    ]
     if len(found) == 1 < len(section.parts) + bool(section.status):
         found[0].is_outcome = True
     elif section.status or section.level == 1:
@@ -158,22 +174,41 @@ def _take_status(markdown: Markdown, section: Section) -> str:
     """From a line near its start, or from a part, which is taken out if it says no more."""
     for place, part in enumerate(section.parts):
         lines = [line for block in part.blocks for line in _lines(markdown, block)]
-        said = " ".join(_unmarked(". ".join(map(markdown.source, part.blocks))).split())
+        said = _said(markdown, part)
         if not said and (status := status_line(part.title)) and not part.parts:
             del section.parts[place]
             return status
-        # A document that opens with a one-word section gives its status, in whatever language.
-        is_brief = section.level == 1 and place == 0 < len(section.parts) - 1
-        is_brief &= len(said) <= _ONE_WORD_CHARS and all(b.type == "paragraph" for b in part.blocks)
-        if said and not part.parts and (is_status_label(part.title) or is_brief):
+        if said and not part.parts and is_status_label(part.title):
             labelled = next(filter(None, map(status_line, lines)), None)
             if len(said) <= _STATUS_CHARS and not labelled:
                 return f"{section.parts.pop(place).title}: {said}"
-            return (labelled or f"{part.title}: {_unmarked(''.join(lines[:1]))}")[:_STATUS_CHARS]
-    opening = (
-        line for block in section.blocks[:_OPENING_BLOCKS] for line in _lines(markdown, block)
-    )
-    return next(filter(None, map(status_line, opening)), "")[:_STATUS_CHARS]
+            status = labelled or f"{part.title}: {_unmarked(''.join(lines[:1]))}"
+            return _with_successor(status, lines)
+    opening = [_lines(markdown, block) for block in section.blocks[:_OPENING_BLOCKS]]
+    status = next(filter(None, map(status_line, chain(*opening))), "")
+    # Further down, "Superseded by" may be about one paragraph.
+    return _with_successor(status, chain(*opening[: 2 if status or section.level == 1 else 1]))
+
+
+def _with_successor(status: str, lines: Iterable[str]) -> str:
+    successor = _unmarked(next(filter(None, map(successor_line, lines)), ""))
+    if successor in status:
+        return status
+    return f"{status[: _STATUS_CHARS // 2]}. {successor}" if status else f"Status: {successor}"
+
+
+def _likely_status(markdown: Markdown, section: Section) -> str:
+    """A first section of a word or two may be the status, in any language."""
+    if section.level != 1 or len(section.parts) < 2:
+        return ""
+    first = section.parts[0]
+    is_prose = all(block.type == "paragraph" for block in first.blocks)
+    said = _said(markdown, first) if is_prose and not (first.parts or first.is_outcome) else ""
+    return f"{first.title}: {said}" if _BARE_STATUS.fullmatch(said) else ""
+
+
+def _said(markdown: Markdown, section: Section) -> str:
+    return " ".join(_unmarked(". ".join(map(markdown.source, section.blocks))).split())
 
 
 def _unmarked(text: str) -> str:
@@ -186,5 +221,6 @@ def _lines(markdown: Markdown, block: Block) -> list[str]:
         header, *rows = [cells for _, cells in rows_of(block)]
         pairs = zip(header, rows[0], strict=False) if len(rows) == 1 else rows
         return [": ".join(pair) for pair in pairs]
-    lines = [] if block.type in CODE else markdown.source(block).split("\n")
-    return [line for line in lines if not line.startswith(" ")]
+    text = "" if block.type in CODE else markdown.source(block).replace("\n: ", ": ")
+    text = text if block.type in LISTS else _NEXT_FIELD.sub("\n", text)
+    return [line for line in text.split("\n") if line and not line.startswith(" ")]

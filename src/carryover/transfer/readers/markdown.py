@@ -321,7 +321,7 @@ def _implied_by(headings: tuple[str, ...]) -> str | None:
         for word in (name, name.rpartition("_")[2]):
             kind = KINDS.get(word)
             # "Non-goals" and "Design goals" are nothing to be done.
-            is_partial = word != name and (kind == "goal" or name.startswith("non_"))
+            is_partial = word != name and (kind == "goal" or name.startswith(("non_", "anti_")))
             if (
                 kind
                 and kind not in (*EVENTS, "map")
