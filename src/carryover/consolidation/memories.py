@@ -104,8 +104,8 @@ def why_irreplaceable(old: Entry, new: Entry) -> str | None:
         return "is pinned, a teammate's or a record of what happened"
     if not is_vouched(new) and is_vouched(old) and (old.by == "user" or old.kind not in _FINDINGS):
         return "can be replaced only by the user's own words"
-    if old.scope == "global" and new.scope == "project" and old.project != new.project:
-        return "holds in other projects too, and this project's memory wins here anyway"
+    if old.project != new.project and "project" in (old.scope, new.scope):
+        return "belongs to another project, or holds in others too"
     return None
 
 
