@@ -83,6 +83,7 @@ _OUTLINE = {
         **dict.fromkeys(("content", "quote", "confirms"), _TEXT),
         **dict.fromkeys(("from", "supersedes", "paths"), _TEXTS),
         "kind": _TEXT | {"enum": list(get_args(_AtomKind))},
+        "guard": {"type": "object", "properties": {"commands": _TEXTS, "paths": _TEXTS}},
         "scope": _TEXT | {"enum": ["project", "global"]},
     },
     "required": ["content", "kind", "from", "quote"],
