@@ -31,7 +31,7 @@ ALPHABETS = {
 
 
 def sets(name):
-    """The lines that the rules were tuned on, and those that were written after the last change."""
+    """The lines that the rules were tuned on, and those that were held out."""
     files = {"tuned": f"{name}.txt", "untuned": f"untuned_{name}.txt"}
     return {part: (DATA / file).read_text("utf-8").splitlines() for part, file in files.items()}
 

@@ -3,9 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from carryover.text.credentials import SHAPES
-from carryover.text.secret_labels import HINTS, Span, labelled
+from carryover.text.secret_labels import HINTS, Site, kind_of, sites
+from carryover.text.secret_places import SHAPES
+from carryover.text.secret_sentences import in_sentence
+from carryover.text.secret_settings import in_setting, is_assigned
 from carryover.text.secret_tables import in_columns, in_manifest
+from carryover.text.secret_tokens import tokens
+from carryover.text.secret_values import BARE, Span, length
+from carryover.text.secret_words import odd_words
 
 _MARKER_START = "[REDACTED: "
 _MARKER = r"\[REDACTED: [^\]\[]{1,40}\]"
@@ -27,15 +32,15 @@ def redact(text: str) -> tuple[str, list[str]]:
 
 
 def _secret_spans(text: str) -> Iterator[Span]:
-    # The one letter whose lower case is longer, which would shift every place after it.
-    lowered = text.replace("İ", "i").lower()
-    present = set(filter(lowered.__contains__, _HINTS))
-    if not present:
-        return
     # Markers name credentials, and must be taken neither for a label nor for a value.
     if _MARKER_START in text:
         text = re.sub(_MARKER, lambda marker: "\0" * len(marker[0]), text)
-        lowered = text.replace("İ", "i").lower()
+    # The one letter whose lower case is longer, which would shift every place after it.
+    lowered = text.replace("İ", "i").lower()
+    present = set(filter(lowered.__contains__, _HINTS))
+    # The first to find a secret names it, and a token of no known issuer has no better name.
+    found = list(tokens(text))
+    yield from (span for span in found if span[2] != kind_of("key"))
     for shape in SHAPES:
         if present.isdisjoint(shape.hints):
             continue
@@ -43,11 +48,29 @@ def _secret_spans(text: str) -> Iterator[Span]:
             group = match.lastindex or 0
             if match[group].strip("\0") and shape.accepts(match[group]):
                 yield *match.span(group), shape.kind
-    if hints := [hint for hint in HINTS if hint in present]:
-        yield from labelled(text, lowered, hints)
-        if "\n" in text:
-            yield from in_columns(text, lowered, hints)
-            yield from in_manifest(text)
+    hints = [hint for hint in HINTS if hint in present]
+    labels = list(sites(text, lowered, hints))
+    yield from _labelled(text, labels)
+    if labels and "\n" in text:
+        yield from in_columns(text, lowered, hints)
+        yield from in_manifest(text)
+    yield from odd_words(text, labels)
+    yield from found
+
+
+def _labelled(text: str, labels: list[Site]) -> Iterator[Span]:
+    done = 0
+    for site in labels:
+        if site.end <= done:
+            continue
+        setting = in_setting(site)
+        if place := setting or (not is_assigned(site) and in_sentence(site)):
+            done = site.end + place[1]
+            # A value may be longer than the stretch that was read.
+            while place[1] - place[0] >= 300 and (more := length(BARE, text[done : done + 301])):
+                done += more
+            is_said = not (setting or site.name.startswith("-"))
+            yield site.end + place[0], done, kind_of(site.label, is_said=is_said)
 
 
 def _merged(spans: Iterator[Span]) -> list[Span]:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from carryover.model.records import Entry, Guard, Link, Project, Session, Source, Topic, Version
 from carryover.text.private import without_private
 from carryover.text.redaction import redact
+from carryover.text.secret_values import is_named
 
 _Record = TypeVar("_Record", Entry, Guard, Link, Project, Session, Source, Topic, Version)
 
@@ -23,6 +24,7 @@ _TEXT_FIELDS: dict[type, tuple[str, ...]] = {
     Topic: ("name", "domain", "summary", "tags", "metadata"),
     Version: ("entry", "actor", "note"),
 }
+_IDENTIFIERS = ("external_id", "aliases", "reference", "channel", "branch")
 _SMALLEST_PIN = 1000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -47,12 +49,15 @@ class Scrubber:
         changes = {
             name: clean
             for name in _TEXT_FIELDS[type(record)]
-            if (value := getattr(record, name)) and (clean := self._value(value)) != value
+            if (value := getattr(record, name)) and (clean := self._field(name, value)) != value
         }
         return record._replace(**changes) if changes else record
 
     def note(self, kinds: list[str]) -> None:
         self.kinds += [kind for kind in dict.fromkeys(kinds) if kind not in self.kinds]
+
+    def _field(self, name: str, value: Any) -> Any:
+        return self._under("id", value) if name in _IDENTIFIERS else self._value(value)
 
     def _value(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -67,9 +72,11 @@ class Scrubber:
 
     def _under(self, key: str, value: Any) -> Any:
         """A value that looks harmless alone may be a credential by its key: {"password": "x"}."""
-        if isinstance(value, list):
-            return [self._under(key, item) for item in value]
-        clean = self._value(value)
+        if type(value) in (list, tuple):
+            return type(value)(self._under(key, item) for item in value)
+        # And one that looks like a key alone may be none: {"file_id": "1BxiMVs0XRA5nFMd…"}.
+        is_identifier = isinstance(value, str) and len(value.split()) == 1 and is_named(key)
+        clean = value if is_identifier else self._value(value)
         is_pin = isinstance(clean, int) and abs(clean) >= _SMALLEST_PIN
         if not (isinstance(clean, str) or is_pin):
             return clean

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from carryover.text import secret_values as values
-from carryover.text.secret_labels import Label, Span, fits, kind_of, label_of
+from carryover.text.secret_labels import Label, fits, kind_of, label_of
+from carryover.text.secret_values import Span
 
 # A cell, for each way of parting them: by bars, tabs, commas, semicolons or runs of spaces.
 _CELLS = {
@@ -50,7 +51,9 @@ def _header(line: str) -> tuple[str, int, dict[int, Label]]:
         # A list in code or in a sentence has commas too.
         is_list = mark in ",;" and (not names[-1] or line[0].isspace())
         if not is_list and all(re.fullmatch(_HEADING, name) for name in names):
-            labels = enumerate(map(label_of, names))
+            # Beside a column of accounts, "pass" is no test's result.
+            owner = "user " if re.search("(?i)user|login|mail", line) else ""
+            labels = enumerate(label_of(owner + name) or label_of(name) for name in names)
             return mark, len(names), {place: label for place, label in labels if label}
     return "", 0, {}
 
