@@ -1,0 +1,64 @@
+"""The first look at an event, which lets a tool call that nothing bears on go without delay.
+
+Every tool call waits for this module, so it imports neither `typing` nor `pathlib`.
+"""
+
+import _thread
+import json
+import os
+import sys
+
+from carryover.hooks.actions import Action
+
+# A tool's whole output may be in the payload.
+_INPUT_BYTES = 32 * 1024 * 1024
+_PATIENCE_SECONDS = 0.1
+
+
+class Input:
+    """Read in a thread, since a client may never close it and no deadline is kept yet."""
+
+    def __init__(self) -> None:
+        self._raw = b""
+        self._reading = _thread.allocate_lock()
+        self._reading.acquire()
+        _thread.start_new_thread(self._read, ())
+
+    def get(self, seconds: float = -1) -> bytes:
+        """Empty if it hasn't all come in time."""
+        if self._reading.acquire(timeout=seconds):
+            self._reading.release()
+        return self._raw
+
+    def _read(self) -> None:
+        try:
+            self._raw = sys.stdin.buffer.read(_INPUT_BYTES) if sys.stdin else b""
+        finally:
+            self._reading.release()
+
+
+def options_in(argv: list[str]) -> dict[str, str]:
+    """No argument is refused: a usage error's exit code would block the user's prompt."""
+    words = [part for word in argv for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    return {name: value for name, value in zip(words, words[1:], strict=False) if name[:2] == "--"}  # noqa: RUF007
+
+
+def needs_nothing(given: Input, home: str | None) -> bool:
+    """In any doubt the hook proper runs, and reports what is wrong."""
+    try:
+        payload = json.loads(given.get(_PATIENCE_SECONDS))
+        event = (payload.get("hook_event_name") or payload["hookEventName"]).lower()
+        if event not in ("pretooluse", "beforetool", "posttooluse", "aftertool"):
+            return False
+        action = Action(payload)
+        # What a command or an edit led to may be captured, or have a fix.
+        if event in ("posttooluse", "aftertool") and not action.read:
+            return False
+        if not action:
+            return "carryover" not in str(payload.get("tool_name"))
+        from carryover.system.cues import is_quiet
+
+        folder = os.path.expanduser(home or os.environ.get("CARRYOVER_HOME") or "~/.carryover")
+        return is_quiet(folder, action.cwd, action.text)
+    except Exception:
+        return False
