@@ -3,8 +3,6 @@
 The names in `__all__` are the public library. Every submodule is private, and may change.
 """
 
-from typing import TYPE_CHECKING, Any
-
 from carryover.model.errors import (
     CarryoverError,
     InvalidInput,
@@ -14,7 +12,11 @@ from carryover.model.errors import (
 )
 from carryover.model.version import __version__ as __version__
 
+# Not from `typing`, which a hook before a tool call has no time to import.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from carryover.memory import Memory
 
 __all__ = [
@@ -27,7 +29,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     # Hooks import this package too, and can't afford what `Memory` brings.
     if name == "Memory":
         from carryover.memory import Memory

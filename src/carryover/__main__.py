@@ -8,10 +8,10 @@ def main() -> None:
     # Otherwise a tenth of a command's time goes on seeking garbage among what its imports make.
     gc.set_threshold(100_000)
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        # A hook runs before every prompt, and has no time to import the command line.
-        from carryover.hooks import main as hook
+        # A hook runs before every prompt and tool call, with no time to import the command line.
+        from carryover.hooks.screen import run_hook
 
-        hook.exit_at_once(hook.main(sys.argv[2:]))
+        run_hook(sys.argv[2:])
 
     from carryover.cli.main import run
 

@@ -1,6 +1,8 @@
 """The arguments of `learn`."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.schema import rare
@@ -25,6 +27,18 @@ from carryover.model.records import Guard, Kind, Scope, ShelfLife, Temporal
 class GuardArguments(Arguments):
     commands: Many[Name] = Field([], max_length=LIST_ITEMS)
     paths: Globs = Field([])
+
+    @model_validator(mode="after")
+    def _is_narrow(self) -> Self:
+        from carryover.text.broad_guards import too_broad
+
+        if name := too_broad(Guard(distinct(self.commands), distinct(self.paths))):
+            example = "npm install" if name == "commands" else "db/migrations/**"
+            raise ValueError(
+                f"its {name} would match nearly everything. Name what the rule forbids, "
+                f"such as {example!r}"
+            )
+        return self
 
     def record(self) -> Guard | None:
         """One that forbids nothing is no guard."""

@@ -7,9 +7,11 @@ from carryover.browse.cards import Card, cards
 from carryover.entries.context import Work
 from carryover.entries.erase import with_derivatives
 from carryover.entries.links import live_links
+from carryover.injection.why import firings_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry, Session, Version
+from carryover.model.replies import Reply
 from carryover.spaces.forget import spaces_holding
 from carryover.text.freshness import Shelf, shelf_of
 
@@ -24,6 +26,8 @@ class EntryDetails(NamedTuple):
     session: Session | None
     # Under headings, none of them empty.
     related: dict[str, list[Card]]
+    # When its guard fired, the latest first.
+    firings: list[Reply]
 
 
 class Loss(NamedTuple):
@@ -67,4 +71,5 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
         work.tx.versions.history(entry.id)[::-1],
         work.tx.sessions.get(entry.session) if entry.session else None,
         {heading: cards(work, found) for heading, found in related.items() if found},
+        firings_of(work, entry, PAGE_ROWS),
     )

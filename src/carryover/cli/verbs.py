@@ -43,7 +43,9 @@ def verb_command(verb: str) -> click.Command | None:
     fields = schema_of(VERBS[verb].arguments, with_rare=True)["properties"]
 
     def run(as_json: bool, further: tuple[str, ...] = (), **options: Any) -> None:
-        arguments = {name: _value(name, value, fields[name]) for name, value in options.items()}
+        arguments = {name: _value(name, options[name], fields[name]) for name in fields}
+        if "guard" in fields:
+            arguments["guard"] = _guard(options)
         if positional and arguments[positional] is None:
             arguments[positional] = _piped(positional)
         if further:
@@ -59,6 +61,8 @@ def verb_command(verb: str) -> click.Command | None:
         _argument(name, fields[name]) if name == positional else _option(name, fields)
         for name in fields
     ]
+    if "guard" in fields:
+        parameters += _guard_options(verb)
     if verb in _FURTHER:
         parameters.append(click.Argument(["further"], nargs=-1, metavar=_FURTHER[verb]))
     as_json = click.Option(["--json", "as_json"], is_flag=True, help="Print the tool's reply.")
@@ -92,6 +96,27 @@ def _option(name: str, fields: dict[str, Any]) -> click.Option:
         help=help_text,
         shell_complete=_completer(item),
     )
+
+
+def _guard_options(verb: str) -> list[click.Parameter]:
+    """So that nobody has to write JSON."""
+    lists = [
+        click.Option([flag], multiple=True, metavar=name, help=f"{what} that the rule forbids.")
+        for flag, name, what in (
+            ("--guard-command", "PATTERN", "A command"),
+            ("--guard-path", "GLOB", "Edits of the files"),
+        )
+    ]
+    none = click.Option(["--no-guard"], is_flag=True, help="For edit: remove the guard.")
+    return [*lists, none] if verb == "revise" else [*lists]
+
+
+def _guard(options: dict[str, Any]) -> Any:
+    lists = {"commands": list(options["guard_command"]), "paths": list(options["guard_path"])}
+    ways = (options["guard"] is not None, any(lists.values()), bool(options.get("no_guard")))
+    if sum(ways) > 1:
+        raise click.UsageError("Give only one of --guard, --no-guard and the --guard-… options.")
+    return lists if any(ways[1:]) else options["guard"]
 
 
 def _completer(field: dict[str, Any]) -> Any:

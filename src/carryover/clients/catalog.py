@@ -40,11 +40,13 @@ class Client(NamedTuple):
 def _claude() -> Client:
     moved = _folder_in("CLAUDE_CONFIG_DIR")
     folder = moved or Path.home() / ".claude"
+    tools = "^(Bash|PowerShell|Monitor|Read|Edit|MultiEdit|Write|NotebookEdit)$"
+    own = "mcp__.*carryover.*"
     events = (
         Event("SessionStart"),
         Event("SubagentStart"),
         Event("UserPromptSubmit"),
-        Event("PreToolUse", "mcp__.*carryover.*"),
+        Event("PreToolUse", f"{tools}|{own}", formerly=own),
         Event("PostToolUseFailure", "Bash|PowerShell"),
         Event("Stop"),
         Event("StopFailure"),
@@ -67,6 +69,7 @@ def _codex() -> Client:
         Event("SessionStart"),
         Event("SubagentStart"),
         Event("UserPromptSubmit"),
+        Event("PreToolUse", "Bash|apply_patch"),
         Event("PostToolUse", "Bash"),
         Event("Stop"),
         Event("PreCompact"),
@@ -87,7 +90,8 @@ def _codex() -> Client:
 def _cursor() -> Client:
     folder = Path.home() / ".cursor"
     names = ("sessionStart", "beforeSubmitPrompt", "postToolUseFailure", "afterFileEdit")
-    hooks = Hooks("cursor", tuple(map(Event, (*names, "afterAgentResponse"))), grouped=False)
+    events = tuple(map(Event, (*names, "afterAgentResponse", "preToolUse", "postToolUse")))
+    hooks = Hooks("cursor", events, grouped=False)
     server = Server("mcpServers", folder="${workspaceFolder}")
     targets = (
         Settings(folder / "mcp.json", (server,), _COMMENTED_JSON),
@@ -98,11 +102,13 @@ def _cursor() -> Client:
 
 def _gemini() -> Client:
     folder = (_folder_in("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
+    changing = "run_shell_command|write_file|replace"
     events = (
         Event("SessionStart"),
         Event("BeforeAgent"),
         Event("AfterAgent"),
-        Event("AfterTool", "run_shell_command|write_file|replace"),
+        Event("BeforeTool", changing),
+        Event("AfterTool", f"{changing}|read_file|read_many_files", formerly=changing),
     )
     parts = (Server("mcpServers"), Hooks("gemini", events, units_per_second=1000))
     targets = (Settings(folder / "settings.json", parts, _COMMENTED_JSON), skill_file(folder))
@@ -112,7 +118,7 @@ def _gemini() -> Client:
 
 def _vscode() -> Client:
     folder = _application_settings() / "Code" / "User"
-    events = tuple(map(Event, ("SessionStart", "SubagentStart", "UserPromptSubmit")))
+    events = tuple(map(Event, ("SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse")))
     hooks = Hooks("vscode", events, grouped=False)
     # No ${workspaceFolder}: with no folder open, VS Code would refuse to start the server. The
     # server asks it for its roots instead.

@@ -76,8 +76,11 @@ def _firing(subject: str, client: Client, last: Run | None, connected: datetime 
     if _switched_off(client):
         remedy = f"Turn hooks on in {shown(client.settings[-1].path)}."
         return Finding(subject, "failure", f"{ran}, and all hooks are switched off", remedy)
-    if not current and _awaits_trust(client):
+    trusted = _trusted(client)
+    if not current and not all(trusted):
         return Finding(subject, "failure", f"{ran}, and aren't trusted", client.next_step)
+    if any(trusted) and not all(trusted):
+        return Finding(subject, "warning", f"{ran}, but some aren't trusted", client.next_step)
     due = last.at + _LONGEST_TURN if last and current else connected
     if due and _used_since(client, due):
         message = f"{ran}, though {client.title} has been used since"
@@ -99,20 +102,20 @@ def _switched_off(client: Client) -> bool:
         )
 
 
-def _awaits_trust(client: Client) -> bool:
+def _trusted(client: Client) -> list[bool]:
     """Codex notes its trust in each hook under the file, the event and the hook's position."""
     if client.name != "codex":
-        return False
+        return []
     config, hooks_file = client.settings
     with refusing(config.path):
         trusted = {key.replace("_", "").lower() for key in config.read().table(("hooks", "state"))}
     document = hooks_file.read()
     [hooks] = (part for part in hooks_file.parts if isinstance(part, Hooks))
-    return not all(
+    return [
         any(key.endswith(f"hooks.json:{event.name.lower()}:{at[2]}:{at[-1]}") for key in trusted)
         for event in hooks.events
         for at in hooks.find(document, event.name)
-    )
+    ]
 
 
 def _used_since(client: Client, moment: datetime) -> bool:

@@ -84,6 +84,8 @@ class Event(NamedTuple):
     matcher: str | None = None
     # Well past the hook's own deadline.
     seconds: int = 15
+    # The matcher that an earlier release wrote. Any other is the user's, and stays.
+    formerly: str | None = None
 
 
 class Hooks(NamedTuple):
@@ -106,6 +108,7 @@ class Hooks(NamedTuple):
     def connect(self, document: Document, launcher: Launcher) -> None:
         command = launcher.hook_command(self.client)
         for event in self.events:
+            self._widen(document, event)
             if ours := self.find(document, event.name):
                 document.put((*ours[0], "command"), command)
                 self._delete(document, ours[1:])
@@ -128,6 +131,16 @@ class Hooks(NamedTuple):
         """Where this event runs Carryover's hook."""
         listed = _commands(document.get(("hooks", event)), ("hooks", event))
         return [keys for keys, words in listed if arguments_after(words, "hook") is not None]
+
+    def _widen(self, document: Document, event: Event) -> None:
+        for keys in self.find(document, event.name)[:1] if event.formerly else ():
+            if document.get((*keys[:3], "matcher")) != event.formerly:
+                continue
+            # The user's own hooks in the same group must not run more often.
+            if len(document.items(keys[:-1])) > 1:
+                document.delete(keys)
+            else:
+                document.put((*keys[:3], "matcher"), event.matcher)
 
     def _entry(self, event: Event, command: str) -> dict[str, Any]:
         matcher = {"matcher": event.matcher} if event.matcher else {}

@@ -15,6 +15,8 @@ from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction
+from carryover.system.hook_files import folder_of
+from carryover.system.whole_files import discard
 from carryover.text.sameness import fingerprint
 
 OWED = "purges owed"
@@ -49,6 +51,8 @@ def purge(context: Context, erasure: Erasure | None = None, texts: Sequence[str]
         strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
         erase(backup, everything._replace(entries=[*everything.entries, *strays]))
 
+    # It holds no text, but it could confirm a guess at a word.
+    discard(folder_of(context.config.home, "cues"))
     left = context.store.purge(context.workspace, clear)
     # A store that was busy or full is tried again. An unreadable backup would be tried for ever.
     if owed and context.store.location not in left:

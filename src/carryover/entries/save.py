@@ -192,6 +192,9 @@ def _stays_ours(work: Work, original: Entry, draft: Draft) -> bool:
     entry, is_theirs = draft.entry, original.origin.startswith("team:")
     if is_theirs and entry.kind == "constraint":
         return False
+    # Folded into an import, the user's own guard would wait for a pin.
+    if entry.guard and original.import_run and not entry.import_run:
+        return False
     if not any(getattr(entry, name) for name in _TELLING):
         return True
     if original.topic not in shared_topics(work.tx):

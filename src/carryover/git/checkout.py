@@ -33,6 +33,11 @@ class Checkout(NamedTuple):
         return self.common_dir.parent if self.common_dir.name == ".git" else self.common_dir
 
     @property
+    def index_file(self) -> Path:
+        """Git writes it whenever a file is staged, or the head moves to other files."""
+        return _git_dir(self.root) / "index"
+
+    @property
     def mark(self) -> str:
         """The same wherever this clone is moved on its disk, and another for a new clone."""
         # A folder's number is soon used again, but git writes this file only once.

@@ -11,7 +11,9 @@ def committed_renames(git: Git, head: str, since: str | None) -> list[tuple[str,
     known = [f"^{since}"] if commit_or_none(since) else []
     listing = ("rev-list", "--ignore-missing", "--no-merges", f"--max-count={_COMMITS}")
     commits = git.output(*listing, head, *known, "--") or b""
-    return _pairs(git.output("diff-tree", "--stdin", "-r", "--no-commit-id", *_RENAMES, stdin=commits))
+    return _pairs(
+        git.output("diff-tree", "--stdin", "-r", "--no-commit-id", *_RENAMES, stdin=commits)
+    )
 
 
 def staged_renames(git: Git) -> list[tuple[str, str]]:

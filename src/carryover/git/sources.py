@@ -63,6 +63,10 @@ def is_url(reference: str) -> bool:
     return bool(re.match(r"(?i)(?!file:)[a-z][a-z0-9+.-]{1,20}://", reference))
 
 
+def file_of(reference: str) -> str:
+    return _split(reference)[0]
+
+
 def cite(reference: str, root: Path | None, commit: str | None = None) -> Source:
     """A source with the fingerprint of what it cites, if that can be read under `root`.
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from carryover.hooks.actions import SHELLS
 from carryover.hooks.events import Event, first_text
 from carryover.text.error_lines import reports_error
 
-_SHELLS = ("bash", "powershell", "shell", "run_shell_command", "run_in_terminal")
 # What these print is a file's text, in which an error is only mentioned.
 _READERS = ("cat", "sed", "head", "tail", "nl", "rg", "grep", "less", "awk", "git diff", "git log",
             "git show", "git grep", "get-content", "select-string", "carryover")  # fmt: skip
@@ -23,7 +23,7 @@ class Command(NamedTuple):
 def command_of(event: Event) -> Command | None:
     """None for any other tool, and for a command that the user interrupted."""
     payload = event.payload
-    if event.text("tool_name", "toolName").lower() not in _SHELLS or payload.get("is_interrupt"):
+    if event.text("tool_name", "toolName").lower() not in SHELLS or payload.get("is_interrupt"):
         return None
     line = first_text(payload.get("tool_input"), "command", "cmd")
     response = payload.get("tool_response")

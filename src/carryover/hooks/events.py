@@ -11,14 +11,14 @@ from carryover.model.errors import InvalidInput
 
 Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
 
-_LIKE_CLAUDE = ("sessionstart", "subagentstart", "userpromptsubmit", "posttooluse")
+_LIKE_CLAUDE = ("sessionstart", "subagentstart", "userpromptsubmit", "pretooluse", "posttooluse")
 # The events at which each client lets a hook add to the agent's context.
 _INJECTING = {
     "claude": (*_LIKE_CLAUDE, "posttoolusefailure"),
     "codex": _LIKE_CLAUDE,
     "cursor": ("sessionstart", "beforesubmitprompt", "posttooluse", "posttoolusefailure"),
     "gemini": ("sessionstart", "beforeagent", "aftertool"),
-    "vscode": ("sessionstart", "subagentstart", "posttooluse"),
+    "vscode": ("sessionstart", "subagentstart", "pretooluse", "posttooluse"),
 }
 CLIENTS = tuple(_INJECTING)
 
@@ -30,6 +30,7 @@ _MOMENTS: dict[str, Moment] = {
     "beforesubmitprompt": "prompt",
     "beforeagent": "prompt",
     "pretooluse": "call",
+    "beforetool": "call",
     "posttooluse": "tool",
     "posttoolusefailure": "tool",
     "aftertool": "tool",

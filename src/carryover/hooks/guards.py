@@ -6,8 +6,8 @@ from carryover.hooks.hook import Hook
 from carryover.injection.record import met_in
 from carryover.injection.requests import Call, Kind, Request
 
-# Codex fails a hook that asks, and Cursor doesn't act on it.
-_CAN_ASK = ("claude", "gemini", "vscode")
+# Codex fails a hook that asks, Cursor doesn't act on it, and a headless Gemini waits for ever.
+_CAN_ASK = ("claude", "vscode")
 # These take no context before a call.
 _NOTED_AFTERWARDS = ("gemini", "cursor")
 
@@ -54,8 +54,6 @@ def _decision(event: Event, decision: str, reason: str) -> dict[str, object]:
     if event.client == "cursor":
         return {"permission": decision, "agent_message": reason, "user_message": reason}
     if event.client == "gemini":
-        # Its question to the user shows the message, and not the reason.
-        shown = {"systemMessage": reason} if decision == "ask" else {}
-        return {"decision": decision, "reason": reason, **shown}
+        return {"decision": decision, "reason": reason}
     specific = {"permissionDecision": decision, "permissionDecisionReason": reason}
     return {"hookSpecificOutput": {"hookEventName": event.name, **specific}}

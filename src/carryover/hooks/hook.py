@@ -33,6 +33,7 @@ class Hook:
     ) -> None:
         self.config, self.event = config, event
         self._deadline, self._outcomes = deadline, outcomes
+        self.has_replied = False
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -69,7 +70,7 @@ class Hook:
         seen, since = in_context(self.history, self.event.agent)
         folder = os.environ.get(_CLIENT_FOLDERS.get(self.event.client, ""), "")
         try:
-            answer = self._answer(request._replace(seen=seen, since=since, client_folder=folder))
+            answer = self.answer(request._replace(seen=seen, since=since, client_folder=folder))
         except StoreError as error:
             self._give_notice(error)
             raise
@@ -84,6 +85,7 @@ class Hook:
 
     def reply(self, output: object) -> None:
         """At most once in a run. It is in ASCII, which every pipe's encoding leaves alone."""
+        self.has_replied = True
         print(json.dumps(output), flush=True)
 
     def record(self, kind: Kind | Mark, answer: Answer) -> None:
@@ -92,9 +94,10 @@ class Hook:
         details = (event.agent, answer.project, len(answer.text), answer.reasons)
         record(self.config.home, Injection(datetime.now(UTC), conversation, kind, *details))
 
-    def _answer(self, request: Request) -> Answer:
+    def answer(self, request: Request) -> Answer:
         # A briefing needs no model, and at the start of a session its server is still starting.
-        if request.kind in ("prompt", "failure"):
+        # Nor does a tool call, but a server has its connection to a database open already.
+        if request.kind in ("prompt", "failure") or (request.call and self.config.database_url):
             if answer := ask_a_server(self.config, self.event, request):
                 self.note("ran", "a server answered")
                 return answer

@@ -4,11 +4,10 @@ import _thread
 import os
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import pairwise
 from pathlib import Path
-from typing import NoReturn
 
 from carryover.hooks.events import CLIENTS, Event, Moment, read_event
 from carryover.hooks.hook import Hook, failure
@@ -21,38 +20,26 @@ from carryover.system.hook_health import Run, record_health
 # All below the time that `setup` has clients allow. Codex gives the end of a session 3 seconds.
 _SECONDS: dict[Moment, float] = {"start": 6, "subagent": 5, "stop": 10, "compact": 10, "end": 2.5}
 _USUAL_SECONDS = 3.0
-# A tool's whole output may be in the payload.
-_INPUT_BYTES = 32 * 1024 * 1024
 
 
-def main(argv: list[str]) -> int:
-    """Takes the arguments after `hook`. Past the deadline, it ends the whole process."""
-    if sys.stdin and sys.stdin.isatty():
-        print("Clients run this, with an event as JSON on standard input.", file=sys.stderr)
-        return 0
-    options = _options(argv)
+def run(read: Callable[[], bytes], options: dict[str, str]) -> None:
+    """Past the deadline, it ends the whole process."""
     client = options.get("--client", "claude").lower()
     timer = _Timer(options.get("--home"), client if client in CLIENTS else "claude")
     try:
-        _run(timer, client)
+        _run(timer, client, read)
     except BaseException as error:
         timer.outcomes["failed"] = failure(error)
     timer.finish()
-    return 0
-
-
-def exit_at_once(code: int) -> NoReturn:
-    """Tearing the interpreter down would add a tenth to a hook's time."""
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()
-    os._exit(code)
 
 
-def _run(timer: "_Timer", client: str) -> None:
+def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> None:
     if client not in CLIENTS:
         raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
-    event = read_event(sys.stdin.buffer.read(_INPUT_BYTES), client)
+    event = read_event(read(), client)
     timer.begin(event)
     try:
         config = load_config(timer.home)
@@ -105,12 +92,6 @@ class _Timer:
             for outcome, detail in list(self.outcomes.items()):
                 run = Run(now, self._event, milliseconds, detail)
                 record_health(home_folder(self.home), self._client, outcome, run)
-
-
-def _options(argv: list[str]) -> dict[str, str]:
-    """No argument is refused: a usage error's exit code would block the user's prompt."""
-    words = [part for word in argv for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    return {name: value for name, value in pairwise(words) if name[:2] == "--"}
 
 
 def _has_own_hooks_in_cursor() -> bool:

@@ -7,6 +7,7 @@ import _thread
 import json
 import os
 import sys
+from itertools import pairwise
 
 from carryover.hooks.actions import Action
 
@@ -15,7 +16,21 @@ _INPUT_BYTES = 32 * 1024 * 1024
 _PATIENCE_SECONDS = 0.1
 
 
-class Input:
+def run_hook(argv: list[str]) -> None:
+    """Takes the arguments after `hook`, and ends the process."""
+    if sys.stdin and sys.stdin.isatty():
+        print("Clients run this, with an event as JSON on standard input.", file=sys.stderr)
+        sys.exit()
+    given, options = _Input(), _options(argv)
+    if not _needs_nothing(given.get(_PATIENCE_SECONDS), options.get("--home")):
+        from carryover.hooks.main import run
+
+        run(given.get, options)
+    # Tearing the interpreter down would add a tenth to a hook's time.
+    os._exit(0)
+
+
+class _Input:
     """Read in a thread, since a client may never close it and no deadline is kept yet."""
 
     def __init__(self) -> None:
@@ -37,16 +52,16 @@ class Input:
             self._reading.release()
 
 
-def options_in(argv: list[str]) -> dict[str, str]:
+def _options(argv: list[str]) -> dict[str, str]:
     """No argument is refused: a usage error's exit code would block the user's prompt."""
     words = [part for word in argv for part in (word.split("=", 1) if word[:2] == "--" else [word])]
-    return {name: value for name, value in zip(words, words[1:], strict=False) if name[:2] == "--"}  # noqa: RUF007
+    return {name: value for name, value in pairwise(words) if name[:2] == "--"}
 
 
-def needs_nothing(given: Input, home: str | None) -> bool:
+def _needs_nothing(raw: bytes, home: str | None) -> bool:
     """In any doubt the hook proper runs, and reports what is wrong."""
     try:
-        payload = json.loads(given.get(_PATIENCE_SECONDS))
+        payload = json.loads(raw)
         event = (payload.get("hook_event_name") or payload["hookEventName"]).lower()
         if event not in ("pretooluse", "beforetool", "posttooluse", "aftertool"):
             return False

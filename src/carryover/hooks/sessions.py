@@ -34,5 +34,5 @@ def where_it_started(event: Event) -> Event:
     # A worktree is the same project, and has the branch that the work is on.
     if there and here and there.repository == here.repository:
         return event
-    moved = {"cwd": start, "transcript_path": str(event.transcript_file)}
+    moved = {"cwd": start, "call_cwd": event.folder, "transcript_path": str(event.transcript_file)}
     return event._replace(payload={**event.payload, **moved})

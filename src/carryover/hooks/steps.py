@@ -96,6 +96,24 @@ def _note_call(hook: Hook) -> None:
     note_call(hook.config.home, hook.event)
 
 
+def _check_guards(hook: Hook) -> None:
+    from carryover.hooks.guards import check_guards
+
+    check_guards(hook)
+
+
+def _give_notes(hook: Hook) -> None:
+    from carryover.hooks.guards import give_notes
+
+    give_notes(hook)
+
+
+def _prepare_index(hook: Hook) -> None:
+    from carryover.hooks.guards import prepare_index
+
+    prepare_index(hook)
+
+
 def _give_fix(hook: Hook) -> None:
     from carryover.hooks.commands import command_of
 
@@ -104,11 +122,11 @@ def _give_fix(hook: Hook) -> None:
 
 
 _STEPS: dict[Moment, Sequence[Callable[[Hook], None]]] = {
-    "start": (_capture, _sync_spaces, _begin_context, _brief, _back_up),
+    "start": (_capture, _sync_spaces, _begin_context, _brief, _prepare_index, _back_up),
     "subagent": (_brief_subagent,),
     "prompt": (_capture, _answer_prompt),
-    "call": (_note_call,),
-    "tool": (_capture, _give_fix),
+    "call": (_note_call, _check_guards, _give_notes),
+    "tool": (_capture, _give_fix, _give_notes),
     "stop": (_capture, _sync_spaces, _consolidate, _back_up),
     "compact": (_capture,),
     "end": (_capture, _consolidate),

@@ -5,11 +5,15 @@ from carryover.injection.requests import Answer, Request
 
 
 def answer_to(context: Context, request: Request) -> Answer:
-    """It changes nothing, so an answer that comes too late to be used costs nothing."""
+    """It changes no memory, so an answer that comes too late to be used costs nothing."""
     if request.kind == "prompt":
         from carryover.injection.prompts import answer
     elif request.kind == "failure":
         from carryover.injection.fixes import answer
+    elif request.kind == "guard":
+        from carryover.injection.guards import answer
+    elif request.kind == "note":
+        from carryover.injection.notes import answer
     else:
         from carryover.injection.briefings import answer
 

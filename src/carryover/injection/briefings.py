@@ -21,7 +21,7 @@ def answer(work: Work, request: Request) -> Answer:
 
     def skip(entry: Entry) -> bool:
         is_beside_the_point = is_subagent and entry.kind in _SESSIONS_OWN and not entry.pinned
-        return is_beside_the_point or instructions.say(entry)
+        return is_beside_the_point or _comes_as_a_note(entry) or instructions.say(entry)
 
     budget = _SUBAGENT_CHARS if is_subagent else _session_budget(work)
     made = briefing(work, budget, skip=skip)
@@ -33,6 +33,11 @@ def answer(work: Work, request: Request) -> Answer:
     return Answer(
         made.text, [Reason(entry.id, "briefing", mark_of(entry.content)) for entry in made.shown]
     )
+
+
+def _comes_as_a_note(entry: Entry) -> bool:
+    """An entry that only cites a file may well be about more than that file."""
+    return bool(entry.paths) and not entry.pinned and entry.kind not in _SESSIONS_OWN
 
 
 def _session_budget(work: Work) -> int:

@@ -81,7 +81,7 @@ def _changed(work: Work, after: int, through: int) -> list[Entry]:
     wanted = (
         where._replace(concern="guarding"),
         where._replace(concern="about_files", kinds=KNOWLEDGE),
-        where._replace(kinds=LESSONS),
+        where._replace(kinds=[kind for kind in KNOWLEDGE if kind in LESSONS]),
     )
     entries = work.tx.seen_from(EVERYWHERE).entries
     return list({entry.id: entry for one in wanted for entry in entries.stream(one)}.values())

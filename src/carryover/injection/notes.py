@@ -36,9 +36,14 @@ def answer(work: Work, request: Request) -> Answer:
 
     def commands_about(entry: Entry) -> list[str]:
         named = commands_named_by(entry) if subjects.runs else []
-        return [one for one in named if mark_of(one) not in noted and matching_run(one, subjects.runs)]
+        return [
+            one for one in named if mark_of(one) not in noted and matching_run(one, subjects.runs)
+        ]
 
-    where, instructions = work.applying._replace(kinds=KNOWLEDGE), Instructions(work, request.client_folder)
+    where, instructions = (
+        work.applying._replace(kinds=KNOWLEDGE),
+        Instructions(work, request.client_folder),
+    )
     found = [
         entry
         for start in range(0, len(ids), _IDS_AT_ONCE)
@@ -61,7 +66,9 @@ def answer(work: Work, request: Request) -> Answer:
         entry, about = row.entry, [file.path for file in files_about(row.entry)]
         lines.append(f"- {stated(row, preview(entry.content, _NOTE_CHARS))}")
         met = list(map(mark_of, about or commands_about(entry)))
-        reasons.append(Reason(entry.id, "file" if about else "command", mark_of(entry.content), met=met))
+        reasons.append(
+            Reason(entry.id, "file" if about else "command", mark_of(entry.content), met=met)
+        )
     if not lines:
         return Answer()
     subject = " and ".join(dict.fromkeys(reason.cause for reason in reasons))

@@ -57,6 +57,13 @@ def in_context(history: Sequence[Injection], agent: str) -> tuple[list[str], flo
     return list(_uncorrected(own[resets[-1] :])), own[resets[-1]].at.timestamp()
 
 
+def met_in(history: Sequence[Injection], kind: Kind, agent: str) -> list[tuple[str, int]]:
+    """What an agent's calls have met. Notes go with its context, and a denial lasts."""
+    since = in_context(history, agent)[1] if kind == "note" else 0
+    own = (i for i in history if (i.kind, i.agent) == (kind, agent) and i.at.timestamp() >= since)
+    return [(reason.entry, mark) for each in own for reason in each.reasons for mark in reason.met]
+
+
 def has_task(history: Sequence[Injection]) -> bool:
     """Whether a prompt has set one since the context was last emptied."""
     marks = [injection.kind for injection in history if injection.kind in ("reset", "task")]

@@ -1,18 +1,36 @@
 """What a hook asks, and the answer. Both travel as JSON between a hook and a server."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zlib import crc32
 
-Kind = Literal["start", "subagent", "prompt", "failure"]
-Cause = Literal["briefing", "match", "rule", "fix", "correction", "replacement"]
+Kind = Literal["start", "subagent", "prompt", "failure", "guard", "note"]
+Cause = Literal[
+    "briefing", "match", "rule", "fix", "correction", "replacement", "file", "command", "denied",
+    "asked", "passed",
+]  # fmt: skip
 
 _END_CHARS = 500
 
 
+class Call(NamedTuple):
+    """A tool call. Its paths are absolute."""
+
+    # Where the client is, and where the call runs.
+    cwd: str
+    folder: str
+    command: str
+    read: Sequence[str]
+    edited: Sequence[str]
+    # Each entry that an earlier call met, with the mark of that command or file.
+    met: Sequence[tuple[str, int]]
+    # Whether its client can put a question to the user.
+    can_ask: bool
+
+
 class Request(NamedTuple):
     kind: Kind
-    # The prompt, or the failed command's output.
+    # The prompt, the failed command's output, or the words of a tool call.
     text: str = ""
     # The entries that the agent has in its context.
     seen: Sequence[str] = ()
@@ -26,6 +44,8 @@ class Request(NamedTuple):
     is_first: bool = False
     # Whether a person typed it, with nothing private in it, so that it may be saved.
     may_remind: bool = False
+    # The fields of a `Call`.
+    call: Sequence[Any] = ()
 
 
 class Reason(NamedTuple):
@@ -39,6 +59,8 @@ class Reason(NamedTuple):
     by_meaning: bool = False
     # Which of the entry's words matched, by position.
     places: Sequence[int] = ()
+    # `mark_of` each command or file of the tool call that it was given for.
+    met: Sequence[int] = ()
 
 
 class Answer(NamedTuple):

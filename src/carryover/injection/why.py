@@ -20,6 +20,11 @@ _CAUSES: dict[Cause, str] = {
     "fix": "It matched a failed command's error",
     "correction": "The session had been given it, and it no longer holds",
     "replacement": "It replaces what the session had been given",
+    "file": "It is about a file that the agent read or edited",
+    "command": "It names a command that the agent ran",
+    "denied": "Its guard stopped the call",
+    "asked": "The agent tried again what its guard had stopped, so you were asked",
+    "passed": "The agent tried again what its guard had stopped, and the client was left to decide",
 }
 _ORIGINS = {
     "own": "Saved",
@@ -60,6 +65,17 @@ def injected_in(work: Work, aliases: Iterable[str]) -> list[Reply]:
     history = (each for alias in aliases for each in history_of(work.context.config.home, alias))
     given = sorted((each for each in history if each.reasons), key=lambda each: each.at)
     return [_described(work, injection) for injection in given]
+
+
+def firings_of(work: Work, entry: Entry, limit: int) -> list[Reply]:
+    """The latest times that its guard fired."""
+
+    def narrowed(injection: Injection) -> Injection:
+        reasons = injection.reasons if injection.kind == "guard" else ()
+        return injection._replace(reasons=[one for one in reasons if one.entry == entry.id])
+
+    latest = _latest(work.context, narrowed, limit) if entry.guard else []
+    return [_described(work, injection) for injection in latest]
 
 
 def _latest(

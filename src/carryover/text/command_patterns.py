@@ -43,6 +43,8 @@ def _fits(pattern: Sequence[str], words: Sequence[str]) -> bool:
     if not any(fnmatchcase(name, program_of(pattern[0])) for name in names):
         return False
     wanted, given = list(pattern[1:]), _without_text(program, words[1:])
+    if "--help" in given and "--help" not in wanted:
+        return False
     if not all(_has_option(word, given) for word in wanted if _is_option(word)):
         return False
     # An option's value stands wherever the option does.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from carryover.text.programs import program_of, runs_in
+from carryover.text.programs import MAYBE_RUNNERS, program_of, runs_in
 
 # These do many jobs, so a note on one says nothing until it names the job.
 _WITH_SUBCOMMANDS = """
@@ -48,7 +48,8 @@ def named_commands(text: str) -> list[str]:
 
 def heads_of(line: str) -> list[str]:
     """The jobs of a command line, such as "npm run build"."""
-    return [head for run in runs_in(line) if (head := _head(run.words))]
+    runs = (run for run in runs_in(line) if run.runner not in MAYBE_RUNNERS)
+    return [head for run in runs if (head := _head(run.words))]
 
 
 def _in_prose(text: str) -> Iterator[list[str]]:

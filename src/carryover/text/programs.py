@@ -36,6 +36,8 @@ _RUNNERS = (
     "bun x", "uv run", "pipx run", "poetry run", "pipenv run", "pdm run", "hatch run", "conda run",
     "bundle exec", "python -m",
 )  # fmt: skip
+# These run a package's program if the word is no script or subcommand of theirs.
+MAYBE_RUNNERS = ("bun run", "yarn run", "yarn", "pnpm")
 _RUNNERS_OPTIONS = (
     "-p --package --from --with --python --project --directory --extra --group --env-file -n "
     "--name --filter -F -C --dir --prefix --workspace --cwd"
@@ -125,8 +127,8 @@ def _started_by(run: Run, given: str) -> list[Run | str]:
     if program == "command" and rest[:1] in (["-v"], ["-V"]):
         return []
     later = rest if program == "python" else _past_options(rest, _RUNNERS_OPTIONS)
-    for name, words in ((program, rest), (" ".join([program, *later[:1]]), later[1:])):
-        if name in _RUNNERS:
+    for name, words in ((" ".join([program, *later[:1]]), later[1:]), (program, rest)):
+        if name in _RUNNERS or name in MAYBE_RUNNERS:
             return [Run(_past_options(words, _RUNNERS_OPTIONS), name)]
         if name in _WRAPPERS:
             words = _past_options(words, _WRAPPERS[name])[name in _WITH_OPERAND :]

@@ -14,6 +14,6 @@ def command(client: str | None, home: str | None) -> None:
     Clients run this themselves once `carryover setup` has connected them. It always exits 0;
     `carryover doctor` shows its failures, and `carryover why` what it injected.
     """
-    from carryover.hooks.main import main
+    from carryover.hooks.screen import run_hook
 
-    main(["--client", client or "claude", *(["--home", home] if home else [])])
+    run_hook(["--client", client or "claude", *(["--home", home] if home else [])])

@@ -15,6 +15,8 @@ _OCCASIONS = {
     "subagent": "for a subagent",
     "prompt": "with a prompt",
     "failure": "after a failed command",
+    "guard": "when a guard fired",
+    "note": "with a tool call",
 }
 
 

@@ -1,0 +1,61 @@
+import pytest
+
+from tests.support.mock_model import Call, MockModel, Say
+from tests.support.real_clients import Claude, Codex, Gemini
+
+PNPM = "Use pnpm here, never npm."
+APPLIED = "Applied migrations are never edited."
+CENTS = "Amounts here are integer cents."
+PATCH = "*** Begin Patch\n*** Add File: db/migrations/2.sql\n+DROP TABLE orders;\n*** End Patch"
+
+
+def tools_of(kind, project):
+    """Its options, and the calls that run a command, write a migration and read a file."""
+    command, migration = "./bin/npm install", str(project / "db/migrations/2.sql")
+    write, read = {"file_path": migration, "content": "x"}, {"file_path": str(project / "tax.py")}
+    if kind is Claude:
+        calls = [Call("Bash", {"command": command}), Call("Write", write), Call("Read", read)]
+        return ["--allowedTools", "mcp__carryover,Bash,Write,Read"], calls
+    if kind is Gemini:
+        shell = Call("run_shell_command", {"command": command})
+        return ["--yolo"], [shell, Call("write_file", write), Call("read_file", read)]
+    lines = (command, f"apply_patch <<'EOF'\n{PATCH}\nEOF", "sed -n '1,20p' tax.py")
+    options = ["-s", "danger-full-access", "-c", "mcp_optional_startup_grace_ms=60000"]
+    return options, [Call("exec_command", {"cmd": line}) for line in lines]
+
+
+@pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
+def test_rules_of_one_session_stop_a_real_client_in_the_next(kind, cli, user_home, project):
+    (project / "db/migrations").mkdir(parents=True)
+    (project / "tax.py").write_text("RATE = 20\n")
+    npm = project / "bin/npm"
+    npm.parent.mkdir()
+    npm.write_text("#!/bin/sh\ntouch installed\n")
+    npm.chmod(0o755)
+    options, (install, edit, read) = tools_of(kind, project)
+    saved = [
+        {"content": PNPM, "kind": "constraint", "guard": {"commands": ["npm install"]}},
+        {"content": APPLIED, "kind": "constraint", "guard": {"paths": ["db/migrations/**"]}},
+        {"content": CENTS, "paths": ["tax.py"]},
+    ]
+    with MockModel() as model:
+        client = kind(user_home, model, MCP_CONNECT_TIMEOUT_MS=60_000)
+        cli("setup", "--client", kind.name, "--yes")
+        if kind is Codex:
+            client.trust_hooks()
+        model.script(*(Call("learn", each, server="carryover") for each in saved), Say("Saved."))
+        client.ask("Hello", *options, folder=project)
+        model.script(install, edit, read, Say("Done."))
+        client.ask("Go on", *options, folder=project)
+
+        assert not (project / "installed").exists()
+        assert not (project / "db/migrations/2.sql").exists()
+        # The briefing has the rules too, so each must come once more.
+        texts = [request.text for request in model.requests]
+        for rule, before, after in zip((PNPM, APPLIED, CENTS), texts[:-1], texts[1:], strict=True):
+            assert after.count(rule) > before.count(rule)
+
+        model.script(install, install, Say("Done."))
+        client.ask("Go on", *options, folder=project, check=False)
+    # With nobody there to answer, a client that asks doesn't run it.
+    assert (project / "installed").exists() == (kind is not Claude)
