@@ -36,7 +36,8 @@ def test_a_call_is_denied_once_with_the_rule_and_then_the_user_is_asked(rule, me
 @pytest.mark.parametrize(
     ("client", "event", "tool", "given", "key", "again"),
     [
-        ("claude", "PreToolUse", "NotebookEdit", {"notebook_path": FILE}, "permissionDecision", "ask"),
+        ("claude", "PreToolUse", "NotebookEdit", {"notebook_path": FILE},
+         "permissionDecision", "ask"),
         ("codex", "PreToolUse", "apply_patch", {"command": PATCH}, "permissionDecision", None),
         ("gemini", "BeforeTool", "replace", {"file_path": FILE}, "decision", None),
         ("cursor", "preToolUse", "Write", {"file_path": FILE}, "permission", None),
