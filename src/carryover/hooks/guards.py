@@ -45,8 +45,8 @@ def prepare_index(hook: Hook, cwd: str = "") -> None:
 
 def _request(hook: Hook, kind: Kind, action: Action) -> Request:
     met = met_in(hook.history, kind, hook.event.agent)
-    can_ask = hook.event.client in _CAN_ASK
-    call = Call(action.cwd, action.folder, action.command, action.read, action.edited, met, can_ask)
+    done = (action.cwd, action.folder, action.command, action.read, action.edited)
+    call = Call(*done, met, hook.event.client in _CAN_ASK, hook.event.moment == "tool")
     return Request(kind, action.text, call=call)
 
 

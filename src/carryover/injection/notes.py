@@ -35,7 +35,7 @@ def answer(work: Work, request: Request) -> Answer:
         return [file for file in files if file.is_among(files_of(entry), entry)]
 
     def commands_about(entry: Entry) -> list[str]:
-        named = commands_named_by(entry) if subjects.runs else []
+        named = commands_named_by(entry) if subjects.runs and not call.has_run else []
         return [
             one for one in named if mark_of(one) not in noted and matching_run(one, subjects.runs)
         ]

@@ -26,6 +26,7 @@ class Call(NamedTuple):
     met: Sequence[tuple[str, int]]
     # Whether its client can put a question to the user.
     can_ask: bool
+    has_run: bool
 
 
 class Request(NamedTuple):
