@@ -87,9 +87,9 @@ class Memory(Verbs):
 
     def undo_import(self, run: str) -> UndoImportReply:
         """Take back an import, by the `run` of its reply."""
-        from carryover.transfer.import_file import undo_import
+        from carryover.transfer.undo import undo
 
-        return cast(UndoImportReply, undo_import(self._context, run))
+        return cast(UndoImportReply, undo(self._context, run))
 
     def export(
         self, output: StrPath | TextIO, format: str = "jsonl", project: StrPath | None = None

@@ -85,6 +85,8 @@ def test_a_neuron_is_indexed_by_kind_a_page_at_a_time(agent, learn, neuron):
     page = neuron("Shop", limit=2, offset=1)
     assert previews(page) == ["A debt.", "A preference."]
     assert page["entries_pagination"].items() >= {"total": 6, "has_more": True}.items()
+    named = neuron("Shop", entries=["A fact.", "A debt."], limit=1)
+    assert (previews(named), named["next_offset"]) == (["A fact."], 1)
     assert neuron("Shop", entries=["abcdefabcdef"])["not_found"] == ["abcdefabcdef"]
     with pytest.raises(ToolFailed, match="there is no neuron 'Mall'"):
         neuron("Mall")

@@ -23,6 +23,8 @@ SAVED_AS = {
     "Windows-1252": CLEAN.encode("cp1252"),
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
     "blank lines": ("\n" + CLEAN.replace("active\n", "active\n\n,,,\n") + "\n").encode(),
+    "a row of totals": f"{CLEAN}Total,,,,,,4,\n".encode(),
+    "a code fence": f"```csv\n{CLEAN}```\n".encode(),
     "semicolons": SEMICOLONS.encode(),
     "a separator line": f"sep=;\n{SEMICOLONS}".encode(),
     "tabs": SEMICOLONS.replace(";", "\t").encode(),

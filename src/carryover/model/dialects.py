@@ -1,6 +1,8 @@
 """Other memory systems' words for Carryover's, shared by their tool sets and their importers."""
 
 import re
+import unicodedata
+from hashlib import sha1
 
 from carryover.model.records import Kind
 
@@ -29,6 +31,12 @@ def importance_of(priority: float) -> int:
 def tmem_slug(name: str) -> str:
     """As tmem names a scene's file: punctuation is dropped, so that "CI/CD" is `cicd`."""
     return "-".join(re.findall(r"[^\W_]+", re.sub(r"[^\w\s-]", "", name.casefold()))) or name
+
+
+def crbro_id(text: str, *, tidied: bool = False) -> str:
+    """crbro hashes a fact's text as it stands, and any other entry's tidied."""
+    text = " ".join(unicodedata.normalize("NFC", text).split()) if tidied else text
+    return sha1(text.encode(errors="replace"), usedforsecurity=False).hexdigest()[:12]
 
 
 def fraction_of(rating: int) -> float:

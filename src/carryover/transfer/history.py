@@ -53,7 +53,18 @@ class History:
 
     def bring_in(self, projects: list[Past], progress: Progress = unwatched) -> Reply:
         """A run that was interrupted is taken up again, so that one undo takes all of it back."""
-        return _import(self._context, projects, progress)
+        context, wanted = self._context, [past for past in projects if past.is_importable]
+
+        def items() -> Iterator[AnyItem]:
+            sessions = [session for past in wanted for session in past.sessions]
+            for past in wanted:
+                for path in past.notes:
+                    yield from _notes(context, path, past.folder)
+            for done, session in enumerate(sessions):
+                progress("Importing sessions", done, len(sessions))
+                yield from SessionItems(context, session).items()
+
+        return import_items(context, items(), HISTORY, source=HISTORY).reply()
 
 
 def _survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
@@ -75,21 +86,6 @@ def _survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
             past.memories += count
     wanted = (past for past in found.values() if past.sessions or past.memories)
     return sorted(wanted, key=lambda past: past.name.casefold())
-
-
-def _import(context: Context, projects: list[Past], progress: Progress) -> Reply:
-    wanted = [past for past in projects if past.is_importable]
-
-    def items() -> Iterator[AnyItem]:
-        sessions = [session for past in wanted for session in past.sessions]
-        for past in wanted:
-            for path in past.notes:
-                yield from _notes(context, path, past.folder)
-        for done, session in enumerate(sessions):
-            progress("Importing sessions", done, len(sessions))
-            yield from SessionItems(context, session).items()
-
-    return import_items(context, items(), HISTORY, source=HISTORY).reply()
 
 
 def _past_of(found: dict[object, Past], place: Place, folder: Path) -> Past:

@@ -1,4 +1,4 @@
-"""`import`: bring in a file or folder of memories, or take an import back."""
+"""`import`: bring in a file or folder of memories."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -22,7 +22,6 @@ from carryover.transfer.report import Progress, unwatched
 from carryover.transfer.runs import bookmark_of
 from carryover.transfer.source import Source
 from carryover.transfer.times import Dates
-from carryover.transfer.undo import undo
 
 
 def import_file(
@@ -68,10 +67,6 @@ def import_file(
     with context.read_everywhere() as work:
         waiting = 0 if dry_run else waiting_vectors(work.tx, context.searcher.models)
     return report.reply() | compact(keyword_only=waiting or None)
-
-
-def undo_import(context: Context, run: str) -> Reply:
-    return dict(undo(context, run))
 
 
 def _check(

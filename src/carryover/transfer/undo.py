@@ -1,6 +1,5 @@
 """Taking an import back."""
 
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -12,6 +11,7 @@ from carryover.entries.erase import discard
 from carryover.model.errors import NotFound
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Topic
+from carryover.model.replies import Reply
 from carryover.store.transaction import Transaction
 from carryover.text.quoting import preview
 from carryover.transfer.runs import BOOKMARKS, RUNS, UNDONE, Run
@@ -19,7 +19,7 @@ from carryover.transfer.runs import BOOKMARKS, RUNS, UNDONE, Run
 _UNDONE_AT_ONCE = 500
 
 
-def undo(context: Context, run_id: str) -> Counter[str]:
+def undo(context: Context, run_id: str) -> Reply:
     """Remove what a run added and put back what it changed, except where the user has since."""
     run = Run(run_id.strip().lower())
     with context.read_everywhere() as work:
@@ -40,7 +40,7 @@ def undo(context: Context, run_id: str) -> Counter[str]:
         _remove_progress(work, run)
         _remove_settings(work.tx, run)
         run.drop(work.tx)
-    return Counter(removed=len(added), restored=restored, kept=kept)
+    return {"removed": len(added), "restored": restored, "kept": kept}
 
 
 def _added(tx: Transaction, run: Run, through: int) -> tuple[list[str], set[str | None], int]:

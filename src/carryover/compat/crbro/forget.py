@@ -132,10 +132,7 @@ def _restore(brain: Brain, neuron: Neuron) -> Reply:
     lent = [entry for entry in held if fields_of(entry).get("merged_from") == neuron.id]
     if not (forgotten or lent or neuron.field("forgotten")):
         raise NotFound(f"restore: nothing of {shown(neuron.id)} has been forgotten.")
-    existed, changes = (
-        not brain.is_forgotten(neuron),
-        lines.moved(brain, lent, neuron, merged_from=None),
-    )
+    changes = lines.moved(brain, lent, neuron, merged_from=None)
     for entry in forgotten:
         before = fields_of(entry)["forgotten"]
         status: Status = before if before in get_args(Status) else "active"
@@ -145,6 +142,6 @@ def _restore(brain: Brain, neuron: Neuron) -> Reply:
     return {
         "neuron_id": neuron.id,
         "restored_from": "history",
-        "merged_into_existing": existed,
+        "merged_into_existing": not brain.is_forgotten(neuron),
         "moved": lines.counts(entry.kind for entry in brain.records.write(changes).revised),
     }

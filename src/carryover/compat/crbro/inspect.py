@@ -102,7 +102,7 @@ def _neuron(brain: Brain, given: InspectArguments) -> Reply:
 
 def _chosen(brain: Brain, neuron: Neuron, given: InspectArguments) -> Reply:
     entries, not_found = lines.named(brain, neuron, given.entries)
-    rows = _rows(brain, entries[given.offset :], given)
+    rows = _rows(brain, entries[given.offset :][: given.limit], given)
     end = given.offset + len(rows)
     notes = compact(not_found=not_found, next_offset=end < len(entries) and end)
     return {"entries": rows, "returned": len(rows)} | notes

@@ -1,10 +1,8 @@
 """Entries as the lines of a neuron: finding those that a caller names, and labelling them."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from hashlib import sha1
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -14,7 +12,7 @@ from carryover.compat.crbro.budget import echoed
 from carryover.compat.crbro.neurons import Brain, Neuron, fields_of, with_fields
 from carryover.compat.rows import cautions
 from carryover.model.changes import Change, Details, Revise
-from carryover.model.dialects import fraction_of, rating_of
+from carryover.model.dialects import crbro_id, fraction_of, rating_of
 from carryover.model.ids import short_id
 from carryover.model.limits import LIST_ITEMS
 from carryover.model.records import KNOWLEDGE, Entry, Kind
@@ -136,7 +134,7 @@ def named(brain: Brain, neuron: Neuron, lines: Sequence[str]) -> tuple[list[Entr
     }
     old_ids = {line for line in lines if not found[line] and len(line) == _CRBRO_ID_CHARS}
     for entry in brain.records.entries(held) if old_ids else ():
-        for line in old_ids & _crbro_ids(entry.content):
+        for line in old_ids & {crbro_id(entry.content), crbro_id(entry.content, tidied=True)}:
             found[line].append(entry)
     for line, entries in found.items():
         found[line] = [e for e in entries if e.kind in KNOWLEDGE and not is_forgotten(e)]
@@ -153,10 +151,3 @@ def moved(
         details = Details(metadata=with_fields(entry, **fields), pinned=pinned)
         changes.append(Revise(entry.id, details, topic, note=note))
     return changes
-
-
-def _crbro_ids(text: str) -> set[str]:
-    """crbro made an id by hashing the text, as it stood for a fact and tidied for the rest."""
-    forms = (text, " ".join(unicodedata.normalize("NFC", text).split()))
-    digests = (sha1(form.encode(), usedforsecurity=False) for form in forms)
-    return {digest.hexdigest()[:_CRBRO_ID_CHARS] for digest in digests}

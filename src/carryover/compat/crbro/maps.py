@@ -30,9 +30,8 @@ class MapArguments(Arguments):
 def map_(memory: Memory, given: MapArguments) -> Reply:
     brain = Brain(memory)
     if given.content and given.neuron:
-        return _write(
-            brain, brain.get_or_new(given.neuron, fuzzy=True), given.content, given.domain
-        )
+        neuron = brain.get_or_new(given.neuron, fuzzy=True)
+        return _write(brain, neuron, given.content, given.domain)
     neuron = brain.find(given.neuron, "neuron", fuzzy=True)
     # The one that applies here, or else another project's.
     maps: Reply = {"topics": neuron.topic_ids, "kinds": ["map"], "roles": [None]}

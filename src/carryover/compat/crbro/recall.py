@@ -174,10 +174,8 @@ def _days(brain: Brain, given: RecallArguments, where: EntryFilter) -> list[Retr
     """The best summary of each day that has one."""
     if given.kind or given.neurons or given.scope == "project":
         return []
-    queries, episodes = (
-        [given.query, *given.queries],
-        EntryFilter(kinds=["episode"], since=where.since),
-    )
+    queries = [given.query, *given.queries]
+    episodes = EntryFilter(kinds=["episode"], since=where.since)
     best: dict[str, Retrieved] = {}
     for hit in brain.records.search(queries, episodes, _SUMMARIES, effort="fast").rows:
         if hit.strong or _has_words(brain, given, hit):

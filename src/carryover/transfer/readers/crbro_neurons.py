@@ -1,13 +1,11 @@
 """One of crbro's neurons, as a topic and its entries."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
-from hashlib import sha1, sha256
+from hashlib import sha256
 from typing import Any
 
-from carryover.model.dialects import rating_of
+from carryover.model.dialects import crbro_id, rating_of
 from carryover.model.records import Topic
-from carryover.text.scrubber import valid_text
 from carryover.transfer.fields import memory_of
 from carryover.transfer.files import list_in, mapping_in, number_in, text_in
 from carryover.transfer.items import AnyItem, Item, TopicItem
@@ -38,7 +36,7 @@ class Neuron:
         self.name = text_in(record.get("name")) or key
         facts = (fact for fact in list_in(record.get("facts")) if isinstance(fact, dict))
         self._facts = {
-            text_in(fact.get("id")) or _crbro_id(text_in(fact.get("text"))): fact for fact in facts
+            text_in(fact.get("id")) or crbro_id(text_in(fact.get("text"))): fact for fact in facts
         }
 
     def items(self) -> Iterator[AnyItem]:
@@ -48,9 +46,6 @@ class Neuron:
                 line = self._completed(given if isinstance(given, dict) else {"text": given})
                 if kind != "map" or line.get("text"):
                     yield from self._entry(kind, line, f"{self._where}, {name}[{number}]")
-
-    def _is_protocol(self) -> bool:
-        return text_in(self._record.get("type")) == "protocol"
 
     def _topic(self) -> Topic:
         record = self._record
@@ -70,8 +65,7 @@ class Neuron:
         )
 
     def _completed(self, line: Mapping[str, Any]) -> dict[str, Any]:
-        text = unicodedata.normalize("NFC", " ".join(text_in(line.get("text")).split()))
-        entry_id = _crbro_id(text)
+        entry_id = crbro_id(text_in(line.get("text")), tidied=True)
         beside = {to: mapping_in(self._record.get(of)).get(entry_id) for of, to in _BESIDE.items()}
         status = mapping_in(mapping_in(self._record.get("entry_status")).get(entry_id))
         return {**beside, **status, **line}
@@ -118,7 +112,8 @@ class Neuron:
                 confirmations = _count(line.get("confirmations"))
                 # crbro puts the user's own protocols in every briefing, as pinning does here.
                 is_own = not (author or source in ("miner", "team") or self._record.get("archived"))
-                pinned = is_own and item.entry.status == "active" and self._is_protocol()
+                is_protocol = self._record.get("type") == "protocol"
+                pinned = is_own and is_protocol and item.entry.status == "active"
                 entry = item.entry._replace(confirmations=confirmations, pinned=pinned)
                 item = item._replace(entry=entry)
             yield item
@@ -128,10 +123,6 @@ def _verified(line: Mapping[str, Any]) -> str | None:
     """A change to what a fact cites voids the checks made before it."""
     verified = text_in(line.get("verified"))
     return verified if verified > text_in(line.get("verification_invalidated_at")) else None
-
-
-def _crbro_id(text: str) -> str:
-    return sha1(valid_text(text).encode(), usedforsecurity=False).hexdigest()[:12]
 
 
 def _count(value: object) -> int:

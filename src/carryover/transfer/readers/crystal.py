@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -31,16 +32,18 @@ def fits(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[AnyItem]:
+    memory = partial(memory_of, dates=source.dates, project=NO_PROJECT)
     for note in notes_in(source.path):
         if isinstance(note, Skipped):
             yield note
-        elif _is_memory(note) or _LOG.match(note.body):
-            whole = _fields(note)["content"] if _is_memory(note) else None
-            for where, fields in _memories(note) if _is_memory(note) else _logged(note):
-                cut_from = whole if fields["kind"] == "turn" else None
-                yield from memory_of(
-                    fields, where, source.dates, project=NO_PROJECT, cut_from=cut_from
-                )
+        elif _is_memory(note):
+            whole = _fields(note)
+            turns = list(_turns(whole))
+            for fields in turns or [whole]:
+                yield from memory(fields, note.name, cut_from=whole["content"] if turns else None)
+        elif log := _LOG.match(note.body):
+            for where, fields in _logged(note, log[1]):
+                yield from memory(fields, where)
         else:
             advice = "Import other notes with --format markdown."
             yield Skipped(note.name, f"Memory Crystal didn't write it. {advice}")
@@ -62,15 +65,11 @@ def _channel(name: Any) -> Any:
     return None if name == "unknown" else name
 
 
-def _memories(note: Note) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A note is one memory, unless it only holds an exchange as it was captured."""
-    fields = _fields(note)
-    is_raw = fields["metadata"]["crystal"]["store"] == "sensory" and "auto-capture" in str(
-        fields["tags"]
-    )
-    exchange = _EXCHANGE.fullmatch(fields["content"] or "") if is_raw else None
-    if not exchange:
-        yield note.name, fields
+def _turns(fields: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Of a note that only holds an exchange as it was captured."""
+    store = fields["metadata"]["crystal"]["store"]
+    exchange = _EXCHANGE.fullmatch(fields["content"] or "")
+    if not (exchange and store == "sensory" and "auto-capture" in str(fields["tags"])):
         return
     # The first keeps the note's key, under which the whole exchange may be stored as a fact.
     key = fields["external_id"]
@@ -78,7 +77,7 @@ def _memories(note: Note) -> Iterator[tuple[str, dict[str, Any]]]:
         if text:
             session = f"crystal:{fields['channel'] or ''}:{str(fields['at'])[:10]}"
             turn = {"content": text, "kind": "turn", "by": by, "title": None, "session": session}
-            yield note.name, fields | turn | {"external_id": key}
+            yield fields | turn | {"external_id": key}
             key = key and f"{key}:answer"
 
 
@@ -105,24 +104,21 @@ def _fields(note: Note) -> dict[str, Any]:
     }
 
 
-def _logged(note: Note) -> Iterator[tuple[str, dict[str, Any]]]:
-    [day] = _LOG.findall(note.body)[:1]
+def _logged(note: Note, day: str) -> Iterator[tuple[str, dict[str, Any]]]:
     # An answer names no session, so it is of the last one that spoke in its channel.
     sessions: dict[str | None, str] = {}
     for where, header, text in messages_in(note, _LOGGED):
         clock, speaker, key, channel = header.groups()
         sessions[channel] = key or sessions.get(channel) or f"crystal:{channel or ''}:{day}"
-        yield (
-            where,
-            {
-                "content": text,
-                "kind": "turn",
-                "by": "user" if speaker == "USER" else "assistant",
-                "at": _logged_at(day, clock),
-                "session": sessions[channel],
-                "channel": _channel(channel),
-            },
-        )
+        turn = {
+            "content": text,
+            "kind": "turn",
+            "by": "user" if speaker == "USER" else "assistant",
+            "at": _logged_at(day, clock),
+            "session": sessions[channel],
+            "channel": _channel(channel),
+        }
+        yield where, turn
 
 
 def _logged_at(day: str, clock: str) -> str:

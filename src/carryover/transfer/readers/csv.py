@@ -1,7 +1,9 @@
 """CSV: a memory a row, under a header that names the columns."""
 
 import csv
+import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +18,8 @@ from carryover.transfer.source import NOTE_SUFFIXES, Format, Source
 
 _DELIMITERS = ",;\t|"
 _LINES_SEARCHED = 30
+# Of a row's first cell and its text.
+_TOTALS = re.compile(r"(?i) *(?:(?:grand )?totals?[\W\d]*){1,2}")
 
 
 class _Header(NamedTuple):
@@ -50,8 +54,11 @@ def read(source: Source) -> Iterator[AnyItem]:
             continue
         if lines[1:] and {line.count(header.delimiter) + 1 for line in lines} == {width} != {1}:
             yield Notice(where, f"Double quotes join {len(lines)} lines that each look like a row.")
-        cells = dict(zip(header.names, map(str.strip, row), strict=False))
-        yield from memory_of(renamed(cells, header.meaning), where, dates)
+        fields = renamed(dict(zip(header.names, map(str.strip, row), strict=False)), header.meaning)
+        if _TOTALS.fullmatch(f"{row[0]} {fields.get('content', '')}"):
+            yield Skipped(where, "It is a row of totals.")
+        else:
+            yield from memory_of(fields, where, dates)
 
 
 FORMAT = Format(read, fits)
@@ -92,16 +99,14 @@ def _rows(path: Path, header: _Header) -> Iterator[tuple[str, list[str], list[st
             yield line
 
     start = header.line + 1
+    reader = partial(csv.reader, delimiter=header.delimiter, skipinitialspace=True)
     try:
-        for row in csv.reader(noted(), delimiter=header.delimiter, skipinitialspace=True):
+        for row in reader(noted()):
             if lines[1:] or lines[0].count('"') % 2:
                 # A stray quote joins rows, or swallows cells. Read strictly, that is an error.
-                next(
-                    csv.reader(
-                        lines, delimiter=header.delimiter, skipinitialspace=True, strict=True
-                    )
-                )
-            if any(cell.strip() for cell in row) and _distinct(row) != header.names:
+                next(reader(lines, strict=True))
+            # A table that was pasted from a chat ends in a fence.
+            if any(cell.strip().strip("`") for cell in row) and _distinct(row) != header.names:
                 yield f"line {start}", row, lines[:]
             start += len(lines)
             lines.clear()

@@ -66,9 +66,8 @@ def read(source: Source) -> Iterator[AnyItem]:
             "rev-list", "--ignore-missing", "--no-merges", "--reverse", head, *since, "--"
         )
         for start in range(0, len(hashes), _COMMITS_AT_ONCE):
-            worth_keeping = list(
-                filter(_says_why, _commits(git, hashes[start : start + _COMMITS_AT_ONCE]))
-            )
+            commits = _commits(git, hashes[start : start + _COMMITS_AT_ONCE])
+            worth_keeping = list(filter(_says_why, commits))
             named = [other for commit in worth_keeping for other in _REVERTS.findall(commit.body)]
             undone = list(_commits(git, named))
             yield from (_item(commit, undone) for commit in worth_keeping)
@@ -86,15 +85,8 @@ FORMAT = Format(read, lambda source: False, takes_folders=True, is_project=True)
 def _commits(git: Git, hashes: list[str]) -> Iterator[_Commit]:
     """Those that the repository has. A revert may name one that was never pushed."""
     asked = "".join(f"{each}\n" for each in hashes).encode()
-    present = (
-        [
-            line.split()[0]
-            for line in git.lines("cat-file", "--batch-check", stdin=asked)
-            if " commit " in line
-        ]
-        if hashes
-        else []
-    )
+    objects = git.lines("cat-file", "--batch-check", stdin=asked) if hashes else []
+    present = [line.split()[0] for line in objects if " commit " in line]
     shown = git.output(*_SHOW, stdin="\n".join(present).encode()) if present else b""
     if shown is None:
         raise InvalidInput(f"Git can't read all of the history in {git.root}. Run `git fetch`.")
@@ -102,9 +94,8 @@ def _commits(git: Git, hashes: list[str]) -> Iterator[_Commit]:
         commit, seconds, author, email, message, *paths = record.split("\0")
         subject, _, body = message.strip().replace("\r\n", "\n").partition("\n")
         at = datetime.fromtimestamp(min(int(seconds or 0), 2**33), UTC)
-        yield _Commit(
-            commit, at, author, email, subject, body, [p.strip("\n") for p in paths if p.strip()]
-        )
+        paths = [path.strip("\n") for path in paths if path.strip()]
+        yield _Commit(commit, at, author, email, subject, body, paths)
 
 
 def _is_revert(commit: _Commit) -> bool:

@@ -302,11 +302,8 @@ def _fields_of(front: dict[str, Any]) -> tuple[dict[str, Any], str]:
     fields = renamed(front, meanings(list(front), _NOT_FROM_FRONT_MATTER))
     written = fields.get("status")
     status = STATUSES.get(plain_name(written))
-    if status == "done" and KINDS.get(plain_name(fields.get("kind"))) not in (
-        "goal",
-        "debt",
-        "error",
-    ):
+    can_be_done = KINDS.get(plain_name(fields.get("kind"))) in ("goal", "debt", "error")
+    if status == "done" and not can_be_done:
         # What a finished note says is still true.
         fields["others"]["status"] = fields.pop("status")
     elif written and isinstance(written, str) and not status:
@@ -322,12 +319,7 @@ def _implied_by(headings: tuple[str, ...]) -> str | None:
             kind = KINDS.get(word)
             # "Non-goals" and "Design goals" are nothing to be done.
             is_partial = word != name and (kind == "goal" or name.startswith(("non_", "anti_")))
-            if (
-                kind
-                and kind not in (*EVENTS, "map")
-                and word not in ("user", "task")
-                and not is_partial
-            ):
+            if not (is_partial or kind in (None, "map", *EVENTS) or word in ("user", "task")):
                 return kind
     return None
 
