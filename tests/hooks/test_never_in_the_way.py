@@ -53,7 +53,9 @@ def test_cursor_running_claudes_hooks_is_answered_as_cursor_and_only_once(
     raw = payload("sessionStart", conversation_id="c", **fields).encode("utf-8-sig")
     assert FACT in json.loads(run_hook(raw, cwd=tmp_path))["additional_context"]
     (user_home / ".cursor").mkdir()
-    (user_home / ".cursor" / "hooks.json").write_text('["carryover hook --client cursor"]')
+    (user_home / ".cursor" / "hooks.json").write_text(
+        '["carryover hook --client cursor"]', "utf-16"
+    )
     assert run_hook(raw) == ""
     assert FACT in run_hook(raw, "--client", "cursor")
 

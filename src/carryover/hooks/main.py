@@ -1,6 +1,7 @@
 """One run of `carryover hook`: it ends by its deadline, and with exit code 0 whatever happens."""
 
 import _thread
+import json
 import os
 import sys
 import time
@@ -97,5 +98,6 @@ class _Timer:
 def _has_own_hooks_in_cursor() -> bool:
     """If so, they answer its events, and those it borrows from Claude Code would do it twice."""
     with suppress(OSError):
-        return b"hook --client cursor" in (Path.home() / ".cursor" / "hooks.json").read_bytes()
+        raw = (Path.home() / ".cursor" / "hooks.json").read_bytes()
+        return "hook --client cursor" in raw.decode(json.detect_encoding(raw), "replace")
     return False

@@ -1,5 +1,6 @@
 """The instruction files that a client gives its agent anyway, such as CLAUDE.md."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
@@ -8,7 +9,6 @@ from pathlib import Path
 
 from carryover.entries.context import Work
 from carryover.model.records import Entry
-from carryover.text.decoding import as_text
 
 # Of each client: the files that it reads in a folder, and the user's own under its settings.
 _FILES = {
@@ -65,7 +65,7 @@ class Instructions:
         for path in paths:
             raw = _read(path, room)
             room -= len(raw)
-            text = _without_comments(as_text(raw) or "")
+            text = _without_comments(raw.decode(json.detect_encoding(raw), "replace"))
             yield text
             if self._client in _FOLLOWS_IMPORTS and "@" in text:
                 imported = (path for path in _imports(text, path.parent) if path not in paths)

@@ -1,7 +1,6 @@
 """Bytes as text, in whatever encoding an editor, a shell or a spreadsheet saved them.
 
-The library is slow to import. JSON and TOML are always Unicode, so hooks read those with
-`json.detect_encoding` instead.
+The library is slow to import. Hooks read only Unicode, which `json.detect_encoding` tells apart.
 """
 
 from typing import TYPE_CHECKING
