@@ -71,6 +71,23 @@ def test_what_the_user_said_later_is_shown_with_a_rule(memory, user_home, projec
     assert "said_since" not in ranked(memory, "invoices")[0]
 
 
+@pytest.mark.parametrize(
+    "said", ["Let's go for it.", "Now add a route for refunds with the web framework."]
+)
+def test_getting_on_with_the_work_is_not_shown_as_a_change(memory, said):
+    memory.learn("The Go web framework is Gin.", at="9d")
+    memory.learn(said, kind="turn", by="user")
+    assert "said_since" not in ranked(memory, "web framework")[0]
+
+
+def test_what_the_user_said_is_not_buried_by_the_agents_messages(memory):
+    memory.learn("Install packages with pnpm.", kind="constraint", at="9d")
+    memory.learn("Install packages with bun instead.", kind="turn", by="user", at="2d")
+    for step in range(101):
+        memory.learn(f"Step {step} is done.", kind="turn", by="assistant")
+    assert "bun" in ranked(memory, "pnpm")[0]["said_since"]["content"]
+
+
 def test_checking_the_older_entry_afterwards_settles_it(pair, memory):
     memory.revise("verify", entries=[pair[0]])
     assert texts(memory.recall(QUESTION, limit=1)) == [OLD]
@@ -110,6 +127,10 @@ SAID = datetime(2026, 3, 4, 12, tzinfo=UTC)
         ("The code freeze ends tomorrow.", "2026-03-05"),
         ("No deploys until Friday.", "2026-03-06"),
         ("Never merge to main until next Monday.", "2026-03-09"),
+        ("Hold all merges until EOD.", "2026-03-04"),
+        ("The branch is locked until Fri.", "2026-03-06"),
+        ("Staging is borrowed until the 2nd.", "2026-04-02"),
+        ("Prices are frozen until the 20th of April.", "2026-04-20"),
         ("Staging is down today.", "2026-03-04"),
         ("Ana is on call this week.", "2026-03-08"),
         ("Skip the slow tests this sprint.", "2026-03-18"),
@@ -139,6 +160,11 @@ def test_a_statement_with_an_end_turns_stale_once_that_has_passed(memory, clock,
         "Name each export with today's date.",
         "Support is open from Monday until Friday.",
         "Retry until it passes.",
+        "The office is open Monday through Friday.",
+        "Tokens expire in 7 days.",
+        "Use date.today() in models.",
+        'The "Today" tab loads from the feed.',
+        "We're switching to pnpm this week.",
     ],
 )
 def test_a_day_that_is_no_end_makes_nothing_stale(memory, clock, text):

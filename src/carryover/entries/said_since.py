@@ -15,7 +15,9 @@ _TURNS, _SENTENCES = 100, 24
 _SHORTEST, _LONGEST = 12, 240
 # A longer message is mostly pasted.
 _READ_CHARS = 1_500
-_ENOUGH = 0.55
+_LEAST_TERMS = 2
+# How like an entry a sentence must be, if it plainly goes back on something and if it only may.
+_ENOUGH, _ENOUGH_IN_DOUBT = 0.55, 0.95
 
 
 def with_said_since(work: Work, rows: Sequence[Retrieved]) -> list[Retrieved]:
@@ -25,8 +27,8 @@ def with_said_since(work: Work, rows: Sequence[Retrieved]) -> list[Retrieved]:
     if earliest is None or work.project_id is None:
         return list(rows)
     since = max(earliest, work.now - _RECENT)
-    where = EntryFilter(kinds=["turn"], project=work.project_id, since=since)
-    turns = [turn for turn in work.tx.entries.find(where, limit=_TURNS) if turn.by == "user"]
+    where = EntryFilter(kinds=["turn"], by="user", project=work.project_id, since=since)
+    turns = work.tx.entries.find(where, limit=_TURNS)
     said = _bearing(work, list(claims.values()), turns) if turns else {}
     return [row._replace(said_since=said.get(row.entry.id)) for row in rows]
 
@@ -41,14 +43,16 @@ def _settled(entry: Entry) -> datetime | None:
 def _bearing(work: Work, claims: Sequence[Entry], turns: Sequence[Entry]) -> dict[str, Said]:
     # Imported here, since a hook has no use for them in a project with no later turns.
     from carryover.entries.look_alikes import likeness, shared_words
-    from carryover.text.changes import tells_of_change
+    from carryover.search.text import query_terms
+    from carryover.text.changes import overturns, tells_of_change
 
     sentences = [
         Said(turn.id, sentence, turn.at)
         for turn in turns
         for sentence in map(str.strip, re.split(r"(?<=[.!。])\s|\n", turn.content[:_READ_CHARS]))
         if turn.at and _SHORTEST <= len(sentence) <= _LONGEST and not sentence.endswith("?")
-        if tells_of_change(sentence) or re.match(r"(?i)(?:no\b|stop |don't |do not )", sentence)
+        if overturns(sentence) or tells_of_change(sentence)
+        if len(set(query_terms(sentence)) - {"let"}) >= _LEAST_TERMS
     ][:_SENTENCES]
     texts = [claim.content for claim in claims]
     cosines = work.context.searcher.closeness([said.content for said in sentences], texts)
@@ -59,11 +63,7 @@ def _bearing(work: Work, claims: Sequence[Entry], turns: Sequence[Entry]) -> dic
             (likeness(*each), p) for p, each in enumerate(zip(row, shares, strict=True))
         )
         claim, settled = claims[place], _settled(claims[place])
-        if (
-            score >= _ENOUGH
-            and settled
-            and said.at > settled
-            and said.turn not in claim.derived_from
-        ):
+        is_like = score >= (_ENOUGH if overturns(said.content) else _ENOUGH_IN_DOUBT)
+        if is_like and settled and said.at > settled and said.turn not in claim.derived_from:
             found.setdefault(claim.id, said)
     return found

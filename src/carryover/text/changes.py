@@ -17,7 +17,21 @@ _CHANGED = (
 )
 _SOMEONE_DID = r"(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
 _UNSPACED = "现在|改用|改为|不再|已经|現在|改為|已經|変更|移行|今後|もう"
+_OVERTURNS = (
+    r"^(?:no,|stop |don't |do not |never )|(?<!for )(?<!right )\bnow\W*$|\b(?:"
+    r"any ?more|no longer|no more|after all|actually|going forward|from now|as of|instead|d rather"
+    r"|these days|nowadays|back (?:on|to)|over to|my mind|scratch that|(?:is|are) now|we now use"
+    r"|let'?s (?:use|move|stop)|(?:is|are|it's) (?:gone|fine|ok|okay)|took over|gave up"
+    r"|(?:switch|migrat|replac|ditch|dropp?|swapp?|revert|abandon)(?:e|ed|ing)?"
+    r"|(?:mov|chang|upgrad|downgrad|bump|rais|lower|increas|reduc|retir|scrapp|renam|stopp)ed"
+    r"|ya no|nicht mehr|désormais|больше не)\b|改用|改为|改為|不再|変更|移行|今後"
+)
 _READ_CHARS = 300
+
+
+def overturns(sentence: str) -> bool:
+    """Whether it plainly goes back on something. In talk, most of "now" and "let's" does not."""
+    return bool(re.search(_OVERTURNS, sentence.lower().replace("’", "'")))
 
 
 def tells_of_change(text: str) -> bool:
