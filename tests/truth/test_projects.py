@@ -123,3 +123,11 @@ def test_a_mode_set_before_anything_is_stored_reaches_other_clones(open_memory, 
     switch(open_memory(folder=first), "off")
     with pytest.raises(ProjectOff):
         open_memory(folder=second).learn(MARKER)
+
+
+def test_a_topics_name_does_not_reach_into_another_project(memory, blog):
+    blog.learn("The blog runs on SQLite.", topic="database")
+    theirs = blog.inspect("topic", topic="database")["topic_id"]
+    with pytest.raises(InvalidInput, match=theirs):
+        memory.inspect("topic", topic="database")
+    assert memory.inspect("topic", topic=theirs)["size"] == 1

@@ -1,13 +1,23 @@
 """The arguments of `revise`."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.learn import GuardArguments
 from carryover.arguments.schema import rare
-from carryover.arguments.types import Choice, Globs, Name, Note, Rating, Reference, Several, When
+from carryover.arguments.types import (
+    NOT_PRIVATE,
+    Choice,
+    Globs,
+    Name,
+    Note,
+    Rating,
+    Reference,
+    Several,
+    When,
+)
 from carryover.model.limits import NAME_CHARS
 from carryover.model.records import Kind, Scope, ShelfLife, Temporal
 
@@ -42,7 +52,7 @@ class ReviseArguments(Arguments):
     action: Choice[Action]
     entries: Several[Reference] = Field([], description="Ids.")
     topic: Name | None = Field(None, description="The topic to change, or to move entries to.")
-    content: Note | None = Field(None, description="The new text.")
+    content: Annotated[Note, NOT_PRIVATE] | None = Field(None, description="The new text.")
     to: Name | None = Field(None, description="The new name, topic to merge into, or successor id.")
     note: Note | None = Field(None, description="Why, or how you checked.")
     branch: Name | None = Field(None, description="Retract all learned on this git branch.")

@@ -12,6 +12,7 @@ from carryover.model.errors import InvalidInput
 from carryover.model.json_limits import is_storable
 from carryover.model.limits import ENTRY_CHARS, LIST_ITEMS, NAME_CHARS, NESTING, QUERY_CHARS
 from carryover.text.dates import parse_time, time_ahead
+from carryover.text.private import without_private
 from carryover.text.scrubber import valid_text
 
 _T = TypeVar("_T")
@@ -55,6 +56,16 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _not_private(text: str) -> str:
+    if text.strip() and not without_private(text).strip():
+        raise ValueError("is all marked as private, so none of it can be used")
+    return text
+
+
+def _public(text: str) -> str:
+    return without_private(_not_private(text))
+
+
 def _small(metadata: Any) -> Any:
     try:
         text = json.dumps(from_json(metadata), ensure_ascii=False, default=dict)
@@ -71,8 +82,18 @@ def _trimmed(limit: int) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, max_length=limit)
 
 
-Text = Annotated[str, Field(min_length=1, max_length=ENTRY_CHARS), AfterValidator(_not_blank)]
-Query = Annotated[str, Field(min_length=1, max_length=QUERY_CHARS), AfterValidator(_not_blank)]
+# The store takes private spans out. This is for a text that would then be empty.
+NOT_PRIVATE = AfterValidator(_not_private)
+
+Text = Annotated[
+    str, Field(min_length=1, max_length=ENTRY_CHARS), AfterValidator(_not_blank), NOT_PRIVATE
+]
+Query = Annotated[
+    str,
+    Field(min_length=1, max_length=QUERY_CHARS),
+    AfterValidator(_not_blank),
+    AfterValidator(_public),
+]
 # For the next four, an empty string is as good as leaving the argument out.
 Note = Annotated[str, _trimmed(ENTRY_CHARS)]
 Name = Annotated[str, _trimmed(NAME_CHARS)]
@@ -98,7 +119,7 @@ Globs = Annotated[list[Name], Field(max_length=LIST_ITEMS), BeforeValidator(_lis
 
 
 def distinct(values: list[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, values)))
+    return tuple(dict.fromkeys(value for value in values if without_private(value)))
 
 
 def moment(

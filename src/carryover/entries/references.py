@@ -62,6 +62,17 @@ def find_topic(work: Work, reference: str, argument: str) -> Topic:
     return topics[0]
 
 
+def find_topic_here(work: Work, reference: str, argument: str) -> Topic:
+    """For reading or changing it. From within a project, only an id reaches into another."""
+    topic = find_topic(work, reference, argument)
+    is_by_id = topic.id.startswith(id_prefix(reference) or "-")
+    if work.project_id and topic.project not in (work.project_id, None) and not is_by_id:
+        raise InvalidInput(
+            f"{argument}: only another project has this topic. Use its id: {short_id(topic.id)}."
+        )
+    return topic
+
+
 def unknown_topic(work: Work, reference: str, argument: str) -> NotFound:
     names = [topic.name for topic in work.tx.topics.within(work.project_id, limit=1000)]
     nearest = get_close_matches(reference, names, n=1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from carryover.arguments.inspect import InspectArguments, View
 from carryover.entries.context import Context, Work
 from carryover.entries.links import link_rows, live_links, topic_heats
-from carryover.entries.references import find_entry, find_topic
+from carryover.entries.references import find_entry, find_topic_here
 from carryover.entries.retrieve import described
 from carryover.entries.topic_edits import map_among
 from carryover.model.filters import EntryFilter
@@ -69,7 +69,7 @@ def _entries(work: Work, given: InspectArguments) -> Reply:
 
 
 def _topic(work: Work, given: InspectArguments) -> Reply:
-    topic = find_topic(work, given.topic or "", "topic")
+    topic = find_topic_here(work, given.topic or "", "topic")
     where = EntryFilter(topics=[topic.id])
     overview = map_among(work, where)
     head = _topic_rows(work, [topic])[0] | compact(
@@ -115,7 +115,7 @@ def _graph(work: Work, given: InspectArguments) -> Reply:
     if given.entries:
         centre = [find_entry(work, reference, "entries").id for reference in given.entries]
     elif given.topic:
-        centre = [find_topic(work, given.topic, "topic").id]
+        centre = [find_topic_here(work, given.topic, "topic").id]
     else:
         centre = [topic.id for topic in _topics_here(work)]
     links = live_links(work, centre)
@@ -140,7 +140,7 @@ def _topics_here(work: Work) -> list[Topic]:
 
 
 def _in_topic(work: Work, given: InspectArguments) -> EntryFilter:
-    return EntryFilter(topics=[find_topic(work, given.topic or "", "topic").id])
+    return EntryFilter(topics=[find_topic_here(work, given.topic or "", "topic").id])
 
 
 def _listing(

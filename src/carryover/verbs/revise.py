@@ -7,7 +7,7 @@ from carryover.arguments.types import deadline, distinct
 from carryover.entries import edit, topic_edits
 from carryover.entries.branches import retract_branch
 from carryover.entries.context import Context, Work
-from carryover.entries.references import find_own, find_topic
+from carryover.entries.references import find_own, find_topic_here
 from carryover.entries.retrieve import described
 from carryover.entries.save import Draft, new_entry, save
 from carryover.entries.sources import cite_all, unreadable_sources
@@ -160,7 +160,7 @@ def _describe(work: Work, given: ReviseArguments, topic: Topic) -> Topic:
 
 
 def _own_topic(work: Work, reference: str, argument: str) -> Topic:
-    topic = find_topic(work, reference, argument)
+    topic = find_topic_here(work, reference, argument)
     if work.place.mode == "isolated" and topic.project != work.project_id:
         raise InvalidInput(f"{argument}: this project is isolated, and can revise only its own.")
     return topic
