@@ -7,7 +7,7 @@ import pytest
 from carryover import InvalidInput
 from tests.support.hooks import run_hook
 from tests.support.transcripts import ClaudeTranscript
-from tests.truth.rows import files_holding, save, texts
+from tests.truth.rows import files_holding, save, texts, whole
 
 MARKER = "zyxquokka"
 RULE = f"Never deploy the {MARKER} service on a Friday."
@@ -154,3 +154,74 @@ def test_a_transcript_that_is_read_again_does_not_bring_them_back(memory, talk, 
     resumed = ClaudeTranscript(user_home, transcript.folder).append(transcript.path.read_bytes())
     run_hook(resumed.payload().encode())
     assert files_holding(home, MARKER) == []
+
+
+def say(memory, text, by="user", session="s", **options):
+    return save(memory, text, kind="turn", by=by, session=session, **options)
+
+
+def test_a_short_rule_takes_no_sentence_that_only_has_its_words(memory):
+    kept = "I will use npm here since pnpm is missing"
+    say(memory, kept)
+    say(memory, "no, use pnpm here", session="another")
+    theirs = say(memory, "Use pnpm for this.", project="blog")
+    memory.forget([save(memory, "Use pnpm.", at="9d")])
+    assert kept in turns(memory)
+    assert "use pnpm" not in " ".join(turns(memory))
+    assert whole(memory, theirs)["content"] == "Use pnpm for this."
+
+
+def test_a_word_of_everyday_talk_is_neither_cut_nor_listed(memory):
+    for day in range(10):
+        say(memory, f"Is snapshot {day} ready?", session=f"day {day}", at="9d")
+    say(memory, "Reports are compared weekly, by snapshot.")
+    say(memory, "Noted. The snapshot job has a typo.", by="assistant")
+    reply = memory.forget([save(memory, "Reports are compared weekly, by snapshot.")])
+    assert "Noted. The snapshot job has a typo." in turns(memory)
+    assert "still_in" not in reply
+
+
+def test_the_prompt_is_found_behind_a_long_answer(memory, home):
+    say(memory, f"btw our biggest customer is {MARKER}")
+    for step in range(8):
+        say(memory, f"Step {step} is done.", by="assistant")
+    memory.forget([save(memory, f"{MARKER} brings in most of the revenue.")])
+    assert files_holding(home, MARKER) == []
+
+
+def test_a_name_goes_from_history_tags_and_longer_names(memory, home):
+    edited = save(memory, f"The contact is {MARKER}.")
+    memory.revise("edit", entries=[edited], content="The contact is in the CRM.")
+    retracted = save(memory, "Bills go out on Mondays.")
+    memory.revise("retract", entries=[retracted], note=f"{MARKER} objected")
+    memory.learn("Statements are PDFs.", tags=[MARKER], metadata={"asked": MARKER})
+    say(memory, f"I read {MARKER}_notes.md and fixed the login page.", by="assistant")
+
+    by_text(memory, MARKER)
+
+    assert files_holding(home, MARKER) == []
+    assert whole(memory, edited)["content"] == "The contact is in the CRM."
+    assert turns(memory) == ["I read [forgotten].md and fixed the login page."]
+
+
+def test_a_name_that_cannot_be_cut_is_reported(memory):
+    citing = save(memory, "Statements are PDFs.", sources=[f"https://crm.example/{MARKER}"])
+    memory.learn("Bills go out on Mondays.", topic=f"{MARKER} account")
+    reply = by_text(memory, MARKER)
+    assert citing in reply["still_in"]
+    assert any("name of the topic" in copy for copy in reply["copies"])
+
+
+def test_words_that_are_in_every_text_are_refused(memory):
+    with pytest.raises(InvalidInput, match="almost every text"):
+        memory.forget(text="it is")
+
+
+def test_the_command_says_what_is_cut_and_what_stays(memory, quick_cli):
+    say(memory, f"{TASK}. {RULE}")
+    theirs = save(memory, RULE, project="blog")
+    asked = quick_cli("forget", "--text", RULE).stdout
+    done = quick_cli("forget", "--text", RULE, "--confirm", asked.split()[-1]).stdout
+    for printed in (" ".join(asked.split()), " ".join(done.split())):
+        assert "cut the words out of 1 other" in printed
+        assert theirs in printed

@@ -158,6 +158,17 @@ def test_forgetting_first_shows_what_will_go(memory, ui):
     assert "1 entry was erased" in ui.send("/forget", {"entries": entry_id}).text
 
 
+def test_words_are_forgotten_after_a_look_at_what_will_go(memory, ui):
+    memory.learn("Fix the login. The wombat is the code name.", kind="turn", by="user")
+    words = {"text": "the wombat is the code name"}
+    assert 'name="text"' in ui.send("/forget").text
+    asked = ui.send("/forget", words).text
+    assert "Fix the login. The wombat" in asked
+    token = asked.partition('name="confirm" value="')[2].partition('"')[0]
+    assert "cut out of 1 other" in ui.send("/forget", words | {"confirm": token}).text
+    assert memory.recall("wombat", kind="turn")["results"] == []
+
+
 @needs_posix("sh")
 def test_the_address_that_the_browser_is_started_with_works_once(tmp_path, monkeypatch):
     os.mkfifo(arguments := tmp_path / "arguments")

@@ -41,7 +41,11 @@ EXAMPLES = {
         "revise retract --branch try-graphql",
     ),
     "link": ("link billing invoices --type dependency", "link billing invoices --remove"),
-    "forget": ("forget c41f07a2be93", "forget --topic salaries"),
+    "forget": (
+        "forget c41f07a2be93",
+        'forget --text "the audit is in March"',
+        "forget --topic salaries",
+    ),
     "maintain": ("maintain --dry-run",),
     "setup": ("setup", "setup --client codex --yes", "setup --remove"),
     "doctor": ("doctor", "doctor --fix"),

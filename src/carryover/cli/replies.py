@@ -111,18 +111,33 @@ def _revise(reply: Reply) -> None:
 
 def _forget(reply: Reply) -> None:
     if reply.get("dry_run"):
-        say(f"This would erase {_entries(reply['would_remove'])} for good.", "warning")
-        for text in reply.get("sample", []):
-            say(text, indent=4, label="  -")
-        if "warning" in reply:
-            say(reply["warning"], "warning")
-        say(f"Nothing was erased yet. To go ahead, add --confirm {reply['confirm']}")
+        _would_forget(reply)
         return
-    say(f"Erased {_entries(reply['removed'])}. Copies that may remain:")
+    cut = reply.get("cut_from")
+    also = f", and cut the words out of {counted(cut, 'other', 'others')}" if cut else ""
+    say(f"Erased {_entries(reply['removed'])}{also}. Copies that may remain:")
     for copy in reply["copies"]:
         say(copy, indent=4, label="  -")
-    if "still_in" in reply:
-        say(f"These entries say the same: {', '.join(reply['still_in'])}.", "warning")
+    _still_in(reply)
+
+
+def _would_forget(reply: Reply) -> None:
+    cut = reply.get("would_cut_from")
+    also = f", and cut the words out of {counted(cut, 'other', 'others')}" if cut else ""
+    say(f"This would erase {_entries(reply['would_remove'])} for good{also}.", "warning")
+    for text in reply.get("sample", []):
+        say(text, indent=4, label="  -")
+    if "warning" in reply:
+        say(reply["warning"], "warning")
+    _still_in(reply)
+    say(f"Nothing was erased yet. To go ahead, add --confirm {reply['confirm']}")
+
+
+def _still_in(reply: Reply) -> None:
+    if ids := reply.get("still_in"):
+        total = reply.get("still_in_total", len(ids))
+        say(f"{_entries(total)} may say it too, and will stay: {' '.join(ids)}", "warning")
+        advise("`carryover inspect entries ID` shows one, and `carryover forget ID` erases it.")
 
 
 def _inspect(reply: Reply) -> None:

@@ -178,7 +178,7 @@ def _drop_notes(tx: Transaction, entries: Sequence[Entry]) -> None:
 def _clear_topic(tx: Transaction, topic: Topic, words: Words, erased: Sequence[Entry]) -> None:
     """A topic's summary, and a scene's name, may have been made from the words that go."""
     own = [entry for entry in erased if entry.topic == topic.id]
-    if not (own or topic.scene_heat):
+    if not (own or topic.scene_heat or words.cut(topic.summary or "") != (topic.summary or "")):
         return
     cleared = topic
     if topic.scene_heat and any(entry.role for entry in own):

@@ -12,15 +12,18 @@ from carryover.store.records.columns import batches
 from carryover.store.transaction import Transaction
 
 # The fields of an entry that another's words can be in.
-WORDED = ("content", "title", "rationale", "quote", "metadata")
+WORDED = ("content", "title", "rationale", "quote", "metadata", "tags", "entities")
+# These would mean something else with words cut out, so an entry that has them there is listed.
+_NAMING = ("sources", "paths", "guard", "by", "domain", "channel", "external_id")
 
 _MEMORIES = EVERY_ENTRY._replace(kinds=KNOWLEDGE, roles=[None])
 _TURNS = EVERY_ENTRY._replace(kinds=["turn"])
 _MATCHES = 2_000
 _USES_CHECKED = 200
+# A word that is in more turns of other conversations is a part of how the user talks.
+_FEW_TURNS = 8
 # An agent saves what it was told within the exchange, and this is a long one.
 _EXCHANGE = timedelta(hours=1)
-_ANSWERS = 5
 
 
 class Traces(NamedTuple):
@@ -44,12 +47,17 @@ def find_traces(
 ) -> Traces:
     """Of the words of `erased` and of `texts`, in all but the entries that are `going` anyway."""
     gone = set(going)
-    words = Words([*texts, *wordings(tx, erased)], lambda term: _is_unused(tx, term, gone))
-    named, unnamed = (Words(some, lambda term: False) for some in (texts, ()))
+    said = [*texts, *wordings(tx, erased)]
+    plain, named, unnamed = (Words(some, lambda term: False) for some in (said, texts, ()))
+    applying = _where_they_apply(EVERY_ENTRY, () if texts else erased)
+    told = _sources(tx, erased, _matching(tx, plain, applying), plain)
+    told_in = {entry.session for entry in (*told.values(), *erased)} - {None}
+    words = Words(said, lambda term: _is_unused(tx, term, gone, told_in))
     traces = Traces(words, [], {}, [])
     if not words.statements:
         return traces
-    found = _matching(tx, words) | _by_id(tx, _parts_of_scenes(tx, erased))
+    found = _matching(tx, words, applying) | _by_id(tx, _parts_of_scenes(tx, erased))
+    found |= {entry.id: entry for entry in _unindexed(tx, words, named)}
     sources = _sources(tx, erased, found, words) if in_conversations else {}
     if in_conversations:
         found |= sources | {entry.id: entry for entry in _summaries(tx, erased)}
@@ -113,7 +121,9 @@ def _trace_event(tx: Transaction, traces: Traces, entry: Entry, is_source: bool)
     if _changes_any(tx, entry, cut):
         traces.cuts[entry.id] = cut
     left = cut(entry).content
-    if traces.words.may_be_in(left) or (is_source and traces.words.has_unused(left)):
+    words = traces.words
+    is_near = is_source and (words.may_be_in(left) or words.has_unused(left))
+    if is_near or words.has_lost(left) or words.resembles(left):
         traces.possible.append(entry)
 
 
@@ -129,15 +139,37 @@ def _trace_memory(tx: Transaction, traces: Traces, entry: Entry, named: Words) -
     if is_changed and all(named.cut(one) != one for one in sentences_of(entry.content)):
         traces.repeats.append(entry)
         return
-    if _changes_any(tx, entry, cut):
+    if _changes_any(tx, entry, cut) or _is_in_a_note(tx, entry, words):
         traces.cuts[entry.id] = cut
     kept = cut(entry)
-    if any(words.may_be_in(text) for text in (kept.content, kept.title, kept.rationale) if text):
+    earlier = (cut(version.entry).content for version in tx.versions.history(entry.id))
+    if (
+        any(words.may_be_in(text) for text in (kept.content, kept.title, kept.rationale) if text)
+        or any(words.cut(text) != text for text in earlier)
+        or _has_in(entry, _NAMING, named)
+    ):
         traces.possible.append(entry)
+
+
+def _has_in(entry: Entry, fields: Sequence[str], words: Words) -> bool:
+    texts = _texts_in([getattr(entry, name) for name in fields])
+    return any(words.cut(text) != text for text in texts)
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts_in(item)
 
 
 def _changes_any(tx: Transaction, entry: Entry, edit: Callable[[Entry], Entry]) -> bool:
     return any(edit(v.entry) != v.entry for v in reversed(tx.versions.history(entry.id)))
+
+
+def _is_in_a_note(tx: Transaction, entry: Entry, words: Words) -> bool:
+    return any(v.note and words.cut(v.note) != v.note for v in tx.versions.history(entry.id))
 
 
 def _with_edit(entry: Entry, edit: Callable[[str], str]) -> Entry:
@@ -149,22 +181,49 @@ def _edited(value: Any, edit: Callable[[str], str]) -> Any:
         return edit(value)
     if isinstance(value, Mapping):
         return {name: _edited(item, edit) for name, item in value.items()}
-    return [_edited(item, edit) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list | tuple):
+        return type(value)(_edited(item, edit) for item in value)
+    return value
 
 
-def _matching(tx: Transaction, words: Words) -> dict[str, Entry]:
+def _matching(tx: Transaction, words: Words, applying: Sequence[EntryFilter]) -> dict[str, Entry]:
+    """What has enough of a statement. A commonplace is its own only where its entry applied."""
     texts = {
         match.text
-        for statement in words.statements
-        for match in tx.keywords.search(sorted(statement.terms), EVERY_ENTRY, _MATCHES)
+        for term in words.lost()
+        for match in tx.keywords.search([term], EVERY_ENTRY, _MATCHES)
     }
+    for statement in words.statements:
+        terms = sorted(statement.terms)
+        for where in [EVERY_ENTRY] if words.is_particular(statement) else applying:
+            matches = [match.text for match in tx.keywords.search(terms, where, _MATCHES)]
+            held = tx.keywords.held(terms, matches)
+            texts |= {text for text, shared in held.items() if statement.could_be_in(len(shared))}
     return {entry.id: entry for entry in tx.entries.by_text(sorted(texts), EVERY_ENTRY).values()}
 
 
-def _is_unused(tx: Transaction, term: str, gone: set[str]) -> bool:
-    matches = tx.keywords.search([term], _MEMORIES, _USES_CHECKED)
-    users = tx.entries.by_text([match.text for match in matches], _MEMORIES).values()
-    return not any(e.id not in gone and term in index_terms(e.content) for e in users)
+def _unindexed(tx: Transaction, words: Words, named: Words) -> Iterator[Entry]:
+    """Memories that have the words where no search looks: in their history, or a small field."""
+    for entry in _by_id(tx, tx.versions.reworded()).values():
+        if entry.kind not in EVENTS:
+            texts = (t for v in tx.versions.history(entry.id) for t in (v.entry.content, v.note))
+            if any(text and words.cut(text) != text for text in texts):
+                yield entry
+    for entry in tx.entries.stream(_MEMORIES) if named.statements else ():
+        if _has_in(entry, ("quote", "metadata", *_NAMING), named):
+            yield entry
+
+
+def _is_unused(tx: Transaction, term: str, gone: set[str], told_in: set[str | None]) -> bool:
+    """Whether no memory that stays has a term, and other conversations hardly do."""
+
+    def users(where: EntryFilter) -> Iterator[Entry]:
+        texts = [match.text for match in tx.keywords.search([term], where, _USES_CHECKED)]
+        return (e for e in tx.entries.by_text(texts, where).values() if e.id not in gone)
+
+    if any(term in index_terms(memory.content) for memory in users(_MEMORIES)):
+        return False
+    return sum(turn.session not in told_in for turn in users(_TURNS)) <= _FEW_TURNS
 
 
 def _parts_of_scenes(tx: Transaction, erased: Sequence[Entry]) -> Iterator[str]:
@@ -217,8 +276,7 @@ def _prompts_behind(tx: Transaction, entry: Entry) -> Iterator[Entry]:
         if version.action in ("created", "confirmed", "edited", "updated"):
             then = version.recorded + timedelta(microseconds=1)
             recent = _TURNS._replace(project=entry.project, since=then - _EXCHANGE, before=then)
-            prompts = (t for t in tx.entries.find(recent, limit=_ANSWERS) if t.by == "user")
-            prompt = next(prompts, None)
+            prompt = tx.entries.first(recent._replace(by="user"))
             if prompt and terms_in(prompt.content) & terms_in(version.entry.content):
                 yield prompt
 

@@ -5,11 +5,12 @@ strong evidence. Weaker evidence is enough where the statement is known to have 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from carryover.search.stop_words import stop_words_among
 from carryover.search.text import index_terms, query_terms
 
 FORGOTTEN = "[forgotten]"
@@ -32,6 +33,10 @@ class Statement(NamedTuple):
     text: str
     terms: frozenset[str]
 
+    def could_be_in(self, shared: int) -> bool:
+        """Whether a text that has so many of its terms is worth a closer look."""
+        return 2 * shared >= len(self.terms) and shared >= min(2, len(self.terms))
+
 
 def terms_in(text: str) -> frozenset[str]:
     return frozenset(query_terms(text))
@@ -52,15 +57,21 @@ def says_enough(text: str) -> bool:
     return len(terms_in(text)) >= _TERMS_AMONG_OTHERS or bool(telling_terms(text))
 
 
+def is_only_stop_words(text: str) -> bool:
+    words = re.findall(r"\w+", text.lower())
+    return stop_words_among(words).issuperset(words)
+
+
 def sentences_of(text: str) -> list[str]:
     return [part for part in _SENTENCES.split(text)[::2] if part.strip(_AROUND)]
 
 
 class Words:
-    """The statements that are to go. `is_unused` says that no memory that stays has a term."""
+    """The statements that are to go. `is_unused` says that nothing but they needs a term."""
 
     def __init__(self, texts: Iterable[str], is_unused: Callable[[str], bool]) -> None:
-        self._is_unused = cache(is_unused)
+        self._is_unused, self._terms = cache(is_unused), cache(terms_in)
+        self._sharing = cache(self._find_sharing)
         self._telling: set[str] = set()
         self.statements = list(dict.fromkeys(s for text in texts for s in self._statements(text)))
         self._with_term = defaultdict[str, list[Statement]](list)
@@ -72,6 +83,9 @@ class Words:
         """The text without the statements. The rest of it stays as it is."""
         for statement in self._sharing(text) if self.statements else ():
             text = re.sub(_pattern(statement.text), FORGOTTEN, text)
+            if len(statement.terms) == 1:
+                text = _without_word(text, statement)
+                continue
             parts = _SENTENCES.split(text)
             parts[::2] = [self._cut_sentence(one, statement, is_source) for one in parts[::2]]
             text = "".join(parts)
@@ -88,7 +102,25 @@ class Words:
 
     def has_unused(self, text: str) -> bool:
         """Whether it has any word that no memory but the statements had, however plain."""
-        return any(term in self._with_term and self._is_unused(term) for term in terms_in(text))
+        return any(term in self._with_term and self._is_unused(term) for term in self._terms(text))
+
+    def lost(self) -> list[str]:
+        return sorted(filter(self._is_lost, self._telling))
+
+    def is_particular(self, statement: Statement) -> bool:
+        """Whether it is unlikely to be said by chance, as "Run the tests" may be."""
+        terms = statement.terms
+        return len(terms) >= _TERMS_AMONG_OTHERS or any(map(self._is_lost, terms))
+
+    def resembles(self, text: str) -> bool:
+        """Whether a sentence has most of a statement. In a conversation, less is mere chance."""
+        for statement in self._sharing(text):
+            wanted = statement.terms
+            enough = max(_MOST_OF_IT * len(wanted), min(3, len(wanted)))
+            for terms in map(self._terms, sentences_of(text)):
+                if len(terms & wanted) >= enough and len(terms) <= 3 * len(wanted):
+                    return True
+        return False
 
     def may_be_in(self, text: str) -> bool:
         return self.has_lost(text) or self.cut(text, is_source=True) != text
@@ -101,19 +133,20 @@ class Words:
         for sentence in sentences:
             terms = terms_in(sentence)
             self._telling |= telling_terms(sentence)
-            is_alone = len(sentences) == 1 and bool(terms)
-            if is_alone or len(terms) >= _TERMS_AMONG_OTHERS or any(map(self._is_lost, terms)):
-                yield Statement(" ".join(sentence.strip(_AROUND).split()), terms)
+            statement = Statement(" ".join(sentence.strip(_AROUND).split()), terms)
+            if terms and (len(sentences) == 1 or self.is_particular(statement)):
+                yield statement
 
-    def _sharing(self, text: str) -> list[Statement]:
-        held = (s for term in set(index_terms(text)) for s in self._with_term.get(term, ()))
-        return sorted(set(held), key=lambda statement: (-len(statement.text), statement.text))
+    def _find_sharing(self, text: str) -> list[Statement]:
+        held = Counter(s for term in set(index_terms(text)) for s in self._with_term.get(term, ()))
+        likely = (statement for statement, shared in held.items() if statement.could_be_in(shared))
+        return sorted(likely, key=lambda statement: (-len(statement.text), statement.text))
 
     def _cut_sentence(self, sentence: str, statement: Statement, is_source: bool) -> str:
         """Takes the fewest clauses that hold what the sentence has of the statement."""
-        terms = terms_in(sentence.replace(FORGOTTEN, " "))
+        terms = self._terms(sentence.replace(FORGOTTEN, " "))
         shared = terms & statement.terms
-        if len(shared) < min(2, len(statement.terms)):
+        if not statement.could_be_in(len(shared)):
             return sentence
         parts = _CLAUSES.split(sentence)
         held = [terms.intersection(index_terms(clause)) for clause in parts[::2]]
@@ -132,12 +165,23 @@ class Words:
         if is_source and 2 * len(shared) >= len(wanted):
             return True
         # A long sentence has a few words of almost anything.
-        if len(terms) > 2 * len(wanted) + _FILLER_TERMS:
+        room = len(wanted) + _FILLER_TERMS if self.is_particular(statement) else 1
+        if len(terms) > len(wanted) + room:
             return False
         has_its_values = all(term in terms for term in wanted if not term.isalpha())
         is_most = len(shared) >= max(_MOST_OF_IT * len(wanted), 3) and has_its_values
         is_its_own = shared == terms or any(map(self._is_lost, shared))
         return shared == wanted or (is_most and is_its_own)
+
+
+def _without_word(text: str, word: Statement) -> str:
+    """It goes also where it is a part of a longer name, such as a file's."""
+
+    def cut(found: re.Match[str]) -> str:
+        has_it = word.text.casefold() in found[0].casefold() and found[0] != FORGOTTEN[1:-1]
+        return FORGOTTEN if has_it and word.terms <= set(index_terms(found[0])) else found[0]
+
+    return re.sub(rf"{_SPACED}+", cut, text)
 
 
 def _pattern(text: str) -> str:

@@ -13,6 +13,7 @@ from carryover.entries.places import locate
 from carryover.entries.purge import note_group, owe_purge, purge
 from carryover.entries.references import find_entry, matching_topics, unknown_topic
 from carryover.entries.traces import wordings
+from carryover.entries.words import is_only_stop_words
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import id_prefix, short_id
 from carryover.model.limits import LIST_ITEMS
@@ -33,6 +34,10 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
     if sum(bool(getattr(given, name)) for name in _SELECTORS) != 1:
         raise InvalidArgument(
             "Give exactly one of entries, text, topic, session or project. Nothing was erased."
+        )
+    if given.text and is_only_stop_words(given.text):
+        raise InvalidArgument(
+            "text: these words are in almost every text. Give more of what was said."
         )
     # First, so that repeating a call that was killed finishes it, though its entries are gone.
     purge(context)
@@ -155,10 +160,11 @@ def _still_in(work: Work, planned: Plan) -> Reply:
 
 
 def _topics_naming(work: Work, planned: Plan) -> list[str]:
+    words, own = planned.traces.words, {entry.topic for entry in planned.entries}
     return [
         f"The name of the topic {short_id(topic.id)}, which has other entries. revise renames it."
-        for topic in work.tx.topics.by_id(entry.topic for entry in planned.entries).values()
-        if planned.traces.words.has_lost(topic.name)
+        for topic in work.tx.topics.all()
+        if (topic.id in own and words.has_lost(topic.name)) or words.cut(topic.name) != topic.name
     ]
 
 

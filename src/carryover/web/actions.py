@@ -46,6 +46,11 @@ def undo(visit: Visit) -> Response:
 
 
 def forget(visit: Visit) -> Response:
+    """Words come in a form, also for the dry run, so that the browser's history never has them."""
+    if text := visit.form.get("text"):
+        reply = visit.memory.forget(text=text, confirm=visit.form.get("confirm"))
+        page = "forget_words" if reply.get("dry_run") else "forgotten"
+        return visit.render(page, text=text, reply=reply)
     memory, entries = _chosen(visit)
     return visit.render("forgotten", reply=memory.forget(entries))
 

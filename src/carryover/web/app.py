@@ -26,6 +26,7 @@ _PAGES: dict[str, Handler] = {
     "/topics/{id}": pages.topic,
     "/entries/{id}": pages.entry,
     "/entries/{id}/forget": pages.confirm_forget,
+    "/forget": pages.forget_words,
     "/sessions": pages.sessions,
     "/sessions/{id}": pages.session,
     "/review": pages.review,

@@ -49,6 +49,10 @@ def confirm_forget(visit: Visit) -> Response:
     return visit.render("forget", view=visit.memory.browse.loss(visit.subject))
 
 
+def forget_words(visit: Visit) -> Response:
+    return visit.render("forget_words", text="", reply=None)
+
+
 def sessions(visit: Visit) -> Response:
     return visit.render("sessions", page=visit.memory.browse.sessions(visit.offset))
 

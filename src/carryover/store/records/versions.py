@@ -75,6 +75,15 @@ class Versions(Records):
         """Every version of a visible entry, the oldest first."""
         return [head.version for head in self._select("v.entry = e.key", entry_id)]
 
+    def reworded(self) -> list[str]:
+        """The ids of the entries whose history has other words than they do now, or a note."""
+        rows = self._rows(
+            "SELECT DISTINCT e.id FROM entries e JOIN versions v ON v.entry = e.key"
+            " WHERE e.workspace = ? AND (v.text <> e.text OR v.note IS NOT NULL)",
+            (self._workspace,),
+        )
+        return [entry_id for (entry_id,) in rows]
+
     def at_change(self, entry_id: str, number: int) -> Version | None:
         """The version that an entry had when the log stood at a number."""
         heads = self._select(f"v.entry = e.key AND v.number <= {number:d}", entry_id)
