@@ -50,7 +50,8 @@ _HINTS = (
 # "Monday through Friday" and "tokens expire in 7 days" say how things always are.
 _RECURRING = (
     r"\b(?:every|each|always|never|whenever|daily|weekly|monthly|from \w+day"
-    rf"|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* (?:{_UP_TO})|\w+s (?:expire|end|close|last) (?:in|until))\b"
+    rf"|(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* (?:{_UP_TO})"
+    r"|\w+s (?:expire|end|close|last) (?:in|until))\b"
 )
 # "We moved to Buildkite this week" says when something began, and it goes on.
 _HAPPENED = (

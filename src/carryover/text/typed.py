@@ -30,7 +30,7 @@ _NOTICES = (
 _MEMORY_WORDS = (
     "forget", "store", "save", "remember", "record", "keep", "log", "memor", "captur", "persist",
     "retain", "olvid", "guard", "vergiss", "speicher", "oubli", "enregistr", "esque", "salve",
-    "记", "記", "保存",
+    "write", "note", "记", "記", "保存",
 )  # fmt: skip
 _ASKING = (
     r"(?:^|[.!?:;,(\n—]|\s-) {0,4}(?:(?:please|pls|and|but|also|oh|ok|okay|now|just|so|actually"
@@ -40,14 +40,24 @@ _THIS = (
     r"(?:any of )?(?:this|that|it|these|the following|what follows|what i\b[^.:,\n]{0,40})"
     r"(?: (?:message|prompt|one|part|bit|info|information|conversation|chat|note|details?))?"
 )
-_MEMORY = r"(?:your |the |long-term )*(?:memory|memories|carryover)"
+_MEMORY = r"(?:(?:your |the |long-term )*(?:memory|memories|carryover)|your notes)"
+_KEEP = r"(?:store|save|remember|record|keep|log|memori[sz]e|capture|persist|retain)"
+_END = r"\s*(?:$|[.!?:;,)\n—-])"
+# "Don't put this in memory, stream it" is about a program, so a comma doesn't end these.
+_FULL_END = r"\s*(?:$|[.!?:;)\n—-])"
 _NOT_TO_BE_KEPT = (
     rf"{_ASKING}(?:"
     r"forget (?:about )?(?:that \w+ \w|what i\b|what we\b|everything\b|all (?:about|that|i)\b"
     r"|i (?:said|told|mentioned|ever)|my \w|the (?:fact|rule|memory|preference|note)\b)"
-    r"|(?:do not|don'?t|never|not) (?:ever )?"
-    r"(?:(?:store|save|remember|record|keep|log|memori[sz]e|capture|persist|retain)(?: or |, )?)+"
-    rf" {_THIS}(?: anywhere| at all| please| (?:in|to) {_MEMORY})*\s*(?:$|[.!?:;,)\n—-])"
+    r"|forget [^.\n]{1,60} i (?:just )?(?:said|told|gave|mentioned|shared|pasted)\b"
+    r"|(?:please|pls|(?:can|could) you) forget (?!(?:about )?(?:it|that|this)\b)"
+    r"(?![^.\n]{0,80}(?:,| for now| and ))"
+    r"|(?:do not|don'?t|never|not|i(?:'d| would) (?:rather|prefer) you (?:didn't|don't|not))"
+    rf" (?:ever )?(?:(?:share or )?(?:{_KEEP}(?: or |, )?)+(?: a (?:record|note|copy) of)?"
+    rf" {_THIS}(?: anywhere| at all| please| (?:in|to) {_MEMORY})*{_END}"
+    rf"|(?:write|note) {_THIS} down(?: anywhere)?{_END}"
+    rf"|(?:put|add|write) {_THIS} (?:in|to|into) {_MEMORY}{_FULL_END})"
+    rf"|(?:erase|delete|remove|wipe|keep|leave) {_THIS} (?:from|out of) {_MEMORY}{_FULL_END}"
     r"|(?:do not|don'?t) (?:remember|memori[sz]e) (?:that|my|the|any)\b"
     rf"|(?:erase|delete|remove|wipe|keep|leave) [^.\n]{{1,80}} (?:from|out of) (?:your memory"
     r"|carryover|the record)"
