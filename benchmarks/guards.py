@@ -2,12 +2,15 @@
 
 import compileall
 import json
+import math
 import statistics
 import subprocess
 import sys
 import sysconfig
 import time
 from collections.abc import Iterator
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +23,12 @@ from benchmarks.corpora import DATA
 from benchmarks.ours import environment, import_rows, store_home
 from benchmarks.places import ROOT
 from carryover import Memory
+from carryover.hooks.actions import Action
+from carryover.hooks.events import Event
+from carryover.hooks.hook import Hook
+from carryover.hooks.steps import take_steps
+from carryover.system.config import load_config
+from carryover.system.cues import is_quiet
 
 _HOOK = (Path(sysconfig.get_path("scripts")) / "carryover", "hook")
 _BARE = (sys.executable, "-c", "import json, sqlite3, socket")
@@ -44,7 +53,7 @@ def commands(folder: Path) -> None:
         stopped = {
             call
             for call, line in lines.items()
-            if '"deny"' in _run(_HOOK, Path(scratch), _call("Bash", command=line, session=call))
+            if _is_denied(Path(scratch), _call("Bash", command=line, session=call))
         }
     for call in sorted(stopped ^ broken):
         click.echo(f"{'Missed' if call in broken else 'Stopped'}: {lines[call]!r}")
@@ -105,6 +114,19 @@ def _learn(folder: Path, rules: list[tuple[str, Any]]) -> None:
 def _call(tool: str, session: str = "one", **given: str) -> dict[str, Any]:
     event = {"hook_event_name": "PreToolUse", "session_id": session}
     return event | {"tool_name": tool, "tool_input": given}
+
+
+def _is_denied(folder: Path, call: dict[str, Any]) -> bool:
+    """The index and then the hook, in this process, where a busy machine misses no deadline."""
+    home, payload = store_home(folder), call | {"cwd": str(folder)}
+    if is_quiet(str(home), str(folder), Action(payload).text):
+        return False
+    event, outcomes = Event("claude", "PreToolUse", payload), {}
+    with redirect_stdout(StringIO()) as output:
+        take_steps(Hook(load_config(home, {}), event, math.inf, outcomes))
+    if "failed" in outcomes:
+        raise SystemExit(f"The hook failed: {outcomes['failed']}")
+    return '"deny"' in output.getvalue()
 
 
 def _run(command: Any, folder: Path, call: dict[str, Any]) -> str:

@@ -27,6 +27,16 @@ def test_another_way_of_running_it_is_a_fix(talk, stop, texts):
     assert texts("error") == [f"`pytest` failed with: {MISSING}\nFix: ran it as `uv run pytest`."]
 
 
+def test_an_option_that_mends_a_command_is_a_fix_for_its_like(talk, stop, texts):
+    refusal = "Pull request #12 is not mergeable: use --auto to queue it."
+    talk.run("gh pr merge 12 --squash", refusal, 1).run("gh pr view 12")
+    stop(talk.run("gh pr merge 12 --auto --squash"))
+    assert texts("error") == [
+        f"`gh pr merge --squash` failed with: {refusal.replace('12', 'N')}\n"
+        "Fix: ran it as `gh pr merge --auto --squash`."
+    ]
+
+
 NO_FIX = {
     "never retried": [("pytest", MISSING, 1), ("pip install yaml",)],
     "flaky": [("pytest", MISSING, 1), ("pytest", "3 passed")],
@@ -37,6 +47,7 @@ NO_FIX = {
     "edited away": [("ruff check", LINT, 1), "src/cart.py", ("ruff check",)],
     "tidied away": [("ruff check", LINT, 1), ("ruff check --fix",), ("ruff check",)],
     "edited and more": [("make", MISSING, 2), "app.py", ("make clean",), ("make",)],
+    "other work": [("git checkout a", "fatal: no such ref", 1), ("git checkout -b b",)],
     "of the moment": [("git push", "error: rejected", 1), ("git pull",), ("git push",)],
 }
 

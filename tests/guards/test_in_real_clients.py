@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.mock_model import Call, MockModel, Say
@@ -59,3 +61,30 @@ def test_rules_of_one_session_stop_a_real_client_in_the_next(kind, cli, user_hom
         client.ask("Go on", *options, folder=project, check=False)
     # With nobody there to answer, a client that asks doesn't run it.
     assert (project / "installed").exists() == (kind is not Claude)
+
+
+@pytest.mark.parametrize(
+    ("name", "edit"),
+    [
+        ("gpt-5.5", Call("apply_patch", PATCH)),
+        ("gpt-5.6-sol", Call("exec", f"text(await tools.apply_patch({json.dumps(PATCH)}))")),
+    ],
+    ids=["called directly", "called from a script"],
+)
+def test_the_editing_tool_of_codex_is_guarded(name, edit, memory, cli, user_home, project):
+    memory.learn(APPLIED, kind="constraint", guard={"paths": ["db/migrations/**"]})
+    with MockModel() as model:
+        client = Codex(user_home, model)
+        cli("setup", "--client", "codex", "--yes")
+        client.trust_hooks()
+        written = []
+
+        def look(request):
+            written.append((project / "db/migrations/2.sql").exists())
+            return edit
+
+        model.script(edit, look, Say("Done."))
+        client.ask("Go on", "-s", "danger-full-access", "-m", name, folder=project)
+    assert "Carryover stopped this call" in model.requests[1].text
+    assert written == [False]
+    assert (project / "db/migrations/2.sql").exists()

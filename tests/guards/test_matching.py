@@ -125,8 +125,10 @@ def test_a_note_names_commands_with_or_without_backticks(text, named):
     assert named_commands(text) == named
 
 
-@given(st.lists(st.sampled_from([*"'\"`\\()<>|&;#\n $=a", "$(", "<<", "sh -c ", "cd "])))
+@given(st.lists(st.sampled_from([*"'\"`\\()<>|&;#\n $=a", "$(", "<<", "> >", "sh -c ", "cd "])))
 def test_whatever_follows_a_command_cannot_hide_it(pieces):
     line = "npm install > log\n" + "".join(pieces)
     assert matches("npm install", line)
-    assert files_in(line, "").edited[0] == "log"
+    read, edited = files_in(line, "")
+    assert edited[0] == "log"
+    assert all(name.isprintable() or "\n" in name for name in read + edited)

@@ -22,7 +22,8 @@ class Call(NamedTuple):
     """A call of one of the client's own tools or, with `server`, of an MCP tool."""
 
     tool: str
-    arguments: dict
+    # Plain text for a tool that takes no JSON, such as apply_patch.
+    arguments: dict | str
     server: str | None = None
 
 
@@ -64,7 +65,9 @@ class MockModel:
 
     def answer(self, request):
         # A request without tools is the client's own business, such as naming the session.
-        if not request.body.get("tools"):
+        # For its newer models Codex lists them in the input.
+        listed = [item for item in request.body.get("input", ()) if "tools" in item]
+        if not (request.body.get("tools") or listed):
             return Say("OK.")
         self.requests.append(request)
         if self._steps and isinstance(self._steps[0], UsageLimit):
@@ -131,6 +134,9 @@ def _openai(step):
     if isinstance(step, Say):
         content = [{"type": "output_text", "text": step.text}]
         item = {"type": "message", "id": _id("msg"), "role": "assistant", "content": content}
+    elif isinstance(step.arguments, str):
+        item = {"type": "custom_tool_call", "call_id": _id("call"), "name": step.tool}
+        item["input"] = step.arguments
     else:
         item = {"type": "function_call", "call_id": _id("call"), "name": step.tool}
         item["arguments"] = json.dumps(step.arguments)

@@ -8,7 +8,8 @@ import re
 from typing import NamedTuple
 
 from carryover.conversations.events import Ran
-from carryover.text.error_lines import cause_in
+from carryover.text.error_lines import cause_in, first_line
+from carryover.text.named_commands import jobs_of
 from carryover.text.private import GAP
 from carryover.text.quoting import preview
 
@@ -18,6 +19,7 @@ _NOTE_CHARS = 240
 _FAILURES_FOLLOWED = 4
 # After more changes than this, nobody can say which was the fix.
 _MOST_STEPS = 3
+_HINTS = 5
 
 # Commands that only look. Their failure is an answer, and their success changes nothing.
 _LOOKS = (
@@ -28,9 +30,10 @@ _LOOKS = (
 )
 _PLUMBING = r"^cd \S+ && | 2>&1| 2>/dev/null| \| (?:tail|head|tee|cat|grep)\b[^|&;]{0,200}"
 _NEVER_RAN = (
-    r"(?i)requires approval|permission to use|<tool_use_error>|was blocked|hook error|\bcd:"
+    r"(?i)requires approval|permission to use|<tool_use_error>|\bblocked\b|hook error|\bcd:"
+    r"|denied (?:this tool|by the)|doesn't want to|interrupted"
 )
-# These fail by the state of the moment, and say nothing of the project.
+# These fail by the state of the moment, and say nothing of the project unless an option mends them.
 _PASSING = r"(?:^|&& )(?:git|gh|rm|cp|mv|mkdir|curl|kill|for|while|if)\b|^[#$]|<<| -c [\"']"
 _CHECKS = {
     "test": r"test|\bspec\b|jest|\btox\b",
@@ -54,6 +57,10 @@ class Failure(NamedTuple):
     note: str = ""
     # Whether nothing has happened since that could have mended it.
     stands: bool = True
+    # Of a command that only another option can be seen to mend: its subcommands, with theirs.
+    jobs: tuple[str, ...] = ()
+    # The options that its output spoke of.
+    hints: tuple[str, ...] = ()
 
     @property
     def heading(self) -> str:
@@ -78,14 +85,16 @@ class Fixes:
             return
         command = preview(command, _COMMAND_CHARS)
         if ran.failed:
-            self._failed(command, ran.output)
+            self._failed(command, ran)
             return
         printed = " ".join(ran.output.split()) if self.failing else ""
         for failure in list(self.failing):
             # A pipe can hide the exit code, but not the message.
             if failure.error[:60] in printed:
                 continue
-            if _retries(command, failure.command):
+            if failure.jobs:
+                self._ran_after(failure, jobs_of(ran.command))
+            elif _retries(command, failure.command):
                 self._passed(failure, command)
             elif not _is_another_check(command, failure.command):
                 self._changed(failure, f"ran `{command}`", re.search(_REWRITES_CODE, command))
@@ -105,15 +114,26 @@ class Fixes:
         if len(steps) <= _MOST_STEPS and not changes_code:
             self.failing.append(failure._replace(steps=steps, stands=False))
 
-    def _failed(self, command: str, output: str) -> None:
+    def _ran_after(self, failure: Failure, jobs: list[str]) -> None:
+        again = [(old, new) for old in failure.jobs for new in jobs if _job(old) == _job(new)]
+        if not again:
+            self._changed(failure, f"ran {len(failure.steps) + 1} others", changes_code=False)
+            return
+        self.failing.remove(failure)
+        changed = [(old, new) for old, new in again if _is_mended(failure, old, new)]
+        if len(changed) == 1 and changed[0][0] not in jobs:
+            [(old, new)] = changed
+            self.fixed.append(Failure(old, failure.error, (f"ran it as `{new}`",)))
+
+    def _failed(self, command: str, ran: Ran) -> None:
         # What was tried before it failed again was not the fix.
         self.failing = [other for other in self.failing if not _is_alike(command, other.command)]
-        error = preview(cause_in(output), _ERROR_CHARS)
-        if error and not (re.search(_NEVER_RAN, output[:300]) or re.search(_PASSING, command)):
-            failure = Failure(command, error)
+        failure = None if re.search(_NEVER_RAN, ran.output[:300]) else _failure(command, ran)
+        if failure:
             self.seen.add(failure.heading)
             self.fixed = [fix for fix in self.fixed if fix.heading != failure.heading]
-            self.failing = [*self.failing, failure][-_FAILURES_FOLLOWED:]
+            others = (f for f in self.failing if not f.jobs or f.jobs != failure.jobs)
+            self.failing = [*others, failure][-_FAILURES_FOLLOWED:]
 
     def _passed(self, failure: Failure, command: str) -> None:
         self.failing.remove(failure)
@@ -125,6 +145,34 @@ class Fixes:
         is_of_code = re.search(_IN_THE_CODE, failure.error) or re.search(_REWRITES_CODE, command)
         if was_run and is_whole and not is_of_code:
             self.fixed.append(failure)
+
+
+def _failure(command: str, ran: Ran) -> Failure | None:
+    error = preview(cause_in(ran.output), _ERROR_CHARS)
+    if not re.search(_PASSING, command):
+        return Failure(command, error) if error else None
+    # The next time it will be about another pull request.
+    error = re.sub(r"#\d+", "#N", error or preview(first_line(ran.output), _ERROR_CHARS))
+    jobs = tuple(jobs_of(ran.command))
+    if not (error and jobs) or GAP in error or re.search(_IN_THE_CODE, error):
+        return None
+    hints = tuple(re.findall(r"(?<![\w-])(?:-[A-Za-z]|--[a-z-]{2,30})\b", ran.output)[:_HINTS])
+    return Failure(jobs[0], error, stands=False, jobs=jobs, hints=hints)
+
+
+def _job(spelling: str) -> str:
+    return spelling.partition(" -")[0]
+
+
+def _is_mended(failure: Failure, old: str, new: str) -> bool:
+    """By one more option, or by leaving out one that the error names."""
+    before, after = set(old.split()), set(new.split())
+    if not (before < after and len(after - before) == 1):
+        return any(option in failure.error.split() for option in before - after)
+    [added] = after - before
+    # Otherwise it may as well be another piece of work.
+    is_retry = len(failure.jobs) == 1 and not failure.steps and added.startswith("--")
+    return _are_options([added]) and (added in failure.hints or is_retry)
 
 
 def _checks(command: str) -> set[str]:

@@ -42,6 +42,10 @@ def cause_in(output: str) -> str:
     return next(named, "") or next(filter(_has_cue, reversed(lines)), "")
 
 
+def first_line(output: str) -> str:
+    return next(iter(_lines(output)), "")
+
+
 def _lines(output: str) -> list[str]:
     lines = (line.strip()[:_LINE_CHARS] for line in re.sub(_COLOURS, "", output).splitlines())
     return [line for line in dict.fromkeys(lines) if line and not re.match(_NOISE, line.lower())]

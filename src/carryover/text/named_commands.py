@@ -30,6 +30,9 @@ _GROUPS = (
     "migrate", "pip", "manage.py", "worktree", "s3",
 )  # fmt: skip
 _WORD = re.compile(r"-m|[\w.@][\w./:@-]*", re.ASCII)
+_OPTION = re.compile(r"-[A-Za-z]|--[a-z][a-z-]{1,30}")
+# Nobody should be told to override a check that hasn't failed yet.
+_OVERRIDES = r"Fix: .* (?:--(?:no-verify|admin|force)|-f)\b"
 _READ_CHARS = 2_000
 _MOST = 8
 
@@ -40,16 +43,26 @@ def named_commands(text: str) -> list[str]:
     spans = re.findall(r"`([^`\n]+)`", text)
     # What mended a command is named too, and is not what the note is about.
     if re.match(r"`[^`\n]+` failed with", text):
-        spans, text = spans[:1], ""
-    heads = [head for span in spans for head in heads_of(span)]
+        spans, text = [] if re.search(_OVERRIDES, text) else spans[:1], ""
+    heads = [head for span in spans for head in _heads_in(span)]
     heads += map(_head, _in_prose(re.sub(r"`[^`\n]+`", ";", text)))
-    return list(dict.fromkeys(filter(None, heads)))[:_MOST]
+    return [head for head in dict.fromkeys(heads) if head and not _EVERYDAY.match(head)][:_MOST]
 
 
-def heads_of(line: str) -> list[str]:
+def _heads_in(line: str) -> list[str]:
     """The jobs of a command line, such as "npm run build"."""
     runs = (run for run in runs_in(line) if run.runner not in MAYBE_RUNNERS)
     return [head for run in runs if (head := _head(run.words))]
+
+
+def jobs_of(line: str) -> list[str]:
+    """Each subcommand that it runs, with the names of its options: "gh pr merge --squash"."""
+    jobs = []
+    for words in (run.words for run in runs_in(line) if run.words):
+        if program_of(words[0]) in _WITH_SUBCOMMANDS and (head := _head(words)):
+            options = {word.partition("=")[0] for word in words}
+            jobs.append(" ".join([head, *sorted(filter(_OPTION.fullmatch, options))]))
+    return jobs
 
 
 def _in_prose(text: str) -> Iterator[list[str]]:
@@ -76,4 +89,4 @@ def _head(words: Sequence[str]) -> str:
                 break
     is_vague = head[-1] in _GROUPS or (len(head) == 1 and program in _WITH_SUBCOMMANDS)
     is_vague = is_vague and head[-1] != "migrate"
-    return "" if is_vague or _EVERYDAY.match(" ".join(head)) else " ".join(head)
+    return "" if is_vague else " ".join(head)

@@ -7,6 +7,7 @@ no substitutions or here-documents, so the line is first cut at those.
 import re
 import shlex
 from contextlib import suppress
+from itertools import pairwise
 
 # What stands in a word for the output of another command.
 _OUTPUT = "$_"
@@ -119,13 +120,13 @@ class _Reader:
                 self.found += inner.found
 
     def _keep(self, command: Simple, text: str) -> None:
-        words = iter(shlex.split(text))
-        for word in words:
-            if word == _TEXT:
-                command.input = next(words, "")
-            elif word in (_TO, _FROM):
-                (command.written if word == _TO else command.read).append(next(words, ""))
+        lists = {_TO: command.written, _FROM: command.read}
+        for before, word in pairwise(["", *shlex.split(text)]):
+            if word in (_TO, _FROM, _TEXT):
+                continue
+            if before == _TEXT:
+                command.input = word
             else:
-                command.words.append(word)
+                lists.get(before, command.words).append(word)
         if command.words or command.written:
             self.found.append(command)
