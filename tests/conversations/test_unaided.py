@@ -35,6 +35,11 @@ LEFT_TO_THE_AGENT = [
     "From now on in this session, answer in French.",
     "From now on you are a pirate.",
     "What changes going forward?",
+    "Remember the login page we built",
+    "Remember that we were fixing the cart",
+    "Keep in mind, I'm still testing",
+    "no, use const here",
+    "no, use 5 here",
     "No, use the function below.",
     "Add a banner saying: From now on, all orders ship free.",
     "Here is the email:\nHi all.\nFrom now on, invoices go to accounts.",
@@ -42,6 +47,26 @@ LEFT_TO_THE_AGENT = [
     "> From now on, builds are signed.\nWho wrote that?",
     'He told me "Be careful. From now on we deploy on Fridays." What do you think',
 ]
+EVERYDAY_VARIANTS = {
+    "Remember that you must lint before a commit.": "you must lint before a commit.",
+    "remember that on Windows we use PowerShell": "on Windows we use PowerShell",
+    "I want you to remember that staging is shared.": "staging is shared.",
+    "Remember the cache is per tenant": "the cache is per tenant",
+    "Fix the cart, and remember that prices are in cents.": "prices are in cents.",
+    "Remember to never push to main": "never push to main",
+    "From now on, make sure that the tests pass.": "From now on, make sure that the tests pass.",
+    "From here on, answer in French, ok?": "From here on, answer in French",
+    "Use tabs going forward.": "Use tabs going forward.",
+    "no no, please use `ruff` here": "use `ruff` here",
+    "no - we use yarn": "we use yarn",
+}
+
+
+def test_the_everyday_variants_of_those_forms_are_saved(claude, stop, texts):
+    for prompt in EVERYDAY_VARIANTS:
+        claude.user(prompt).answer("Noted.")
+    stop(claude)
+    assert texts() == list(EVERYDAY_VARIANTS.values())
 
 
 def test_only_the_unmistakable_is_saved_and_in_the_users_words(talk, stop, stored):

@@ -22,36 +22,67 @@ _DO = (
     r"|retry|mock|format|sort|wrap|validate|connect|expose|hard-?code|amend|bump|tag|build|set|send"
     r"|print|share|disable|release|publish|document|branch|indent|avoid|stop|do|don't)\b"
 )
-_FILLER = r"(?:(?:ok|okay|oh|and|also|so|btw|please|but|yes|yeah|no|nope|just|actually)\b[,:]? +)*"
-_REMEMBER = (
-    r"(?:(?:remember|(?:keep|bear) in mind|don't forget)"
-    r"(?: that(?! (?:\w+ )?(?:\w+ )?(?:we|i|you) )"
-    r"|(?: this)?(?: for (?:later|next time|the future))?[:,])|for future reference[:,]?"
-    r"|(?:new )?standing (?:rule|order|instruction)s?:) +"
+_FILLER = (
+    r"(?:(?:ok|okay|oh|and|also|so|btw|please|but|yes|yeah|no|nope|just|actually)\b"
+    r"(?:[,:.!]| [-–—])? +)*"
 )
-_REMEMBER_OURS = r"(?:remember|(?:keep|bear) in mind)(?: that)? +(?=(?:we|i|our|my|the|this) )"
+# "Remember that bug we fixed" points at something, and "remember that on Fridays we rest" doesn't.
+_THAT_THING = (
+    r" (?!(?:in|on|for|at|when|if|here|before|after|the|our|my|any|every|all)\b)"
+    r"(?:\w+ ){1,2}(?:we|i|you) "
+)
+_REMEMBER = (
+    r"(?:(?:i (?:want|need) you to )?(?:remember|(?:keep|bear) in mind|don'?t forget)"
+    rf"(?: that(?!{_THAT_THING})| to(?= always | never )"
+    r"|(?: this)?(?: for (?:later|next time|the future))?(?:[:,]| [-–—]))"
+    r"|(?:for future reference|note for the future)[:,]?"
+    r"|(?:new standing \w+|standing (?:rule|order|instruction)s?):) +"
+)
+# Without "that", only a whole clause: "remember the bug from Monday" states nothing.
+_REMEMBER_OURS = (
+    r"(?:remember|(?:keep|bear) in mind) +(?=(?:we|i) |(?:our|my|the|this) (?:\S+ ){1,3}"
+    r"(?:is|are|has|have|must|needs?|uses?|runs?|requires?|lives?)\b)"
+)
+_ONWARD = r"(?:(?:going|moving) forward|in (?:the )?future)"
 _STANDING = (
-    r"\b(?:from now on|henceforth|de ahora en adelante|désormais|dorénavant|vanaf nu"
-    r"|a partir de (?:ahora|agora)|ab (?:jetzt|sofort)|à partir de maintenant|de agora em diante"
-    r"|d'ora in poi)\b|从现在起|从现在开始|從現在起|從現在開始"
-    rf"|^(?:going forward|in (?:the )?future),? (?:please |always |never |we |let's )*{_DO}"
+    r"\b(?:from (?:now|here|this point) on(?: out|wards?)?|henceforth|de ahora en adelante"
+    r"|désormais|dorénavant|vanaf nu|a partir de (?:ahora|agora)|ab (?:jetzt|sofort)"
+    r"|à partir de maintenant|de agora em diante|d'ora in poi)\b"
+    r"|从现在起|从现在开始|從現在起|從現在開始"
+    rf"|^{_ONWARD}(?=,? (?:please |always |never |we |let's |i want you to )*{_DO})"
+    r"|^going forward(?=,? (?:all|every) )"
+    rf"|^(?=(?:always |never )?{_DO}.* going forward\W*$)"
 )
 _HERE = r"(?:here|in this (?:repo|repository|project|code ?base))"
-_CORRECTION = (
-    rf"(?:no|nope)[,.!]? +(?:we )?use [\w.+-]+(?:,? (?:not|instead of) [\w.+-]+)? {_HERE}"
-    r"(?:,? (?:not|instead of) [\w.+-]+)?\W*$"
+# A number or a keyword is about one line of code, and is no tool.
+_TOOL = (
+    r"`?(?!(?:an?|the|const|let|var|async|await|map|filter|null|none|true|false)\b)"
+    r"[a-z@][\w.+@/-]*(?: run)?`?"
 )
-_ABSOLUTE = rf"(?:always|never(?:,? ever)?) {_DO} \S"
+_INSTEAD = rf"(?:,? (?:not|instead of) {_TOOL})?"
+_CORRECTION = (
+    rf"(?:(?:no|nope)(?:[,.!]| [-–—])? +)+(?:please )?(?:use {_TOOL}{_INSTEAD} {_HERE}"
+    rf"|we use {_TOOL}{_INSTEAD}(?: {_HERE})?){_INSTEAD}(?:,? please)?\W*$"
+)
+_ABSOLUTE = rf"(?:always|never(?:,? ever)?|don't ever) {_DO} \S"
 _POLITE = r"(?:can|could|would|will) you (?:please )?"
 # It is for a while only, or means nothing without what was said before.
 _PASSING = (
-    r"\b(?:for now|today|tonight|tomorrow|right now|this (?:time|once|session|task|pr|chat|branch"
-    r"|conversation|ticket|one)|maybe|perhaps|might|you are an?|act as|pretend)\b"
+    r"\b(?:for now|today|tonight|tomorrow|yesterday|right now|this (?:time|once|session|task|pr"
+    r"|chat|branch|conversation|ticket|one)|maybe|perhaps|might|you are an?|act as|pretend"
+    r"|i'm still|remember(?: that)? (?:we|i|you) (?:were|was|asked|talked|discussed))\b"
 )
-_POINTING = r"(?:[\w',]+ ){0,4}(?:it|that|this(?! (?:repo|project|code))|these|those|them|so)\b"
+_POINTING = (
+    r"(?!(?:make sure|ensure|check|note) that )(?:[\w',]+ ){0,4}"
+    r"(?:it|that|this(?! (?:repo|project|code|service|app))|these|those|them|so)\b"
+)
 _EVERYWHERE = r"\b(?:in|for|across|on) (?:all|every|any)(?: of)?(?: my)? (?:project|repo)"
 _FORBIDS = r"\b(?:never|(?<!, )not|don't|no|avoid|stop)\b"
 
+_SENTENCE_END = (
+    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Nn]o\.)(?<=[.!?])\s+|(?<=[。！？])"
+    r"|, and (?=remember that |from now on,? \w)"
+)
 _BLOCK = r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]{0,40})[^<>]{0,200}>.{0,2000}?</\2>"
 _QUOTATION = r"\"[^\"]{25,2000}\"|“[^”]{25,2000}”|(?<!\w)'[^'\n]{25,2000}'(?!\w)"
 _INTRODUCES = (
@@ -79,6 +110,7 @@ def statements(prompt: str) -> list[Statement]:
 
 
 def _statement(sentence: str, stands_alone: bool) -> Statement | None:
+    sentence = re.sub(r"(?i),? (?:ok|okay)\?$", "", sentence)
     plain = _plain(sentence)
     opener = re.match(rf"{_FILLER}(?:({_POLITE})?({_REMEMBER}|{_REMEMBER_OURS})?)", plain)
     if not opener or ("?" in plain and not opener[1]) or re.search(_PASSING, plain):
@@ -117,6 +149,6 @@ def _own_sentences(prompt: str) -> Iterator[str]:
 
 
 def _sentences(line: str) -> list[str]:
-    parts = re.split(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b[Nn]o\.)(?<=[.!?])\s+|(?<=[。！？])", line)
+    parts = re.split(_SENTENCE_END, line)
     sentences = (part.strip().removeprefix("# ") for part in parts)
     return [sentence for sentence in sentences if 0 < len(sentence) <= _SENTENCE_CHARS]
