@@ -29,6 +29,19 @@ def test_a_script_sets_no_rule_and_displaces_nothing(
     assert "Summarise" not in memory.wake()
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Implement the following plan:",
+        "A previous agent produced the plan below to accomplish the user's task. Implement it.",
+    ],
+)
+def test_an_approved_plan_is_the_task_but_not_the_users_words(opening, talk, stop, stored, texts):
+    stop(talk.user(f"{opening}\n\n# Coupons\n\n{RULE}").edit("form.tsx").answer("Done."))
+    assert [turn.by for turn in stored("turn")] == ["assistant"]
+    assert texts("episode")[0].startswith("Task: the agent's plan, which the user approved: Coup")
+
+
 def test_a_user_who_works_through_a_headless_client_can_say_so(another, fire, texts):
     fire(another(is_script=True).user(RULE), settings={"headless_is_typed": "on"})
     assert texts() == [RULE]

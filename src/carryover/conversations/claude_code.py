@@ -7,11 +7,11 @@ from carryover.conversations.events import (
     Edited,
     Event,
     Listed,
-    Planned,
     Prompted,
     Ran,
     Said,
     Todo,
+    plan_events,
     tool_events,
 )
 from carryover.conversations.lines import (
@@ -44,7 +44,6 @@ _OWN_COMMANDS = frozenset(
 )
 _REFUSAL = "The user doesn't want to"
 _REASON = "the user said:"
-_PLAN = r"Implement the following plan:\s+#+ (?:Plan: )?(.+)"
 _SCRIPTED_CHARS = 1_000
 _CALLS_KEPT = 100
 
@@ -71,8 +70,7 @@ class ClaudeCode:
         for result in results:
             yield from self._result(record, result)
         text = "" if results else text_of(content)
-        if plan := re.match(_PLAN, text):
-            yield Planned(plan[1])
+        yield from plan_events(text)
         for said in _prompt(record, text):
             parent = record.get("parentUuid", "")
             yield from (Prompted(ROOT if parent is None else string(parent)), said)

@@ -16,6 +16,7 @@ from carryover.conversations.events import (
     Rewound,
     Said,
     Todo,
+    plan_events,
     tool_events,
 )
 from carryover.conversations.lines import (
@@ -67,10 +68,12 @@ class Codex:
         succeeded = item.get("status", "completed") == "completed"
         match item.get("type"):
             case "UserMessage":
-                text = as_typed(text_of(item.get("content")).rpartition(_REQUEST)[2])
+                message = text_of(item.get("content")).rpartition(_REQUEST)[2]
+                text = as_typed(message)
                 # Even with no text, since a rollback counts these.
                 yield Prompted()
                 yield Said("script" if self._is_script else "user", text, at, self._branch)
+                yield from plan_events(message)
             case "AgentMessage":
                 yield Said("assistant", text_of(item.get("content")), at)
             case "CommandExecution" if isinstance(code := item.get("exit_code"), int):

@@ -1,7 +1,14 @@
 """What happens in a conversation, in no particular client's terms."""
 
+import re
 from datetime import datetime
 from typing import Literal, NamedTuple
+
+# How each client hands an approved plan to a fresh session, up to the plan's title.
+_PLAN = (
+    r"(?:Implement the following plan:|PLEASE IMPLEMENT THIS PLAN:"
+    r"|A previous agent produced the plan below.*)\s+#+ (?:Plan: )?(.+)"
+)
 
 
 class Prompted(NamedTuple):
@@ -73,6 +80,11 @@ class Rewound(NamedTuple):
 
 
 Event = Prompted | Said | Edited | Ran | Listed | Planned | Checkpointed | Forgot | Muted | Rewound
+
+
+def plan_events(message: str) -> list[Event]:
+    plan = re.match(_PLAN, message)
+    return [Planned(plan[1])] if plan else []
 
 
 def tool_events(name: str) -> list[Event]:

@@ -25,6 +25,7 @@ _NOTICES = (
     "# AGENTS.md instructions for", "PLEASE IMPLEMENT THIS PLAN", "Unknown skill:",
     "Unknown slash command:", "Your tool call was malformed", "<task-notification>",
     "Another Claude session sent a message", "[SYSTEM NOTIFICATION",
+    "A previous agent produced the plan below", "User has approved your plan",
 )  # fmt: skip
 
 _MEMORY_WORDS = (
