@@ -25,6 +25,8 @@ Row = dict[str, Any]
 # sent again is held by its second sending.
 _WORDS_HELD = 0.9
 _CONTEXT_CHARS = 600
+# What a background run gets of the reply.
+_HANDED = ("lease", "conversations", "known", "pairs", "hint")
 
 
 class Distil(Part):
@@ -88,7 +90,7 @@ class Distil(Part):
         yield from (f"REFUSED {problem}" for problem in self._refused)
 
     def _read(self, replay: Replay, memory: Memory, session: Session, reply: Row) -> None:
-        handed = {name: reply.get(name) for name in ("lease", "conversations", "known", "hint")}
+        handed = {name: reply.get(name) for name in _HANDED}
         self._chars += len(json.dumps(handed, ensure_ascii=False))
         self._windows += 1
         rows = [row for each in reply["conversations"] for row in each["messages"]]

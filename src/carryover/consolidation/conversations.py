@@ -78,7 +78,7 @@ def read_conversations(work: Work, room: int, accepts: Accepts) -> Conversations
     return Conversations(
         rows,
         messages,
-        _known(work, messages, room - size_of(rows)),
+        _known(work, messages, min(room - size_of(rows), room // _KNOWN_SHARE)),
         handoff if any("handoff" in row for row in rows) else None,
         Bookmark(work.tx.log.cursor().number, behind),
         sum(session in behind for session in wanted),
