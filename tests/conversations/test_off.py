@@ -119,6 +119,10 @@ def test_a_private_span_stays_out_when_the_agent_repeats_it(talk, stop, texts, o
         "Please don't store this anywhere: the audit is with Zorbflux",
         "The audit is with Zorbflux. Do not remember this.",
         "Off the record, the audit is with Zorbflux",
+        "Don't write this down: the audit is with Zorbflux",
+        "The audit is with Zorbflux. Keep this out of memory.",
+        "Forget the Zorbflux audit date I gave you",
+        "Can you forget Zorbflux's phone number?",
     ],
 )
 def test_a_message_that_asks_not_to_be_kept_is_not(prompt, claude, stop, texts, on_disk):
