@@ -89,3 +89,16 @@ def test_only_the_user_can_read_the_store(memory, home):
     memory.learn("A note.")
     assert stat.S_IMODE(home.stat().st_mode) == 0o700
     assert {stat.S_IMODE(path.stat().st_mode) for path in home.glob("memory.db*")} == {0o600}
+
+
+def test_a_save_is_synced_past_the_drives_cache(open_memory, monkeypatch):
+    connect, opened = sqlite3.connect, []
+
+    def noting(*arguments, **options):
+        opened.append(connect(*arguments, **options))
+        return opened[-1]
+
+    monkeypatch.setattr(sqlite3, "connect", noting)
+    open_memory().learn("The logo is green.")
+    settings = ("PRAGMA synchronous", "PRAGMA fullfsync")
+    assert [opened[-1].execute(setting).fetchone() for setting in settings] == [(2,), (1,)]

@@ -88,6 +88,21 @@ def test_what_the_user_said_is_not_buried_by_the_agents_messages(memory):
     assert "bun" in ranked(memory, "pnpm")[0]["said_since"]["content"]
 
 
+def test_the_command_tells_a_person_what_an_agent_is_told(open_memory, quick_cli):
+    memory = open_memory(clock=lambda: datetime.now(UTC))
+
+    def printed(*arguments):
+        done = quick_cli(*arguments)
+        return " ".join((done.stdout + done.stderr).split())
+
+    older = save(memory, "Install packages with pnpm.", at="9d")
+    memory.learn("Install packages with bun instead.", kind="turn", by="user", at="2d")
+    assert "you said: Install packages with bun" in printed("recall", "pnpm")
+    assert f"may replace {older}" in printed("learn", "We moved off pnpm for our packages.")
+    assert "may have replaced this one" in printed("recall", "install packages")
+    assert "--scope all" in printed("recall", "pnpm", "--project", "blog")
+
+
 def test_checking_the_older_entry_afterwards_settles_it(pair, memory):
     memory.revise("verify", entries=[pair[0]])
     assert texts(memory.recall(QUESTION, limit=1)) == [OLD]
@@ -210,3 +225,12 @@ def test_a_rule_for_some_files_leaves_the_projects_in_force(memory):
     narrow = save(memory, SPACES, kind="constraint", paths=["docs/**"], supersedes=[wide])
     rows = {row["entry_id"]: row.get("narrower") for row in ranked(memory, "indent")}
     assert rows == {narrow: None, wide: narrow}
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows can't change a process's zone")
+def test_a_bare_day_in_a_question_is_the_users_own(memory, cli, monkeypatch):
+    # The evening of 4 March in Los Angeles.
+    memory.learn("The logo is green.", at="2026-03-05T03:00Z")
+    monkeypatch.setenv("TZ", "PST8")
+    assert "green" in cli("recall", "logo", "--as-of", "2026-03-04").stdout
+    assert "green" not in cli("recall", "logo", "--since", "2026-03-05").stdout

@@ -40,6 +40,8 @@ def _recall(reply: Reply) -> None:
             _found(row, "-")
     if skipped := reply.get("undated_skipped"):
         say(f"Left out for having no date: {skipped}.", "warning")
+    if "elsewhere" in reply:
+        say("Other projects have strong matches. --scope all shows them.", "warning")
     if reply.get("mode") == "keyword":
         advise("Searched by keyword alone. `carryover doctor` says why.")
     if reply.get("has_more") and not reply.get("no_answer"):
@@ -64,6 +66,12 @@ def _warnings(row: Reply) -> Iterator[str]:
         yield f"Possibly stale. {row['next_step']}"
     if "conflicts_with" in row:
         yield f"Conflicts with {', '.join(row['conflicts_with'])}. {row.get('caution', '')}".strip()
+    elif other := row.get("narrower") or row.get("newer"):
+        yield f"{row['caution']} [{other}]"
+    if said := row.get("said_since"):
+        yield f"On {said['added']} you said: {said['content']}"
+    for words, day in row.get("days", {}).items():
+        yield f'"{words}" meant {day}.'
     if "unmerged" in row:
         yield f"Learned on the branch {row['branch']}, which isn't merged here."
 
@@ -76,13 +84,18 @@ def _learn(reply: Reply) -> None:
     _redacted(reply)
     for source in reply.get("sources_unchecked", []):
         say(f"Can't read {source}, so a change to it will go unnoticed.", "warning")
-    for other in reply.get("similar", []):
+    others = {other["entry_id"]: other for other in reply.get("similar", [])}
+    older = reply.get("may_replace")
+    if older:
+        others.setdefault(older["entry_id"], older)
+    for other in others.values():
         # A long checkpoint gives the ids alone.
         named = (
             f"{other['entry_id']}: {other['content']}" if "content" in other else other["entry_id"]
         )
-        if other["conflict"]:
-            say(f"It may conflict with {named}", "warning")
+        if other.get("conflict") or (older and older["entry_id"] == other["entry_id"]):
+            doubt = "conflict with" if other.get("conflict") else "replace"
+            say(f"It may {doubt} {named}", "warning")
             replace = f"carryover revise supersede {other['entry_id']} --to {reply['entry_id']}"
             advise(f"Both are kept. To retire the older: {replace}")
         else:
