@@ -14,9 +14,11 @@ from carryover.search.text import index_terms, query_terms, query_words
 
 Match = tuple[Retrieved, Reason]
 
-_CONSIDERED, _SESSIONS_CONSIDERED = 10, 3
+_CONSIDERED, _SESSIONS_CONSIDERED = 10, 4
 # Nobody asked for this search, so a wrong answer costs more than in a recall.
 _SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.7, 0.6
+# A cosine, and a share of the prompt's words.
+_SAME_TASK_MEANING, _SAME_TASK_WORDS = 0.5, 0.5
 # Of the best hit's score.
 _OUTSHONE_BELOW = 0.75
 # These lean on something said before, which the agent won't have.
@@ -54,7 +56,17 @@ def sessions_for(work: Work, request: Request) -> list[Match]:
     where = work.applying._replace(kinds=["episode"], with_global=False)
     if not work.tx.entries.count_up_to(where, 1):
         return []
-    return _search(work, request, where, _SESSIONS_CONSIDERED)
+    matches = _search(work, request, where, _SESSIONS_CONSIDERED)
+    return [match for match in matches if _is_same_task(match[0], request.text)]
+
+
+def _is_same_task(row: Retrieved, prompt: str) -> bool:
+    """A summary is long, and shares enough words with any prompt of its project to seem sure."""
+    if (row.similarity or 0) >= _SAME_TASK_MEANING:
+        return True
+    task = row.entry.content.partition("\n")[0]
+    ours, theirs = ({word.whole for word in query_words(text)} for text in (prompt, task))
+    return len(ours & theirs) >= max(2, _SAME_TASK_WORDS * len(ours))
 
 
 def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> list[Match]:
