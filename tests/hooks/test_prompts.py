@@ -134,6 +134,11 @@ def test_a_request_after_a_long_paste_is_still_answered(memory):
     assert STAGING in prompt("INFO request served\n" * 20_000 + f"{QUESTION} Is it shipit?")
 
 
+def test_a_few_words_in_a_long_paste_are_no_match(memory):
+    memory.learn(STAGING)
+    assert prompt("INFO request served\n" * 30 + "WARN staging slow\nWARN branch miss") == ""
+
+
 def test_a_stale_fact_is_marked(memory):
     memory.learn(STAGING, shelf_life="volatile", at=datetime.now(UTC) - timedelta(days=400))
     assert "; possibly stale: unchecked for 400 days)" in prompt(QUESTION)

@@ -17,8 +17,8 @@ Match = tuple[Retrieved, Reason]
 _CONSIDERED, _SESSIONS_CONSIDERED = 10, 4
 # Nobody asked for this search, so a wrong answer costs more than in a recall.
 _SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.7, 0.6
-# A cosine, and a share of the prompt's words.
-_SAME_TASK_MEANING, _SAME_TASK_WORDS = 0.5, 0.5
+# Where either text is long: a cosine, or a share of the other's words.
+_LONG_CHARS, _CLOSE_MEANING, _SHARED_WORDS = 300, 0.5, 0.5
 # Of the best hit's score.
 _OUTSHONE_BELOW = 0.75
 # These lean on something said before, which the agent won't have.
@@ -56,17 +56,7 @@ def sessions_for(work: Work, request: Request) -> list[Match]:
     where = work.applying._replace(kinds=["episode"], with_global=False)
     if not work.tx.entries.count_up_to(where, 1):
         return []
-    matches = _search(work, request, where, _SESSIONS_CONSIDERED)
-    return [match for match in matches if _is_same_task(match[0], request.text)]
-
-
-def _is_same_task(row: Retrieved, prompt: str) -> bool:
-    """A summary is long, and shares enough words with any prompt of its project to seem sure."""
-    if (row.similarity or 0) >= _SAME_TASK_MEANING:
-        return True
-    task = row.entry.content.partition("\n")[0]
-    ours, theirs = ({word.whole for word in query_words(text)} for text in (prompt, task))
-    return len(ours & theirs) >= max(2, _SAME_TASK_WORDS * len(ours))
+    return _search(work, request, where, _SESSIONS_CONSIDERED)
 
 
 def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> list[Match]:
@@ -74,13 +64,21 @@ def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> lis
     question = prompt if has_model else _without_everyday_words(prompt)
     least = _SURE_BY_MEANING if has_model else _SURE_BY_KEYWORD
     found = retrieve.search(
-        work, [question], where, limit, effort="fast", least=least, git_seconds=GIT_SECONDS
+        work,
+        [question],
+        where,
+        limit,
+        effort="fast",
+        least=least,
+        echoes=True,
+        git_seconds=GIT_SECONDS,
     )
     terms = set(query_terms(question))
     fitting = [
         row
         for row in found.rows
         if (found.by_meaning or not _is_outshone(row, found.rows[0], terms))
+        and _is_on_the_subject(row, prompt)
         and _stands_alone(row.entry)
         and not is_about_another(row.entry.content, prompt)
         and not _said_here(work, row.entry, request.since)
@@ -89,6 +87,16 @@ def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> lis
     ids = {each for row in fitting for each in (row.entry.id, *row.newer)}
     rows = (row for row in found.rows if row.entry.id in ids)
     return [(row, reason_for(row, "match", terms, found.by_meaning)) for row in rows]
+
+
+def _is_on_the_subject(row: Retrieved, prompt: str) -> bool:
+    """A long prompt or a session's summary shares enough words with anything to seem sure."""
+    entry, is_session = row.entry, row.entry.kind == "episode"
+    if (row.similarity or 0) >= _CLOSE_MEANING or not (is_session or len(prompt) > _LONG_CHARS):
+        return True
+    subject = entry.content.partition("\n")[0] if is_session else entry.content
+    ours, theirs = ({word.whole for word in query_words(text)} for text in (prompt, subject))
+    return len(ours & theirs) >= max(2, _SHARED_WORDS * len(ours if is_session else theirs))
 
 
 def _without_everyday_words(text: str) -> str:
@@ -135,8 +143,8 @@ def _stands_alone(entry: Entry) -> bool:
     if entry.kind == "episode":
         return True
     text = entry.content.strip()
-    # A fix that was captured from a failed command means something only beside its error.
-    is_fix = entry.kind == "error" and entry.origin == "captured"
+    # A fix that was taken from a conversation means something only beside its error.
+    is_fix = entry.kind == "error" and entry.origin in ("captured", "distilled")
     if is_fix or text.endswith(("?", "？", ":")):
         return False
     return bool(entry.title) or not re.match(_DANGLING, text.lower())
