@@ -208,6 +208,15 @@ def test_a_teammates_note_can_not_leave_its_wrapper(memory):
     assert "; team:web; by &lt;b>Mal&lt;/b>)" in line
 
 
+def test_what_the_first_release_guessed_is_injected_only_once_confirmed(memory):
+    with context_of(memory).write() as work:
+        guess = Entry("cd" * 16, STAGING, "constraint", project=work.project_id, at=work.now)
+        work.tx.versions.create(guess._replace(origin="captured", by="user"))
+    assert prompt(QUESTION) == ""
+    memory.revise("verify", entries=[guess.id])
+    assert STAGING in prompt(QUESTION)
+
+
 def test_a_scenes_bullet_stands_in_for_its_source_and_a_rule_comes_with_its_occasion(memory):
     source = memory.learn(STAGING)["entry_id"]
     bullet = "Staging deploys from the release branch, since hotfixes were lost on main."

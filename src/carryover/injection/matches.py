@@ -11,6 +11,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE, Entry
 from carryover.model.retrieved import Retrieved
 from carryover.search.text import index_terms, query_terms, query_words
+from carryover.text.tiers import is_guessed, is_vouched
 
 Match = tuple[Retrieved, Reason]
 
@@ -80,6 +81,7 @@ def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> lis
         if (found.by_meaning or not _is_outshone(row, found.rows[0], terms))
         and _is_on_the_subject(row, prompt)
         and _stands_alone(row.entry)
+        and (is_vouched(row.entry) or not is_guessed(row.entry))
         and not is_about_another(row.entry.content, prompt)
         and not _said_here(work, row.entry, request.since)
     ]
