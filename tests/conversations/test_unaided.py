@@ -6,6 +6,7 @@ from carryover.entries.context import open_context
 from carryover.entries.save import Draft, new_entry, save
 from carryover.system.config import load_config
 from tests.support.git import git, new_repository
+from tests.support.hooks import prompt
 
 UNMISTAKABLE = {
     "no, use pnpm here": ("use pnpm here", "preference"),
@@ -18,6 +19,7 @@ UNMISTAKABLE = {
         "Going forward, write dates year first.",
         "preference",
     ),
+    "Standing rule: one change to a commit.": ("one change to a commit.", "preference"),
     "Never push to main.": ("Never push to main.", "constraint"),
     "Always use uv <private>as Zorb asks</private>": ("Always use uv […]", "preference"),
     "Ab jetzt bitte kurze Antworten.": ("Ab jetzt bitte kurze Antworten.", "preference"),
@@ -63,15 +65,15 @@ EVERYDAY_VARIANTS = {
 
 
 def test_the_everyday_variants_of_those_forms_are_saved(claude, stop, texts):
-    for prompt in EVERYDAY_VARIANTS:
-        claude.user(prompt).answer("Noted.")
+    for said in EVERYDAY_VARIANTS:
+        claude.user(said).answer("Noted.")
     stop(claude)
     assert texts() == list(EVERYDAY_VARIANTS.values())
 
 
 def test_only_the_unmistakable_is_saved_and_in_the_users_words(talk, stop, stored):
-    for prompt in [*LEFT_TO_THE_AGENT, *UNMISTAKABLE]:
-        talk.user(prompt).answer("From now on I will always do so.")
+    for said in [*LEFT_TO_THE_AGENT, *UNMISTAKABLE]:
+        talk.user(said).answer("From now on I will always do so.")
     stop(talk)
     assert [(entry.content, entry.kind) for entry in stored()] == list(UNMISTAKABLE.values())
     turns = {turn.id: turn.content for turn in stored("turn")}
@@ -132,6 +134,8 @@ def test_what_the_first_release_guessed_is_no_rule_until_it_is_confirmed(kind, m
         save(work, Draft(guess._replace(origin="captured", by="user")))
     context.store.close()
     assert "zorbflux" not in memory.wake()
+    assert "zorbflux" not in prompt("Should I use the zorbflux helper?")
     assert memory.recall("zorbflux")["results"]
     memory.revise("verify", entries=[guess.id])
     assert "zorbflux" in memory.wake()
+    assert "zorbflux" in prompt("Should I use the zorbflux helper?", session_id="later")

@@ -122,7 +122,8 @@ def _statement(sentence: str, stands_alone: bool) -> Statement | None:
     is_clear = len(said.split()) > 1 or not said.isascii()
     if not (opener[2] or is_standing or is_rule) or not is_clear or re.match(_POINTING, said):
         return None
-    is_fact = opener[2] and not re.match(rf"(?:to |we |i )?(?:always|never|{_DO})", core)
+    is_order = re.match(rf"(?:to |we |i |you )?(?:always|never|must|{_DO})", core)
+    is_fact = opener[2] and not (is_order or "standing" in opener[2])
     kind: Kind = "constraint" if re.search(_FORBIDS, core) else "preference"
     scope: Scope = "global" if re.search(_EVERYWHERE, core) else "project"
     return Statement(text, "fact" if is_fact else kind, scope, sentence)
