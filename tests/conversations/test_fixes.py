@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.tool_calls import call
+
 MISSING = "ModuleNotFoundError: No module named 'yaml'"
 TRACEBACK = f'Traceback (most recent call last):\n  File "app.py", line 1\n{MISSING}'
 LINT = "src/cart.py:3:1: error: `os` imported but unused"
@@ -35,6 +37,10 @@ def test_an_option_that_mends_a_command_is_a_fix_for_its_like(talk, stop, texts)
         f"`gh pr merge --squash` failed with: {refusal.replace('12', 'N')}\n"
         "Fix: ran it as `gh pr merge --auto --squash`."
     ]
+    failure = {"event": "PostToolUseFailure", "error": refusal.replace("12", "31")}
+    assert call("Bash", {"command": "gh pr merge 31 --auto"}, **failure) == {}
+    assert call("Bash", {"command": "gh pr ready 31"}, **failure) == {}
+    assert "--auto" in call("Bash", {"command": "gh pr merge 31"}, **failure)["additionalContext"]
 
 
 NO_FIX = {

@@ -106,7 +106,9 @@ class Fixes:
     def explained(self, answer: str) -> None:
         note = preview(answer, _NOTE_CHARS)
         self.failing = [f if f.steps and f.note else f._replace(note=note) for f in self.failing]
-        self.fixed = [fix if fix.note else fix._replace(note=note) for fix in self.fixed]
+        self.fixed = [
+            fix if fix.note or fix.jobs else fix._replace(note=note) for fix in self.fixed
+        ]
 
     def _changed(self, failure: Failure, step: str, changes_code: object) -> None:
         self.failing.remove(failure)
@@ -123,7 +125,7 @@ class Fixes:
         changed = [(old, new) for old, new in again if _is_mended(failure, old, new)]
         if len(changed) == 1 and changed[0][0] not in jobs:
             [(old, new)] = changed
-            self.fixed.append(Failure(old, failure.error, (f"ran it as `{new}`",)))
+            self.fixed.append(Failure(old, failure.error, (f"ran it as `{new}`",), jobs=(old,)))
 
     def _failed(self, command: str, ran: Ran) -> None:
         # What was tried before it failed again was not the fix.
@@ -145,6 +147,16 @@ class Fixes:
         is_of_code = re.search(_IN_THE_CODE, failure.error) or re.search(_REWRITES_CODE, command)
         if was_run and is_whole and not is_of_code:
             self.fixed.append(failure)
+
+
+def could_mend(fix: str, command: str) -> bool:
+    """An option mends only its own subcommand, and not once that has failed with it too."""
+    kept = re.fullmatch(r"`(.+?)` failed with: .*\nFix: ran it as `(.+)`\.", fix)
+    if not (kept and re.search(_PASSING, kept[1])):
+        return True
+    added = set(kept[2].split()) - set(kept[1].split())
+    same = (job for job in jobs_of(command) if _job(job) == _job(kept[1]))
+    return any(added.isdisjoint(job.split()) for job in same)
 
 
 def _failure(command: str, ran: Ran) -> Failure | None:

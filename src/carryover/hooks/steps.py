@@ -118,7 +118,7 @@ def _give_fix(hook: Hook) -> None:
     from carryover.hooks.commands import command_of
 
     if (command := command_of(hook.event)) and command.failed:
-        hook.inject(Request("failure", command.output))
+        hook.inject(Request("failure", command.output, command=command.line))
 
 
 _STEPS: dict[Moment, Sequence[Callable[[Hook], None]]] = {

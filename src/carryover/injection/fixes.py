@@ -4,6 +4,7 @@ import errno
 import re
 from itertools import pairwise
 
+from carryover.conversations.fixes import could_mend
 from carryover.entries import retrieve
 from carryover.entries.context import Work
 from carryover.injection.identifiers import is_about_another
@@ -39,6 +40,7 @@ def answer(work: Work, request: Request) -> Answer:
                 work, [question], where, _CONSIDERED, effort="fast", git_seconds=GIT_SECONDS
             )
             fitting += [(hit, line) for hit in found.rows if _is_about(hit, line)]
+    fitting = [one for one in fitting if could_mend(one[0].entry.content, request.command)]
     if not fitting:
         return Answer()
     hit, line = min(

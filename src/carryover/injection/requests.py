@@ -45,6 +45,8 @@ class Request(NamedTuple):
     is_first: bool = False
     # Whether a person typed it, with nothing private in it, so that it may be saved.
     may_remind: bool = False
+    # The command that failed.
+    command: str = ""
     # The fields of a `Call`.
     call: Sequence[Any] = ()
 
