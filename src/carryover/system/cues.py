@@ -31,11 +31,14 @@ CREATE TABLE IF NOT EXISTS renames (key INTEGER, new TEXT, old TEXT, root TEXT,
 CREATE TABLE IF NOT EXISTS heads (root TEXT PRIMARY KEY, head TEXT);
 CREATE TABLE IF NOT EXISTS folders (folder TEXT PRIMARY KEY, watched TEXT, stamp TEXT);
 """
-_NEWS = f"""
-SELECT epoch, last_number, EXISTS (
-    SELECT 1 FROM entries WHERE workspace = w.key AND number > ?
+# Far behind the store, it is cheaper to catch up once than to look through the changes each time.
+_IS_LEVEL = f"""
+SELECT 1 FROM workspaces w
+WHERE name = :workspace AND epoch = :epoch AND last_number BETWEEN :number AND :number + 1000
+AND NOT EXISTS (
+    SELECT 1 FROM entries INDEXED BY entries_by_number WHERE number > :number AND workspace = w.key
     AND (guarding = 1 OR about_files = 1 OR kind IN {LESSONS})
-) FROM workspaces w WHERE name = ?
+)
 """
 _WITH_KEYS = "WHERE key IN (SELECT value FROM json_each(?))"
 
@@ -102,10 +105,10 @@ class Cues:
         for workspace, epoch, number in place.fetchall():
             db = sqlite3.connect(store, timeout=0)
             try:
-                rows = db.execute(_NEWS, (number, workspace)).fetchall()
+                known = {"workspace": workspace, "epoch": epoch, "number": number}
+                return bool(db.execute(_IS_LEVEL, known).fetchall())
             finally:
                 db.close()
-            return any(now == epoch and last >= number and not news for now, last, news in rows)
         return False
 
     def knows_renames(self, folder: str) -> bool:
