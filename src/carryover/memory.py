@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TextIO, cast
 
 from carryover.arguments.methods import StrPath
 from carryover.entries.context import Clock, open_context, system_clock
-from carryover.model.errors import InvalidArgument
+from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.replies import Reply
 from carryover.replies.transfer import ExportReply, ImportReply, UndoImportReply
 from carryover.signatures import Verbs
@@ -108,8 +108,16 @@ class Memory(Verbs):
 
         if verb not in VERBS:
             raise InvalidArgument(f"There is no verb {verb!r}. Use: {', '.join(VERBS)}.")
-        given = VERBS[verb].arguments.read(arguments)
-        reply = function_of(verb)(self._context, given)
+        try:
+            given = VERBS[verb].arguments.read(arguments)
+            reply = function_of(verb)(self._context, given)
+        except InvalidInput:
+            # Here, because an answer of the wrong shape never reaches its verb.
+            if verb == "consolidate" and arguments.get("action") == "commit":
+                from carryover.consolidation.runs import note_refusal
+
+                note_refusal(self._context)
+            raise
         if verb == "wake" and (project := getattr(given, "project", None)):
             self._context = self._context._replace(project=project)
         return reply

@@ -299,3 +299,14 @@ def test_what_the_old_phrase_rules_captured_is_a_rule_once_a_run_confirms_it(
     distil(rule(content=worded, confirms=known["entry_id"]))
     assert worded in memory.wake()
     assert recalled(memory, "real db database") == [worded]
+
+
+def test_doctor_counts_the_refused_commits_of_a_run_in_a_session(memory, cli):
+    say(memory, MOCKS)
+    begun = memory.consolidate("begin")
+    sound = memory_from(begun, "no mocks please", content=RULE, kind="constraint")
+    for faulty in (sound | {"quote": "never use mocks"}, 7):
+        with pytest.raises(CarryoverError):
+            memory.consolidate("commit", lease=begun["lease"], memories=[faulty])
+    memory.consolidate("commit", lease=begun["lease"], memories=[sound])
+    assert "2 malformed answers" in cli("doctor", check=False).stdout

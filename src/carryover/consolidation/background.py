@@ -5,7 +5,7 @@ from itertools import islice
 
 from carryover.briefing.progress import atoms_are_due, due_at, project_key
 from carryover.briefing.unread import unread_prompts
-from carryover.consolidation.runs import DAY, Run, all_runs, is_resting
+from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
 from carryover.system.distillers import CHARS_PER_DAY, distiller_for, named_agent
 from carryover.text.quoting import counted
@@ -66,7 +66,7 @@ def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     config, agent = context.config, named_agent(context.config)
     is_on = config.get("distil", False)
     with context.read_everywhere() as work:
-        runs = all_runs(work)
+        runs, malformed = all_runs(work), count_malformed(work)
         names = {project.id: project.name for project in work.tx.projects.all()}
     if is_on:
         cap = config.get("distil_chars_per_day", CHARS_PER_DAY)
@@ -78,7 +78,7 @@ def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     if agent:
         used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"
         yield True, f"Background runs on atoms: through {agent}, {used}"
-    if malformed := sum(run.malformed for run in runs):
+    if malformed:
         yield True, f"{counted(malformed, 'malformed answer')} refused in the last 7 days"
     for index, run in enumerate(runs[:_RUNS_SHOWN]):
         when, where = run.started[:16].replace("T", " "), names.get(run.project or "", "global")

@@ -1,18 +1,23 @@
 """The record of background runs, from which the daily caps and the rests are counted."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from carryover.consolidation.leases import LEASE_TIME, Lease
-from carryover.entries.context import Work
+from carryover.entries.context import Context, Work
+from carryover.model.errors import CarryoverError
+from carryover.model.ids import new_id
 from carryover.model.limits import REPLY_CHARS
 
 Outcome = Literal["running", "changed", "no-op", "skipped", "failed", "limited", "killed"]
 
 DAY = timedelta(days=1)
 _SECTION = "consolidation runs"
+# The refused commits of runs that an agent made in a session, which have no record of their own.
+_REFUSED = "consolidation refusals"
 _KEPT_FOR = timedelta(days=7)
 _FIRST_REST = timedelta(hours=1)
 _DOUBLINGS = 4
@@ -68,6 +73,20 @@ def note_commit(work: Work, lease: Lease, changed: bool, left_out: int) -> None:
         outcome: Outcome = "changed" if changed else "no-op"
         run = run._replace(malformed=run.malformed + left_out)
         save_run(work, run._replace(outcome=outcome, detail=f"{read} read"))
+
+
+def note_refusal(context: Context) -> None:
+    # The agent must hear why its commit was refused, not why that couldn't be counted.
+    with suppress(CarryoverError), context.write_everywhere() as work:
+        work.tx.state.expire(_REFUSED, work.now - _KEPT_FOR)
+        work.tx.state.put(_REFUSED, new_id(), work.now.isoformat())
+
+
+def count_malformed(work: Work) -> int:
+    """Of every run in the last week, in the background or not."""
+    refused = map(datetime.fromisoformat, work.tx.state.latest(_REFUSED).values())
+    in_sessions = sum(work.now - at < _KEPT_FOR for at in refused)
+    return in_sessions + sum(r.malformed for r in all_runs(work) if r.age(work.now) < _KEPT_FOR)
 
 
 def is_resting(runs: Sequence[Run], agent: str, project: str | None, now: datetime) -> bool:
