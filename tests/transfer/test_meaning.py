@@ -13,6 +13,8 @@ BANS = {
     "an underlined heading": ("Banned", "Banned\n------\n* {}\n"),
     "a line in bold": ("Must not", "- Test first\n**Must not**\n- {}\n"),
     "a lead-in": ("Never do any", "Never do any of the following.\n\n- Push\n- {}\n"),
+    "a joining line": ("Never do", "Never do these:\n\n- Push\n\nAnd also:\n\n- {}\n"),
+    "two joining lines": ("Älä", "Älä:\n- Push\n\nSekä:\n1. Guess\n\nJa vielä\n- {}\n"),
     "an earlier paragraph": ("are bad", "These are bad.\n\nFor example:\n\n- {}\n"),
     "a long lead-in": ("Avoid all", "Avoid all this. " + "It hurt us. " * 40 + "Really.\n- {}\n"),
     "a lead-in to steps": ("How not to", "How not to do it.\n\n1. Log in\n2. {}\n"),
@@ -62,6 +64,18 @@ def test_a_recalled_piece_has_what_makes_it_a_ban(folder, memory, meaning, note)
     memory.import_file(folder({"rules.md": note.format(ACT)}))
     [row] = [row for row in memory.recall(ACT)["results"] if ACT in row["content"]]
     assert meaning in row["content"].partition(ACT)[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "lead"),
+    [
+        ("Instead:", "Never do these: … Instead:"),
+        ("In a drill, and only there, you may:", "In a drill, and only there, you may:"),
+    ],
+)
+def test_a_second_list_keeps_its_own_lead_nearest(folder, memory, line, lead):
+    memory.import_file(folder({"rules.md": f"Never do these:\n- Push\n\n{line}\n- {ACT}\n"}))
+    assert memory.recall(ACT)["results"][0]["content"] == f"{lead} {ACT}"
 
 
 def test_the_injected_line_and_the_briefing_have_it_too(folder, memory):

@@ -23,6 +23,7 @@ _STEPS_CHARS, _BULLET_CHARS = 2_000, 500
 _LEAD_CHARS = 300
 # "For example:" says too little to lead into a list alone.
 _BARE_LEAD_CHARS = 24
+_JOINING_CHARS = 32
 # What opens a whole document is seldom about each line of it, unless it is this brief.
 _OPENING_CHARS, _SECTION_OPENING_CHARS = 80, 200
 _STATEMENT_WORDS = 5
@@ -139,13 +140,18 @@ class Passages:
         """Paragraphs lead into the lists, tables, code and quotations that follow them."""
         runs = [list(run) for _, run in groupby(blocks, self._may_lead)]
         lead = ""
-        for run in runs:
+        for place, run in enumerate(runs):
             if not self._may_lead(run[0]):
                 for block in run:
                     is_aside = block.type == "blockquote" and block is not run[0]
                     yield from self._of_block(block, here if is_aside else _led(here, lead))
                 continue
             paragraphs = self._joined(run)
+            if lead and _joins_lists(runs, place, paragraphs):
+                # Its shape can't tell "And also:" from "Instead:", so the items get both leads,
+                # in the document's order, and read as they do there.
+                lead = _shortened(f"{lead} … {paragraphs[0].text}")
+                continue
             leading = _leading([each.text for each in paragraphs]) if run is not runs[-1] else 0
             lead = "\n".join(each.text for each in paragraphs[len(paragraphs) - leading :])
             # A lead that its items carry whole needs no passage of its own.
@@ -210,6 +216,14 @@ class Passages:
                     yield here._replace(text=text, line=start_of(item))
             elif text:
                 yield led._replace(text=number + text, line=start_of(item))
+
+
+def _joins_lists(runs: list[list[Block]], place: int, paragraphs: list[Passage]) -> bool:
+    """Whether a run is one line between two lists, and too short to lead into the second alone."""
+    is_between = 0 < place < len(runs) - 1 and all(
+        block.type in LISTS for block in (runs[place - 1][-1], runs[place + 1][0])
+    )
+    return is_between and len(paragraphs) == 1 and len(paragraphs[0].text) <= _JOINING_CHARS
 
 
 def _leading(paragraphs: list[str]) -> int:
