@@ -13,6 +13,8 @@ EXAMPLES = {
         'learn "Staging deploys from the release branch." --topic deploy',
         'learn "The pool holds 10 connections." --source src/db.py#L10-20',
         'learn "Drop the v1 API." --kind goal --due 2027-03-01',
+        'learn "Use pnpm, never npm." --kind constraint --guard-command "npm install"',
+        'learn "Keep commit subjects short." --kind preference --scope global',
         "learn --kind map --topic billing < notes.txt",
     ),
     "recall": (
@@ -27,7 +29,7 @@ EXAMPLES = {
     ),
     "consolidate": (
         "consolidate begin --json",
-        "consolidate commit --lease LEASE --scenes - < scenes.json",
+        "consolidate commit --lease LEASE --memories - < memories.json",
         "consolidate undo",
     ),
     "ui": ("ui", "ui --port 8400 --no-browser"),
@@ -55,13 +57,19 @@ EXAMPLES = {
         "completion zsh > ~/.zfunc/_carryover",
         "completion fish > ~/.config/fish/completions/carryover.fish",
     ),
-    "import": ("import CLAUDE.md", "import ~/.crbro --dry-run", "import --undo RUN"),
+    "import": (
+        "import CLAUDE.md",
+        "import . --format git",
+        "import ~/.crbro --dry-run",
+        "import --undo RUN",
+    ),
     "export": ("export --output memory.jsonl", "export --format markdown --output vault"),
     "backup": ("backup", "backup memory-copy.db"),
     "restore": ("restore memory-copy.db",),
     "space": (
         "space create web git@example.com:team/memory.git",
         "space share web --topic deploy",
+        "space create me git@example.com:ana/memory.git --personal --encrypt",
         "space sync",
     ),
     "key": ("key create ci --workspace acme --read-only", "key revoke ci"),

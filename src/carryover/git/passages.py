@@ -75,7 +75,7 @@ def _fate_among(lines: list[_Line], mark: Metadata) -> Fate:
         if _check(lines, start - 1) == mark["before"]
         and _check(lines, start + count) == mark["after"]
     ]
-    # Where the file had the passage twice, its twin must not stand in for it.
+    # Where the file had the passage twice, the other copy must not stand in for it.
     if set(places) & set(starts):
         return "held"
     is_edited = any(
