@@ -46,6 +46,24 @@ def test_what_the_user_said_in_an_earlier_session_is_called_a_repeat(memory):
 
 
 @pytest.mark.parametrize(
+    "pasted",
+    [
+        "ValueError: the tenant header must never be empty on staging",
+        "[12:04:55] the tenant header must never be empty on staging",
+        "```\nthe tenant header must never be empty on staging\n```",
+        "> the tenant header must never be empty on staging",
+        "The page shows:\nthe tenant header must never be empty on staging",
+    ],
+)
+def test_what_is_pasted_again_is_no_repeat_but_a_rule_beside_it_is(memory, pasted):
+    again = f"The checkout page is still broken.\n{pasted}"
+    memory.learn(f"{RULE}\n{again}", kind="turn", by="user", at="2025-03-04")
+    assert "earlier session" not in prompt(again)
+    assert "earlier session" not in prompt("The tenant header must never be empty on staging.")
+    assert "earlier session" in prompt(f"{RULE}\n{pasted}")
+
+
+@pytest.mark.parametrize(
     "text",
     [
         f"<private>{RULE}</private> Mend the login page.",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from carryover.arguments.consolidate import HandoffArguments, MemoryArguments
-from carryover.consolidation.excerpts import GAP, typed_parts
+from carryover.consolidation.excerpts import GAP
 from carryover.consolidation.quotes import find_quote
 from carryover.entries.context import Work
 from carryover.entries.drafts import draft_of
@@ -16,6 +16,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.ids import id_prefix, short_id
 from carryover.model.records import EVENTS, Entry
 from carryover.model.replies import Reply, compact
+from carryover.text.pasted import typed_parts
 from carryover.text.tiers import is_guessed, is_vouched
 
 DISTILLED = "distilled"

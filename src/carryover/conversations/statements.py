@@ -101,7 +101,7 @@ class Statement(NamedTuple):
 
 def statements(prompt: str) -> list[Statement]:
     """In the user's own words, less an opening "no," or "remember that"."""
-    sentences = list(_own_sentences(prompt))
+    sentences = list(own_sentences(prompt))
     # Beside a task, "never touch the tests" is most likely about that task.
     only_rules = all(re.match(_FILLER + _ABSOLUTE, _plain(one)) for one in sentences)
     is_whole = sum(map(len, sentences)) >= len(prompt) - 2 * len(sentences) - 2
@@ -134,7 +134,7 @@ def _plain(sentence: str) -> str:
     return "".join(c.lower()[0] for c in sentence).replace("’", "'")
 
 
-def _own_sentences(prompt: str) -> Iterator[str]:
+def own_sentences(prompt: str) -> Iterator[str]:
     """Not what is quoted, or comes after the words that introduce a paste."""
     text = re.sub(_QUOTATION, "“?”", re.sub(_BLOCK, "\n", prompt))
     if len(text) > _TYPED_CHARS:

@@ -4,12 +4,15 @@ import re
 from contextlib import suppress
 from typing import Literal
 
+from carryover.conversations.statements import own_sentences
 from carryover.entries import retrieve
 from carryover.entries.context import Work
 from carryover.model.errors import ModelUnavailable
 from carryover.model.records import Entry
 from carryover.model.replies import day
 from carryover.search.text import query_words
+from carryover.text.pasted import without_output
+from carryover.text.typed import typed_part
 
 _LASTING = (
     "If this message states a rule, preference, decision or fact that will matter in later "
@@ -30,13 +33,16 @@ _TURNS_COMPARED = 8
 # Below this cosine two prompts are more often on one subject than saying one thing.
 _SAME_MEANING = 0.83
 _SAME_WORDS, _FEWEST_WORDS = 0.65, 3
-_TURN_CHARS = 2_000
+_MOSTLY = 0.9
 
 
 def reminder(work: Work, prompt: str) -> str:
     """Empty for most prompts. One that was said before needs less else in its favour."""
     chance = _chance_of_lasting(work, prompt)
-    if chance and (earlier := _said_before(work, prompt)):
+    typed = _typed(prompt) if chance else ""
+    # An error that is pasted again is no repeat, and nor is the "still broken" beside it.
+    may_last = typed and (_is_most_of(typed, prompt) or _chance_of_lasting(work, typed))
+    if may_last and (earlier := _said_before(work, typed)):
         return _REPEATED.format(day(earlier.at) or "undated")
     return _LASTING if chance == "likely" else ""
 
@@ -65,11 +71,22 @@ def _said_before(work: Work, prompt: str) -> Entry | None:
     for row in found.rows:
         if session and row.entry.session == session.id:
             continue
-        theirs = _sentences(row.entry.content[row.start :][:_TURN_CHARS])
+        typed = _typed(row.entry.content)
+        theirs = _sentences(typed)
         is_reworded = any(_are_alike(one, other) for one in ours for other in theirs)
-        if is_reworded or (row.similarity or 0) >= _SAME_MEANING:
+        # The similarity is to all of the turn, with whatever was pasted into it.
+        is_near = (row.similarity or 0) >= _SAME_MEANING and _is_most_of(typed, row.entry.content)
+        if is_reworded or is_near:
             return row.entry
     return None
+
+
+def _typed(message: str) -> str:
+    return "\n".join(own_sentences(without_output(typed_part(message))))
+
+
+def _is_most_of(typed: str, message: str) -> bool:
+    return len(typed) >= _MOSTLY * len(message)
 
 
 def _sentences(text: str) -> list[set[str]]:

@@ -28,6 +28,11 @@ def reports_error(output: str) -> bool:
     return any(map(_has_cue, _lines(output)))
 
 
+def is_labelled_error(line: str) -> bool:
+    """As a program labels one. A plain complaint may be a person's."""
+    return any(re.search(cause, line[:_LINE_CHARS]) for cause in _CAUSES[:-1])
+
+
 def error_lines(output: str) -> list[str]:
     """The likeliest first. A traceback ends with its cause, and a compiler starts with it."""
     lines = _lines(output)
