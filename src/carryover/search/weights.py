@@ -1,4 +1,4 @@
-"""What each part of ranking counts for. docs/search.md shows what each adds."""
+"""What each part of ranking counts for. docs/benchmarks.md shows what each adds."""
 
 from typing import NamedTuple
 
