@@ -67,3 +67,9 @@ def test_no_verdict_reaches_a_pinned_a_changed_or_another_projects_atom(memory, 
     for atom in (pinned, changed, foreign):
         with pytest.raises(CarryoverError, match=rf"verdicts\[0\].entries: {atom}"):
             memory.consolidate("commit", lease=lease, verdicts=[verdict("skip", atom)])
+
+
+def test_what_once_held_is_no_duplicate_of_what_holds_now(memory, run):
+    ids = [learn(memory, DEPLOY), learn(memory, DEPLOY, temporal="historical")]
+    run()
+    assert [entry(memory, each)["status"] for each in ids] == ["active", "active"]

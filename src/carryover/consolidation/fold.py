@@ -6,15 +6,12 @@ from typing import Any
 from carryover.briefing.atoms import CONSOLIDATED, may_change, timestamps
 from carryover.consolidation.tracer import terms_in
 from carryover.entries.context import Work
+from carryover.entries.duplicates import duplicates_among
 from carryover.entries.order import newest_first
 from carryover.entries.save import Draft, change, new_entry, save
-from carryover.entries.topics import GENERAL
-from carryover.git.checkout import TRUNKS
 from carryover.model.records import Entry, Kind
 from carryover.model.replies import compact
 from carryover.text.conflicts import disagree
-from carryover.text.literals import literals_differ
-from carryover.text.sameness import fingerprint, leanings
 from carryover.text.tiers import is_vouched
 
 # Of atoms of different kinds that say one thing, the first of these is the most use later.
@@ -25,29 +22,8 @@ _BETTER_KINDS: tuple[Kind, ...] = (
 
 def duplicate_groups(work: Work, atoms: Iterable[Entry]) -> list[list[Entry]]:
     """Each set of atoms with one text, led by the one to keep."""
-    groups: dict[object, list[Entry]] = {}
-    for atom in atoms:
-        if atom.kind not in ("episode", "map") and is_foldable(work, atom):
-            # What a side branch repeats must not take the place of what holds everywhere.
-            branch = None if atom.scope == "global" or atom.branch in TRUNKS else atom.branch
-            key = (fingerprint(atom.content), atom.kind, atom.scope, atom.channel, branch)
-            groups.setdefault(key, []).append(atom)
-    alike = (part for group in groups.values() for part in _saying_one_thing(work, group))
-    return [best_first(work, group) for group in alike if len(group) > 1]
-
-
-def _saying_one_thing(work: Work, atoms: Sequence[Entry]) -> list[list[Entry]]:
-    if len(atoms) < 2:
-        return []
-    topics = work.tx.topics.by_id(atom.topic for atom in atoms if atom.topic).values()
-    names: dict[str | None, str] = {t.id: t.name for t in topics if t.name != GENERAL}
-    # An atom that leans on nothing would fit every group, so groups are by equal leanings.
-    parts: dict[object, list[Entry]] = {}
-    for atom in atoms:
-        part = parts.setdefault(tuple(leanings(atom, names.get(atom.topic)).items()), [])
-        if not (part and literals_differ(part[0].content, atom.content)):
-            part.append(atom)
-    return list(parts.values())
+    foldable = (a for a in atoms if a.kind not in ("episode", "map") and is_foldable(work, a))
+    return [best_first(work, group) for group in duplicates_among(work, foldable)]
 
 
 def is_foldable(work: Work, atom: Entry) -> bool:

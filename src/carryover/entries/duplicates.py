@@ -1,6 +1,6 @@
 """Whether a statement is stored already, and what a repeat adds to the entry that has it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from carryover.entries.context import Work
 from carryover.entries.references import may_change
@@ -9,7 +9,8 @@ from carryover.entries.trust import Trust
 from carryover.git.checkout import TRUNKS
 from carryover.model.filters import EntryFilter
 from carryover.model.records import EVENTS, Entry
-from carryover.text.sameness import fingerprint, restates, told_apart
+from carryover.text.literals import literals_differ
+from carryover.text.sameness import fingerprint, leanings, restates, told_apart
 
 _SAME_TEXTS = 50
 _FILLED_IN = ("title", "rationale", "domain", "due", "shelf_life", "temporal", "guard")
@@ -45,13 +46,25 @@ def saying_the_same(
             yield other
 
 
+def duplicates_among(work: Work, entries: Iterable[Entry]) -> list[list[Entry]]:
+    """Each set of stored entries with one text, of which any could stand for the others."""
+    groups: dict[object, list[Entry]] = {}
+    for entry in entries:
+        # What a side branch repeats must not take the place of what holds everywhere.
+        branch = None if entry.scope == "global" or entry.branch in TRUNKS else entry.branch
+        applies = (entry.scope, entry.channel, branch, _is_history(entry))
+        groups.setdefault((fingerprint(entry.content), entry.kind, applies), []).append(entry)
+    alike = (group for group in groups.values() if len(group) > 1)
+    return [part for group in alike for part in _by_subject(work, group) if len(part) > 1]
+
+
 def takes_repeat(work: Work, original: Entry, repeat: Entry) -> bool:
     """Whether an entry that says the same applies wherever the repeat would."""
     if original.id in repeat.supersedes or original.superseded_by:
         return False
     if original.channel != repeat.channel or not may_change(work, original):
         return False
-    if (original.temporal == "historical") != (repeat.temporal == "historical"):
+    if _is_history(original) != _is_history(repeat):
         return False
     # On a trunk the original is adopted; another side branch needs an entry of its own.
     on_trunk = original.branch in TRUNKS or repeat.branch in TRUNKS
@@ -80,6 +93,22 @@ def with_repeat(original: Entry, repeat: Entry) -> Entry:
         # What a branch taught has now been said of the trunk too.
         return merged._replace(branch=repeat.branch, commit=repeat.commit)
     return merged
+
+
+def _is_history(entry: Entry) -> bool:
+    return entry.temporal == "historical"
+
+
+def _by_subject(work: Work, entries: Sequence[Entry]) -> Iterable[list[Entry]]:
+    topics = work.tx.topics.by_id(entry.topic for entry in entries if entry.topic).values()
+    names: dict[str | None, str] = {t.id: t.name for t in topics if t.name != GENERAL}
+    # An entry that leans on nothing would fit every part, so parts are by equal leanings.
+    parts: dict[object, list[Entry]] = {}
+    for entry in entries:
+        part = parts.setdefault(tuple(leanings(entry, names.get(entry.topic)).items()), [])
+        if not (part and literals_differ(part[0].content, entry.content)):
+            part.append(entry)
+    return parts.values()
 
 
 def _is_about_another(work: Work, other: Entry, entry: Entry, topic: str | None) -> bool:
