@@ -123,6 +123,11 @@ def test_a_private_span_stays_out_when_the_agent_repeats_it(talk, stop, texts, o
         "The audit is with Zorbflux. Keep this out of memory.",
         "Forget the Zorbflux audit date I gave you",
         "Can you forget Zorbflux's phone number?",
+        "Forget about the Zorbflux audit",
+        "Forget about the Zorbflux audit in March. What is next?",
+        "The audit is with Zorbflux, and this is not to be stored",
+        "This shouldn't be saved anywhere: the audit is with Zorbflux",
+        "I don't want this remembered. The audit is with Zorbflux.",
     ],
 )
 def test_a_message_that_asks_not_to_be_kept_is_not(prompt, claude, stop, texts, on_disk):
@@ -138,6 +143,11 @@ def test_talk_of_forgetting_and_storing_is_no_such_request(claude, stop, texts):
         "Don't store this in localStorage",
         "I always forget what I named the flag",
         "Forget it, try the other way",
+        "forget about the tests for now",
+        "Forget about the cache and ship the form",
+        "Forget about the linter. Mend the build.",
+        "This is not to be stored in a cookie",
+        "Hash the password, it must not be saved.",
     ]
     for prompt in prompts:
         claude.user(prompt)

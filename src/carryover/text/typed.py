@@ -31,12 +31,13 @@ _NOTICES = (
 _MEMORY_WORDS = (
     "forget", "store", "save", "remember", "record", "keep", "log", "memor", "captur", "persist",
     "retain", "olvid", "guard", "vergiss", "speicher", "oubli", "enregistr", "esque", "salve",
-    "write", "note", "记", "記", "保存",
+    "write", "note", "kept", "记", "記", "保存",
 )  # fmt: skip
-_ASKING = (
-    r"(?:^|[.!?:;,(\n—]|\s-) {0,4}(?:(?:please|pls|and|but|also|oh|ok|okay|now|just|so|actually"
+_OPENERS = (
+    r" {0,4}(?:(?:please|pls|and|but|also|oh|ok|okay|now|just|so|actually"
     r"|(?:can|could|would|will) you|i(?: want| need|'d like| would like) you to|you can),? ){0,4}"
 )
+_ASKING = rf"(?:^|[.!?:;,(\n—]|\s-){_OPENERS}"
 _THIS = (
     r"(?:any of )?(?:this|that|it|these|the following|what follows|what i\b[^.:,\n]{0,40})"
     r"(?: (?:message|prompt|one|part|bit|info|information|conversation|chat|note|details?))?"
@@ -46,16 +47,37 @@ _KEEP = r"(?:store|save|remember|record|keep|log|memori[sz]e|capture|persist|ret
 _END = r"\s*(?:$|[.!?:;,)\n—-])"
 # "Don't put this in memory, stream it" is about a program, so a comma doesn't end these.
 _FULL_END = r"\s*(?:$|[.!?:;)\n—-])"
+_KEPT = r"(?:stored|saved|remembered|recorded|kept|memori[sz]ed|retained|written down)"
+_ANYWHERE = rf"(?: anywhere| at all| please| (?:in|to) {_MEMORY})*"
+# "It must not be saved" is more often about a program's data than about the message.
+_THIS_MESSAGE = rf"(?!it\b|these\b){_THIS}"
+# "Forget about the tests" only steers the work when it is for a while, or comes with a task.
+_FORGET_ABOUT = (
+    r"forget about (?!(?:it|that|this|them|those|these)\b)(?![^.!?\n]{0,80}(?:[,;]|\s[-—]"
+    r"|\b(?:for (?:now|today|the (?:moment|time)|a (?:\w+ )?(?:bit|while|moment|sec\w*|minute)"
+    r"|this)|right now|at the moment|this time|until|here|and|then|just|instead)\b))"
+)
+_A_TIME = (
+    r"\b(?:(?:in|on|from|of|last) (?:\d\w{0,3} )?(?:january|february|march|april|may|june|july"
+    r"|august|september|october|november|december|20\d\d)|last (?:week|month|year))\b"
+)
 _NOT_TO_BE_KEPT = (
-    rf"{_ASKING}(?:"
-    r"forget (?:about )?(?:that \w+ \w|what i\b|what we\b|everything\b|all (?:about|that|i)\b"
+    rf"^{_OPENERS}{_FORGET_ABOUT}[^.!?\n]{{1,80}}\W*$|{_ASKING}(?:"
+    rf"{_FORGET_ABOUT}[^.!?\n]{{1,80}}{_A_TIME}"
+    rf"|{_THIS_MESSAGE}(?:(?: is|'s) (?:not|never) to| isn't to| (?:should|must)(?: not|n't))"
+    rf" be (?:{_KEPT}(?: or |, )?)+{_ANYWHERE}{_END}"
+    rf"|{_THIS_MESSAGE}(?: is not|'s not| isn't) for (?:the record|{_MEMORY}){_END}"
+    rf"|not to be {_KEPT}{_ANYWHERE}{_FULL_END}"
+    rf"|i (?:do not|don'?t) want (?:{_THIS_MESSAGE} (?:to be )?{_KEPT}|you to {_KEEP} {_THIS})"
+    rf"{_ANYWHERE}{_END}"
+    r"|forget (?:about )?(?:that \w+ \w|what i\b|what we\b|everything\b|all (?:about|that|i)\b"
     r"|i (?:said|told|mentioned|ever)|my \w|the (?:fact|rule|memory|preference|note)\b)"
     r"|forget [^.\n]{1,60} i (?:just )?(?:said|told|gave|mentioned|shared|pasted)\b"
     r"|(?:please|pls|(?:can|could) you) forget (?!(?:about )?(?:it|that|this)\b)"
     r"(?![^.\n]{0,80}(?:,| for now| and ))"
     r"|(?:do not|don'?t|never|not|i(?:'d| would) (?:rather|prefer) you (?:didn't|don't|not))"
     rf" (?:ever )?(?:(?:share or )?(?:{_KEEP}(?: or |, )?)+(?: a (?:record|note|copy) of)?"
-    rf" {_THIS}(?: anywhere| at all| please| (?:in|to) {_MEMORY})*{_END}"
+    rf" {_THIS}{_ANYWHERE}{_END}"
     rf"|(?:write|note) {_THIS} down(?: anywhere)?{_END}"
     rf"|(?:put|add|write) {_THIS} (?:in|to|into) {_MEMORY}{_FULL_END})"
     rf"|(?:erase|delete|remove|wipe|keep|leave) {_THIS} (?:from|out of) {_MEMORY}{_FULL_END}"
