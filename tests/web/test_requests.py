@@ -158,6 +158,17 @@ def test_forgetting_first_shows_what_will_go(memory, ui):
     assert "1 entry was erased" in ui.send("/forget", {"entries": entry_id}).text
 
 
+def test_forgetting_first_says_how_many_turns_and_handoffs_lose_the_words(memory, ui):
+    said = "The wombat is the code name."
+    entry_id = memory.learn(said)["entry_id"]
+    assert "cut out of" not in ui.send(f"/entries/{entry_id}/forget").text
+    memory.learn(f"Fix the login. {said}", kind="turn", by="user")
+    memory.checkpoint(f"Mended the login form. {said}")
+    asked = ui.send(f"/entries/{entry_id}/forget").text
+    assert "cut out of 2 other entries, such as turns and handoffs" in asked
+    assert "cut out of 2 other" in ui.send("/forget", {"entries": entry_id}).text
+
+
 def test_words_are_forgotten_after_a_look_at_what_will_go(memory, ui):
     memory.learn("Fix the login. The wombat is the code name.", kind="turn", by="user")
     words = {"text": "the wombat is the code name"}

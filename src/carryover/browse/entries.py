@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from carryover.browse.cards import Card, cards
 from carryover.entries.context import Work
-from carryover.entries.erase import with_derivatives
+from carryover.entries.erase import Erasure, plan
 from carryover.entries.links import live_links
 from carryover.injection.why import firings_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry, Session, Version
 from carryover.model.replies import Reply
-from carryover.spaces.forget import spaces_holding
+from carryover.spaces.forget import conflict_copies, spaces_holding
 from carryover.text.freshness import Shelf, shelf_of
 
 
@@ -31,16 +31,20 @@ class EntryDetails(NamedTuple):
 
 
 class Loss(NamedTuple):
-    # The entry itself, and then all that was made from it.
+    # The entry itself, and then all that was made from it or repeats it.
     entries: list[Card]
+    # How many turns, handoffs and other entries would lose its words and keep the rest.
+    cut_from: int
     # The names of the spaces whose members would lose them too.
     spaces: list[str]
 
 
 def loss_of(work: Work, entry: Entry) -> Loss:
-    entries = with_derivatives(work.tx, [entry])
-    spaces = spaces_holding(work.tx, [entry.id for entry in entries])
-    return Loss(cards(work, entries), [space.name for space in spaces])
+    chosen = [entry.id, *conflict_copies(work.tx, [entry.id])]
+    _, going, traces = plan(work.tx, Erasure(chosen, with_words=True))
+    entries = [entry, *(other for other in going if other.id != entry.id)]
+    spaces = spaces_holding(work.tx, [*(each.id for each in entries), *traces.cuts])
+    return Loss(cards(work, entries), len(traces.cuts), [space.name for space in spaces])
 
 
 def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> EntryDetails:
