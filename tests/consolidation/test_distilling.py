@@ -10,7 +10,7 @@ from carryover.entries.context import open_context, system_clock
 from carryover.entries.save import Draft, new_entry, save
 from carryover.system.config import load_config
 from tests.consolidation.batches import entry, handed, memory_from, recalled, say
-from tests.support.hooks import run_hook
+from tests.support.hooks import fire, prompt, run_hook
 from tests.support.transcripts import ClaudeTranscript
 
 MOCKS = "ugh, no mocks please, we always hit a real db. now fix the login test"
@@ -75,8 +75,8 @@ def test_history_comes_newest_first_in_bounded_windows_that_miss_nothing(memory)
     said = []
     for day in range(1, 7):
         prompts = [f"Day {day}, request {n}: " + "a few more wörds 漢字 " * 40 for n in range(6)]
-        for prompt in prompts:
-            say(memory, prompt, session=f"s{day}", at=f"2026-01-0{day}")
+        for text in prompts:
+            say(memory, text, session=f"s{day}", at=f"2026-01-0{day}")
         said = [prompt.strip() for prompt in prompts] + said
     read = []
     while "conversations" in (begun := memory.consolidate("begin")):
@@ -193,6 +193,14 @@ def test_undo_takes_back_memories_and_makes_their_turns_wait_again(memory, disti
     assert recalled(memory, "tests mocks") == ["Tests use mocks."]
     assert handed(peek()) == [("user", MOCKS)]
     assert distil(rule())["memories"][0]["action"] == "created"
+
+
+def test_a_session_hears_that_a_memory_of_an_undone_run_was_taken_back(memory, distil):
+    say(memory, MOCKS)
+    [saved] = distil(rule())["memories"]
+    fire("SessionStart")
+    memory.consolidate("undo")
+    assert f"[{saved['entry_id']}] was taken back." in prompt("thanks")
 
 
 @pytest.mark.parametrize("what", ["turn", "session"])

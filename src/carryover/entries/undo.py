@@ -1,6 +1,7 @@
 """Taking back changes to entries, by their places in the log. History keeps both."""
 
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from carryover.entries.context import Work
@@ -11,6 +12,7 @@ from carryover.store.records.columns import batches
 
 # Logged without a new version. They follow from the status of an entry's sources.
 _CONSEQUENCES = ("withheld", "released")
+_UNDONE = "undone"
 
 
 class Span(NamedTuple):
@@ -51,8 +53,17 @@ def undo(
     ours = [e for _, e in numbered if e.id not in kept and e.superseded_by not in kept]
     for entry in ours:
         earlier = work.tx.versions.at_change(entry.id, spans[entry.id].after)
-        change(work, earlier.entry if earlier else entry._replace(status=made), "undone", note)
+        change(work, earlier.entry if earlier else entry._replace(status=made), _UNDONE, note)
     return Undone([entry.id for entry in ours], left_alone)
+
+
+def is_taken_back(work: Work, entry: Entry) -> bool:
+    """Whether an undo retired it, with nothing in its place."""
+    if entry.status == "active" or entry.superseded_by:
+        return False
+    versions = reversed(work.tx.versions.history(entry.id))
+    retired = takewhile(lambda version: version.entry.status == entry.status, versions)
+    return any(version.action == _UNDONE for version in retired)
 
 
 def _is_changed(work: Work, entry: Entry, number: int, span: Span) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from carryover.entries import retrieve
 from carryover.entries.context import Work
+from carryover.entries.undo import is_taken_back
 from carryover.injection.lines import GIT_SECONDS, block, stated
 from carryover.injection.requests import Answer, Reason, mark_of
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
@@ -52,6 +53,8 @@ def _fate(work: Work, entry: Entry, mark: int, is_held: bool) -> str | None:
     # A session's summary gives way to a newer one without having been wrong.
     if entry.kind == "episode":
         return None
+    if is_taken_back(work, entry):
+        return "was taken back"
     if entry.status == "superseded" or (
         entry.superseded_by and _described(work, entry).replaced_by
     ):
