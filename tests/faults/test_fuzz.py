@@ -1,7 +1,6 @@
 """Whatever a parser is given, it reads it or refuses it with a `CarryoverError`."""
 
 import json
-from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -12,6 +11,7 @@ from carryover import InvalidInput
 from carryover.arguments.types import deadline, moment
 from carryover.arguments.verbs import VERBS
 from carryover.server.lines import repaired
+from tests.support.refusals import unless_refused
 
 NOW = datetime(2026, 1, 31, 12, tzinfo=UTC)
 ANY_TEXT = st.text(st.characters(), max_size=20)
@@ -49,11 +49,11 @@ SOUND = {
 
 
 @settings(max_examples=300)
-@given(TIMES)
+@given(TIMES.filter(bool))
 def test_any_time_is_read_or_refused(text):
     for read in (lambda: moment("at", text, NOW, end_of_day=True), lambda: deadline(text, NOW)):
-        with suppress(InvalidInput):
-            assert not text or read().tzinfo == UTC
+        time = unless_refused(read)
+        assert time is None or time.tzinfo == UTC
 
 
 @settings(max_examples=60)
@@ -62,8 +62,10 @@ def test_any_time_is_read_or_refused(text):
 )
 def test_any_query_is_answered_or_refused(memory, query):
     memory.learn("The cache was cleared last May.")
-    with suppress(InvalidInput):
-        assert "results" in memory.recall(query, queries=[query[::-1]])
+    reply = unless_refused(memory.recall, query, queries=[query[::-1]])
+    assert reply is None or "results" in reply
+    # Words beside it are a question, whatever it is.
+    assert "results" in memory.recall(f"cache {query}")
 
 
 @pytest.mark.parametrize("verb", SOUND)
@@ -71,9 +73,9 @@ def test_any_query_is_answered_or_refused(memory, query):
 @given(data=st.data())
 def test_any_value_of_any_argument_is_used_or_refused(memory, verb, data):
     name = data.draw(st.sampled_from(sorted(VERBS[verb].arguments.model_fields)))
-    with suppress(InvalidInput):
-        reply = memory.call(verb, SOUND[verb] | {name: data.draw(VALUES)})
-        assert json.dumps(reply, ensure_ascii=False, allow_nan=False).encode()
+    reply = unless_refused(memory.call, verb, SOUND[verb] | {name: data.draw(VALUES)})
+    sent = json.dumps(reply, ensure_ascii=False, allow_nan=False).encode()
+    assert json.loads(sent) == reply
 
 
 @settings(max_examples=40)
@@ -98,8 +100,9 @@ def test_any_scene_body_is_stored_or_refused(memory, body):
 )
 def test_any_file_is_imported_or_refused(memory, tmp_path, name, text, encoding, tail):
     (tmp_path / name).write_bytes(text.encode(encoding, "surrogatepass") + tail)
-    with suppress(InvalidInput):
-        assert memory.import_file(tmp_path / name)["format"]
+    before = memory.inspect("status")["entries"]
+    report = unless_refused(memory.import_file, tmp_path / name)
+    assert report["format"] if report else memory.inspect("status")["entries"] == before
 
 
 @given(joined("\\", "\\u", "d83d", "\ud83d", "\ude80", "🚀"))

@@ -1,4 +1,3 @@
-import contextlib
 import copy
 import json
 import os
@@ -7,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from carryover import CarryoverError
 from tests.support.programs import program, search_path
+from tests.support.refusals import unless_refused
 from tests.support.server import ServerProcess
 from tests.transfer.test_crbro import EXPORT
 
@@ -159,8 +158,9 @@ def test_a_value_of_any_type_is_read_or_refused(folder, memory, sample, data):
     sample = copy.deepcopy(sample)
     for holder, key in data.draw(st.lists(st.sampled_from(list(places_in(sample))), min_size=3)):
         holder[key] = data.draw(ODD)
-    with contextlib.suppress(CarryoverError):
-        assert memory.import_file(folder({"odd.json": sample}) / "odd.json")["format"]
+    before = memory.inspect("status")["entries"]
+    report = unless_refused(memory.import_file, folder({"odd.json": sample}) / "odd.json")
+    assert report["format"] if report else memory.inspect("status")["entries"] == before
 
 
 def test_a_title_that_yaml_refuses_keeps_its_own_quotes(folder, memory, stored):
