@@ -82,6 +82,32 @@ def test_only_the_unmistakable_is_saved_and_in_the_users_words(talk, stop, store
         assert (entry.origin, entry.by, entry.scope) == ("captured", "user", "project")
 
 
+LISTS = {
+    "From now on:\n- use tabs\n- never log tokens\n\nNow mend these:\n- the cart page": [
+        ("From now on: use tabs", "preference"),
+        ("From now on: never log tokens", "constraint"),
+    ],
+    "Thanks. From now on, never:\n\n  1. push to main\n\n  2. skip the linter\n     or tests": [
+        ("From now on, never: push to main", "constraint"),
+        ("From now on, never: skip the linter or tests", "constraint"),
+    ],
+    "Going forward:\r\n* use uv\r\n* skip lint for now\r\n* do it like that": [
+        ("Going forward: use uv", "preference")
+    ],
+    "Remember:\n- staging is shared": [("staging is shared", "fact")],
+    "Here is the email:\nFrom now on:\n- invoices go to accounts": [],
+    "The banner should say this from now on:\n- all orders ship free": [],
+    "> From now on:\n- builds are signed": [],
+}
+
+
+@pytest.mark.parametrize("said", LISTS)
+def test_each_item_under_from_now_on_is_saved_with_that_line(said, claude, stop, stored):
+    stop(claude.user(said).answer("Noted."))
+    assert [(entry.content, entry.kind) for entry in stored()] == LISTS[said]
+    assert all(entry.quote in stored("turn")[0].content for entry in stored())
+
+
 def test_a_rule_is_global_only_if_the_user_says_so(claude, stop, open_memory, tmp_path):
     claude.user("From now on, keep controllers thin.")
     stop(claude.user("From now on, use British spelling in all my projects."))

@@ -49,8 +49,8 @@ _STANDING = (
     r"|désormais|dorénavant|vanaf nu|a partir de (?:ahora|agora)|ab (?:jetzt|sofort)"
     r"|à partir de maintenant|de agora em diante|d'ora in poi)\b"
     r"|从现在起|从现在开始|從現在起|從現在開始"
-    rf"|^{_ONWARD}(?=,? (?:please |always |never |we |let's |i want you to )*{_DO})"
-    r"|^going forward(?=,? (?:all|every) )"
+    rf"|^{_ONWARD}(?=[,:]? (?:please |always |never |we |let's |i want you to )*{_DO})"
+    r"|^going forward(?=[,:]? (?:all|every) )"
     rf"|^(?=(?:always |never )?{_DO}.* going forward\W*$)"
 )
 _HERE = r"(?:here|in this (?:repo|repository|project|code ?base))"
@@ -86,9 +86,17 @@ _SENTENCE_END = (
 _BLOCK = r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)|<([a-z][\w-]{0,40})[^<>]{0,200}>.{0,2000}?</\2>"
 _QUOTATION = r"\"[^\"]{25,2000}\"|“[^”]{25,2000}”|(?<!\w)'[^'\n]{25,2000}'(?!\w)"
 _INTRODUCES = (
-    r"(?im):\s*$|^#{1,6} .*\n|^(?:-{3,}|From: )|\b(?:says?|saying|said|wrote|reads|this|following"
-    r"|e-?mail|message|text|comment|translate|summari[sz]e|proofread|rewrite)\b[^.:\n]{0,30}:"
+    r"(?im)[:：]\s*$|^#{1,6} .*\n|^(?:-{3,}|From: )|\b(?:says?|saying|said|wrote|reads|this"
+    r"|following|e-?mail|message|text|comment|translate|summari[sz]e|proofread|rewrite)\b"
+    r"[^.:\n]{0,30}:"
 )
+# All that a line may say, if the items under it are to be statements.
+_LIST_LEAD = (
+    rf"{_FILLER}(?:(?:{_STANDING}|{_ONWARD})(?:,? (?:please|always|never|don't|do not|you must))*"
+    rf"(?:,? (?:follow|keep to) these rules)?|remember(?: that)?|standing rules) ?[:：]$"
+)
+_NOT_PROSE = (">", "  ", "\t", "|", "$", "- ", "* ", "//")
+_MARKER = r"(?:[-*+•]|\d{1,2}[.)]) +"
 
 
 class Statement(NamedTuple):
@@ -106,7 +114,27 @@ def statements(prompt: str) -> list[Statement]:
     only_rules = all(re.match(_FILLER + _ABSOLUTE, _plain(one)) for one in sentences)
     is_whole = sum(map(len, sentences)) >= len(prompt) - 2 * len(sentences) - 2
     found = (_statement(sentence, only_rules and is_whole) for sentence in sentences)
-    return list(dict.fromkeys(filter(None, found)))
+    return list(dict.fromkeys(filter(None, (*found, *_listed(prompt)))))
+
+
+def _listed(prompt: str) -> Iterator[Statement]:
+    """Each item under a line such as "From now on, never:", with that line before it."""
+    lead, rest = _at_introduction(prompt)
+    lead = "".join(_sentences(lead)[-1:])
+    if not re.match(_LIST_LEAD, _plain(lead)):
+        return
+    lead = re.sub(r"(?i),? (?:follow|keep to) these rules| that(?=:)| (?=:)", "", lead)
+    # What is indented under an item belongs to it, and any other line ends the list.
+    margin = rest.removesuffix(rest.lstrip()).rpartition("\n")[2]
+    items = re.split(rf"\n{margin}{_MARKER}", "\n" + rest)
+    for item in items[1:] if not items[0].strip() else ():
+        own, *after = re.split(rf"\n(?!{margin}[ \t]|\s*$)", item, maxsplit=1)
+        sentence = f"{lead} {' '.join(own.split())}"
+        is_stated = len(own) <= _SENTENCE_CHARS and not re.match(_POINTING, _plain(own))
+        if is_stated and (found := _statement(sentence, stands_alone=False)):
+            yield found._replace(quote=own.strip())
+        if after:
+            return
 
 
 def _statement(sentence: str, stands_alone: bool) -> Statement | None:
@@ -136,17 +164,35 @@ def _plain(sentence: str) -> str:
 
 def own_sentences(prompt: str) -> Iterator[str]:
     """Not what is quoted, or comes after the words that introduce a paste."""
+    for line in _lines(prompt):
+        if lead := _introduction(line):
+            yield from _sentences(line[: lead.start()])[:-1]
+            return
+        if not line.startswith(_NOT_PROSE):
+            yield from _sentences(line)
+
+
+def _at_introduction(prompt: str) -> tuple[str, str]:
+    """The first line that introduces something, if it is the user's own, and all after it."""
+    lines = _lines(prompt)
+    for place, line in enumerate(lines):
+        if lead := _introduction(line):
+            is_own = not (line.startswith(_NOT_PROSE) or line[lead.end() :].strip())
+            return line if is_own else "", "".join(lines[place + 1 :])
+    return "", ""
+
+
+def _introduction(line: str) -> re.Match[str] | None:
+    is_statement = re.match(_FILLER + _REMEMBER + r"\S", _plain(line))
+    return None if is_statement else re.search(_INTRODUCES, line)
+
+
+def _lines(prompt: str) -> list[str]:
     text = re.sub(_QUOTATION, "“?”", re.sub(_BLOCK, "\n", prompt))
     if len(text) > _TYPED_CHARS:
         first = text.partition("\n")[0]
         text = first if len(first) <= _TYPED_CHARS else ""
-    for line in text.splitlines(keepends=True):
-        lead = re.search(_INTRODUCES, line)
-        if lead and not re.match(_FILLER + _REMEMBER + r"\S", _plain(line)):
-            yield from _sentences(line[: lead.start()])[:-1]
-            return
-        if not line.startswith((">", "  ", "\t", "|", "$", "- ", "* ", "//")):
-            yield from _sentences(line)
+    return text.splitlines(keepends=True)
 
 
 def _sentences(line: str) -> list[str]:
