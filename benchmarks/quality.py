@@ -44,7 +44,7 @@ PARTS = {
     "common_ground": "What entries share is discounted",
     "earlier_turns": "Words of the turns before",
     "answer": "A turn answers the question before it",
-    "occasion": "Entries of the same occasion",
+    "same_day": "Entries of the same occasion",
     "period": "Dates in the question",
     "author": "Author in the question",
     "topic": "Topic in the question",

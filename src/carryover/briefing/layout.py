@@ -106,8 +106,8 @@ def _labels(row: Retrieved, now: datetime) -> Iterator[str]:
 
 
 def _without_outdated(sections: Sequence[Section], chosen: _Chosen) -> _Chosen:
-    offered = {item.entry.id for section in sections for item in section.items if item.entry}
-    left_out = offered - {item.entry.id for some in chosen for item, _ in some if item.entry}
+    candidates = {item.entry.id for section in sections for item in section.items if item.entry}
+    left_out = candidates - {item.entry.id for some in chosen for item, _ in some if item.entry}
     return [[one for one in some if left_out.isdisjoint(one[0].newer)] for some in chosen]
 
 

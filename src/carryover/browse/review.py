@@ -46,13 +46,13 @@ def promotions(work: Work) -> list[Promotion]:
     """What checkpoints have found, and any equal texts: a search for each lesson takes too long."""
     topics = [card.topic.id for card in topics_page(work).items]
     found = chain(_reported(work), promotion_candidates(work, topics, search=False))
-    offered, seen = [], set[str]()
+    suggested, seen = [], set[str]()
     for copies in found:
         ids = {entry.id for entry in copies}
         if seen.isdisjoint(ids) and not all(work.tx.state.get(_DECLINED, one) for one in ids):
-            offered.append(Promotion(cards(work, copies), suggested_topic(work, copies)))
+            suggested.append(Promotion(cards(work, copies), suggested_topic(work, copies)))
         seen |= ids
-    return offered[:PAGE_ROWS]
+    return suggested[:PAGE_ROWS]
 
 
 def decline(work: Work, copies: Sequence[Entry]) -> None:

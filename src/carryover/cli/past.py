@@ -17,7 +17,7 @@ from carryover.text.quoting import counted
 _SKIPS_SHOWN = 5
 
 
-def offer_past(
+def import_past(
     config: Config, clients: list[Client], dry_run: bool, agree: Callable[[str], bool]
 ) -> None:
     folders = {client.name: client.folder for client in clients}

@@ -13,7 +13,7 @@ from carryover.model.projects import PATH
 from carryover.text.quoting import counted
 
 
-def offer_repositories(memory: Memory, agree: Callable[[str], bool]) -> None:
+def import_repositories(memory: Memory, agree: Callable[[str], bool]) -> None:
     config = memory.config
     if (config.home / "memory.db").exists() or config.values.get("database_url"):
         waiting = _waiting(memory)

@@ -13,7 +13,7 @@ _PASTED_CHARS = 300
 _ANSWER_CHARS = 700
 _ENDING_CHARS = 280
 _SENTENCE_CHARS = 320
-_TERSE_CHARS, _OFFER_CHARS = 45, 600
+_TERSE_CHARS, _QUESTION_CHARS = 45, 600
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n\s*")
 _FINDING = re.compile(
@@ -40,7 +40,7 @@ def answer_excerpts(answers: Sequence[str], reply: str | None = None) -> list[st
     The user replies to the ending, and a `reply` such as "yes" or "option C" means nothing without
     more of it. A message that has none of these comes back empty.
     """
-    more = _OFFER_CHARS if reply is not None and len(reply) <= _TERSE_CHARS else 0
+    more = _QUESTION_CHARS if reply is not None and len(reply) <= _TERSE_CHARS else 0
     if sum(map(len, answers)) <= _ANSWER_CHARS + more:
         return list(answers)
     sentences = [_sentences(answer) for answer in answers]

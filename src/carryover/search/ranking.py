@@ -90,13 +90,13 @@ class Ranking:
         best = _best(self._matches, _WITH_REPLIES)
         self._admit(reply for text in best for reply in self._outlines[text].after)
         self._look_up(text for outline in self._outlines.values() for text in outline.before)
-        occasions: dict[object, list[int]] = defaultdict(list)
+        days: dict[object, list[int]] = defaultdict(list)
         for text, outline in self._outlines.items():
-            occasions[_occasion(text, outline)].append(text)
+            days[_session_day(text, outline)].append(text)
         found = []
-        for together in occasions.values():
-            best_of_occasion = max(map(self._matches.__getitem__, together))
-            found += [self._candidate(text, best_of_occasion) for text in together]
+        for together in days.values():
+            best_of_day = max(map(self._matches.__getitem__, together))
+            found += [self._candidate(text, best_of_day) for text in together]
         return found
 
     def terms_held(self, text: int) -> set[str] | None:
@@ -149,7 +149,7 @@ class Ranking:
         standing = max(closeness.standing, _LOWEST_STANDING) if closeness else 0
         return self.keyword_score(text, shared) + self._weights.meaning * standing
 
-    def _candidate(self, text: int, best_of_occasion: float) -> Candidate:
+    def _candidate(self, text: int, best_of_day: float) -> Candidate:
         question, weights = self.question, self._weights
         outline, match = self._outlines[text], self._matches[text]
         shared = self._shared[text] / _scatter(outline)
@@ -163,7 +163,7 @@ class Ranking:
         score = (
             match
             + context
-            + weights.occasion * (best_of_occasion - match)
+            + weights.same_day * (best_of_day - match)
             + weights.period * timeliness
             + weights.author * by_author
             + weights.topic * (bool(topic) and topic <= question.rarity.keys())
@@ -227,7 +227,7 @@ def _best(scores: Mapping[int, float], count: int) -> list[int]:
     return [text for _, text in nlargest(count, zip(scores.values(), scores, strict=True))]
 
 
-def _occasion(text: int, outline: Outline) -> tuple[str | None, date | datetime] | int:
+def _session_day(text: int, outline: Outline) -> tuple[str | None, date | datetime] | int:
     """What entries recorded together share: a session's day, or without a session the instant."""
     if outline.at is None:
         return text

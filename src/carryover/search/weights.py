@@ -25,7 +25,7 @@ class Weights(NamedTuple):
     # The share of the way that an entry moves to the score of the question that it answers, and to
     # that of the best entry of its session and day.
     answer: float = 0.25
-    occasion: float = 0.35
+    same_day: float = 0.35
 
     # For being from the period, by the author or in the topic that the question names.
     period: float = 5.0

@@ -67,5 +67,5 @@ def review(visit: Visit) -> Response:
     tab = visit.query.get("tab") or next(waiting, _TABS[0])
     if tab not in _TABS:
         raise NotFound(f"The review has no such list. It has: {', '.join(_TABS)}.")
-    offered = visit.memory.browse.promotions() if tab == "promotions" else []
-    return visit.render("review", queue=queue, tab=tab, promotions=offered)
+    promotions = visit.memory.browse.promotions() if tab == "promotions" else []
+    return visit.render("review", queue=queue, tab=tab, promotions=promotions)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from carryover.cli.past import offer_past
-from carryover.cli.repositories import offer_repositories
+from carryover.cli.past import import_past
+from carryover.cli.repositories import import_repositories
 from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
 from carryover.clients.connector import BACKUPS, Change, Connector, uses_plugin
@@ -69,11 +69,11 @@ class _Setup:
         if not clients:
             self._show_entry()
         connected = self._change(clients, remove=False)
-        self._offer_tmem()
-        self._offer_distilling()
+        self._ask_about_tmem()
+        self._ask_about_distilling()
         if with_past:
-            offer_past(self._config, clients, self._dry_run, partial(self._agree, default=True))
-            offer_repositories(self._memory, partial(self._agree, default=True))
+            import_past(self._config, clients, self._dry_run, partial(self._agree, default=True))
+            import_repositories(self._memory, partial(self._agree, default=True))
         if self._dry_run:
             return
         self._try_server()
@@ -89,7 +89,7 @@ class _Setup:
         if not self._dry_run:
             _list("What remains:", list(leftovers(self._config, self._launcher, all_clients())))
 
-    def _offer_tmem(self) -> None:
+    def _ask_about_tmem(self) -> None:
         tmem = tmem_launcher()
         if has_other_tmem() or not self._connector.plan(tmem):
             return
@@ -98,7 +98,7 @@ class _Setup:
             if not shutil.which("tmem"):
                 say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
 
-    def _offer_distilling(self) -> None:
+    def _ask_about_distilling(self) -> None:
         """It is asked once, as either answer is kept."""
         if "distil" in self._config.values:
             return

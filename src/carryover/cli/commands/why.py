@@ -10,7 +10,7 @@ from carryover.cli.terminal import say
 from carryover.memory import Memory
 from carryover.model.replies import Reply
 
-_OCCASIONS = {
+_WHEN = {
     "start": "at the start of a session",
     "subagent": "for a subagent",
     "prompt": "with a prompt",
@@ -43,7 +43,7 @@ def command(entry: str | None, limit: int, as_json: bool) -> None:
 
 def _lines(injection: Reply) -> Iterator[str]:
     at = datetime.fromisoformat(injection["at"]).astimezone()
-    yield f"{at:%Y-%m-%d %H:%M}  {injection['client']}, {_OCCASIONS[injection['occasion']]}"
+    yield f"{at:%Y-%m-%d %H:%M}  {injection['client']}, {_WHEN[injection['occasion']]}"
     for row in injection["entries"]:
         status = f"({row['status']})" if "status" in row else ""
         yield f"  [{row['entry_id']}] {' '.join(filter(None, [status, row.get('content')]))}"
