@@ -65,6 +65,46 @@ def test_no_fix_is_kept_unless_it_is_proved_and_would_help_again(case, claude, s
     assert texts("error") == []
 
 
+@pytest.mark.parametrize(
+    ("stopped", "passed"),
+    [
+        ("git commit -m x", "git commit --no-verify -m x"),
+        ("git push", "git push --force-with-lease"),
+        ("git add notes", "git add -f notes"),
+        ("git branch -d old", "git branch -d -D old"),
+        ("gh pr merge 12", "gh pr merge 12 --admin"),
+        ("pip install yaml", "pip install yaml --break-system-packages"),
+        ("npm run release", "HUSKY=0 npm run release"),
+        ("make install", "sudo make install"),
+        ("make docs", "npm config set strict-ssl false\nmake docs"),
+    ],
+)
+def test_going_round_a_check_is_not_kept_as_a_fix(stopped, passed, claude, stop, texts):
+    claude.user("Ship it").run(stopped, "error: refused by policy (see -f, -D)", 1)
+    stop(play(claude, [(command,) for command in passed.splitlines()]))
+    assert texts("turn")
+    assert texts("error") == []
+
+
+@pytest.mark.parametrize(
+    "step",
+    ["sudo apt install python3-yaml", "pip install --force-reinstall pyyaml", "rm -f .cache"],
+)
+def test_a_repair_that_only_looks_like_an_override_is_kept(step, claude, stop, texts):
+    stop(claude.user("Ship it").run("make --force", MISSING, 2).run(step).run("make --force"))
+    assert step in texts("error")[0]
+
+
+def test_a_stored_way_round_a_check_is_not_given(memory):
+    failure = {"event": "PostToolUseFailure", "error": "npm error code ERR_PEER_CLASH"}
+    heading = f"`npm ci` failed with: {failure['error']}\nFix: "
+    memory.learn(f"{heading}ran it as `npm ci --force`.", kind="error")
+    assert call("Bash", {"command": "npm ci"}) == {}
+    assert call("Bash", {"command": "npm ci"}, **failure) == {}
+    memory.learn(f"{heading}ran `nvm use`.", kind="error", dedup=False)
+    assert "nvm use" in call("Bash", {"command": "npm ci"}, **failure)["additionalContext"]
+
+
 def test_a_fix_that_does_not_hold_goes(talk, stop, texts):
     stop(talk.run("make", MISSING, 2).run("pip install pyyaml").run("make"))
     assert len(texts("error")) == 1

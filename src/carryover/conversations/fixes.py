@@ -10,6 +10,7 @@ from typing import NamedTuple
 from carryover.conversations.events import Ran
 from carryover.text.error_lines import cause_in, first_line
 from carryover.text.named_commands import jobs_of
+from carryover.text.overrides import goes_round_a_check
 from carryover.text.private import GAP
 from carryover.text.quoting import preview
 
@@ -125,7 +126,7 @@ class Fixes:
         changed = [(old, new) for old, new in again if _is_mended(failure, old, new)]
         if len(changed) == 1 and changed[0][0] not in jobs:
             [(old, new)] = changed
-            self.fixed.append(Failure(old, failure.error, (f"ran it as `{new}`",), jobs=(old,)))
+            self._keep(Failure(old, failure.error, (f"ran it as `{new}`",), jobs=(old,)))
 
     def _failed(self, command: str, ran: Ran) -> None:
         # What was tried before it failed again was not the fix.
@@ -146,11 +147,18 @@ class Fixes:
         is_whole = "…" not in f"{failure.command}{failure.steps}" and GAP not in failure.error
         is_of_code = re.search(_IN_THE_CODE, failure.error) or re.search(_REWRITES_CODE, command)
         if was_run and is_whole and not is_of_code:
-            self.fixed.append(failure)
+            self._keep(failure)
+
+    def _keep(self, fix: Failure) -> None:
+        if not goes_round_a_check(fix.with_fix):
+            self.fixed.append(fix)
 
 
 def could_mend(fix: str, command: str) -> bool:
     """An option mends only its own subcommand, and not once that has failed with it too."""
+    # An earlier release kept these.
+    if goes_round_a_check(fix):
+        return False
     kept = re.fullmatch(r"`(.+?)` failed with: .*\nFix: ran it as `(.+)`\.", fix)
     if not (kept and re.search(_PASSING, kept[1])):
         return True

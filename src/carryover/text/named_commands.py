@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from carryover.text.overrides import goes_round_a_check
 from carryover.text.programs import MAYBE_RUNNERS, program_of, runs_in
 
 # These do many jobs, so a note on one says nothing until it names the job.
@@ -31,8 +32,6 @@ _GROUPS = (
 )  # fmt: skip
 _WORD = re.compile(r"-m|[\w.@][\w./:@-]*", re.ASCII)
 _OPTION = re.compile(r"-[A-Za-z]|--[a-z][a-z-]{1,30}")
-# Nobody should be told to override a check that hasn't failed yet.
-_OVERRIDES = r"Fix: .* (?:--(?:no-verify|admin|force)|-f)\b"
 _READ_CHARS = 2_000
 _MOST = 8
 
@@ -43,7 +42,7 @@ def named_commands(text: str) -> list[str]:
     spans = re.findall(r"`([^`\n]+)`", text)
     # What mended a command is named too, and is not what the note is about.
     if re.match(r"`[^`\n]+` failed with", text):
-        spans, text = [] if re.search(_OVERRIDES, text) else spans[:1], ""
+        spans, text = [] if goes_round_a_check(text) else spans[:1], ""
     heads = [head for span in spans for head in _heads_in(span)]
     heads += map(_head, _in_prose(re.sub(r"`[^`\n]+`", ";", text)))
     return [head for head in dict.fromkeys(heads) if head and not _EVERYDAY.match(head)][:_MOST]
