@@ -58,6 +58,11 @@ def test_paths_are_from_the_root_of_whichever_worktree(memory, project, tmp_path
     assert edit_decision(tmp_path / "side" / FILE) == "deny"
     assert decision("cd db && sed -i s/a/b/ migrations/2.sql") == "deny"
     assert decision("echo x >> db/migrations/3.sql") == "deny"
+    assert decision("(cd docs && make); echo x > db/migrations/4.sql") == "deny"
+    assert decision("sh -c 'cd db' && cp a.sql migrations/4.sql") is None
+    assert decision("cd db && (cp ../5.sql migrations/)") == "deny"
+    assert decision("perl -pi -e s/a/b/ db/migrations/6.sql") == "deny"
+    assert decision(f"cp {FILE} copy.sql") is None
     assert edit_decision(tmp_path / "other" / FILE) is None
     assert decision(f"cat {FILE} > copy.sql") is None
     assert call("Read", {"file_path": FILE}) == {}
@@ -139,14 +144,16 @@ def test_the_way_that_a_rule_asks_for_is_not_stopped(memory):
 
 
 def test_a_guard_on_nearly_everything_is_refused(memory, rule):
-    broad = [{"commands": [one]} for one in ("*", "* *", "?*", "**")]
-    broad += [{"paths": [one]} for one in ("*", "**", "**/*", "*.*", ".", "/", "{*,a}")]
+    broad = [{"commands": [one]} for one in ("*", "* *", "?*", "**", "* -*")]
+    broad += [{"paths": [one]} for one in ("*", "**", "**/*", "*.*", ".", "/", "{*,a}", "~")]
     for guard in broad:
         with pytest.raises(InvalidInput, match="nearly everything"):
             memory.learn("Do nothing.", guard=guard)
     with pytest.raises(InvalidInput, match="nearly everything"):
         memory.revise("edit", entries=rule, guard=broad[0])
-    memory.learn("Hands off.", guard={"commands": ["git", "* --force"], "paths": ["src/**"]})
+    memory.learn(
+        "Hands off.", guard={"commands": ["git", "* --force"], "paths": ["src/**", "~/.ssh"]}
+    )
 
 
 def test_nothing_is_stopped_while_memory_is_off(rule, monkeypatch):

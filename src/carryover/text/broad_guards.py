@@ -1,5 +1,7 @@
 """Whether a guard would stop nearly everything, by trying it on a day's ordinary work."""
 
+import os
+
 from carryover.model.records import Guard
 from carryover.text.command_patterns import matching_run
 from carryover.text.globs import covers
@@ -22,6 +24,12 @@ def too_broad(guard: Guard) -> str | None:
     runs = [Run(command.split()) for command in _COMMANDS]
     stopped = {
         "commands": [any(matching_run(p, [run]) for p in guard.commands) for run in runs],
-        "paths": [any(covers(glob, file) for glob in guard.paths) for file in _FILES],
+        "paths": [any(_covers(glob, file) for glob in guard.paths) for file in _FILES],
     }
-    return next((name for name, each in stopped.items() if sum(each) > len(each) / 2), None)
+    return next((name for name, each in stopped.items() if sum(each) >= len(each) / 2), None)
+
+
+def _covers(glob: str, file: str) -> bool:
+    """One that has the whole home folder has the user's projects too."""
+    in_home = os.path.expanduser(f"~/any/project/{file}")
+    return covers(glob, file) or covers(glob, in_home.replace(os.sep, "/"))

@@ -13,6 +13,10 @@ _BEFORE_TEXT = ("--message", "--body", "--title", "--notes", "--grep")
 _BEFORE_TEXT_IN_GIT = re.compile(r"-[a-z]{0,2}m")
 # Any other option may have the next word as its value.
 _FLAG = re.compile(r"--no-.*|.*=.*|--(?:silent|quiet|verbose|global|yes|force)?|-[sqvgyP]")
+# Each word that these are given is a job of its own, as in `mvn clean deploy`.
+_WITH_TARGETS = ("make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake")
+# These are also installed with their version in the name.
+_VERSIONED = ("pip", "python")
 _LETTERS = re.compile(r"-[A-Za-z]{1,4}")
 
 
@@ -34,12 +38,15 @@ def sure_parts(pattern: str) -> str:
 
 
 def _program_glob(word: str) -> str:
-    return "pip*" if (program := program_of(word)) == "pip" else program
+    return f"{program}*" if (program := program_of(word)) in _VERSIONED else program
 
 
 def _fits(pattern: Sequence[str], words: Sequence[str]) -> bool:
     program = program_of(words[0])
-    names = (program, re.sub(r"^pip[\d.]+$", "pip", program))
+    names = [program]
+    # A guard on a bare `python` may be there to ask for `python3`.
+    if (plain := program.rstrip("0123456789.")) in _VERSIONED and pattern != ["python"]:
+        names.append(plain)
     if not any(fnmatchcase(name, program_of(pattern[0])) for name in names):
         return False
     wanted, given = list(pattern[1:]), _without_text(program, words[1:])
@@ -55,7 +62,15 @@ def _fits(pattern: Sequence[str], words: Sequence[str]) -> bool:
         if not _is_option(word)
         and not (_is_option(before) and any(a == before and _is(b, word) for a, b in pairs))
     ]
-    return _leads(leading, given)
+    if program in _WITH_TARGETS:
+        targets = [word for before, word in pairwise(["", *given]) if before not in ("-C", "-f")]
+        return _leads(leading, targets, anywhere=True)
+    is_push = program == "git" and "push" in leading
+    return _leads(leading, given) or (is_push and _leads(leading, list(map(_pushed_to, given))))
+
+
+def _pushed_to(refspec: str) -> str:
+    return refspec.rpartition(":")[2].removeprefix("+").removeprefix("refs/heads/")
 
 
 def _without_text(program: str, words: Sequence[str]) -> list[str]:
@@ -71,7 +86,11 @@ def _is_option(word: str) -> bool:
 
 
 def _is(word: str, glob: str) -> bool:
-    return word == glob or fnmatchcase(word, glob) or word.rstrip("/") == glob.rstrip("/") != ""
+    return fnmatchcase(word, glob) or _as_path(word) == _as_path(glob)
+
+
+def _as_path(word: str) -> str:
+    return word.rstrip("/").removeprefix("./") or word
 
 
 def _has_option(option: str, words: list[str]) -> bool:
@@ -82,10 +101,12 @@ def _has_option(option: str, words: list[str]) -> bool:
     return bool(_LETTERS.fullmatch(option)) and set(option) <= set(letters)
 
 
-def _leads(wanted: list[str], words: list[str]) -> bool:
+def _leads(wanted: list[str], words: list[str], *, anywhere: bool = False) -> bool:
     """Whether the words begin so, their options aside. A `*` passes over any number of them."""
     skippable = [
-        _is_option(word) or (_is_option(before) and not _FLAG.fullmatch(before))
+        anywhere
+        or word.startswith(("-", "+"))
+        or (_is_option(before) and not _FLAG.fullmatch(before))
         for before, word in pairwise(["", *words])
     ]
     # Where the next wanted word may be.

@@ -45,6 +45,7 @@ _RUNNERS_OPTIONS = (
 _AFTER_DASHES = ("mise", "op", "doppler", "infisical", "aws-vault", "devenv")
 _READERS = ("cat", "bat", "head", "tail", "nl", "less", "more", "sed", "awk", "get-content")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_IN_PLACE = re.compile(r"-[Ernzp0]*i|--in-place")
 _DEEPEST = 12
 
 
@@ -74,7 +75,10 @@ def runs_in(line: str) -> list[Run]:
 def files_in(line: str, folder: str) -> Files:
     """The files that it plainly shows or rewrites. What a program does within is not known."""
     files = Files([], [])
+    # A `cd` lasts only as long as its subshell.
+    folders: dict[object, str] = {}
     for run, simple in _walk(line, 0):
+        here = next((folders[shell] for shell in simple.shells if shell in folders), folder)
         program, *arguments = run.words or [""]
         program = program_of(program).lower()
         named = [word for word in arguments if not word.startswith("-")]
@@ -83,19 +87,28 @@ def files_in(line: str, folder: str) -> Files:
             edited += patched_files("\n".join([simple.input, *arguments]))
         elif program == "tee":
             edited += named
-        elif program == "sed" and any(re.match(r"-[Ernz]*i|--in-place", w) for w in arguments):
+        elif program in ("cp", "mv"):
+            edited += _destinations(named)
+        elif program in ("sed", "perl") and any(map(_IN_PLACE.match, arguments)):
             edited += [word for word in named if word][1:]
         elif program in _READERS:
             read += named
         for found, names in zip(files, (read, edited), strict=True):
-            found += [os.path.join(folder, os.path.expanduser(name)) for name in names if name]
+            found += [os.path.join(here, os.path.expanduser(name)) for name in names if name]
         if program in ("cd", "pushd") and named:
-            folder = os.path.join(folder, os.path.expanduser(named[0]))
+            folders[simple.shells[0]] = os.path.join(here, os.path.expanduser(named[0]))
     return files
 
 
-def _walk(line: str, depth: int) -> Iterator[tuple[Run, Simple]]:
-    for simple in simple_commands(line):
+def _destinations(named: list[str]) -> list[str]:
+    """Of a copy or a move."""
+    if len(named) > 2 or (named and named[-1].endswith(("/", "."))):
+        return [os.path.join(named[-1], os.path.basename(name)) for name in named[:-1]]
+    return named[1:]
+
+
+def _walk(line: str, depth: int, shells: Sequence[object] = ()) -> Iterator[tuple[Run, Simple]]:
+    for simple in simple_commands(line, shells):
         words = simple.words[2:] if simple.words[:1] == ["function"] else simple.words
         yield from _unwrap(Run(list(dropwhile(_KEYWORDS.__contains__, words))), simple, depth)
 
@@ -105,7 +118,7 @@ def _unwrap(run: Run, simple: Simple, depth: int) -> Iterator[tuple[Run, Simple]
     if run.words and depth < _DEEPEST:
         for inner in _started_by(run, simple.input):
             if isinstance(inner, str):
-                yield from _walk(inner, depth + 1)
+                yield from _walk(inner, depth + 1, simple.shells)
             elif inner.words:
                 yield from _unwrap(inner, simple, depth + 1)
 
@@ -126,6 +139,8 @@ def _started_by(run: Run, given: str) -> list[Run | str]:
         return [Run(rest[rest.index("--") + 1 :])]
     if program == "command" and rest[:1] in (["-v"], ["-V"]):
         return []
+    if program == "python" and (script := _past_options(rest, "-W -X")) and script[0][-3:] == ".py":
+        return [run._replace(words=script)]
     later = rest if program == "python" else _past_options(rest, _RUNNERS_OPTIONS)
     for name, words in ((" ".join([program, *later[:1]]), later[1:]), (program, rest)):
         if name in _RUNNERS or name in MAYBE_RUNNERS:

@@ -6,6 +6,7 @@ no substitutions or here-documents, so the line is first cut at those.
 
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -37,24 +38,27 @@ class Simple:
         self.written: list[str] = []
         self.read: list[str] = []
         self.input = ""
+        # A token for the shell that runs it, and one for each shell around that.
+        self.shells: Sequence[object] = ()
 
 
-def simple_commands(line: str) -> list[Simple]:
+def simple_commands(line: str, shells: Sequence[object] = ()) -> list[Simple]:
     """Those in substitutions too. What is left open at the end is taken as closed there."""
-    reader = _Reader(line.replace("\0", ""))
+    reader = _Reader(line.replace("\0", ""), shells)
     with suppress(RecursionError):
         reader.commands_until("")
     return reader.found
 
 
 class _Reader:
-    def __init__(self, line: str) -> None:
+    def __init__(self, line: str, shells: Sequence[object]) -> None:
         self.found: list[Simple] = []
-        self._line, self._at = line, 0
+        self._line, self._at, self._shells = line, 0, shells
         # The here-documents that begin on the next line, with their labels.
         self._awaited: list[tuple[Simple, str]] = []
 
     def commands_until(self, closer: str) -> None:
+        outer, self._shells = self._shells, (object(), *self._shells)
         command, text = Simple(), list[str]()
         while (piece := self._next(_PIECE)) and piece[0] != closer:
             if piece.lastgroup != "end":
@@ -69,6 +73,7 @@ class _Reader:
             elif piece[0] == "\n":
                 self._read_documents()
         self._keep(command, "".join(text))
+        self._shells = outer
 
     def _next(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if piece := pattern.match(self._line, self._at):
@@ -115,11 +120,12 @@ class _Reader:
                 command.input, self._at = self._line[self._at : end.start()], end.end()
             # Only a quoted label keeps the shell from running the substitutions in the text.
             if name == label:
-                inner = _Reader(command.input)
+                inner = _Reader(command.input, self._shells)
                 inner._expanded_until("")
                 self.found += inner.found
 
     def _keep(self, command: Simple, text: str) -> None:
+        command.shells = self._shells
         lists = {_TO: command.written, _FROM: command.read}
         for before, word in pairwise(["", *shlex.split(text)]):
             if word in (_TO, _FROM, _TEXT):
