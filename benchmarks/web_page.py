@@ -29,7 +29,7 @@ _VIEWS = {
     "Search": "/search?q=why+do+refunds+fail+on+staging",
     "Latest entries": "/search",
     "As of a past day": f"/search?as_of={datetime.now(UTC).date() - timedelta(days=90)}",
-    "Topics and their graph": "/topics",
+    "Topics": "/topics",
     "A topic": "/topics/{topics}",
     "An entry": "/entries/{entries}",
     "Sessions": "/sessions",

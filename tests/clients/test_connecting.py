@@ -97,7 +97,8 @@ def test_a_new_installation_replaces_the_old_in_place_and_keeps_the_users_option
 
     setup("codex")
     server = tomllib.loads(config.read_text())["mcp_servers"]["carryover"]
-    assert server == {"command": program, "args": ["serve", "--tools", "crbro"]}
+    assert (server["command"], server["args"]) == (program, ["serve", "--tools", "crbro"])
+    assert server["env_vars"] == ["CARRYOVER_OFF"]
     commands = [group["hooks"][0]["command"] for group in read(hooks)["hooks"]["Stop"]]
     assert commands == [hook_of(program, "codex"), *[THEIR_HOOK["hooks"][0]["command"]] * 2]
 

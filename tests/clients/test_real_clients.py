@@ -98,11 +98,11 @@ def test_a_client_still_works_once_carryover_is_deleted(
 
 
 def test_the_plugin_connects_claude_code_and_setup_then_stands_back(
-    connect, launcher, memory, model, user_home, project
+    connect, program, memory, model, user_home, project
 ):
     memory.learn("Ship the invoice export.", kind="goal")
     claude = Claude(user_home, model)
-    claude.environment["PATH"] += f":{Path(launcher.words[0]).parent}"
+    claude.environment["PATH"] += f":{Path(program).parent}"
     claude.environment["MCP_CONNECT_TIMEOUT_MS"] = "60000"
     connect("claude")
     claude.run("plugin", "validate", ROOT / "plugin")

@@ -105,7 +105,7 @@ def test_servers_share_the_database_and_recover_from_its_crash(
         monkeypatch.setenv("CARRYOVER_LOCK_WAIT_MS", "3000")
         key = new_key("ci")
         first, second = serve_http(), serve_http()
-        first.client(key).call("learn", content="Saved before the crash.")
+        first.client(key).call("learn", content="Saved before the crash.", scope="global")
         first.process.kill()
         own.crash()
         assert second.send(method="GET", path="/healthz").status == 503

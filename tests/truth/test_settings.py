@@ -1,6 +1,7 @@
 import pytest
 
 from carryover import InvalidInput
+from tests.support.server import ToolFailed
 
 
 @pytest.mark.parametrize(
@@ -26,3 +27,20 @@ def test_a_misspelt_variable_is_an_error_and_another_programs_is_not(open_memory
     monkeypatch.setenv("CARRYOVER_OF", "1")
     with pytest.raises(InvalidInput, match="Did you mean CARRYOVER_OFF"):
         open_memory()
+
+
+def test_while_memory_is_off_no_tool_stores_anything_and_forget_still_works(
+    memory, serve, cli, monkeypatch
+):
+    earlier = memory.learn("The logo is green.")["entry_id"]
+    monkeypatch.setenv("CARRYOVER_OFF", "1")
+    server = serve()
+    for tool, arguments in (
+        ("learn", {"content": "A secret."}),
+        ("checkpoint", {"summary": "Hm."}),
+    ):
+        with pytest.raises(ToolFailed, match="CARRYOVER_OFF"):
+            server.call(tool, **arguments)
+    assert "CARRYOVER_OFF" in cli("learn", "A secret.", check=False).stderr
+    assert server.call("forget", entries=[earlier])["removed"] == 1
+    assert memory.inspect("status")["entries"] == 0

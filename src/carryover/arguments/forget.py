@@ -7,10 +7,9 @@ from carryover.arguments.types import Name, Query, Reference, Several
 
 
 class ForgetArguments(Arguments):
-    """Erase for good, with every version, and take its words out of conversations and summaries.
-    There is no undo: use it only when the user asks, or for a leaked secret. For what is merely
-    wrong, use revise. Give one of entries, text, topic, session or project. Except for entries, the
-    first call only reports what would go. Returns removed, still_in, and copies out of its reach.
+    """Erase for good, and take its words out of conversations. There is no undo: use it only when
+    the user asks, or for a leaked secret. For what is merely wrong, use revise. Give one of
+    entries, text, topic, session or project. Except for entries, the first call is a dry run.
     """
 
     effects = Effects(destructive=True)

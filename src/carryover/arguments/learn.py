@@ -48,10 +48,8 @@ class GuardArguments(Arguments):
 
 class LearnArguments(Arguments):
     """Save one thing that a later session should know, as soon as you learn it: a fact, a decision,
-    the user's preference, an error and its fix, an open goal. Credentials are taken out.
-    Returns entry_id and action (created, duplicate, updated); if `similar` shows an
-    entry that this one outdates, revise that. To correct a known entry, pass supersedes. For the
-    story of the session, use checkpoint.
+    the user's preference, an error and its fix, an open goal. Credentials are taken out. If the
+    reply has may_replace, rule on it as its hint says. To correct a known entry, pass supersedes.
     """
 
     positional = "content"

@@ -78,8 +78,10 @@ def _codex() -> Client:
     )
     # `required` would also make Codex wait, but then it refuses to start if the server fails.
     wait = Default("mcp_optional_startup_grace_ms", 8000)
+    # Codex gives a server only the variables that are named.
+    server = Server("mcp_servers", (("env_vars", ["CARRYOVER_OFF"]),))
     targets = (
-        Settings(folder / "config.toml", (Server("mcp_servers"), wait), TomlDocument),
+        Settings(folder / "config.toml", (server, wait), TomlDocument),
         Settings(folder / "hooks.json", (Hooks("codex", events),)),
         skill_file(folder),
     )

@@ -12,11 +12,13 @@ from carryover.clients.launcher import Launcher
 from carryover.clients.parts import SERVER_NAME, Server
 from carryover.model.errors import InvalidInput
 from carryover.system.config import Config
+from carryover.system.distillers import RUNNER_LOCK
 from carryover.system.model_cache import cache_root
 from carryover.system.whole_files import discard
 
 # CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
 _OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")
+_RUN_SECONDS = 60
 
 
 def own_data(config: Config) -> list[Path]:
@@ -33,15 +35,31 @@ def own_data(config: Config) -> list[Path]:
 
 
 def erase(config: Config) -> None:
-    for path in own_data(config):
+    from filelock import FileLock, Timeout
+
+    paths = own_data(config)
+    if config.home.is_dir():
+        # Without its settings, a background run is the last. It must not outlive the store.
+        config.file.unlink(missing_ok=True)
+        lock = FileLock(config.home / RUNNER_LOCK)
+        with suppress(Timeout):
+            lock.acquire(timeout=_RUN_SECONDS)
+        _erase_all(own_data(config))
+        lock.release()
+        paths = [config.home / RUNNER_LOCK]
+    _erase_all(paths)
+    with suppress(OSError):
+        config.home.rmdir()
+
+
+def _erase_all(paths: list[Path]) -> None:
+    for path in paths:
         if path.is_dir() and not path.is_symlink():
             # `discard` copes with git's read-only files. If it fails, `rmtree` says why.
             if not discard(path):
                 shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
-    with suppress(OSError):
-        config.home.rmdir()
 
 
 def leftovers(config: Config, launcher: Launcher, clients: list[Client]) -> Iterator[str]:

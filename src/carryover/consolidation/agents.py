@@ -13,10 +13,9 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from carryover.consolidation.background import RUN_SETTING
 from carryover.consolidation.leases import LEASE_TIME
 from carryover.consolidation.runs import Outcome, Run
-from carryover.system.config import Config
+from carryover.system.config import RUN_SETTING, Config
 from carryover.system.distillers import named_agent
 from carryover.system.processes import APART, end_with_descendants
 from carryover.text.instructions import background_instructions

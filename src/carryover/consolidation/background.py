@@ -7,11 +7,10 @@ from carryover.briefing.progress import atoms_are_due, due_at, project_key
 from carryover.briefing.unread import unread_prompts
 from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
+from carryover.system.config import RUN_SETTING
 from carryover.system.distillers import CHARS_PER_DAY, distiller_for, named_agent
 from carryover.text.quoting import counted
 
-# Set, as CARRYOVER_CONSOLIDATION_RUN, in the agent's process and in its server.
-RUN_SETTING = "consolidation_run"
 # For each project, where the log stood when a session last ended.
 ENDED = "distil ended"
 

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
@@ -11,6 +12,7 @@ from carryover.consolidation.runs import Run, all_runs, find_run, save_run
 from carryover.consolidation.schedule import next_run
 from carryover.entries.context import Context, Work, open_context
 from carryover.system.config import load_config
+from carryover.system.distillers import RUNNER_LOCK
 
 # For a runner that is just leaving. One that stays will see the new work itself.
 _WAIT_SECONDS = 3
@@ -18,14 +20,23 @@ _WAIT_SECONDS = 3
 
 def main(project: str) -> None:
     context = open_context(load_config(), None)
-    lock = FileLock(context.config.home / "runner.lock", timeout=_WAIT_SECONDS)
+    if not _has_store(context):
+        return
+    lock = FileLock(context.config.home / RUNNER_LOCK, timeout=_WAIT_SECONDS)
     with closing(context.store), suppress(Timeout), lock:
+        if not _has_store(context):
+            return
         _end_killed_runs(context)
         # The settings are read for each run, so that turning runs off stops a long backlog.
         while run := _start_next(context := context._replace(config=load_config()), project):
             ending = run_agent(context.config, run)
             with context.write_everywhere() as work:
                 _end(work, run.id, ending)
+
+
+def _has_store(context: Context) -> bool:
+    """The user may have purged it while this process was starting or waiting."""
+    return bool(context.config.database_url) or Path(context.store.location).exists()
 
 
 def _start_next(context: Context, project: str) -> Run | None:

@@ -9,13 +9,13 @@ from typing import Any
 
 from carryover.arguments.base import from_json
 from carryover.arguments.consolidate import ConsolidateArguments, MemoryArguments
-from carryover.consolidation.background import RUN_SETTING
 from carryover.consolidation.begin import begin
 from carryover.consolidation.commit import abort, commit
 from carryover.consolidation.runs import Run, find_run, save_run
 from carryover.entries.context import Context
 from carryover.model.errors import InvalidInput
 from carryover.model.replies import Reply, size_of
+from carryover.system.config import RUN_SETTING
 
 
 def consolidate_unattended(context: Context, arguments: Mapping[str, Any]) -> Reply:

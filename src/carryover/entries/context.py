@@ -107,6 +107,8 @@ class Work(NamedTuple):
     def enter(self, project: str | None, *, even_if_off: bool = False) -> "Work":
         """The same write, from within a project, which is stored if it is new."""
         place = locate(self.tx, self.context.folder, project or self.context.project)
+        if self.context.config.stores_nothing and not even_if_off:
+            raise ProjectOff("The user has set CARRYOVER_OFF or `off`, so nothing was stored.")
         if place.mode == "off":
             if not even_if_off:
                 raise ProjectOff

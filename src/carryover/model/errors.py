@@ -18,10 +18,10 @@ class NotFound(InvalidInput):
 
 
 class ProjectOff(CarryoverError):
-    """The user has turned memory off for this project. Nothing was written."""
+    """The user has turned memory off, for this project or this session. Nothing was written."""
 
     def __str__(self) -> str:
-        return (
+        return super().__str__() or (
             "Memory is off for this project, so nothing was stored. "
             "The user can turn it on with `carryover project on`."
         )

@@ -10,6 +10,8 @@ from carryover.model.errors import InvalidInput
 _Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
+# Names the background run that a process belongs to.
+RUN_SETTING = "consolidation_run"
 MODEL_CHOICES = ("default", "multilingual", "off")
 _NUMBERS = (
     "lock_wait_ms", "keep_backups", "pool_size", "server_wait_ms", "keep_turns_days",
@@ -58,6 +60,11 @@ class Config(NamedTuple):
         if choice not in MODEL_CHOICES:
             raise self._wrong("models", "default, multilingual or off")
         return choice
+
+    @property
+    def stores_nothing(self) -> bool:
+        """A background run's agent has memory off for its hooks' sake, and must still commit."""
+        return self.get("off", False) and RUN_SETTING not in self.values
 
     @property
     def database_url(self) -> str | None:

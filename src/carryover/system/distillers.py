@@ -5,6 +5,8 @@ from carryover.system.config import Config
 
 # Those that can run headless, each by the name of its program.
 AGENTS = ("claude", "codex", "gemini")
+# In the home folder. The one process that makes background runs holds it.
+RUNNER_LOCK = "runner.lock"
 CHARS_PER_DAY = 300_000
 
 
