@@ -6,6 +6,7 @@ until an agent or the user rules on it. `python -m benchmarks changes` measures 
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from carryover.entries.context import Work
 from carryover.entries.order import newest_first
@@ -24,7 +25,9 @@ _COSINE_WITHOUT_MODEL, _WORDS_WITHOUT_MODEL = 0.1, 1.0
 _LEAD, _NEWS = 0.5, 0.42
 # The next neighbour in a store of some size. A small store gives every entry a lead.
 _USUAL_SECOND = 0.3
-_ENOUGH = 0.64
+# Where the farther neighbours are close too, the store is all on one subject and that says little.
+_NEAR_FEW, _USUAL_FARTHER, _CROWD = 3, 0.3, 3
+_ENOUGH = 0.6
 # A runner-up this close may be the one that was meant.
 _NEARLY = 0.05
 _READ_CHARS = 600
@@ -39,10 +42,16 @@ def look_alikes_among(work: Work, entry: Entry, near: Sequence[Neighbour]) -> li
     scores = [likeness(one.similarity, share) for one, share in zip(others, shares, strict=True)]
     ranked = sorted(zip(scores, range(len(others)), strict=True), reverse=True)
     best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _USUAL_SECOND)
-    if best + _LEAD * max(best - second, 0) + _NEWS * tells_of_change(entry.content) < _ENOUGH:
+    for_it = _LEAD * max(best - second, 0) + _NEWS * tells_of_change(entry.content)
+    if best + for_it - _CROWD * _crowding(others) < _ENOUGH:
         return []
     likely = (others[place].entry for score, place in ranked[:2] if score >= best - _NEARLY)
     return [one for one in likely if one.id not in entry.holds_with and not is_historical(one)]
+
+
+def _crowding(near: Sequence[Neighbour]) -> float:
+    farther = [one.similarity or 0 for one in near[_NEAR_FEW:]]
+    return max(sum(farther) / len(farther) - _USUAL_FARTHER, 0) if farther else 0
 
 
 def likeness(cosine: float | None, share: float) -> float:
@@ -53,15 +62,18 @@ def likeness(cosine: float | None, share: float) -> float:
 
 def shared_words(work: Work, text: str, others: Sequence[str]) -> list[float]:
     """How much of a text's words each of the others has. The rarer a word, the more it counts."""
-    terms = query_terms(text[:_READ_CHARS])
+    terms = sorted(_terms(text[:_READ_CHARS]))
     held, total = work.tx.keywords.frequencies(terms, unless=OF_A_COMMIT)
     # In a young store every word is rare, and those that are in it look the commoner.
     weights = {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
     whole = sum(weights.values()) or 1
-    return [
-        sum(weights.get(term, 0) for term in query_terms(other[:_READ_CHARS])) / whole
-        for other in others
-    ]
+    shared = (_terms(other[:_READ_CHARS]).intersection(weights) for other in others)
+    return [math.fsum(weights[term] for term in some) / whole for some in shared]
+
+
+@lru_cache(maxsize=1024)
+def _terms(text: str) -> frozenset[str]:
+    return frozenset(query_terms(text))
 
 
 def unjudged_pairs(work: Work, entries: Iterable[Entry]) -> Iterator[list[Entry]]:

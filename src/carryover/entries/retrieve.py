@@ -156,6 +156,7 @@ class _Pairs:
 
     def __init__(self, work: Work, trust: Trust, rows: Sequence[Retrieved], compared: int) -> None:
         entries = [row.entry for row in rows]
+        trust.read_pairs(entries)
         pairs = [(entry, other) for entry in entries for other in trust.unjudged(entry)]
         found = _conflicts_among(trust, entries[:compared])
         noted = [(a, b) for a, b in pairs if a.id in b.conflicts_with or b.id in a.conflicts_with]
@@ -181,12 +182,19 @@ class _Pairs:
 
 def _conflicts_among(trust: Trust, entries: Sequence[Entry]) -> list[tuple[Entry, Entry]]:
     claims = [entry for entry in entries if entry.kind in CLAIMS]
-    if len(claims) < 2:
+    pairs = [pair for pair in combinations(claims, 2) if not _were_compared(*pair)]
+    if not pairs:
         return []
     # Its patterns are slow to compile, and a hook seldom has two rows.
     from carryover.entries.conflicts import in_conflict
 
-    return [p for p in combinations(claims, 2) if in_conflict(*p) and trust.may_conflict(*p)]
+    return [pair for pair in pairs if in_conflict(*pair) and trust.may_conflict(*pair)]
+
+
+def _were_compared(one: Entry, other: Entry) -> bool:
+    """`learn` compares a new entry with those of its project that are stored already."""
+    is_learned = one.origin == other.origin == "own" and not (one.external_id or other.external_id)
+    return is_learned and one.project == other.project and one.at != other.at
 
 
 def _newer_first(

@@ -59,6 +59,7 @@ class Trust:
         self._work, self._as_of = work, as_of
         self.now = min(as_of or work.now, work.now)
         self._git_seconds = git_seconds
+        self._paired: dict[str, Entry | None] = {}
         self._findings: dict[str, list[tuple[Source, Finding]]] = {}
         self._merged: dict[tuple[str, str | None, datetime | None], bool] = {}
 
@@ -187,12 +188,7 @@ class Trust:
 
     def _takes_over(self, successor: Entry, old: Entry) -> bool:
         """Whether a successor has the old entry's place here, whatever the file."""
-        places = (self._work.project_id, *self._work.place.parents)
-        if (
-            old.scope == "global"
-            and successor.scope != "global"
-            and successor.project not in places
-        ):
+        if old.scope == "global" and not self._applies_here(successor):
             return False
         return not (self.is_unmerged(successor) or (successor.paths and not old.paths))
 
@@ -235,12 +231,23 @@ class Trust:
     def _open(self, entry: Entry, ids: Sequence[str]) -> list[Entry]:
         if not ids or entry.status != "active":
             return []
+        self.read_pairs([entry])
+        others = [other for one in dict.fromkeys(ids) if (other := self._paired[one])]
         # A global entry may be paired in many projects, and each is to know only of its own pair.
-        work, where = self._work, EntryFilter()
-        if entry.scope == "global" and work.project_id:
-            where = work.applying
-        others = work.tx.entries.find(where._replace(ids=ids, as_of=self._as_of))
+        if entry.scope == "global" and self._work.project_id:
+            others = [other for other in others if self._applies_here(other)]
         return [other for other in others if self.may_conflict(entry, other)]
+
+    def read_pairs(self, entries: Sequence[Entry]) -> None:
+        """Fetch, in one query, the active entries that these are paired with."""
+        ids = {one for entry in entries for one in (*entry.conflicts_with, *entry.look_alikes)}
+        if unread := list(ids - self._paired.keys()):
+            found = self._work.tx.entries.find(EntryFilter(ids=unread, as_of=self._as_of))
+            self._paired |= dict.fromkeys(unread) | {entry.id: entry for entry in found}
+
+    def _applies_here(self, entry: Entry) -> bool:
+        places = (self._work.project_id, *self._work.place.parents)
+        return entry.scope == "global" or entry.project in places
 
     def may_conflict(self, one: Entry, other: Entry) -> bool:
         """Not if one replaces the other, nor if both were found to hold."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from carryover.text.secret_labels import HINTS, Site, kind_of, sites
 from carryover.text.secret_places import SHAPES
@@ -12,6 +13,7 @@ from carryover.text.secret_tokens import tokens
 from carryover.text.secret_values import BARE, Span, length
 from carryover.text.secret_words import odd_words
 
+_REMEMBERED_CHARS = 2_000
 _MARKER_START = "[REDACTED: "
 _MARKER = r"\[REDACTED: [^\]\[]{1,40}\]"
 _HINTS = tuple({hint for shape in SHAPES for hint in shape.hints}.union(HINTS))
@@ -19,6 +21,8 @@ _HINTS = tuple({hint for shape in SHAPES for hint in shape.hints}.union(HINTS))
 
 def redact(text: str) -> tuple[str, list[str]]:
     """The text with a `[REDACTED: <kind>]` marker for each credential, and the kinds found."""
+    if len(text) <= _REMEMBERED_CHARS and _is_clean(text):
+        return text, []
     kinds: list[str] = []
     # A marker can bring a label within reach of a second value, so look again until none is left.
     while spans := _merged(_secret_spans(text)):
@@ -29,6 +33,12 @@ def redact(text: str) -> tuple[str, list[str]]:
             done = end
         text = "".join([*pieces, text[done:]])
     return text, list(dict.fromkeys(kinds))
+
+
+@lru_cache(maxsize=64)
+def _is_clean(text: str) -> bool:
+    """One save meets the same few texts several times over."""
+    return next(_secret_spans(text), None) is None
 
 
 def _secret_spans(text: str) -> Iterator[Span]:

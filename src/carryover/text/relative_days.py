@@ -1,7 +1,9 @@
 """What "tomorrow" and "until Friday" meant on the day that they were said. English only."""
 
 import re
+from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -71,7 +73,12 @@ class RelativeDay(NamedTuple):
 
 
 def relative_days(text: str, said: date) -> list[RelativeDay]:
-    text = " ".join(text[:_READ_CHARS].lower().split())
+    return list(_relative_days(text[:_READ_CHARS], said))
+
+
+@lru_cache(maxsize=512)
+def _relative_days(text: str, said: date) -> Sequence[RelativeDay]:
+    text = " ".join(text.lower().split())
     if not any(hint in text for hint in _HINTS):
         return []
     found = []

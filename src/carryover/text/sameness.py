@@ -6,6 +6,7 @@ standard wording.
 """
 
 import re
+from functools import lru_cache
 from itertools import chain
 
 from carryover.model.digests import short_digest
@@ -28,6 +29,7 @@ _FIRST_PERSON = r"(?i)\b(?:i|my|me)\b(?![./])"
 _RELATIVE_DAY = r"(?i)\b(?:to(?:day|night|morrow)|yesterday|ago|(?:this|last|next) week)\b"
 
 
+@lru_cache(maxsize=256)
 def fingerprint(text: str) -> str:
     """A short hash, equal for texts that differ only in case, spacing and end punctuation."""
     folded = " ".join(fold_case(text).split())
