@@ -25,6 +25,8 @@ class Progress(NamedTuple):
     at: str | None = None
     # Atoms that an import left behind the watermark, and that no run has read.
     unread: Sequence[str] = ()
+    # Where the log stood when the watermark was set.
+    set_at: int = 0
 
 
 def project_key(work: Work) -> str:
@@ -90,11 +92,13 @@ def _read_ahead(work: Work, progress: Progress) -> set[str]:
     past = _past(work, progress)
     numbers = work.tx.entries.numbers(past._replace(ids=list(progress.settled)))
     read = {atom for atom, number in numbers.items() if progress.settled[atom] == number}
-    paired = past._replace(concern="unjudged")
+    paired, at_change = past._replace(concern="unjudged"), work.tx.versions.at_change
     for atom in work.tx.entries.find(paired, "written", _PAIRED) if progress.at else ():
-        then = work.tx.versions.at_change(atom.id, progress.settled.get(atom.id, progress.number))
+        then = at_change(atom.id, progress.settled.get(atom.id, progress.number))
         is_same = then and then.entry._replace(look_alikes=atom.look_alikes) == atom
-        if is_same and atom.id not in progress.unread:
+        # One that moved on before the watermark was set may never have been in a window.
+        was_reached = atom.id in progress.settled or then == at_change(atom.id, progress.set_at)
+        if is_same and was_reached and atom.id not in progress.unread:
             read.add(atom.id)
     return read
 

@@ -38,7 +38,8 @@ def credit(journal: Journal, through: int) -> None:
     still_raw = work.tx.entries.numbers(raw(work)._replace(ids=list(settled)))
     settled = {atom: settled[atom] for atom in still_raw}
     unread = [atom.id for at, atom in passed_over(work, before) if at > through]
-    save_progress(work, Progress(before.epoch, number, settled, instant(work.now), unread))
+    latest = work.tx.log.cursor().number
+    save_progress(work, Progress(before.epoch, number, settled, instant(work.now), unread, latest))
 
 
 def seen_from(work: Work, project: Project | None) -> Work:
@@ -56,8 +57,8 @@ def count_as_read(work: Work, atoms: Container[str], at: datetime) -> None:
         (a, number) for a, number in numbers.items() if number > watermark and a not in waiting
     )
     settled = dict(islice(ahead, _MOST_EXCEPTIONS))
-    last_run = before.at or instant(at)
-    save_progress(work, Progress(before.epoch, watermark, settled, last_run, unread))
+    last_run, latest = before.at or instant(at), work.tx.log.cursor().number
+    save_progress(work, Progress(before.epoch, watermark, settled, last_run, unread, latest))
 
 
 def distilled_sessions(work: Work) -> tuple[str, ...]:
