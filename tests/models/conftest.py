@@ -62,8 +62,8 @@ def tiny_model(tmp_path):
 
 @pytest.fixture
 def settings(tmp_path):
-    """The settings that name an embedder, with no reranker and a cache of the test's own."""
-    common = {"models": "default", "reranker": "off", "model_cache": str(tmp_path / "cache")}
+    """The settings that name an embedder, with a cache of the test's own."""
+    common = {"models": "default", "model_cache": str(tmp_path / "cache")}
     return lambda embedder, **others: common | {"embedder": str(embedder)} | others
 
 

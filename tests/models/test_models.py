@@ -27,13 +27,15 @@ def test_the_converted_embedder_gives_the_published_similarities(default_models)
     assert vectors @ vectors[0] == pytest.approx([1, 0.666, 0.105], abs=0.03)
 
 
-def test_the_converted_reranker_gives_the_published_scores(default_models):
+def test_the_converted_reranker_gives_the_published_scores(real_models):
+    models = Models(load_config(reranker="cross-encoder/ms-marco-MiniLM-L6-v2"))
+    models.fetch()
     texts = [
         "Berlin had a population of 3,520,031 registered inhabitants in an area of 891.82 square "
         "kilometers.",
         "Berlin is well known for its museums.",
     ]
-    scores = default_models.reranker().score("How many people live in Berlin?", texts)
+    scores = models.reranker().score("How many people live in Berlin?", texts)
     assert scores == pytest.approx([8.607, -4.320], abs=0.4)
 
 

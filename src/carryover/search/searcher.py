@@ -74,7 +74,7 @@ class Searcher:
         self.anticipate(queries[0])
         rankings = [self._ranking(tx, q, where, limit + 1, now) for q in dict.fromkeys(queries)]
         by_meaning = any(ranking.by_meaning for ranking in rankings)
-        reranking = effort == "best" and by_meaning and bool(self.weights.reranker)
+        reranking = effort == "best" and by_meaning and self.models.choice.reranker is not None
         candidates = _fused(rankings, limit + 1)
         depth = min(max(limit * 3 // 2, _RERANKED_AT_LEAST), _RERANKED_AT_MOST)
         shortlist = _shortlist(candidates, max(limit, depth) if reranking else limit)

@@ -44,26 +44,22 @@ MS_MARCO = ModelSpec(
 )
 
 _KNOWN = {spec.name: spec for spec in (MINILM, E5, MULTILINGUAL, MS_MARCO)}
-_PRESETS = {
-    "default": Choice(MINILM, MS_MARCO),
-    # The reranker reads only English, and would spoil the order of anything else.
-    "multilingual": Choice(MULTILINGUAL, None),
-}
+# None has a reranker, which takes many times as long as all the rest and finds hardly more.
+_PRESETS = {"default": MINILM, "multilingual": MULTILINGUAL}
 
 
 def chosen_models(config: Config) -> Choice:
-    """The preset that `models` names, with `embedder` and `reranker` in place of its own."""
+    """The embedder that `embedder` names, or else `models`, and any that `reranker` names."""
     if config.models == "off":
         return Choice(None, None)
-    preset = _PRESETS[config.models]
-    embedder = _named(config, "embedder", preset.embedder)
+    embedder = _named(config, "embedder", _PRESETS[config.models])
     if embedder:
         # Not `config.get`, which would strip the space that ends a prefix.
         embedder = embedder._replace(
             query_prefix=str(config.values.get("query_prefix", embedder.query_prefix)),
             passage_prefix=str(config.values.get("passage_prefix", embedder.passage_prefix)),
         )
-    return Choice(embedder, _named(config, "reranker", preset.reranker))
+    return Choice(embedder, _named(config, "reranker", None))
 
 
 def _named(config: Config, setting: str, preset: ModelSpec | None) -> ModelSpec | None:
