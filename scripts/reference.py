@@ -12,6 +12,7 @@ from carryover.cli.main import group
 from carryover.clients.extras import skill_file
 from carryover.clients.launcher import Launcher
 from carryover.replies import schema as replies
+from carryover.system.settings import SECTIONS
 from carryover.text.instructions import SKILL_NAME
 from scripts import signatures
 
@@ -39,6 +40,21 @@ colours or hints, and a table's cells are separated by tabs. `-` in place of a t
 standard input.
 
 The exit code is 0 on success, 1 on failure and 2 on a usage error. `hook` always exits with 0."""
+_SETTINGS = """\
+Settings are keys of `config.toml` in the home folder, which is `~/.carryover` unless
+`CARRYOVER_HOME` names another.
+
+```toml
+models = "multilingual"
+keep_turns_days = 30
+```
+
+The variable `CARRYOVER_<KEY>` overrides a key. Some clients strip the environment, so prefer the
+file: `carryover setup` writes the variables that it was given there. `CARRYOVER_DEBUG=1` shows the
+traceback of an unexpected error, and `NO_COLOR` turns off colours.
+
+An unknown key or a wrong value is an error that says what to correct. Hooks capture nothing until
+it is mended, since that setting might be the one that was to keep something out."""
 
 
 def pages() -> dict[Path, str]:
@@ -50,9 +66,20 @@ def pages() -> dict[Path, str]:
     return {
         DOCS / "tools.md": "\n\n".join(["# Tools", _GENERATED, _TOOLS, *tools]) + "\n",
         DOCS / "commands.md": "\n\n".join(["# Commands", _GENERATED, _COMMANDS, *commands]) + "\n",
+        DOCS / "settings.md": "\n\n".join(["# Settings", _GENERATED, _SETTINGS, *_keys()]) + "\n",
         ROOT / "src/carryover/signatures.py": signatures.source(),
         ROOT / "plugin" / "skills" / SKILL_NAME / "SKILL.md": skill,
     }
+
+
+def _keys() -> Iterator[str]:
+    for heading, keys in SECTIONS.items():
+        rows = ["| Key | Default | Meaning |", "|---|---|---|"]
+        for key, (default, meaning) in keys.items():
+            shown = "" if default == "" else f"`{str(default).lower()}`"
+            rows.append(f"| `{key}` | {shown} | {meaning} |")
+        yield f"## {heading}"
+        yield "\n".join(rows)
 
 
 def _tool(name: str, verb: Verb, shown: dict[type, str]) -> Iterator[str]:

@@ -14,7 +14,8 @@ from carryover.model.errors import InvalidArgument, InvalidInput
 from carryover.model.replies import Reply
 from carryover.replies.transfer import ExportReply, ImportReply, UndoImportReply
 from carryover.signatures import Verbs
-from carryover.system.config import SETTINGS, Config, load_config
+from carryover.system.config import Config, load_config
+from carryover.system.settings import DEFAULTS
 
 if TYPE_CHECKING:
     from carryover.admin.api import Admin
@@ -237,8 +238,8 @@ class Memory(Verbs):
 def _refuse_unknown(settings: Mapping[str, Any]) -> None:
     """A misspelt `database_url` or `workspace` would quietly open another store."""
     for name in settings:
-        if name not in SETTINGS:
-            nearest = get_close_matches(name, ("home", "folder", "project", "clock", *SETTINGS), 1)
+        if name not in DEFAULTS:
+            nearest = get_close_matches(name, ("home", "folder", "project", "clock", *DEFAULTS), 1)
             advice = f"Did you mean {nearest[0]}?" if nearest else "Give home, folder or a setting."
             raise InvalidArgument(f"Unknown argument {name!r}. {advice}")
 

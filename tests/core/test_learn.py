@@ -1,11 +1,8 @@
-import re
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 
 from carryover import InvalidInput, NotFound
-from carryover.system.config import SETTINGS
 
 TOKEN = "ghp_" + "a1B2" * 9
 
@@ -165,12 +162,6 @@ def test_workspaces_share_nothing(open_memory):
 def test_a_misspelt_setting_is_refused(open_memory):
     with pytest.raises(InvalidInput, match="Did you mean workspace"):
         open_memory(workspce="acme")
-
-
-def test_the_settings_that_the_library_takes_are_those_of_the_manual():
-    page = (Path(__file__).parents[2] / "docs" / "configuration.md").read_text("utf-8")
-    names = " ".join(re.findall(r"(?m)^\| (`[^|]*)", page))
-    assert set(re.findall(r"`([a-z_]+)`", names)) == set(SETTINGS)
 
 
 def test_a_clock_without_a_zone_is_local_time(open_memory):

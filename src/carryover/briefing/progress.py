@@ -11,7 +11,6 @@ from carryover.model.records import Entry
 from carryover.system.config import Config
 
 _SECTION = "consolidation progress"
-_DUE_AT = 10
 # How many atoms with a look-alike are compared with what was read. Any more are read again.
 _PAIRED = 100
 
@@ -74,7 +73,7 @@ def waiting_ids(work: Work) -> set[str]:
 
 def due_at(config: Config) -> int:
     """How many waiting atoms, or unread prompts, make a run due."""
-    return max(config.get("consolidate_every", _DUE_AT), 1)
+    return max(config.number("consolidate_every"), 1)
 
 
 def atoms_are_due(work: Work) -> bool:

@@ -10,8 +10,9 @@ from carryover.cli.terminal import progress_bar, say
 from carryover.clients.catalog import Client
 from carryover.clients.files import shown
 from carryover.memory import Memory
-from carryover.system.config import SETTINGS, Config
+from carryover.system.config import Config
 from carryover.system.hook_files import folder_of
+from carryover.system.settings import DEFAULTS
 from carryover.text.quoting import counted
 
 _SKIPS_SHOWN = 5
@@ -51,7 +52,7 @@ def _opened(config: Config, dry_run: bool) -> Iterator[Memory]:
         if is_new and (notes := folder_of(config.home, "off")).is_dir():
             # Sessions that were off must not be counted.
             copytree(notes, folder_of(Path(scratch), "off"))
-        settings = {name: value for name, value in config.values.items() if name in SETTINGS}
+        settings = {name: value for name, value in config.values.items() if name in DEFAULTS}
         with Memory(scratch if is_new else config.home, folder=Path.home(), **settings) as memory:
             yield memory
 

@@ -31,7 +31,6 @@ _SERVE = {
 # In place of the client's own, which is about coding and longer than all that a run reads.
 _SYSTEM_PROMPT = "You keep a developer's memory. Do as the instructions say, with your one tool."
 _TURNS = 8
-_SECONDS = 600
 _LISTING_SECONDS = 30
 _USAGE_LIMIT = re.compile(rb"(?i)(?:usage|rate)[ _-]limit|hit your .{0,20}limit|quota|\b429\b")
 # These tie a client to the session whose hook started the run.
@@ -72,9 +71,9 @@ def run_agent(config: Config, run: Run) -> Ending:
         return Ending("failed", f"{agent} is not on the PATH")
     environment = {name: value for name, value in os.environ.items() if name not in _OF_THE_PARENT}
     environment |= {"CARRYOVER_OFF": "1", f"CARRYOVER_{RUN_SETTING.upper()}": run.id}
-    model = config.get("consolidate_model", "") if named_agent(config) in (agent, None) else ""
+    model = config.text("consolidate_model") if named_agent(config) in (agent, None) else ""
     # A run must end while its lease still holds.
-    seconds = min(config.get("consolidate_seconds", _SECONDS), LEASE_TIME.seconds - 60)
+    seconds = min(config.number("consolidate_seconds"), LEASE_TIME.seconds - 60)
     try:
         with tempfile.TemporaryDirectory(prefix=_FOLDER_PREFIX, ignore_cleanup_errors=True) as name:
             launch = _Launch(program, Path(name), environment, model, bool(run.clients))

@@ -7,14 +7,12 @@ from carryover.briefing.progress import atoms_are_due, due_at, project_key
 from carryover.briefing.unread import unread_prompts
 from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
-from carryover.system.config import RUN_SETTING
-from carryover.system.distillers import CHARS_PER_DAY, distiller_for, named_agent
+from carryover.system.distillers import distiller_for, named_agent
 from carryover.text.quoting import counted
 
 # For each project, where the log stood when a session last ended.
 ENDED = "distil ended"
 
-_RUNS_PER_DAY = 4
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000
 _RUNS_SHOWN = 5
@@ -24,7 +22,7 @@ def start_if_due(context: Context, *, ended: bool = False) -> None:
     """For a hook. It doesn't wait: the runner chooses the runs, and holds them to the caps."""
     config = context.config
     distiller = distiller_for(config, context.client)
-    if config.get(RUN_SETTING, "") or not (distiller or named_agent(config)):
+    if config.background_run or not (distiller or named_agent(config)):
         return
     with context.read() as work:
         runs, enough = all_runs(work), 1 if ended else due_at(config)
@@ -48,7 +46,7 @@ def start_if_due(context: Context, *, ended: bool = False) -> None:
 
 def chars_left(work: Work, runs: Sequence[Run]) -> int:
     """Of the day's cap on conversations."""
-    left = work.context.config.get("distil_chars_per_day", CHARS_PER_DAY) - _chars_used(work, runs)
+    left = work.context.config.number("distil_chars_per_day") - _chars_used(work, runs)
     return left if left >= _LEAST_CHARS else 0
 
 
@@ -63,12 +61,12 @@ def agent_for_atoms(work: Work, runs: Sequence[Run]) -> str | None:
 def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     """Lines for `doctor`, each with whether all is well."""
     config, agent = context.config, named_agent(context.config)
-    is_on = config.get("distil", False)
+    is_on = config.is_on("distil")
     with context.read_everywhere() as work:
         runs, malformed = all_runs(work), count_malformed(work)
         names = {project.id: project.name for project in work.tx.projects.all()}
     if is_on:
-        cap = config.get("distil_chars_per_day", CHARS_PER_DAY)
+        cap = config.number("distil_chars_per_day")
         state = f"on, {_chars_used(work, runs):,} of {cap:,} characters in the last 24 hours"
     else:
         state = f'off. To have it done in the background, put distil = "on" in {config.file}'
@@ -96,4 +94,4 @@ def _atom_runs(work: Work, runs: Sequence[Run]) -> int:
 
 
 def _runs_per_day(work: Work) -> int:
-    return work.context.config.get("consolidate_runs_per_day", _RUNS_PER_DAY)
+    return work.context.config.number("consolidate_runs_per_day")

@@ -15,12 +15,11 @@ from carryover.consolidation.runs import Run, find_run, save_run
 from carryover.entries.context import Context
 from carryover.model.errors import InvalidInput
 from carryover.model.replies import Reply, size_of
-from carryover.system.config import RUN_SETTING
 
 
 def consolidate_unattended(context: Context, arguments: Mapping[str, Any]) -> Reply:
     with context.read_everywhere() as work:
-        run = find_run(work, context.config.get(RUN_SETTING, ""))
+        run = find_run(work, context.config.background_run)
     if run is None or run.outcome != "running":
         raise InvalidInput("No background run is in progress, so there is nothing to do. Stop.")
     context = context._replace(project=run.project, folder=None)

@@ -56,7 +56,7 @@ class Exchanges:
         """
         self._is_blind = private is None and bool(thread.private)
         self.thread = thread
-        self._trusts_scripts = config.get("headless_is_typed", False)
+        self._trusts_scripts = config.is_on("headless_is_typed")
         self._private = {word for said in private or () for word in _private_words(said.text)}
         self._found: list[Exchange] = []
 

@@ -12,13 +12,12 @@ HISTORY = "client-history"
 
 # For each day of capture, how far the log had got.
 _DAYS = "capture-days"
-_DEFAULT_DAYS = 90
 # Few enough for a hook's time. The next capture goes on.
 _ERASED_AT_ONCE = 300
 
 
 def days_kept(config: Config) -> int:
-    return config.get("keep_turns_days", _DEFAULT_DAYS)
+    return config.number("keep_turns_days")
 
 
 def expire_turns(work: Work) -> None:

@@ -136,5 +136,5 @@ class Work(NamedTuple):
 def open_context(config: Config, folder: Path | None, clock: Clock = system_clock) -> Context:
     """A new conversation. Nothing is opened or loaded until it is used."""
     store = open_store(config, keywords_of)
-    searcher, workspace = Searcher(Models(config)), config.get("workspace", "default")
+    searcher, workspace = Searcher(Models(config)), config.text("workspace")
     return Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)

@@ -61,7 +61,7 @@ class Hook:
     @property
     def is_attended(self) -> bool:
         """Whether a person types the prompts, as in an app that drives a headless client."""
-        return not self.event.is_scripted or self.config.get("headless_is_typed", False)
+        return not self.event.is_scripted or self.config.is_on("headless_is_typed")
 
     def inject(self, request: Request, message: str = "") -> None:
         """Gives the agent what it lacks of the answer to a request, and the user a message."""

@@ -47,7 +47,7 @@ def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> None:
     except InvalidInput:
         keep_out(home_folder(timer.home), event)
         raise
-    if config.get("off", False):
+    if config.is_on("off"):
         # `doctor` should know that hooks fire, but that is no reason to make a home.
         timer.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
         keep_out(config.home, event)

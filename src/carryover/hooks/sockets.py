@@ -20,7 +20,6 @@ from carryover.system.hook_files import folder_of, newest_first
 MESSAGE_BYTES = 1024 * 1024
 
 _PROTOCOL = 2
-_WAIT_MS = 300
 _SUFFIX = ".secret"
 # The shortest limit of any system is that of macOS, 104.
 _LONGEST_PATH = 100
@@ -28,7 +27,7 @@ _LONGEST_PATH = 100
 
 def ask_a_server(config: Config, event: Event, request: Request) -> Answer | None:
     """A running `carryover serve` has its models loaded. None if none answers in time."""
-    deadline = time.monotonic() + config.get("server_wait_ms", _WAIT_MS) / 1000
+    deadline = time.monotonic() + config.number("server_wait_ms") / 1000
     question = [agreement(config), [event.client, event.conversation, event.folder], request]
     for notice in notices(config.home):
         try:
@@ -49,7 +48,7 @@ def ask_a_server(config: Config, event: Event, request: Request) -> Answer | Non
 
 def agreement(config: Config) -> list[object]:
     """What a hook and a server must have in common. Servers outlive upgrades and settings."""
-    return [_PROTOCOL, __version__, config.database_url, config.get("workspace", "default")]
+    return [_PROTOCOL, __version__, config.database_url, config.text("workspace")]
 
 
 def new_notice(home: Path) -> Path:

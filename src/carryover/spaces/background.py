@@ -18,7 +18,7 @@ def sync_briefly(context: Context) -> list[Reply]:
         return []
     from carryover.spaces.sync import sync_spaces
 
-    return sync_spaces(context, seconds=context.config.get("checkpoint_sync_seconds", 5))
+    return sync_spaces(context, seconds=context.config.number("checkpoint_sync_seconds"))
 
 
 def sync_soon(context: Context) -> None:

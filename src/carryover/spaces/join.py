@@ -97,7 +97,7 @@ def _enter(context: Context, given: Invitation, reach: Callable[[Clone, Space], 
     try:
         if given.key is not None:
             keep_key(folder, given.key)
-        author = given.author or context.config.get("author", "") or clone.user_name()
+        author = given.author or context.config.text("author") or clone.user_name()
         space = reach(clone, space._replace(author=names.author_name(author)))
         _enrol(context, space)
     except BaseException as error:

@@ -23,7 +23,7 @@ _LISTED = 10
 
 
 def deadline_of(context: Context, seconds: float = float("inf")) -> Deadline:
-    return Deadline(context.config.get("git_timeout_seconds", 30), seconds)
+    return Deadline(context.config.number("git_timeout_seconds"), seconds)
 
 
 def sync_spaces(

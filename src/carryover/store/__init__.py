@@ -8,15 +8,16 @@ from carryover.store.migrations import UPGRADING
 from carryover.store.protocol import Store
 from carryover.store.sqlite.store import SqliteStore
 from carryover.system.config import Config
+from carryover.system.settings import DEFAULTS
 
-_USUAL_WAIT_MS = 30_000
+_USUAL_WAIT_MS = int(DEFAULTS["lock_wait_ms"])
 # A generous guess, as the upgrade may have to be repeated in a week of backups.
 _UPGRADE_MS_PER_TEXT = 4
 
 
 def open_store(config: Config, analyze: Analyzer) -> Store:
     """The store that the settings name. It connects, and migrates, on first use."""
-    url, wait_ms = config.database_url, config.get("lock_wait_ms", _USUAL_WAIT_MS)
+    url, wait_ms = config.database_url, config.number("lock_wait_ms")
     before_upgrade = partial(_hand_over_if_hurried, config, wait_ms)
     if not url:
         return SqliteStore(config.home, analyze, wait_ms, before_upgrade)
@@ -31,7 +32,7 @@ def open_store(config: Config, analyze: Analyzer) -> Store:
             "The setting database_url needs Carryover's postgres extra. "
             'Install it with: pip install ".[postgres]"'
         ) from error
-    return PostgresStore(url, analyze, wait_ms, before_upgrade, config.get("pool_size", 10))
+    return PostgresStore(url, analyze, wait_ms, before_upgrade, config.number("pool_size"))
 
 
 def _hand_over_if_hurried(config: Config, wait_ms: int, texts: int) -> None:

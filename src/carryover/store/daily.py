@@ -11,7 +11,6 @@ from carryover.store.protocol import Store
 from carryover.store.records.access import EVERYWHERE
 from carryover.system.config import Config
 
-_DAYS_KEPT = 7
 # For all daily backups together. The newest is kept whatever its size.
 _MOST_BYTES = 2**30
 # A store up to this size is copied and checked before its caller would notice.
@@ -33,7 +32,7 @@ def back_up_in_passing(store: Store, config: Config, now: datetime) -> None:
 
             path.parent.mkdir(mode=0o700, exist_ok=True)
             started.touch()
-            variables = {"CARRYOVER_WORKSPACE": config.get("workspace", "default")}
+            variables = {"CARRYOVER_WORKSPACE": config.text("workspace")}
             detach("carryover", ["backup", "--daily"], config.home, variables)
 
 
@@ -41,7 +40,7 @@ def back_up(store: Store, config: Config, now: datetime) -> None:
     """Does nothing if today's is there, or another process is making it."""
     if not (path := _due(config, now)):
         return
-    with store.read(config.get("workspace", "default")) as tx:
+    with store.read(config.text("workspace")) as tx:
         if not tx.seen_from(EVERYWHERE).entries.count_up_to(EVERY_ENTRY, 1):
             return
 
@@ -51,12 +50,12 @@ def back_up(store: Store, config: Config, now: datetime) -> None:
     with suppress(Timeout), FileLock(path.with_name("daily.lock"), timeout=0):
         if not path.exists():
             store.backup(path)
-            _rotate(store, path, config.get("keep_backups", _DAYS_KEPT))
+            _rotate(store, path, config.number("keep_backups"))
 
 
 def _due(config: Config, now: datetime) -> Path | None:
     path = config.home / "backups" / f"daily-{now:%Y-%m-%d}.db"
-    is_wanted = config.get("keep_backups", _DAYS_KEPT) and not config.database_url
+    is_wanted = config.number("keep_backups") and not config.database_url
     return (
         path if is_wanted and not path.exists() and (config.home / "memory.db").exists() else None
     )

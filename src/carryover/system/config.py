@@ -3,72 +3,64 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from carryover.model.errors import InvalidInput
+from carryover.system.settings import DEFAULTS
 
-_Setting = TypeVar("_Setting", str, int, bool)
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
 # Names the background run that a process belongs to.
 RUN_SETTING = "consolidation_run"
 MODEL_CHOICES = ("default", "multilingual", "off")
-_NUMBERS = (
-    "lock_wait_ms", "keep_backups", "pool_size", "server_wait_ms", "keep_turns_days",
-    "consolidate_every", "consolidate_runs_per_day", "consolidate_seconds",
-    "checkpoint_sync_seconds", "git_timeout_seconds", "rate_limit", "distil_chars_per_day",
-)  # fmt: skip
-_ON_OR_OFF = ("headless_is_typed", "off", "distil")
-SETTINGS = (
-    *_NUMBERS, *_ON_OR_OFF, "database_url", "workspace", "models", "embedder", "reranker",
-    "query_prefix", "passage_prefix", "model_cache", "consolidate_with", "consolidate_model",
-    "author", "tools", "allowed_hosts", "allowed_origins", "default_vault",
-)  # fmt: skip
 # Other programs make variables with this prefix too, so only a near miss is taken for a slip.
 _MISSPELT_FROM = 0.8
 
 
 class Config(NamedTuple):
-    """Read once and passed in. Each part of Carryover asks for its own keys with `get`."""
+    """Read once and passed in. `settings.py` has the keys and their defaults."""
 
     home: Path
     values: Mapping[str, Any]
 
-    def get(self, key: str, default: _Setting) -> _Setting:
-        """A setting, as the type of its default."""
-        value = self.values.get(key, default)
-        text = str(value).strip()
-        if isinstance(default, bool):
-            if text.lower() in _SWITCHES:
-                return _SWITCHES[text.lower()]
-            raise self._wrong(key, "true or false")
-        if isinstance(default, int):
-            if text.isdecimal():
-                return int(text)
+    def text(self, key: str) -> str:
+        return str(self.values.get(key, DEFAULTS[key])).strip()
+
+    def number(self, key: str) -> int:
+        if not (text := self.text(key)).isdecimal():
             raise self._wrong(key, "a whole number")
-        return text
+        return int(text)
+
+    def is_on(self, key: str) -> bool:
+        if (text := self.text(key).lower()) not in _SWITCHES:
+            raise self._wrong(key, "true or false")
+        return _SWITCHES[text]
 
     def words(self, key: str) -> list[str]:
         """A setting that is a list: an array in the file, or "a, b" in either place."""
-        value = self.values.get(key, [])
+        value = self.values.get(key, DEFAULTS[key])
         items = value if isinstance(value, list) else str(value).split(",")
         return [word for item in items if (word := str(item).strip())]
 
     @property
     def models(self) -> str:
-        choice = self.get("models", "default").lower()
+        choice = self.text("models").lower()
         if choice not in MODEL_CHOICES:
             raise self._wrong("models", "default, multilingual or off")
         return choice
 
     @property
+    def background_run(self) -> str:
+        return str(self.values.get(RUN_SETTING, ""))
+
+    @property
     def stores_nothing(self) -> bool:
         """A background run's agent has memory off for its hooks' sake, and must still commit."""
-        return self.get("off", False) and RUN_SETTING not in self.values
+        return self.is_on("off") and RUN_SETTING not in self.values
 
     @property
     def database_url(self) -> str | None:
-        return self.get("database_url", "") or None
+        return self.text("database_url") or None
 
     @property
     def file(self) -> Path:
@@ -102,25 +94,26 @@ def load_config(
 
 def _check(config: Config, written: Mapping[str, Any], variables: Mapping[str, str]) -> None:
     """A setting that is ignored may be the one that was to keep something out."""
-    for key in written.keys() - {*SETTINGS}:
+    for key in written.keys() - {*DEFAULTS}:
         nearest = _nearest(key.lower(), 0.6)
         advice = f"Did you mean {nearest}?" if nearest else "Remove it."
         raise InvalidInput(f"{config.file} has the unknown setting {key!r}. {advice}")
-    for key in variables.keys() - {*SETTINGS, "home", "debug"}:
+    for key in variables.keys() - {*DEFAULTS, "home", "debug"}:
         if nearest := _nearest(key, _MISSPELT_FROM):
             raise InvalidInput(
                 f"CARRYOVER_{key.upper()} is no setting. Did you mean CARRYOVER_{nearest.upper()}?"
             )
-    for key in config.values.keys() & _NUMBERS:
-        config.get(key, 0)
-    for key in config.values.keys() & _ON_OR_OFF:
-        config.get(key, False)
+    for key in config.values.keys() & DEFAULTS.keys():
+        if isinstance(DEFAULTS[key], bool):
+            config.is_on(key)
+        elif isinstance(DEFAULTS[key], int):
+            config.number(key)
 
 
 def _nearest(key: str, cutoff: float) -> str | None:
     from difflib import get_close_matches
 
-    return next(iter(get_close_matches(key, SETTINGS, 1, cutoff)), None)
+    return next(iter(get_close_matches(key, DEFAULTS, 1, cutoff)), None)
 
 
 def home_folder(

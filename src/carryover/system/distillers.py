@@ -7,12 +7,11 @@ from carryover.system.config import Config
 AGENTS = ("claude", "codex", "gemini")
 # In the home folder. The one process that makes background runs holds it.
 RUNNER_LOCK = "runner.lock"
-CHARS_PER_DAY = 300_000
 
 
 def named_agent(config: Config) -> str | None:
     """The client that the user has named for background runs."""
-    agent = config.get("consolidate_with", "off").lower()
+    agent = config.text("consolidate_with").lower()
     if agent in ("off", "false", ""):
         return None
     if agent not in AGENTS:
@@ -25,6 +24,6 @@ def named_agent(config: Config) -> str | None:
 
 def distiller_for(config: Config, client: str | None) -> str | None:
     """The client that held the conversation, or if that can't run headless, the named one."""
-    if not config.get("distil", False):
+    if not config.is_on("distil"):
         return None
     return client if client in AGENTS else named_agent(config)

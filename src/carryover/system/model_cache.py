@@ -6,7 +6,7 @@ from carryover.system.config import Config
 
 
 def cache_root(config: Config) -> Path:
-    if setting := config.get("model_cache", ""):
+    if setting := config.text("model_cache"):
         return config.home / Path(setting).expanduser()
 
     import platformdirs

@@ -20,7 +20,6 @@ from carryover.clients.launcher import find_launcher, folder_for_path, may_vanis
 from carryover.clients.leftovers import erase, leftovers, own_data
 from carryover.memory import Memory
 from carryover.model.errors import InvalidInput, ModelUnavailable
-from carryover.system.distillers import CHARS_PER_DAY
 
 
 @click.command("setup")
@@ -102,7 +101,7 @@ class _Setup:
         """It is asked once, as either answer is kept."""
         if "distil" in self._config.values:
             return
-        cap = self._config.get("distil_chars_per_day", CHARS_PER_DAY)
+        cap = self._config.number("distil_chars_per_day")
         say("To distil memories, conversations go back to the client that held them, redacted.")
         say(f"Its small model reads up to {cap:,} characters a day, on your plan or API key.")
         agreed = self._agree("Distil conversations in the background?", default=True)

@@ -27,7 +27,7 @@ def _as_uuid(text: str) -> str | None:
 
 def in_vault(memory: Memory, vault: str | None) -> Memory:
     """The memory as seen from the vault that a call names, or else from the default one."""
-    name = vault or memory.config.get("default_vault", "")
+    name = vault or memory.config.text("default_vault")
     there = memory.for_caller(project=_as_uuid(name) or name) if name else memory
     # A new UUID starts a vault, but a mistyped name must not.
     if vault and not _as_uuid(vault) and not there.records.caller().is_known:

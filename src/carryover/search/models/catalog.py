@@ -54,7 +54,7 @@ def chosen_models(config: Config) -> Choice:
         return Choice(None, None)
     embedder = _named(config, "embedder", _PRESETS[config.models])
     if embedder:
-        # Not `config.get`, which would strip the space that ends a prefix.
+        # Not `config.text`, which would strip the space that ends a prefix.
         embedder = embedder._replace(
             query_prefix=str(config.values.get("query_prefix", embedder.query_prefix)),
             passage_prefix=str(config.values.get("passage_prefix", embedder.passage_prefix)),
@@ -63,7 +63,7 @@ def chosen_models(config: Config) -> Choice:
 
 
 def _named(config: Config, setting: str, preset: ModelSpec | None) -> ModelSpec | None:
-    text = config.get(setting, "")
+    text = config.text(setting)
     if not text:
         return preset
     if text.lower() == "off":

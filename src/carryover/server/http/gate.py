@@ -47,7 +47,7 @@ class Gate:
         self._app, self._keys = app, memory.keys
         self._hosts = [host.lower(), *map(str.lower, memory.config.words("allowed_hosts"))]
         self._origins = [origin.lower() for origin in memory.config.words("allowed_origins")]
-        self._rate = RateLimit(memory.config.get("rate_limit", 6_000))
+        self._rate = RateLimit(memory.config.number("rate_limit"))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
