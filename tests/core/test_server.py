@@ -98,6 +98,37 @@ def test_the_sdks_client_gets_text_from_wake_and_structure_from_the_rest(mode):
     assert "carryover-briefing" in woken.content[0].text
 
 
+@pytest.mark.parametrize("version", ["2024-11-05", "2025-06-18", "2025-11-25", None])
+def test_later_calls_are_answered_as_the_first_is(serve, memory, version):
+    memory.learn("Staging deploys from the release branch.")
+    said = {"protocolVersion": "2026-07-28", "clientCapabilities": {}}
+    meta = {} if version else {f"io.modelcontextprotocol/{k}": v for k, v in said.items()}
+    server = serve(version=version)
+    call = {"name": "recall", "arguments": {"query": "staging"}, "_meta": meta}
+    first, later = (server.request("tools/call", call)["result"] for _ in range(2))
+    assert "release branch" in first["content"][0]["text"]
+    assert later == first
+    other = {"io.modelcontextprotocol/protocolVersion": "2031-01-01"}
+    assert "error" in server.request("tools/call", call | {"_meta": meta | other})
+
+
+def test_a_slow_call_holds_up_no_other_and_gets_no_reply_once_cancelled(serve, tmp_path):
+    hold = tmp_path / "hold"
+    server = serve(command=with_embedder(f"while os.path.exists({str(hold)!r}): time.sleep(0.01)"))
+    server.call("learn", content="A note.")
+    hold.touch()
+    for number in ("dropped", "kept"):
+        params = {"name": "recall", "arguments": {"query": "note"}}
+        call = {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": params}
+        server.send(json.dumps(call).encode())
+    cancel = {"method": "notifications/cancelled", "params": {"requestId": "dropped"}}
+    server.send(json.dumps({"jsonrpc": "2.0", **cancel}).encode())
+    assert server.request("ping")["result"] == {}
+    hold.unlink()
+    assert server.receive()["id"] == "kept"
+    assert server.process.communicate(timeout=60) == (b"", None)
+
+
 def test_wake_binds_the_project_for_the_connection(serve, memory):
     server = serve()
     server.call("wake", project="blog")

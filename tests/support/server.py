@@ -12,7 +12,14 @@ class ToolFailed(Exception):
 
 
 class ServerProcess:
-    def __init__(self, *arguments, command=(sys.executable, "-m", "carryover"), **options):
+    def __init__(
+        self,
+        *arguments,
+        command=(sys.executable, "-m", "carryover"),
+        version="2025-11-25",
+        **options,
+    ):
+        """With no `version` there is no handshake."""
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._ids = itertools.count(1)
         self.process = subprocess.Popen(
@@ -22,8 +29,12 @@ class ServerProcess:
             stderr=self._errors,
             **options,
         )
+        if version:
+            self._shake_hands(version)
+
+    def _shake_hands(self, version):
         hello = {
-            "protocolVersion": "2025-11-25",
+            "protocolVersion": version,
             "capabilities": {},
             "clientInfo": {"name": "tests", "version": "1"},
         }

@@ -1,16 +1,17 @@
 """Tool sets as an MCP server, whatever the transport."""
 
-import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 import anyio.to_thread
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.shared.exceptions import MCPError
+from pydantic_core import to_json
 
 from carryover import __version__
 from carryover.arguments.base import shown
@@ -23,6 +24,8 @@ from carryover.tools import Answer, Tool, ToolSet
 Request = ServerRequestContext[Any, Any]
 # Lends the `Memory` of whoever made a request, for one call of a tool. Runs in a worker thread.
 Caller = Callable[[Request, Tool], AbstractContextManager[Memory]]
+# A tool's result, as it goes over the wire.
+Result = dict[str, Any]
 
 _log = logging.getLogger(__name__)
 
@@ -43,9 +46,31 @@ def build_server(tool_sets: Sequence[ToolSet], caller: Caller) -> Server[Any]:
     return server
 
 
+def tools_by_name(tool_sets: Sequence[ToolSet]) -> dict[str, Tool]:
+    return {tool.name: tool for each in tool_sets for tool in each.tools}
+
+
+def run_tool(
+    tool: Tool, arguments: Mapping[str, Any], lend: Callable[[], AbstractContextManager[Memory]]
+) -> Result:
+    """A failure is a result too, which the agent can read."""
+    try:
+        with lend() as memory:
+            return _result(tool.run(memory, arguments))
+    except CarryoverError as error:
+        return _failure(str(error))
+    except Exception as error:
+        # An unforeseen error's text may hold anything, so the agent gets only its type.
+        _log.exception("The tool %s failed", tool.name)
+        return _failure(
+            f"{tool.name} failed unexpectedly ({type(error).__name__}). "
+            "The server's log has the details, and `carryover doctor` checks the store."
+        )
+
+
 class _Handlers:
     def __init__(self, tool_sets: Sequence[ToolSet], caller: Caller) -> None:
-        self._tools = {tool.name: tool for each in tool_sets for tool in each.tools}
+        self._tools = tools_by_name(tool_sets)
         self._prompts = {prompt.name: prompt for each in tool_sets for prompt in each.prompts}
         self._caller = caller
         self._listing: list[types.Tool] = []
@@ -62,17 +87,9 @@ class _Handlers:
             nearest = get_close_matches(params.name[:100], self._tools, n=1) or self._tools
             message = f"There is no tool {shown(params.name)}. Try {', '.join(nearest)}."
             raise MCPError(types.INVALID_PARAMS, message)
-        try:
-            return _result(await anyio.to_thread.run_sync(self._run, request, tool, params))
-        except CarryoverError as error:
-            return _failure(str(error))
-        except Exception as error:
-            # An unforeseen error's text may hold anything, so the agent gets only its type.
-            _log.exception("The tool %s failed", params.name)
-            return _failure(
-                f"{params.name} failed unexpectedly ({type(error).__name__}). "
-                "The server's log has the details, and `carryover doctor` checks the store."
-            )
+        lend = partial(self._caller, request, tool)
+        result = await anyio.to_thread.run_sync(run_tool, tool, params.arguments or {}, lend)
+        return types.CallToolResult.model_validate(result)
 
     async def list_prompts(self, request: Request, params: Any) -> types.ListPromptsResult:
         prompts = self._prompts.values()
@@ -86,12 +103,6 @@ class _Handlers:
             raise MCPError(types.INVALID_PARAMS, f"There is no prompt {shown(params.name)}.")
         content = types.TextContent(type="text", text=self._prompts[params.name].text())
         return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=content)])
-
-    def _run(
-        self, request: Request, tool: Tool, params: types.CallToolRequestParams
-    ) -> Answer | Reply | str:
-        with self._caller(request, tool) as memory:
-            return tool.run(memory, params.arguments or {})
 
 
 def _listed(tool: Tool) -> types.Tool:
@@ -111,19 +122,15 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
-def _result(answer: Answer | Reply | str) -> types.CallToolResult:
+def _result(answer: Answer | Reply | str) -> Result:
     if not isinstance(answer, Answer):
         answer = Answer([answer]) if isinstance(answer, str) else Answer(structured=answer)
-    texts = answer.texts or [
-        json.dumps(answer.structured, ensure_ascii=False, separators=(",", ":"))
-    ]
-    result = types.CallToolResult(content=[types.TextContent(type="text", text=t) for t in texts])
-    if answer.structured is not None:
-        result.structured_content = answer.structured
-    return result
-
-
-def _failure(message: str) -> types.CallToolResult:
-    return types.CallToolResult(
-        content=[types.TextContent(type="text", text=message)], is_error=True
+    texts = answer.texts or [to_json(answer.structured, inf_nan_mode="null").decode()]
+    result = {"content": [{"type": "text", "text": text} for text in texts], "isError": False}
+    return (
+        result if answer.structured is None else result | {"structuredContent": answer.structured}
     )
+
+
+def _failure(message: str) -> Result:
+    return _result(message) | {"isError": True}

@@ -1,7 +1,7 @@
 """Messages over a pipe, a line each. Requests are made fit for the SDK's strict JSON parser."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from typing import BinaryIO
 
 import anyio.to_thread
@@ -19,20 +19,22 @@ class ReplyWriter:
         self._stream = stream
 
     async def write(self, line: str) -> None:
-        await anyio.to_thread.run_sync(self._send, line.encode())
+        await anyio.to_thread.run_sync(self.send, line.encode())
 
     async def flush(self) -> None:
         """Nothing is ever held back."""
 
-    def _send(self, line: bytes) -> None:
+    def send(self, line: bytes) -> None:
         self._stream.write(line)
         self._stream.flush()
 
 
-async def request_lines(stream: BinaryIO) -> AsyncIterator[str]:
-    while line := await anyio.to_thread.run_sync(stream.readline):
-        if line.strip():
-            yield repaired(line)
+async def request_lines(stream: BinaryIO, is_taken: Callable[[str], bool]) -> AsyncIterator[str]:
+    """Each line is first offered to `is_taken`, in the thread that read it."""
+    lines = (repaired(line) for line in stream if line.strip())
+    left = (line for line in lines if not is_taken(line))
+    while line := await anyio.to_thread.run_sync(next, left, ""):
+        yield line
 
 
 def repaired(request: bytes) -> str:

@@ -4,60 +4,76 @@ import os
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
 import anyio.from_thread
-from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from carryover.hooks.calls import conversation_of
 from carryover.memory import Memory
-from carryover.server.app import Request, build_server
+from carryover.server.app import Request, Result, build_server, run_tool, tools_by_name
 from carryover.server.lines import ReplyWriter, request_lines
 from carryover.server.roots import first_root
+from carryover.server.shortcut import Fields, Shortcut
 from carryover.tools import Tool, ToolSet
+
+_CALLS_AT_ONCE = 32
 
 
 def serve(memory: Memory, tool_sets: Sequence[ToolSet]) -> None:
-    server = build_server(tool_sets, _Connection(memory).caller)
-    with memory.admin.upkeep(), memory.admin.answer_hooks():
-        anyio.run(_run, server)
+    with (
+        memory.admin.upkeep(),
+        memory.admin.answer_hooks(),
+        ThreadPoolExecutor(_CALLS_AT_ONCE) as workers,
+    ):
+        anyio.run(_Connection(memory, tool_sets, workers).run)
 
 
 class _Connection:
     """Remembers from call to call the client's folder and session, and what `wake` bound."""
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, tool_sets: Sequence[ToolSet], workers: Executor) -> None:
         self._memory = memory
         self._may_ask_for_root = memory.folder in (Path.home().resolve(), Path("/").resolve())
         self._asking = threading.Lock()
+        self._requests, replies = _take_over_standard_streams()
+        self._writer = ReplyWriter(replies)
+        self._server = build_server(tool_sets, self._caller)
+        self._shortcut = Shortcut(tools_by_name(tool_sets), self._call, workers, self._writer.send)
 
-    @contextmanager
-    def caller(self, request: Request, tool: Tool) -> Iterator[Memory]:
+    async def run(self) -> None:
+        # The SDK only iterates over the one, and writes to the other.
+        lines = cast("anyio.AsyncFile[str]", request_lines(self._requests, self._shortcut.takes))
+        writer = cast("anyio.AsyncFile[str]", self._writer)
+        async with stdio_server(stdin=lines, stdout=writer) as (incoming, outgoing):
+            await self._server.run(incoming, outgoing, self._server.create_initialization_options())
+
+    def _caller(self, request: Request, tool: Tool) -> AbstractContextManager[Memory]:
         with self._asking:
             if self._may_ask_for_root:
                 self._may_ask_for_root = False
                 root = anyio.from_thread.run(first_root, request)
                 self._memory = self._memory.for_caller(folder=root)
-        if joined := conversation_of(self._memory.config.home, request.meta or {}):
+            if client := request.session.client_params:
+                self._memory = self._memory.for_caller(client=client.client_info.name)
+            self._shortcut.open_after(request, self._server.server_info_stamp)
+        return self._lent(request.meta or {})
+
+    def _call(self, tool: Tool, arguments: Fields, meta: Fields) -> Result:
+        return run_tool(tool, arguments, lambda: self._lent(meta))
+
+    @contextmanager
+    def _lent(self, meta: Fields) -> Iterator[Memory]:
+        if joined := conversation_of(self._memory.config.home, meta):
             self._memory = self._memory.for_caller(conversation=joined)
-        client = request.session.client_params
-        memory = self._memory.for_caller(client=client.client_info.name if client else None)
+        memory = self._memory.for_caller()
         before = memory.project
         yield memory
         if memory.project != before:
             self._memory = self._memory.for_caller(project=memory.project)
-
-
-async def _run(server: Server[Any]) -> None:
-    requests, replies = _take_over_standard_streams()
-    # The SDK only iterates over the one, and writes to the other.
-    lines = cast("anyio.AsyncFile[str]", request_lines(requests))
-    writer = cast("anyio.AsyncFile[str]", ReplyWriter(replies))
-    async with stdio_server(stdin=lines, stdout=writer) as (incoming, outgoing):
-        await server.run(incoming, outgoing, server.create_initialization_options())
 
 
 def _take_over_standard_streams() -> tuple[BinaryIO, BinaryIO]:
