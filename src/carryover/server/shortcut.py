@@ -38,7 +38,7 @@ class Shortcut:
 
     def open_after(self, request: Request, server_info: Fields) -> None:
         """Later calls may come this way if they are like one that the SDK has accepted."""
-        if self._envelope is None and request.protocol_version >= _STRUCTURED_SINCE:
+        if request.protocol_version >= _STRUCTURED_SINCE:
             envelope = _envelope_of((request.params or {}).get("_meta") or {})
             if types.PROTOCOL_VERSION_META_KEY in envelope:
                 meta = {types.SERVER_INFO_META_KEY: server_info}

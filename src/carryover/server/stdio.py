@@ -37,8 +37,7 @@ class _Connection:
 
     def __init__(self, memory: Memory, tool_sets: Sequence[ToolSet], workers: Executor) -> None:
         self._memory = memory
-        self._may_ask_for_root = memory.folder in (Path.home().resolve(), Path("/").resolve())
-        self._asking = threading.Lock()
+        self._is_greeted, self._greeting = False, threading.Lock()
         self._requests, replies = _take_over_standard_streams()
         self._writer = ReplyWriter(replies)
         self._server = build_server(tool_sets, self._caller)
@@ -52,15 +51,21 @@ class _Connection:
             await self._server.run(incoming, outgoing, self._server.create_initialization_options())
 
     def _caller(self, request: Request, tool: Tool) -> AbstractContextManager[Memory]:
-        with self._asking:
-            if self._may_ask_for_root:
-                self._may_ask_for_root = False
-                root = anyio.from_thread.run(first_root, request)
-                self._memory = self._memory.for_caller(folder=root)
-            if client := request.session.client_params:
-                self._memory = self._memory.for_caller(client=client.client_info.name)
-            self._shortcut.open_after(request, self._server.server_info_stamp)
+        with self._greeting:
+            if not self._is_greeted:
+                self._is_greeted = True
+                self._greet(request)
         return self._lent(request.meta or {})
+
+    def _greet(self, request: Request) -> None:
+        """At the first call, find out who the client is and which folder it has open."""
+        is_lost = self._memory.folder in (Path.home().resolve(), Path("/").resolve())
+        root = anyio.from_thread.run(first_root, request) if is_lost else None
+        client = request.session.client_params
+        self._memory = self._memory.for_caller(
+            folder=root, client=client.client_info.name if client else None
+        )
+        self._shortcut.open_after(request, self._server.server_info_stamp)
 
     def _call(self, tool: Tool, arguments: Fields, meta: Fields) -> Result:
         return run_tool(tool, arguments, lambda: self._lent(meta))
