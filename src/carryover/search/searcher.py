@@ -113,8 +113,14 @@ class Searcher:
             embedder.begin_tokens(query)
 
     def prepare(self, texts: Sequence[str]) -> None:
-        """Does now the model's work on texts that are about to be compared and stored."""
-        if embedder := self.models.embedder():
+        """Does the model's work on texts that are about to be stored, before the store is locked.
+
+        One text is only begun: the write has as much to do before it needs the vector.
+        """
+        embedder = self.models.embedder()
+        if embedder and len(texts) == 1:
+            embedder.begin_passage(split(texts[0])[0])
+        elif embedder:
             with suppress(ModelUnavailable):
                 embedder.embed_passages([split(text)[0] for text in texts])
 

@@ -22,10 +22,13 @@ class Embedder(Protocol):
     def embed_passages(self, texts: Sequence[str]) -> Floats: ...
 
     def remembers(self, passages: Sequence[str]) -> bool:
-        """Whether these were embedded so lately that doing it again takes no time."""
+        """Whether these were embedded, or begun, so lately that little is left to do."""
 
     def begin_tokens(self, query: str) -> None:
         """Starts on `embed_tokens` in another thread, while the caller does something else."""
+
+    def begin_passage(self, passage: str) -> None:
+        """The same for `embed_passages` of one text."""
 
     def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
         """The rows whose mean points along the query's vector, each with its word's place in it.

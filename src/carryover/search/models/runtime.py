@@ -3,9 +3,10 @@
 import os
 import re
 import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +24,8 @@ Floats = NDArray[np.float32]
 
 # Small batches keep the activations in the processor's cache, and resident memory low.
 _BATCH_TOKENS = 512
-_MOST_THREADS = 4
+# The model itself has one thread, since a short text takes longer when it is shared out.
+_HELPERS = min(3, max((os.cpu_count() or 1) - 1, 1))
 # No token is longer than this on average, so the rest of a text would be cut off anyway.
 _CHARS_PER_TOKEN = 16
 _REMEMBERED_VECTORS = 256
@@ -37,6 +39,13 @@ class _Tokens(NamedTuple):
     states: Floats
     places: list[Span]
     middle: Floats | None
+
+
+class _Begun(NamedTuple):
+    """A batch that a helper thread may be working on."""
+
+    encodings: Sequence[Encoding]
+    finish: Callable[[], list[Floats]]
 
 
 class _Network:
@@ -57,6 +66,7 @@ class _Network:
         self._inputs = [item.name for item in self._session.get_inputs()]
         first, *others = (item.name for item in self._session.get_outputs())
         self._outputs = [first, *others] if spec in _MIDDLE_LAYERS else [first]
+        self._helpers = ThreadPoolExecutor(_HELPERS, "carryover-model")
 
     def _readable(self, text: str) -> str:
         start = text[: self._manifest.max_tokens * _CHARS_PER_TOKEN]
@@ -69,16 +79,28 @@ class _Network:
     def _run(self, items: Sequence[str | tuple[str, str]]) -> Floats:
         encodings = [self._encode(item) for item in items]
         batches = list(_batches([len(encoding) for encoding in encodings]))
-        rows = np.concatenate([self._pooled([encodings[i] for i in batch]) for batch in batches])
+        begun = [self._begin([encodings[i] for i in b], alone=b is batches[-1]) for b in batches]
+        # The helpers work from one end, and this thread from the other.
+        rows = np.concatenate([self._pooled(batch) for batch in reversed(begun)][::-1])
         return rows[np.argsort(np.concatenate(batches))]
 
-    def _pooled(self, encodings: Sequence[Encoding]) -> Floats:
-        output = self._forward(encodings)[0]
+    def _begin(self, encodings: Sequence[Encoding], alone: bool = False) -> _Begun:
+        """What no helper has started on is done by whoever wants it, so no caller queues."""
+        forward = partial(self._forward, encodings)
+        # No thread starts once the interpreter is shutting down.
+        with suppress(RuntimeError):
+            if not alone:
+                job = self._helpers.submit(forward)
+                return _Begun(encodings, lambda: forward() if job.cancel() else job.result())
+        return _Begun(encodings, forward)
+
+    def _pooled(self, batch: _Begun) -> Floats:
+        output = batch.finish()[0]
         if output.ndim == 2:
             return output
         if self._manifest.pooling == "first":
             return output[:, 0]
-        return np.stack([output[row, : len(e)].mean(axis=0) for row, e in enumerate(encodings)])
+        return np.stack([output[n, : len(e)].mean(axis=0) for n, e in enumerate(batch.encodings)])
 
     def _forward(self, encodings: Sequence[Encoding]) -> list[Floats]:
         ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
@@ -111,8 +133,7 @@ class OnnxEmbedder(_Network):
         self._recent: dict[str, Floats] = {}
         self._recent_lock = threading.Lock()
         self._recent_tokens: dict[str, _Tokens] = {}
-        self._begun: dict[str, Future[list[Floats]]] = {}
-        self._helper = ThreadPoolExecutor(1, "carryover-model")
+        self._begun: dict[str, _Begun] = {}
 
     def embed_queries(self, texts: Sequence[str]) -> Floats:
         return self._embed(self._spec.query_prefix, texts)
@@ -121,16 +142,26 @@ class OnnxEmbedder(_Network):
         return self._embed(self._spec.passage_prefix, texts)
 
     def remembers(self, passages: Sequence[str]) -> bool:
-        return all(self._spec.passage_prefix + self._readable(t) in self._recent for t in passages)
+        texts = (self._spec.passage_prefix + self._readable(passage) for passage in passages)
+        return all(text in self._recent or text in self._begun for text in texts)
 
     def begin_tokens(self, query: str) -> None:
-        text = self._readable(query)
-        if text not in self._recent_tokens and text not in self._begun:
-            encoding = self._encode(self._spec.query_prefix + text)
-            # No thread starts once the interpreter is shutting down.
-            with self._recent_lock, suppress(RuntimeError):
-                begun = self._helper.submit(self._forward, [encoding])
+        if (text := self._readable(query)) not in self._recent_tokens:
+            self._begin_text(self._spec.query_prefix + text)
+
+    def begin_passage(self, passage: str) -> None:
+        if not self.remembers([passage]):
+            self._begin_text(self._spec.passage_prefix + self._readable(passage))
+
+    def _begin_text(self, text: str) -> None:
+        if text not in self._begun:
+            begun = self._begin([self._encode(text)])
+            with self._recent_lock:
                 _remember(self._begun, {text: begun}, _REMEMBERED_QUESTIONS)
+
+    def _take_begun(self, text: str) -> _Begun | None:
+        with self._recent_lock:
+            return self._begun.pop(text, None)
 
     def embed_tokens(self, query: str) -> tuple[Floats, list[Span]]:
         return self._tokens_of(query)[:2]
@@ -148,14 +179,10 @@ class OnnxEmbedder(_Network):
         return found
 
     def _tokens(self, text: str) -> _Tokens:
-        encoding = self._encode(self._spec.query_prefix + text)
-        places = self._places(text, encoding)
-        with self._recent_lock:
-            begun = self._begun.pop(text, None)
-        # What the helper hasn't started on is done here, so no caller queues behind another.
-        [states], *middle = (
-            begun.result() if begun and not begun.cancel() else self._forward([encoding])
-        )
+        asked = self._spec.query_prefix + text
+        begun = self._take_begun(asked) or self._begin([self._encode(asked)], alone=True)
+        places = self._places(text, begun.encodings[0])
+        [states], *middle = begun.finish()
         if states.ndim == 1 or self._manifest.pooling == "first":
             return _Tokens(np.atleast_2d(states)[:1], [_NO_SPAN], None)
         return _Tokens(states, places, middle[0][0].mean(axis=0) if middle else None)
@@ -193,11 +220,11 @@ class OnnxEmbedder(_Network):
         return np.stack([vectors[text] for text in inputs])
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
-        rows = self._run(texts)
+        begun = self._take_begun(texts[0]) if len(texts) == 1 else None
+        rows = self._pooled(begun) if begun else self._run(texts)
         if rows.shape[1] <= 2:
             raise self._failure("it is a classifier, not an embedding model")
-        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
-        return rows
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
 
 class OnnxReranker(_Network):
@@ -225,9 +252,7 @@ def _open_session(graph: Path, second_output: str | None) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    options.intra_op_num_threads = min(_MOST_THREADS, os.cpu_count() or 1)
-    # Threads that spin between calls would take a core from the agent's own work.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.add_session_config_entry(
         "session.model_external_initializers_file_folder_path", str(graph.parent)
