@@ -19,7 +19,6 @@ from benchmarks.timing import in_turns
 _ENTRIES = 260
 # Each takes the peers minutes, the first time.
 _CONVERSATIONS = 1
-_EFFORTS = ("fast", "best")
 
 
 def measure_costs(given: Inputs) -> dict[str, Any]:
@@ -33,20 +32,15 @@ def measure_costs(given: Inputs) -> dict[str, Any]:
         texts = list(dict.fromkeys(row["content"] for row in workload.rows))[:_ENTRIES]
         saves = in_turns({name: server.save for name, server in servers.items()}, texts)
 
-        ours = servers[Carryover.name]
-        searches = {f"{ours.name} {e}": partial(ours.recall, effort=e) for e in _EFFORTS}
-        ours.recall(workload.questions[0], effort="fast")
+        searches = {Carryover.name: servers[Carryover.name].recall}
         for peer in PEERS:
             searches[peer.name] = partial(servers[peer.name].search, limit=5, mode=peer.modes[0])
-            searches[peer.name](workload.questions[0])
-        resident = {name: server.client.resident_mb() for name, server in servers.items()}
         return {
             "entries": len(texts),
             "save": saves,
             "search": in_turns(searches, workload.questions),
-            "resident_mb": resident,
-            "resident_after_best_mb": ours.client.resident_mb(),
-            "tool_list_chars": {name: _chars(s.client.tools) for name, s in servers.items()},
+            "resident_mb": {name: server.client.resident_mb() for name, server in servers.items()},
+            "tool_list_chars": {name: _tool_chars(s.client.tools) for name, s in servers.items()},
             "reply_chars": _reply_size(facts, without="at"),
             "stale_reply_chars": _reply_size(facts),
         }
@@ -57,7 +51,7 @@ def _reply_size(corpus: Corpus, without: str = "") -> dict[str, float]:
     with TemporaryDirectory() as folder:
         import_rows(Path(folder), rows)
         with closing((ours := Carryover(Path(folder))).client):
-            sizes = [_chars(ours.recall(q.text, effort="fast")) for q in corpus.questions]
+            sizes = [_chars(ours.recall(q.text)) for q in corpus.questions]
     return {"median": statistics.median(sizes), "most": max(sizes)}
 
 
@@ -90,15 +84,20 @@ def _scores(corpora: Sequence[Corpus]) -> dict[str, dict[str, float]]:
 def _our_rankings(corpus: Corpus) -> dict[str, list[list[str]]]:
     only_turns = {"kind": ["turn"]} if corpus.rows[0].get("kind") == "turn" else {}
 
-    def ranked(query: str, effort: str) -> list[str]:
-        reply = ours.recall(query, limit=DEPTH, effort=effort, **only_turns)
+    def ranked(query: str) -> list[str]:
+        reply = ours.recall(query, limit=DEPTH, **only_turns)
         rows = [*reply["results"], *reply.get("possibly_stale", ())]
         return [row["external_id"] for row in sorted(rows, key=lambda row: row["rank"])]
 
     with TemporaryDirectory() as folder:
         import_rows(Path(folder), corpus.rows)
         with closing((ours := Carryover(Path(folder))).client):
-            return {e: [ranked(q.text, e) for q in corpus.questions] for e in _EFFORTS}
+            return {"default": [ranked(question.text) for question in corpus.questions]}
+
+
+def _tool_chars(tools: Sequence[dict[str, Any]]) -> int:
+    """Clients don't show a model the output schemas."""
+    return _chars([{k: v for k, v in tool.items() if k != "outputSchema"} for tool in tools])
 
 
 def _chars(value: object) -> int:

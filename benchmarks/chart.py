@@ -19,14 +19,14 @@ class _Panel(NamedTuple):
 
 def chart(figures: Mapping[str, Any]) -> str:
     """Each peer is shown with the mode that finds most, and timed in its default one."""
-    systems = [f"{Carryover.name} best", f"{Carryover.name} fast", *(peer.name for peer in PEERS)]
+    systems = [Carryover.name, *(peer.name for peer in PEERS)]
     panels = []
     for track, score in (("turns", "recall@10"), ("coding", "hit@1")):
         if modes := figures["peers"].get(track):
             best = [max(v[score] for k, v in modes.items() if k.startswith(s)) for s in systems]
             panels.append(_Panel(f"{track.capitalize()}, {score}", "higher", best, ".2f"))
     times = [figures["costs"]["search"][system]["median"] for system in systems]
-    panels.append(_Panel("Search, ms", "lower", times, ".0f"))
+    panels.append(_Panel("Search, ms", "lower", times, ".1f"))
 
     width, height = _LABELS + _PANEL * len(panels), _TOP + _ROW * len(systems) + 10
     parts = [

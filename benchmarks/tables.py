@@ -21,20 +21,18 @@ def peer_quality(figures: Figures) -> dict[str, str]:
         [system, *(f"{figures[track][system][score]:.3f}" for track, score in columns)]
         for system in figures["coding"]
     ]
-    asked = [figures[track][f"{_US} fast"]["questions"] for track, _ in columns]
+    asked = [figures[track][f"{_US} default"]["questions"] for track, _ in columns]
     header = ["", *(f"{track.capitalize()}, {score}" for track, score in columns)]
     return {"table": table(header, [*rows, ["Questions", *asked]])}
 
 
 def costs(figures: Figures) -> dict[str, str]:
     systems, search, resident = [_US, *_PEERS], figures["search"], figures["resident_mb"]
-    ours = ", ".join(f"{milliseconds(search[f'{_US} {e}'])} `{e}`" for e in ("fast", "best"))
-    our_memory = f"{resident[_US]:.0f} `fast`, {figures['resident_after_best_mb']:.0f} `best`"
     reply, blanks = "{median:,.0f}, and at most {most:,}".format_map, [""] * len(_PEERS)
     rows = [
-        ["Search, ms", ours, *(milliseconds(search[name]) for name in _PEERS)],
+        ["Search, ms", *(milliseconds(search[name]) for name in systems)],
         ["Save, ms", *(milliseconds(figures["save"][name]) for name in systems)],
-        ["Resident MB", our_memory, *(f"{resident[name]:.0f}" for name in _PEERS)],
+        ["Resident MB", *(f"{resident[name]:.0f}" for name in systems)],
         ["Characters in the tool list", *(f"{figures['tool_list_chars'][n]:,}" for n in systems)],
         ["Characters in a 5-row reply", reply(figures["reply_chars"]), *blanks],
         ["The same with every row stale", reply(figures["stale_reply_chars"]), *blanks],

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from benchmarks.ours import Carryover
 from benchmarks.part import Figures, table
-from benchmarks.peers import PEERS, MemPalace
+from benchmarks.peers import PEERS
 
 _US = Carryover.name
 
@@ -30,8 +30,8 @@ def _ratio(timings: Figures, one: str, other: str) -> float:
     return timings[one]["median"] / timings[other]["median"]
 
 
-def _lead(timings: Figures, ours: str) -> float:
-    return min(_ratio(timings, peer.name, ours) for peer in PEERS)
+def _lead(timings: Figures) -> float:
+    return min(_ratio(timings, peer.name, _US) for peer in PEERS)
 
 
 def _import_slowing(rates: Figures) -> float:
@@ -41,25 +41,25 @@ def _import_slowing(rates: Figures) -> float:
 
 _TARGETS = (
     _Target(
-        "`fast` recall, times as fast as the faster peer",
+        "`recall`, times as fast as the faster peer",
         "costs",
-        lambda f: _lead(f["search"], f"{_US} fast"),
-        at_least=4,
+        lambda f: _lead(f["search"]),
+        at_least=10,
     ),
     _Target(
         "`learn`, times as fast as the faster peer",
         "costs",
-        lambda f: _lead(f["save"], _US),
-        at_least=2.5,
+        lambda f: _lead(f["save"]),
+        at_least=6,
     ),
     _Target(
-        "`best` recall, times as fast as MemPalace",
+        "Characters in the tool list, without output schemas",
         "costs",
-        lambda f: _ratio(f["search"], MemPalace.name, f"{_US} best"),
-        at_least=1,
+        lambda f: f["tool_list_chars"][_US],
+        at_most=9000,
     ),
     _Target(
-        "Resident memory after `fast` recall, as a share of the smaller peer's",
+        "Resident memory, as a share of the smaller peer's",
         "costs",
         lambda f: f["resident_mb"][_US] / min(f["resident_mb"][peer.name] for peer in PEERS),
         at_most=1,

@@ -224,7 +224,8 @@ class OnnxEmbedder(_Network):
         rows = self._pooled(begun) if begun else self._run(texts)
         if rows.shape[1] <= 2:
             raise self._failure("it is a classifier, not an embedding model")
-        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
+        return rows
 
 
 class OnnxReranker(_Network):
