@@ -23,7 +23,6 @@ from benchmarks.corpora import DATA
 from benchmarks.ours import environment, import_rows, store_home
 from benchmarks.places import ROOT
 from carryover import Memory
-from carryover.hooks.actions import Action
 from carryover.hooks.events import Event
 from carryover.hooks.hook import Hook
 from carryover.hooks.steps import take_steps
@@ -119,9 +118,9 @@ def _call(tool: str, session: str = "one", **given: str) -> dict[str, Any]:
 def _is_denied(folder: Path, call: dict[str, Any]) -> bool:
     """The index and then the hook, in this process, where a busy machine misses no deadline."""
     home, payload = store_home(folder), call | {"cwd": str(folder)}
-    if is_quiet(str(home), str(folder), Action(payload).text):
-        return False
     event, outcomes = Event("claude", "PreToolUse", payload), {}
+    if is_quiet(str(home), str(folder), event.action.text):
+        return False
     with redirect_stdout(StringIO()) as output:
         take_steps(Hook(load_config(home, {}), event, math.inf, outcomes))
     if "failed" in outcomes:

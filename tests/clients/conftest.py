@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from carryover.clients.catalog import all_clients
 from tests.support.mock_model import MockModel
 
 
 @pytest.fixture(autouse=True)
 def no_installed_clients(monkeypatch):
     """Clients on the developer's own PATH must not be found."""
-    names = ["claude", "codex", "cursor", "gemini", "code", "tmem"]
+    names = ["tmem", *(client.program for client in all_clients() if client.program)]
     essential = str(Path(shutil.which("sh") or "").parent)
     folders = [
         folder

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from carryover.clients.catalog import NAMES
 from carryover.clients.launcher import Launcher, split_command
 from tests.support.systems import needs_posix
 
@@ -26,7 +27,7 @@ SAVED_AS = {
 }
 
 
-@pytest.fixture(params=["claude", "codex", "cursor", "gemini", "vscode", "claude-desktop"])
+@pytest.fixture(params=NAMES)
 def client(request):
     return request.param
 

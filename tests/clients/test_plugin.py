@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 from carryover import __version__
-from carryover.clients.catalog import CLIENTS
+from carryover.clients.catalog import client_named
 from carryover.clients.launcher import Launcher
 
 PLUGIN = Path(__file__).parents[2] / "plugin"
@@ -10,7 +10,7 @@ PLUGIN = Path(__file__).parents[2] / "plugin"
 
 def test_the_plugin_holds_what_setup_would_write():
     files = [".mcp.json", "hooks/hooks.json", "skills/carryover-consolidate/SKILL.md"]
-    for name, target in zip(files, CLIENTS["claude"]().targets, strict=True):
+    for name, target in zip(files, client_named("claude").targets(), strict=True):
         expected = target.connected(None, Launcher(("carryover",)))
         assert (PLUGIN / name).read_text(encoding="utf-8") == expected
 

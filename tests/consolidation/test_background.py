@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from carryover.clients.catalog import CLIENTS
+from carryover.clients.catalog import client_named
 from carryover.clients.connector import Connector
+from carryover.clients.headless import SERVER
 from carryover.clients.launcher import find_launcher
-from carryover.consolidation.agents import SERVER
 from carryover.entries.context import system_clock
 from tests.consolidation.batches import DEPLOY, atoms, handed, learn, say, scene
 from tests.support.hooks import fire
@@ -76,7 +76,7 @@ def outcomes(memory, home):
 
 def connected(kind, user_home, model):
     client, home = kind(user_home, model), user_home / ".carryover"
-    Connector(home, find_launcher(home), system_clock).apply(CLIENTS[kind.name]())
+    Connector(home, find_launcher(home), system_clock).apply(client_named(kind.name))
     if kind is Codex:
         client.trust_hooks()
     return client

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from carryover.consolidation.agents import SERVER
+from carryover.clients.headless import SERVER
 from carryover.entries.context import system_clock
 from tests.support.mock_model import Call, MockModel, Say
 from tests.support.real_clients import Claude

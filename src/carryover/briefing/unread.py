@@ -5,10 +5,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from carryover.briefing.progress import atoms_are_due, due_at, project_key
+from carryover.clients.distillers import distiller_for
 from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
-from carryover.system.distillers import distiller_for
 
 _SECTION = "distilled turns"
 # How many of a session's turns, or of the latest ones, are looked through for a count.

@@ -7,7 +7,7 @@ from shutil import copytree
 from tempfile import TemporaryDirectory
 
 from carryover.cli.terminal import progress_bar, say
-from carryover.clients.catalog import Client
+from carryover.clients.client import Client
 from carryover.clients.files import shown
 from carryover.memory import Memory
 from carryover.system.config import Config

@@ -1,1 +1,1 @@
-"""Connecting Carryover to the programs that run agents, by editing their settings."""
+"""The programs that people run agents in: what each is like, and connecting it to Carryover."""

@@ -1,18 +1,17 @@
 """Connecting and disconnecting a client: first as changes to show, then on disk."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.clients.catalog import Client
-from carryover.clients.files import TextFile, back_up, is_read_only, shown
+from carryover.clients.client import Client
+from carryover.clients.files import TextFile, back_up, is_read_only, refusing
 from carryover.clients.launcher import Launcher
 from carryover.clients.receipts import Receipt, Receipts
 from carryover.clients.targets import Target
-from carryover.model.errors import InvalidInput
 
 BACKUPS = "client-backups"
 
@@ -34,9 +33,9 @@ class Connector:
 
     def plan(self, client: Client, remove: bool = False) -> list[Change]:
         # The plugin brings the server and the hooks, which would otherwise all run twice.
-        remove = remove or uses_plugin(client)
+        remove = remove or bool(client.plugin_removal())
         # Backwards, so that the file for which a folder was made is the last to leave it.
-        targets = reversed(client.targets) if remove else client.targets
+        targets = reversed(client.targets()) if remove else client.targets()
         changes = [self._change(target, remove) for target in targets]
         return [change for change in changes if change.after != change.before.text]
 
@@ -86,30 +85,3 @@ class Connector:
                 for folder in receipt.folders:
                     folder.rmdir()
             self._receipts.put(path, None)
-
-
-def uses_plugin(client: Client) -> bool:
-    if client.name != "claude":
-        return False
-    settings = client.settings[-1]
-    with refusing(settings.path):
-        plugins = settings.read().table(("enabledPlugins",))
-    return any(name.startswith("carryover@") and on for name, on in plugins.items())
-
-
-@contextmanager
-def refusing(path: Path) -> Iterator[None]:
-    """Says which file a failure is about."""
-    try:
-        yield
-    except InvalidInput:
-        raise
-    except ValueError as error:
-        raise InvalidInput(
-            f"Can't understand {shown(path)}, so it was left alone: {error}. "
-            "Correct it and try again."
-        ) from error
-    except OSError as error:
-        raise InvalidInput(
-            f"Can't change {shown(path)}: {error.strerror}. Check its permissions and try again."
-        ) from error

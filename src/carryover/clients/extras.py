@@ -6,29 +6,36 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from carryover.clients.client import Client
 from carryover.clients.launcher import Launcher
 from carryover.clients.targets import OwnFile
 from carryover.text.instructions import SKILL_NAME, skill
 
-_SIGNATURE = "Written by `carryover setup`"
+SIGNATURE = "Written by `carryover setup`"
 
 
 def skill_file(folder: Path) -> OwnFile:
     """For a client that reads skills from this folder of its own."""
     path = folder / "skills" / SKILL_NAME / "SKILL.md"
-    return OwnFile(path, "the consolidation skill", _SIGNATURE, _skill)
+    return OwnFile(path, "the consolidation skill", SIGNATURE, _skill)
 
 
-def tmem_files() -> tuple[OwnFile, ...]:
-    """On Windows too there is a script for `sh`, as agents there often run Git Bash."""
-    folder, summary = (
-        Path.home() / ".local" / "bin",
-        "`carryover tmem`, for skills written for tmem",
-    )
-    files = [OwnFile(folder / "tmem", summary, _SIGNATURE, _for_sh, 0o755)]
-    if os.name == "nt":
-        files.append(OwnFile(folder / "tmem.cmd", summary, _SIGNATURE, _for_cmd))
-    return tuple(file for file in files if not os.path.lexists(file.path) or _is_ours(file.path))
+class TmemLauncher(Client):
+    """No client, but its files are put in and taken out as a client's are."""
+
+    name, title = "tmem", "the tmem command"
+
+    @property
+    def folder(self) -> Path:
+        return Path.home() / ".local" / "bin"
+
+    def targets(self) -> list[OwnFile]:
+        """On Windows too there is a script for `sh`, as agents there often run Git Bash."""
+        summary = "`carryover tmem`, for skills written for tmem"
+        files = [OwnFile(self.folder / "tmem", summary, SIGNATURE, _for_sh, 0o755)]
+        if os.name == "nt":
+            files.append(OwnFile(self.folder / "tmem.cmd", summary, SIGNATURE, _for_cmd))
+        return [file for file in files if not os.path.lexists(file.path) or _is_ours(file.path)]
 
 
 def has_other_tmem() -> bool:
@@ -38,16 +45,16 @@ def has_other_tmem() -> bool:
 
 def _is_ours(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        return _SIGNATURE.encode() in file.read(200)
+        return SIGNATURE.encode() in file.read(200)
     return False
 
 
 def _skill(launcher: Launcher) -> str:
-    return f"{skill()}\n<!-- {_SIGNATURE}. Delete this line to keep your own changes. -->\n"
+    return f"{skill()}\n<!-- {SIGNATURE}. Delete this line to keep your own changes. -->\n"
 
 
 def _for_sh(launcher: Launcher) -> str:
-    lines = ["#!/bin/sh", f"# {_SIGNATURE}."]
+    lines = ["#!/bin/sh", f"# {SIGNATURE}."]
     if launcher.home:
         home = shlex.quote(str(launcher.home))
         lines.append(f'[ -n "$CARRYOVER_HOME" ] || export CARRYOVER_HOME={home}')
@@ -55,7 +62,7 @@ def _for_sh(launcher: Launcher) -> str:
 
 
 def _for_cmd(launcher: Launcher) -> str:
-    lines = ["@echo off", f"rem {_SIGNATURE}.", "setlocal"]
+    lines = ["@echo off", f"rem {SIGNATURE}.", "setlocal"]
     if launcher.home:
         lines.append(f'if not defined CARRYOVER_HOME set "CARRYOVER_HOME={launcher.home}"')
     return "\n".join([*lines, f"{launcher.command_line([*launcher.words, 'tmem'])} %*", ""])

@@ -3,10 +3,13 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from carryover.model.errors import InvalidInput
 from carryover.system.whole_files import replacing
 from carryover.text.decoding import reading_of
 
@@ -53,6 +56,24 @@ def back_up(path: Path, folder: Path, now: datetime) -> Path:
     with os.fdopen(descriptor, "wb") as copy, path.open("rb") as original:
         shutil.copyfileobj(original, copy)
     return Path(name)
+
+
+@contextmanager
+def refusing(path: Path) -> Iterator[None]:
+    """Says which file a failure is about."""
+    try:
+        yield
+    except InvalidInput:
+        raise
+    except ValueError as error:
+        raise InvalidInput(
+            f"Can't understand {shown(path)}, so it was left alone: {error}. "
+            "Correct it and try again."
+        ) from error
+    except OSError as error:
+        raise InvalidInput(
+            f"Can't change {shown(path)}: {error.strerror}. Check its permissions and try again."
+        ) from error
 
 
 def shown(path: Path) -> str:

@@ -2,8 +2,7 @@
 
 import os
 
-from carryover.clients.connector import refusing
-from carryover.clients.files import TextFile
+from carryover.clients.files import TextFile, refusing
 from carryover.clients.toml_document import TomlDocument
 from carryover.system.config import Config
 from carryover.system.model_cache import cache_root

@@ -6,12 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from carryover.clients.catalog import Client
-from carryover.clients.connector import Connector, refusing, uses_plugin
+from carryover.clients.client import Client
+from carryover.clients.connector import Connector
 from carryover.clients.files import shown
-from carryover.clients.parts import Hooks
 from carryover.clients.receipts import Receipts
-from carryover.clients.targets import Settings
 from carryover.model.errors import InvalidInput
 from carryover.model.findings import Finding
 from carryover.system.hook_health import Run, read_health
@@ -32,16 +30,12 @@ def examine_client(client: Client, home: Path, connector: Connector) -> list[Fin
 
 
 def _programs(client: Client) -> set[str]:
-    programs = {"carryover"} if uses_plugin(client) else set()
-    for settings in client.settings:
-        with refusing(settings.path):
-            document = settings.read()
-            programs.update(name for part in settings.parts for name in part.programs(document))
-    return programs
+    programs = {program for target in client.targets() for program in target.programs()}
+    return programs | {"carryover"} if client.plugin_removal() else programs
 
 
 def _connection(client: Client, programs: set[str], connector: Connector) -> Finding:
-    plugin = uses_plugin(client)
+    plugin = client.plugin_removal()
     if missing := sorted(program for program in programs if not shutil.which(program)):
         remedy = "Put `carryover` on your PATH." if plugin else _run_setup(client)
         return Finding(client.title, "failure", f"runs {missing[0]}, which isn't there", remedy)
@@ -53,7 +47,7 @@ def _connection(client: Client, programs: set[str], connector: Connector) -> Fin
 
 
 def _hooks(client: Client, home: Path) -> Iterator[Finding]:
-    settings = next((file for file in client.settings if _has_hooks(file)), None)
+    settings = next((file for file in client.targets() if file.has_hooks), None)
     if settings is None:
         return
     subject = f"{client.title} hooks"
@@ -73,10 +67,10 @@ def _hooks(client: Client, home: Path) -> Iterator[Finding]:
 def _firing(subject: str, client: Client, last: Run | None, connected: datetime | None) -> Finding:
     ran = f"last ran {_when(last)}" if last else "have never run"
     current = last is not None and (connected is None or last.at >= connected)
-    if _switched_off(client):
-        remedy = f"Turn hooks on in {shown(client.settings[-1].path)}."
+    if switch := client.hooks_switched_off_in():
+        remedy = f"Turn hooks on in {shown(switch)}."
         return Finding(subject, "failure", f"{ran}, and all hooks are switched off", remedy)
-    trusted = _trusted(client)
+    trusted = client.trusted_hooks()
     if not current and not all(trusted):
         return Finding(subject, "failure", f"{ran}, and aren't trusted", client.next_step)
     if any(trusted) and not all(trusted):
@@ -88,34 +82,6 @@ def _firing(subject: str, client: Client, last: Run | None, connected: datetime 
     if last is None:
         return Finding(subject, "warning", "haven't run yet", "Start a session, and look again.")
     return Finding(subject, "ok", ran)
-
-
-def _has_hooks(settings: Settings) -> bool:
-    return any(isinstance(part, Hooks) for part in settings.parts)
-
-
-def _switched_off(client: Client) -> bool:
-    with refusing(client.settings[-1].path):
-        document = client.settings[-1].read()
-        return document.get(("disableAllHooks",)) is True or (
-            document.get(("hooksConfig", "enabled")) is False
-        )
-
-
-def _trusted(client: Client) -> list[bool]:
-    """Codex notes its trust in each hook under the file, the event and the hook's position."""
-    if client.name != "codex":
-        return []
-    config, hooks_file = client.settings
-    with refusing(config.path):
-        trusted = {key.replace("_", "").lower() for key in config.read().table(("hooks", "state"))}
-    document = hooks_file.read()
-    [hooks] = (part for part in hooks_file.parts if isinstance(part, Hooks))
-    return [
-        any(key.endswith(f"hooks.json:{event.name.lower()}:{at[2]}:{at[-1]}") for key in trusted)
-        for event in hooks.events
-        for at in hooks.find(document, event.name)
-    ]
 
 
 def _used_since(client: Client, moment: datetime) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from carryover.clients.catalog import Client
-from carryover.clients.connector import BACKUPS, refusing, uses_plugin
+from carryover.clients.client import Client
+from carryover.clients.connector import BACKUPS
+from carryover.clients.distillers import RUNNER_LOCK
 from carryover.clients.files import shown
 from carryover.clients.launcher import Launcher
 from carryover.clients.parts import SERVER_NAME, Server
+from carryover.clients.targets import Settings
 from carryover.model.errors import InvalidInput
 from carryover.system.config import Config
-from carryover.system.distillers import RUNNER_LOCK
 from carryover.system.model_cache import cache_root
 from carryover.system.whole_files import discard
 
@@ -80,13 +81,12 @@ def leftovers(config: Config, launcher: Launcher, clients: list[Client]) -> Iter
 
 
 def _in_client(client: Client) -> Iterator[str]:
-    if uses_plugin(client):
-        yield f"the plugin in {client.title}: run `claude plugin uninstall carryover`"
-    for settings in client.settings:
-        with refusing(settings.path):
-            document = settings.read()
-            tables = [part.table for part in settings.parts if isinstance(part, Server)]
-            if any(part.programs(document) for part in settings.parts):
-                yield f"{client.title}'s connection, in {shown(settings.path)}"
-            elif any(document.get((table, SERVER_NAME)) for table in tables):
-                yield f"a server named {SERVER_NAME} that setup didn't add: {shown(settings.path)}"
+    if removal := client.plugin_removal():
+        yield f"the plugin in {client.title}: run `{removal}`"
+    for target in client.targets():
+        if target.programs():
+            yield f"{client.title}'s connection, in {shown(target.path)}"
+        elif isinstance(target, Settings):
+            tables = (part.table for part in target.parts if isinstance(part, Server))
+            if any(target.table(table).get(SERVER_NAME) for table in tables):
+                yield f"a server named {SERVER_NAME} that setup didn't add: {shown(target.path)}"

@@ -1,6 +1,6 @@
 """What Carryover adds to a client's settings. Each part can add itself, and take itself out."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from carryover.clients.document import Document, Keys
@@ -79,23 +79,28 @@ class Server(NamedTuple):
         return arguments_after(list(map(str, words)), "serve")
 
 
-class Event(NamedTuple):
+class Event(Protocol):
+    """See `client.On`."""
+
     name: str
-    matcher: str | None = None
-    # Well past the hook's own deadline.
-    seconds: int = 15
-    # The matcher that an earlier release wrote. Any other is the user's, and stays.
-    formerly: str | None = None
+    matcher: str | None
+    formerly: str | None
+    seconds: int
+    is_set_up: bool
 
 
 class Hooks(NamedTuple):
     """A command for each event, after the user's own: Codex trusts a hook by its position."""
 
     client: str
-    events: tuple[Event, ...]
+    known: Sequence[Event]
     # Whether an event lists groups of commands, or the commands themselves.
     grouped: bool = True
     units_per_second: int = 1
+
+    @property
+    def events(self) -> list[Event]:
+        return [event for event in self.known if event.is_set_up]
 
     @property
     def summary(self) -> str:
@@ -133,6 +138,7 @@ class Hooks(NamedTuple):
         return [keys for keys, words in listed if arguments_after(words, "hook") is not None]
 
     def _widen(self, document: Document, event: Event) -> None:
+        # Any matcher but the one that an earlier release wrote is the user's, and stays.
         for keys in self.find(document, event.name)[:1] if event.formerly else ():
             if document.get((*keys[:3], "matcher")) != event.formerly:
                 continue

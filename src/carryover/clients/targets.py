@@ -1,14 +1,17 @@
 """The files that connect a client, each as a function from its text to its new text."""
 
 from collections.abc import Callable, Collection
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from carryover.clients.document import Document, Keys
-from carryover.clients.files import TextFile
+from carryover.clients.files import TextFile, refusing
 from carryover.clients.json_document import JsonDocument
 from carryover.clients.launcher import Launcher
-from carryover.clients.parts import Part
+from carryover.clients.parts import Hooks, Part
+
+COMMENTED_JSON = partial(JsonDocument, comments=True)
 
 
 class Target(Protocol):
@@ -19,6 +22,12 @@ class Target(Protocol):
 
     @property
     def summary(self) -> str: ...
+
+    @property
+    def has_hooks(self) -> bool: ...
+
+    def programs(self) -> list[str]:
+        """Those of Carryover's that the file now has the client run."""
 
     def connected(self, text: str | None, launcher: Launcher) -> str | None: ...
 
@@ -43,8 +52,22 @@ class Settings(NamedTuple):
     def summary(self) -> str:
         return "; ".join(part.summary for part in self.parts)
 
+    @property
+    def has_hooks(self) -> bool:
+        return any(isinstance(part, Hooks) for part in self.parts)
+
     def read(self) -> Document:
-        return self.parse(TextFile.read(self.path).text or "")
+        with refusing(self.path):
+            return self.parse(TextFile.read(self.path).text or "")
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        with refusing(self.path):
+            return self.read().table(keys)
+
+    def programs(self) -> list[str]:
+        with refusing(self.path):
+            document = self.read()
+            return [program for part in self.parts for program in part.programs(document)]
 
     def connected(self, text: str | None, launcher: Launcher) -> str | None:
         document = self.parse(text or "")
@@ -80,6 +103,10 @@ class OwnFile(NamedTuple):
     signature: str
     content: Callable[[Launcher], str]
     new_mode: int = 0o644
+    has_hooks: bool = False
+
+    def programs(self) -> list[str]:
+        return []
 
     def connected(self, text: str | None, launcher: Launcher) -> str | None:
         return self.content(launcher) if text is None or self.signature in text else text

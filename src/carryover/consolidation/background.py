@@ -5,9 +5,9 @@ from itertools import islice
 
 from carryover.briefing.progress import atoms_are_due, due_at, project_key
 from carryover.briefing.unread import unread_prompts
+from carryover.clients.distillers import distiller_for, named_agent
 from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
-from carryover.system.distillers import distiller_for, named_agent
 from carryover.text.quoting import counted
 
 # For each project, where the log stood when a session last ended.

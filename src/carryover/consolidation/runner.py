@@ -6,13 +6,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from carryover.clients.distillers import RUNNER_LOCK
 from carryover.consolidation.agents import Ending, run_agent
 from carryover.consolidation.leases import lease_of, live_lease, release
 from carryover.consolidation.runs import Run, all_runs, find_run, save_run
 from carryover.consolidation.schedule import next_run
 from carryover.entries.context import Context, Work, open_context
 from carryover.system.config import load_config
-from carryover.system.distillers import RUNNER_LOCK
 
 # For a runner that is just leaving. One that stays will see the new work itself.
 _WAIT_SECONDS = 3

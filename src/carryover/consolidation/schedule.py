@@ -7,6 +7,7 @@ from itertools import islice
 
 from carryover.briefing.progress import due_at, project_key
 from carryover.briefing.unread import client_of, turns, unread_sessions
+from carryover.clients.distillers import distiller_for, named_agent
 from carryover.consolidation.background import ENDED, agent_for_atoms, chars_left
 from carryover.consolidation.conversations import latest_turns
 from carryover.consolidation.credit import seen_from
@@ -17,7 +18,6 @@ from carryover.entries.order import newest_first
 from carryover.model.ids import new_id
 from carryover.model.limits import REPLY_CHARS
 from carryover.model.records import Entry
-from carryover.system.distillers import distiller_for, named_agent
 
 # A session that has been silent for this long has ended, whether or not a hook said so.
 _QUIET = timedelta(hours=1)

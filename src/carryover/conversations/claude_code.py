@@ -17,14 +17,13 @@ from carryover.conversations.events import (
 from carryover.conversations.lines import (
     Record,
     blocks,
-    is_headless,
     string,
     table,
     tables,
     text_of,
     time_of,
 )
-from carryover.text.typed import as_typed
+from carryover.text.typed import as_typed, is_headless
 
 # The parent of a session's first record, which has none.
 ROOT = "root"

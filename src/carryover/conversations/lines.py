@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, BinaryIO, NamedTuple
 
 from carryover.model.limits import REQUEST_BYTES
+from carryover.text.typed import is_headless
 
 Record = dict[str, Any]
 
@@ -68,11 +69,6 @@ def opening_of(path: str | os.PathLike[str]) -> Opening:
             if folder := string(record.get("cwd")):
                 return Opening(folder, is_headless(record.get("entrypoint")))
     return Opening()
-
-
-def is_headless(entrypoint: object) -> bool:
-    """Whether Claude Code was started by `claude -p` or through its SDK."""
-    return string(entrypoint).startswith(("sdk-", "mcp", "claude-code-github-action"))
 
 
 def table(value: object) -> Record:

@@ -5,36 +5,20 @@ Every tool call waits for this module, so it imports neither `typing` nor `pathl
 
 import os
 
-from carryover.text.patches import patched_files
-
-SHELLS = (
-    "bash", "powershell", "shell", "exec_command", "shell_command", "run_shell_command",
-    "run_in_terminal", "monitor",
-)  # fmt: skip
-_READERS = ("read", "read_file", "read_many_files", "view")
-_EDITORS = (
-    "edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "replace",
-    "strreplace", "delete", "editnotebook", "create", "create_file", "replace_string_in_file",
-    "multi_replace_string_in_file", "insert_edit_into_file", "edit_notebook_file", "editfiles",
-)  # fmt: skip
-_PATHS = (
-    "file_path", "filePath", "path", "notebook_path", "target_notebook", "absolute_path", "files",
-    "include",
-)  # fmt: skip
+from carryover.clients.client import Client
 
 
 class Action:
-    def __init__(self, payload: dict[str, object]) -> None:
-        tool = _text(payload, "tool_name", "toolName").lower()
+    def __init__(self, client: Client, payload: dict[str, object]) -> None:
+        tool, self._path_arguments = _text(payload, "tool_name"), client.path_arguments
         given = payload.get("tool_input")
-        roots = _strings(payload.get("workspace_roots"))
         # Where the client is, and where this call asks to run.
-        self.cwd = os.path.abspath(_text(payload, "call_cwd", "cwd") or next(iter(roots), ""))
+        self.cwd = os.path.abspath(_text(payload, "call_cwd", "cwd"))
         own = _text(given, "workdir", "dir_path", "working_directory", "cwd")
         self.folder = os.path.normpath(os.path.join(self.cwd, own))
-        self.command = _command(given) if tool in SHELLS else ""
-        self.read = self._files(given) if tool in _READERS else []
-        self.edited = self._files(given) if tool in _EDITORS else []
+        self.command = _command(given) if client.runs(tool) else ""
+        self.read = self._files(given) if client.reads(tool) else []
+        self.edited = self._files(given) if client.edits(tool) else []
 
     def __bool__(self) -> bool:
         return bool(self.command or self.read or self.edited)
@@ -48,10 +32,13 @@ class Action:
 
     def _files(self, given: object) -> list[str]:
         fields = given if isinstance(given, dict) else {"input": given}
-        names = [name for key in _PATHS for name in _strings(fields.get(key))]
-        names += patched_files(_text(fields, "command", "input", "patch"))
+        names = [name for key in self._path_arguments for name in _strings(fields.get(key))]
+        if patch := _text(fields, "command", "input", "patch"):
+            from carryover.text.patches import patched_files
+
+            names += patched_files(patch)
         if isinstance(several := fields.get("replacements"), list):
-            names += [_text(one, *_PATHS) for one in several]
+            names += [_text(one, *self._path_arguments) for one in several]
         return [os.path.join(self.folder, os.path.expanduser(name)) for name in names if name]
 
 

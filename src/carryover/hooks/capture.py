@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from carryover.conversations.events import Edited, Listed, Ran, Said, Todo, tool_events
-from carryover.conversations.lines import string, table, tables
+from carryover.conversations.lines import table, tables
 from carryover.hooks.commands import command_of
 from carryover.hooks.events import Event, first_text
 from carryover.hooks.hook import Hook
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from carryover.conversations.capture import Captured
     from carryover.conversations.events import Event as Happening
 
-_GEMINI_EDITORS = ("write_file", "replace")
 # The briefing must still fit in the time that is left.
 _CATCH_UP_SECONDS = 1.5
 # Kept back for the steps that follow.
@@ -57,16 +56,16 @@ def _prompt(event: Event) -> Said | None:
 def _happened(event: Event) -> list["Happening"]:
     tool, given = event.text("tool_name"), table(event.payload.get("tool_input"))
     if event.moment == "stop":
-        answer = event.text("prompt_response", "text")
+        answer = event.text("last_assistant_message")
         return [Said("assistant", answer)] if answer and not event.agent else []
-    if event.name == "afterFileEdit":
-        return [Edited(event.text("file_path"))]
-    if tool in _GEMINI_EDITORS:
-        failed = table(event.payload.get("tool_response")).get("error")
-        return [] if failed else [Edited(first_text(given, "file_path"))]
-    if tool == "write_todos":
-        todos = ((t.get("description"), t.get("status")) for t in tables(given.get("todos")))
-        return [Listed(tuple(Todo("", string(text), string(status)) for text, status in todos))]
-    # Cursor reports only the commands that fail, so one could never be seen to pass.
-    command = command_of(event) if event.client == "gemini" else None
+    if event.sender.edits(tool):
+        failed = event.text("error") or table(event.payload.get("tool_response")).get("error")
+        return [] if failed else list(map(Edited, event.action.edited))
+    if tool.lower() in event.sender.planners:
+        todos = (
+            Todo("", first_text(todo, "content", "description"), first_text(todo, "status"))
+            for todo in tables(given.get("todos"))
+        )
+        return [Listed(tuple(todos))]
+    command = command_of(event) if event.sender.reports_success else None
     return [Ran(*command)] if command else tool_events(tool)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from carryover.hooks.actions import SHELLS
 from carryover.hooks.events import Event, first_text
 from carryover.text.error_lines import reports_error
 
@@ -23,12 +22,12 @@ class Command(NamedTuple):
 def command_of(event: Event) -> Command | None:
     """None for any other tool, and for a command that the user interrupted."""
     payload = event.payload
-    if event.text("tool_name", "toolName").lower() not in SHELLS or payload.get("is_interrupt"):
+    if not event.sender.runs(event.text("tool_name")) or payload.get("is_interrupt"):
         return None
     line = first_text(payload.get("tool_input"), "command", "cmd")
     response = payload.get("tool_response")
     streams = (first_text(response, name) for name in ("llmContent", "output", "stdout", "stderr"))
-    output = event.text("error", "error_message", "tool_response", "tool_output")
+    output = event.text("error", "tool_response")
     output = output or "\n".join(filter(None, streams))
     if len(output) > 2 * _END_CHARS:
         output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
@@ -43,7 +42,6 @@ def _has_failed(event: Event, line: str, output: str) -> bool:
         return bool(response["exit_code"])
     if stated := re.search(r"(?im)^(?:exit code:?|process exited with code) (-?\d+)", output):
         return stated[1] != "0"
-    # Codex alone doesn't say, and leaves it to be told from the output.
     last_step = " ".join(line.lower().rpartition("&&")[2].split())
     is_reading = f"{last_step} ".startswith(tuple(f"{reader} " for reader in _READERS))
-    return event.client == "codex" and not is_reading and reports_error(output)
+    return not (event.sender.reports_failure or is_reading) and reports_error(output)

@@ -4,45 +4,17 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from carryover.conversations.lines import is_headless, opening_of
+from carryover.clients.catalog import as_sent, client_named
+from carryover.clients.client import Client
+from carryover.conversations.lines import opening_of
+from carryover.hooks.actions import Action
 from carryover.model.errors import InvalidInput
 
-Moment = Literal["start", "subagent", "prompt", "call", "tool", "stop", "compact", "end", "other"]
+if TYPE_CHECKING:
+    from carryover.clients.client import Moment
 
-_LIKE_CLAUDE = ("sessionstart", "subagentstart", "userpromptsubmit", "pretooluse", "posttooluse")
-# The events at which each client lets a hook add to the agent's context.
-_INJECTING = {
-    "claude": (*_LIKE_CLAUDE, "posttoolusefailure"),
-    "codex": _LIKE_CLAUDE,
-    "cursor": ("sessionstart", "beforesubmitprompt", "posttooluse", "posttoolusefailure"),
-    "gemini": ("sessionstart", "beforeagent", "aftertool"),
-    "vscode": ("sessionstart", "subagentstart", "pretooluse", "posttooluse"),
-}
-CLIENTS = tuple(_INJECTING)
-
-# Clients differ in the case of a name, and never in what it means.
-_MOMENTS: dict[str, Moment] = {
-    "sessionstart": "start",
-    "subagentstart": "subagent",
-    "userpromptsubmit": "prompt",
-    "beforesubmitprompt": "prompt",
-    "beforeagent": "prompt",
-    "pretooluse": "call",
-    "beforetool": "call",
-    "posttooluse": "tool",
-    "posttoolusefailure": "tool",
-    "aftertool": "tool",
-    "afterfileedit": "tool",
-    "stop": "stop",
-    "stopfailure": "stop",
-    "afteragent": "stop",
-    "afteragentresponse": "stop",
-    "precompact": "compact",
-    "precompress": "compact",
-    "sessionend": "end",
-}
 _NAME_CHARS = 200
 
 
@@ -50,16 +22,21 @@ class Event(NamedTuple):
     client: str
     # As the client spelled it.
     name: str
+    # With the fields named as `Client.read` names them.
     payload: Mapping[str, Any]
 
     @property
-    def moment(self) -> Moment:
-        return _MOMENTS.get(self.name.lower(), "other")
+    def sender(self) -> Client:
+        return client_named(self.client)
+
+    @property
+    def moment(self) -> "Moment":
+        return self.sender.on(self.name).moment
 
     @property
     def conversation(self) -> str:
         """The alias of its session. Empty if the client gave it no id."""
-        session = self.text("conversation_id", "session_id", "sessionId")
+        session = self.text("session_id", "sessionId")
         return session and f"{self.client}:{session[:_NAME_CHARS]}"
 
     @property
@@ -69,12 +46,11 @@ class Event(NamedTuple):
 
     @property
     def folder(self) -> str:
-        roots = self.payload.get("workspace_roots")
-        root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
-        # Cursor writes a Windows root as /c:/work.
-        if os.name == "nt" and root[:1] + root[2:3] == "/:":
-            root = root[1:]
-        return os.path.abspath(root or self.text("cwd"))
+        return os.path.abspath(self.text("cwd"))
+
+    @property
+    def action(self) -> Action:
+        return Action(self.sender, dict(self.payload))
 
     @property
     def transcript_file(self) -> Path | None:
@@ -85,32 +61,26 @@ class Event(NamedTuple):
     @property
     def has_transcripts(self) -> bool:
         """Whether its client's transcripts can be read. Others are captured from their events."""
-        return self.client in ("claude", "codex")
+        return bool(self.sender.transcripts)
 
     @property
     def is_scripted(self) -> bool:
-        """Claude Code has no transcript yet at the first prompt, and says so in the environment."""
-        if self.client == "claude" and is_headless(os.getenv("CLAUDE_CODE_ENTRYPOINT")):
+        if self.sender.is_scripted():
             return True
         return bool(self.transcript_file and opening_of(self.transcript_file).is_script)
 
     @property
     def can_inject(self) -> bool:
-        return self.name.lower() in _INJECTING[self.client]
+        return self.sender.on(self.name).injects
 
     @property
     def can_tell_the_user(self) -> bool:
-        return self.client in ("claude", "codex", "gemini") and not self.is_scripted
+        return self.sender.shows_messages and not self.is_scripted
 
     def output(self, context: str, message: str = "") -> dict[str, Any]:
-        """In this client's shape, with a message for the user. A key too many fails in Codex."""
+        """In this client's shape, with a message for the user."""
         shown = {"systemMessage": message} if message else {}
-        if not context:
-            return shown
-        if self.client == "cursor":
-            return {"additional_context": context}
-        specific = {"hookEventName": self.name, "additionalContext": context}
-        return {"hookSpecificOutput": specific, **shown}
+        return self.sender.context(self.name, context) | shown if context else shown
 
     def text(self, *names: str) -> str:
         """The first of these fields that holds text."""
@@ -124,15 +94,16 @@ def first_text(fields: object, *names: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
-def read_event(raw: bytes, client: str) -> Event:
+def read_event(raw: bytes, client: str, name: str = "") -> Event:
+    """`name` is that of the event, for a client whose payloads don't give it."""
     # Windows shells add a byte-order mark to what they pipe, or pipe it as UTF-16.
     text = raw.decode(json.detect_encoding(raw), errors="replace")
     try:
         payload = json.loads(text, strict=False)
     except (ValueError, RecursionError):
         payload = None
-    name = first_text(payload, "hook_event_name", "hookEventName")
-    if not name:
-        raise InvalidInput("The hook's input was not a JSON object with a hook_event_name.")
-    # Cursor runs the hooks in Claude Code's settings too, with payloads of its own.
-    return Event("cursor" if "cursor_version" in payload else client, name[:_NAME_CHARS], payload)
+    if isinstance(payload, dict):
+        sender, payload = as_sent(client, name, payload)
+        if name := first_text(payload, "hook_event_name"):
+            return Event(sender.name, name[:_NAME_CHARS], payload)
+    raise InvalidInput("The hook's input was not a JSON object with a hook_event_name.")

@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from carryover.entries.context import Context
 
 _LOCK_WAIT_MS = 1_000
-_CLIENT_FOLDERS = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
 _NOTICE = (
     "<carryover-notice>Carryover's memory is unavailable, which the user may want to know. "
     "{} `carryover doctor` has more.</carryover-notice>"
@@ -68,7 +67,7 @@ class Hook:
         if not self.event.can_inject:
             return
         seen, since = in_context(self.history, self.event.agent)
-        folder = os.environ.get(_CLIENT_FOLDERS.get(self.event.client, ""), "")
+        folder = str(self.event.sender.folder)
         try:
             answer = self.answer(request._replace(seen=seen, since=since, client_folder=folder))
         except StoreError as error:

@@ -1,16 +1,16 @@
 """One run of `carryover hook`: it ends by its deadline, and with exit code 0 whatever happens."""
 
 import _thread
-import json
 import os
 import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from carryover.hooks.events import CLIENTS, Event, Moment, read_event
+from carryover.clients.catalog import DEFAULT, NAMES
+from carryover.hooks.events import Event, read_event
 from carryover.hooks.hook import Hook, failure
 from carryover.hooks.sessions import keep_out, let_in, where_it_started
 from carryover.hooks.steps import take_steps
@@ -18,17 +18,20 @@ from carryover.model.errors import InvalidInput
 from carryover.system.config import home_folder, load_config
 from carryover.system.hook_health import Run, record_health
 
+if TYPE_CHECKING:
+    from carryover.clients.client import Moment
+
 # All below the time that `setup` has clients allow. Codex gives the end of a session 3 seconds.
-_SECONDS: dict[Moment, float] = {"start": 6, "subagent": 5, "stop": 10, "compact": 10, "end": 2.5}
+_SECONDS: dict["Moment", float] = {"start": 6, "subagent": 5, "stop": 10, "compact": 10, "end": 2.5}
 _USUAL_SECONDS = 3.0
 
 
 def run(read: Callable[[], bytes], options: dict[str, str]) -> None:
     """Past the deadline, it ends the whole process."""
-    client = options.get("--client", "claude").lower()
-    timer = _Timer(options.get("--home"), client if client in CLIENTS else "claude")
+    client = options.get("--client", DEFAULT).lower()
+    timer = _Timer(options.get("--home"), client if client in NAMES else DEFAULT)
     try:
-        _run(timer, client, read)
+        _run(timer, client, options.get("--event", ""), read)
     except BaseException as error:
         timer.outcomes["failed"] = failure(error)
     timer.finish()
@@ -37,10 +40,10 @@ def run(read: Callable[[], bytes], options: dict[str, str]) -> None:
             stream.flush()
 
 
-def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> None:
-    if client not in CLIENTS:
-        raise InvalidInput(f"--client must be one of {', '.join(CLIENTS)}.")
-    event = read_event(read(), client)
+def _run(timer: "_Timer", client: str, name: str, read: Callable[[], bytes]) -> None:
+    if client not in NAMES:
+        raise InvalidInput(f"--client must be one of {', '.join(NAMES)}.")
+    event = read_event(read(), client, name)
     timer.begin(event)
     try:
         config = load_config(timer.home)
@@ -51,7 +54,7 @@ def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> None:
         # `doctor` should know that hooks fire, but that is no reason to make a home.
         timer.outcomes = {"ran": "switched off by CARRYOVER_OFF"} if config.home.is_dir() else {}
         keep_out(config.home, event)
-    elif event.client == client or not _has_own_hooks_in_cursor():
+    elif event.client == client or not event.sender.has_own_hooks():
         let_in(config.home, event)
         take_steps(Hook(config, where_it_started(event), timer.deadline, timer.outcomes))
 
@@ -93,11 +96,3 @@ class _Timer:
             for outcome, detail in list(self.outcomes.items()):
                 run = Run(now, self._event, milliseconds, detail)
                 record_health(home_folder(self.home), self._client, outcome, run)
-
-
-def _has_own_hooks_in_cursor() -> bool:
-    """If so, they answer its events, and those it borrows from Claude Code would do it twice."""
-    with suppress(OSError):
-        raw = (Path.home() / ".cursor" / "hooks.json").read_bytes()
-        return "hook --client cursor" in raw.decode(json.detect_encoding(raw), "replace")
-    return False

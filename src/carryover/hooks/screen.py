@@ -9,6 +9,7 @@ import os
 import sys
 from itertools import pairwise
 
+from carryover.clients.catalog import DEFAULT, as_sent
 from carryover.hooks.actions import Action
 
 # A tool's whole output may be in the payload.
@@ -22,7 +23,7 @@ def run_hook(argv: list[str]) -> None:
         print("Clients run this, with an event as JSON on standard input.", file=sys.stderr)
         sys.exit()
     given, options = _Input(), _options(argv)
-    if not _needs_nothing(given.get(_PATIENCE_SECONDS), options.get("--home")):
+    if not _needs_nothing(given.get(_PATIENCE_SECONDS), options):
         from carryover.hooks.main import run
 
         run(given.get, options)
@@ -58,22 +59,23 @@ def _options(argv: list[str]) -> dict[str, str]:
     return {name: value for name, value in pairwise(words) if name[:2] == "--"}
 
 
-def _needs_nothing(raw: bytes, home: str | None) -> bool:
+def _needs_nothing(raw: bytes, options: dict[str, str]) -> bool:
     """In any doubt the hook proper runs, and reports what is wrong."""
     try:
-        payload = json.loads(raw)
-        event = (payload.get("hook_event_name") or payload["hookEventName"]).lower()
-        if event not in ("pretooluse", "beforetool", "posttooluse", "aftertool"):
+        name = options.get("--client", DEFAULT).lower()
+        client, payload = as_sent(name, options.get("--event", ""), json.loads(raw))
+        moment = client.on(payload["hook_event_name"]).moment
+        if moment not in ("call", "tool"):
             return False
-        action = Action(payload)
+        action = Action(client, payload)
         # What a command or an edit led to may be captured, or have a fix.
-        if event in ("posttooluse", "aftertool") and not action.read:
+        if moment == "tool" and not action.read:
             return False
         if not action:
             return "carryover" not in str(payload.get("tool_name"))
         from carryover.system.cues import is_quiet
 
-        folder = os.path.expanduser(home or os.environ.get("CARRYOVER_HOME") or "~/.carryover")
-        return is_quiet(folder, action.cwd, action.text)
+        home = options.get("--home") or os.environ.get("CARRYOVER_HOME") or "~/.carryover"
+        return is_quiet(os.path.expanduser(home), action.cwd, action.text)
     except Exception:
         return False

@@ -25,8 +25,8 @@ def where_it_started(event: Event) -> Event:
     start = event.transcript_file and opening_of(event.transcript_file).folder
     if not start or start == event.folder or not os.path.isdir(start):
         return event
-    # Codex's moves only when the user resumes the session elsewhere.
-    if event.client == "codex" and not Path(event.folder).is_relative_to(start):
+    # Then it has moved only because the user resumed the session elsewhere.
+    if not (event.sender.follows_cd or Path(event.folder).is_relative_to(start)):
         return event
     from carryover.git.checkout import find_checkout
 

@@ -5,14 +5,17 @@ A step imports what it needs when it runs, so that no event waits for another's 
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
-from carryover.hooks.events import Moment
 from carryover.hooks.hook import Hook, failure
 from carryover.injection.record import drop_old_histories, has_task, standing
 from carryover.injection.requests import Answer, Request, question_in
 from carryover.model.errors import StoreError
 from carryover.text.private import without_private
 from carryover.text.typed import as_typed
+
+if TYPE_CHECKING:
+    from carryover.clients.client import Moment
 
 
 def take_steps(hook: Hook) -> None:
@@ -121,7 +124,7 @@ def _give_fix(hook: Hook) -> None:
         hook.inject(Request("failure", command.output, command=command.line))
 
 
-_STEPS: dict[Moment, Sequence[Callable[[Hook], None]]] = {
+_STEPS: dict["Moment", Sequence[Callable[[Hook], None]]] = {
     "start": (_capture, _sync_spaces, _begin_context, _brief, _prepare_index, _back_up),
     "subagent": (_brief_subagent,),
     "prompt": (_capture, _answer_prompt),

@@ -109,6 +109,11 @@ def as_typed(message: str) -> str:
     return "" if text.startswith(_NOTICES) else text
 
 
+def is_headless(entrypoint: object) -> bool:
+    """Whether Claude Code was started by `claude -p` or through its SDK, so that nobody types."""
+    return str(entrypoint).startswith(("sdk-", "mcp", "claude-code-github-action"))
+
+
 def without_added(text: str) -> str:
     """An element that is never closed runs to the end, unless it is only named, in a sentence."""
     if "<" not in text:

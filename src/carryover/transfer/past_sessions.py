@@ -1,4 +1,4 @@
-"""Finding what Claude Code and Codex have kept from before Carryover, project by project."""
+"""Finding what the clients have kept from before Carryover, project by project."""
 
 import os
 import re
@@ -7,12 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from carryover.clients.catalog import find_client
 from carryover.conversations.lines import opening_of
 
-_TRANSCRIPTS = {
-    "claude": ("projects/*/*.jsonl",),
-    "codex": ("sessions/**/*.jsonl", "archived_sessions/*.jsonl"),
-}
 _NOTES = "projects/*/memory"
 _DEEPEST = 20
 
@@ -42,7 +39,7 @@ def has_past(clients: Mapping[str, Path]) -> bool:
     return any(
         any(home.glob(pattern))
         for client, home in clients.items()
-        for pattern in (*_TRANSCRIPTS.get(client, ()), _NOTES)
+        for pattern in (*_transcripts(client), _NOTES)
     )
 
 
@@ -50,7 +47,7 @@ def past_sessions(clients: Mapping[str, Path]) -> list[PastSession]:
     """The oldest first. `clients` gives each client's own folder."""
     found = []
     for client, home in clients.items():
-        for path in (p for pattern in _TRANSCRIPTS.get(client, ()) for p in home.glob(pattern)):
+        for path in (p for pattern in _transcripts(client) for p in home.glob(pattern)):
             with suppress(OSError):
                 if path.is_file() and (session := _session(client, path)):
                     found.append((path.stat().st_mtime, session))
@@ -67,6 +64,10 @@ def memory_folders(claude: Path, sessions: list[PastSession]) -> Iterator[Memory
         beside = (session.folder for session in sessions if session.path.parent == path.parent)
         folder = known.get(slug) or next(_named(slug, root, _DEEPEST), None) or next(beside, None)
         yield MemoryFolder(path, folder)
+
+
+def _transcripts(name: str) -> tuple[str, ...]:
+    return client.transcripts if (client := find_client(name)) else ()
 
 
 def _session(client: str, path: Path) -> PastSession | None:

@@ -11,9 +11,10 @@ import click
 from carryover.cli.past import import_past
 from carryover.cli.repositories import import_repositories
 from carryover.cli.terminal import can_ask, complain, say
-from carryover.clients.catalog import CLIENTS, Client, all_clients, tmem_launcher
-from carryover.clients.connector import BACKUPS, Change, Connector, uses_plugin
-from carryover.clients.extras import has_other_tmem
+from carryover.clients.catalog import NAMES, all_clients, client_named
+from carryover.clients.client import Client
+from carryover.clients.connector import BACKUPS, Change, Connector
+from carryover.clients.extras import TmemLauncher, has_other_tmem
 from carryover.clients.files import shown
 from carryover.clients.given_settings import save_settings, unsaved_settings
 from carryover.clients.launcher import find_launcher, folder_for_path, may_vanish
@@ -27,7 +28,7 @@ from carryover.model.errors import InvalidInput, ModelUnavailable
     "--client",
     "names",
     multiple=True,
-    type=click.Choice(list(CLIENTS), case_sensitive=False),
+    type=click.Choice(NAMES, case_sensitive=False),
     help="Only this client; may be repeated. Default: all that are installed.",
 )
 @click.option("--yes", "-y", is_flag=True, help="Don't ask.")
@@ -43,7 +44,7 @@ def command(
     """Fetch the models, connect your clients and import their past, after showing each change."""
     if purge and (names or not remove):
         raise click.UsageError("--purge goes with --remove, and without --client.")
-    clients = [CLIENTS[name]() for name in dict.fromkeys(names)]
+    clients = [client_named(name) for name in dict.fromkeys(names)]
     setup = _Setup(Memory(), yes, dry_run)
     if remove:
         setup.remove(clients or all_clients(), purge)
@@ -89,7 +90,7 @@ class _Setup:
             _list("What remains:", list(leftovers(self._config, self._launcher, all_clients())))
 
     def _ask_about_tmem(self) -> None:
-        tmem = tmem_launcher()
+        tmem = TmemLauncher()
         if has_other_tmem() or not self._connector.plan(tmem):
             return
         if self._show_plan(tmem, remove=False) and self._agree("Add it?", default=True):
@@ -115,7 +116,7 @@ class _Setup:
         staying = (client for client in all_clients() if client.name not in names)
         with suppress(InvalidInput):
             if not any(self._connector.plan(client, remove=True) for client in staying):
-                return [tmem_launcher()]
+                return [TmemLauncher()]
         return []
 
     def _keep_settings(self) -> None:
@@ -145,7 +146,8 @@ class _Setup:
         if changes:
             _list(client.title, [_describe(change) for change in changes])
         elif not remove:
-            say(f"{client.title} is connected{' by the plugin' if uses_plugin(client) else ''}.")
+            how = " by the plugin" if client.plugin_removal() else ""
+            say(f"{client.title} is connected{how}.")
         return bool(changes)
 
     def _apply(self, client: Client, remove: bool) -> bool:

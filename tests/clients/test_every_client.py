@@ -1,0 +1,95 @@
+"""What each file in `clients/known` declares holds in a real hook."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from carryover.clients.catalog import all_clients
+from tests.support.hooks import run_hook
+
+GOAL = "Ship the invoice export."
+FACT = "Staging deploys from the release branch."
+RULE = "Use pnpm here, never npm."
+NOTE = "Amounts are cents."
+
+
+def clients_with(moment, injects=False):
+    """Each with the name of its first such event."""
+    found = []
+    for client in all_clients():
+        events = [on for on in client.events if on.moment == moment and on.injects >= injects]
+        found += [pytest.param(client, on.name, id=client.name) for on in events[:1]]
+    return pytest.mark.parametrize(("client", "event"), found)
+
+
+def payload(**fields):
+    return json.dumps({"session_id": "s1", "cwd": os.getcwd(), **fields}).encode()
+
+
+def answer(client, event, **fields):
+    return run_hook(payload(**fields), "--client", client.name, "--event", event)
+
+
+def has_shape(output, shape):
+    """Whether the output is the shape with some text in the place of each "*"."""
+    if isinstance(shape, dict):
+        return set(output) == set(shape) and all(has_shape(output[k], shape[k]) for k in shape)
+    return isinstance(output, str) if shape == "*" else output == shape
+
+
+@clients_with("start", injects=True)
+def test_a_session_is_briefed(client, event, memory):
+    memory.learn(GOAL, kind="goal")
+    output = answer(client, event, source="compact")
+    assert GOAL in output
+    assert has_shape(json.loads(output), client.context(event, "*"))
+
+
+@clients_with("prompt", injects=True)
+def test_a_prompt_gets_what_bears_on_it(client, event, memory):
+    memory.learn(FACT)
+    assert FACT in answer(client, event, prompt="Which branch does staging deploy from?")
+
+
+@clients_with("call")
+def test_each_tool_that_runs_or_edits_is_guarded(client, event, memory):
+    memory.learn(RULE, kind="constraint", guard={"commands": ["npm ci"], "paths": ["*.lock"]})
+    calls = [(tool, {"command": "npm ci"}) for tool in client.shells or ["Bash"]]
+    calls += [(tool, {client.path_arguments[-1]: "yarn.lock"}) for tool in client.editors[:2]]
+    for tool, given in calls:
+        output = answer(client, event, tool_name=tool, tool_input=given, session_id=tool)
+        assert RULE in output
+        assert has_shape(json.loads(output), client.decision(event, "deny", "*"))
+
+
+@clients_with("call")
+def test_a_file_that_is_read_brings_its_note_once(client, event, memory):
+    memory.learn(NOTE, paths=["billing/**"])
+    call = {"tool_input": {client.path_arguments[0]: "billing/tax.py"}}
+    call["tool_name"] = next(iter(client.readers), "Read")
+    after = [on.name for on in client.events if on.moment == "tool" and on.injects]
+    outputs = [answer(client, name, **call) for name in (event, *after)]
+    assert "".join(outputs).count(NOTE) == (client.on(event).injects or bool(after))
+
+
+@clients_with("call")
+def test_a_call_that_needs_nothing_loads_only_its_own_client(client, event):
+    command = [sys.executable, "-v", "-m", "carryover", "hook", "--client", client.name]
+    done = subprocess.run(
+        [*command, "--event", event], input=payload(tool_name="think"), capture_output=True
+    )
+    lines = done.stderr.decode().splitlines()
+    loaded = {line.split("'")[1] for line in lines if line.startswith("import '")}
+    assert {name for name in loaded if ".known." in name} == {type(client).__module__}
+    assert not loaded & {"typing", "pathlib", "carryover.hooks.main"}
+
+
+@pytest.mark.parametrize("client", all_clients(), ids=lambda client: client.name)
+def test_a_client_is_in_the_manual_and_has_hooks_if_it_has_events(client, request):
+    assert f"| `{client.name}` |" in (request.config.rootpath / "docs/clients.md").read_text(
+        "utf-8"
+    )
+    assert any(target.has_hooks for target in client.targets()) == bool(client.events)
