@@ -27,6 +27,17 @@ def test_why_says_what_matched_where_it_came_from_and_how_to_retract_it(memory, 
     assert "No entry has the id" in cli("why", "abcdef012345", check=False).stderr
 
 
+def test_why_shows_the_text_that_was_given_until_its_words_are_forgotten(memory, cli):
+    entry = memory.learn(FACT)["entry_id"]
+    prompt(QUESTION)
+    memory.revise("edit", entries=entry, content="Staging deploys from main.")
+    shown = " ".join(cli("why").stdout.split())
+    assert shown.index(FACT) < shown.index("Now: Staging deploys from main.")
+
+    memory.forget([entry])
+    assert "zanzibar" not in cli("why").stdout
+
+
 def test_the_record_holds_no_text_so_forgetting_leaves_none(memory, home, open_memory, tmp_path):
     entry = memory.learn(FACT)["entry_id"]
     assert FACT in prompt(QUESTION)

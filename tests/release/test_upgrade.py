@@ -28,6 +28,17 @@ UPDATE versions SET action = 'confirmed', since = 1800000000000000,
 WHERE key = (SELECT version FROM entries JOIN texts ON texts.key = text
     WHERE content LIKE 'The pool holds ten%');
 """
+BOTH_VERIFIED = """
+UPDATE versions SET details = JSON_SET(details, '$.verified', JSON_EXTRACT(details, '$.at'))
+WHERE text IN (SELECT key FROM texts WHERE content LIKE 'Never retry%');
+UPDATE versions SET details = JSON_SET(details, '$.verified', (
+    SELECT MAX(JSON_EXTRACT(details, '$.verified')) FROM versions))
+WHERE text IN (SELECT key FROM texts WHERE content LIKE 'Retry webhooks%');
+"""
+SAID_LONG_AGO = """
+UPDATE versions SET details = JSON_SET(details, '$.at', '2020-05-08T12:00:00Z')
+WHERE entry IN (SELECT key FROM entries WHERE kind = 'turn');
+"""
 
 
 def exported(memory):
@@ -64,6 +75,19 @@ def test_an_entry_that_was_confirmed_was_last_said_then(home, memory):
     entries = [record["version"]["entry"] for record in records[1:] if "version" in record]
     *_, latest = (entry for entry in entries if "The pool holds ten" in entry["content"])
     assert latest["repeated"] == "2027-01-15T08:00:00Z"
+
+
+def test_a_conflict_stays_settled_if_both_of_its_entries_had_been_verified(home, memory):
+    install(FIRST, home, BOTH_VERIFIED)
+    found = memory.recall("retry webhooks, releases go out", project=PROJECT, limit=9)["results"]
+    assert {row["content"][:8] for row in found if "conflicts_with" in row} == {"Releases"}
+    assert sum("webhooks" in row["content"] for row in found) == 2
+
+
+def test_a_session_is_dated_by_its_first_words(home, memory):
+    install(FIRST, home, SAID_LONG_AGO)
+    sessions = memory.inspect("sessions", project=PROJECT)["sessions"]
+    assert sessions[-1]["started"] == "2020-05-08T12:00:00Z"
 
 
 def test_two_processes_that_start_at_once_both_find_it_upgraded(engine, home):

@@ -96,6 +96,89 @@ def test_a_conflict_ends_when_someone_settles_it(memory, way):
     assert [row for row in memory.recall("pool size")["results"] if "conflicts_with" in row] == []
 
 
+def conflicts(memory):
+    rows = memory.recall("pool size, deploys")["results"]
+    return {row["entry_id"] for row in rows if "conflicts_with" in row}
+
+
+def test_checking_or_rewording_each_entry_alone_leaves_a_conflict_open(memory):
+    old, new = save(memory, "The pool size is 20."), save(memory, "The pool size is 50.")
+    memory.revise("edit", entries=new, content="The pool size is 60.")
+    for entry in (old, new):
+        memory.revise("verify", entries=entry)
+        assert conflicts(memory) == {old, new}
+
+
+def test_a_restored_entry_is_in_conflict_with_whatever_now_has_its_place(memory):
+    first, second = save(memory, "Deploys go through Jenkins."), save(memory, "Deploys are manual.")
+    memory.revise("supersede", entries=first, to=second)
+    third = memory.revise("supersede", entries=second, content="Deploys use Buildkite.")["entry_id"]
+    assert memory.revise("restore", entries=first)["changed"][0]["conflicts_with"] == [third]
+    assert conflicts(memory) == {first, third}
+
+
+def test_a_restored_entry_is_compared_with_what_was_saved_meanwhile(memory):
+    old = save(memory, "The pool size is 20.")
+    memory.revise("retract", entries=old)
+    new = save(memory, "The pool size is 50.")
+    memory.revise("restore", entries=old)
+    assert conflicts(memory) == {old, new}
+
+
+def test_superseding_overturns_a_ruling_that_both_hold(memory):
+    old, new = save(memory, "The pool size is 20."), save(memory, "The pool size is 50.")
+    memory.revise("verify", entries=[old, new])
+    memory.revise("supersede", entries=old, to=new)
+    memory.revise("restore", entries=old)
+    assert conflicts(memory) == {old, new}
+
+
+@pytest.mark.parametrize("way", ["content", "to", "learn"])
+def test_a_pin_moves_to_the_successor(memory, way):
+    old, text = save(memory, "The pool size is 20."), "The pool size is 50."
+    memory.revise("pin", entries=old)
+    if way == "learn":
+        memory.learn(text, supersedes=old)
+    else:
+        given = {"content": text} if way == "content" else {"to": save(memory, text)}
+        memory.revise("supersede", entries=old, **given)
+    assert f"## Pinned\n- {text}" in memory.wake()
+
+
+def test_a_successor_has_the_old_details_unless_others_are_given(memory, project):
+    (project / "db.py").write_text("POOL = 20\n")
+    details = {"title": "Pool", "rationale": "Memory is short.", "sources": ["db.py#L1"]}
+    old = save(memory, "The pool size is 20.", **details)
+    (project / "db.py").write_text("POOL = 50\n")
+    new = memory.revise("supersede", entries=old, content="The pool size is 50.")["entry_id"]
+    assert details.items() <= whole(memory, new).items()
+    assert texts(memory.recall("pool size")) == ["The pool size is 50."]
+
+    (project / "db.py").write_text("POOL = 70\n")
+    assert texts(memory.recall("pool size"), "possibly_stale") == ["The pool size is 50."]
+    last = memory.revise("supersede", entries=new, content="No pool.", title="", sources=[])
+    assert details.keys() & whole(memory, last["entry_id"]).keys() == {"rationale"}
+
+
+@pytest.mark.parametrize("action", ["edit", "supersede"])
+def test_the_same_words_again_change_nothing(memory, cli, action):
+    entry = save(memory, "The pool size is 20.")
+    assert (
+        "Nothing changed"
+        in cli("revise", action, entry, "--content", "The pool size is 20.").stdout
+    )
+    assert len(memory.inspect("history", entries=entry)["versions"]) == 1
+
+
+def test_a_lesson_that_was_made_global_outlasts_its_project(memory, open_memory):
+    entry = save(memory, "Run each migration in a transaction.")
+    memory.revise("move", entries=entry, scope="global")
+    memory.revise("supersede", entries=entry, content="Run each migration in one transaction only.")
+    memory.projects.set_mode("isolated", "shop")
+    found = open_memory(project="blog").recall("migration")
+    assert texts(found) == ["Run each migration in one transaction only."]
+
+
 def test_as_of_answers_with_what_held_then(memory, clock):
     entry = save(memory, "Releases ship on Monday.")
     first = clock()

@@ -103,9 +103,9 @@ def test_the_command_tells_a_person_what_an_agent_is_told(open_memory, quick_cli
     assert "--scope all" in printed("recall", "pnpm", "--project", "blog")
 
 
-def test_checking_the_older_entry_afterwards_settles_it(pair, memory):
+def test_checking_one_entry_of_a_pair_is_no_ruling(pair, memory):
     memory.revise("verify", entries=[pair[0]])
-    assert texts(memory.recall(QUESTION, limit=1)) == [OLD]
+    assert [row.get("newer") for row in ranked(memory)[:2]] == [None, pair[1]["entry_id"]]
 
 
 def test_a_ruling_that_both_hold_is_remembered(pair, memory):

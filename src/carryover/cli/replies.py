@@ -117,8 +117,12 @@ def _revise(reply: Reply) -> None:
         say(f"Superseded by {reply['entry_id']}:")
     if reply.get("changed"):
         rows(reply["changed"], ("entry_id", "status", "pinned", "topic", "content"))
+    if "unchanged" in reply:
+        say(f"Nothing changed in {', '.join(reply['unchanged'])}.")
+    if branch := reply.get("branch"):
+        say(f"This holds on the branch {branch}, and on the others once that is merged.", "warning")
     _redacted(reply)
-    said = ("action", "entry_id", "changed", "redacted")
+    said = ("action", "entry_id", "changed", "unchanged", "branch", "redacted")
     fields({name: value for name, value in reply.items() if name not in said})
 
 

@@ -47,6 +47,7 @@ class Keeper:
         held = self._tx.entries.first(self._own._replace(roles=["handoff"]))
         before = handoff_in(held)
         digest = Digest(self._work, exchange, before, self._seen_until)
+        self._date(min(filter(None, (turn.entry.at for turn in digest.turns)), default=None))
         stored = [turn for one in digest.turns if (turn := self._keep_turn(one))]
         self._keep_fixes(digest)
         if self._is_summarised(digest):
@@ -74,6 +75,12 @@ class Keeper:
         old = (e.id for e in gone if e.role and self._tx.versions.at_change(e.id, number))
         kept = {*old, *(entry.id for entry in gone if entry.pinned or entry.verified)}
         discard(self._tx, [entry.id for entry in gone if entry.id not in kept])
+
+    def _date(self, said: datetime | None) -> None:
+        """A session began with its first words, which may be captured much later."""
+        session = self._tx.sessions.get(self._session) if said else None
+        if said and session and (session.started is None or said < session.started):
+            self._tx.sessions.save(session._replace(started=said))
 
     def _keep_turn(self, turn: Turn) -> Entry | None:
         said, stored = turn.entry, None

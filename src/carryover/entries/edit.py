@@ -5,10 +5,11 @@ from typing import Any, Literal
 
 from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
+from carryover.entries.duplicates import is_folded
 from carryover.entries.look_alikes import look_alikes_among
 from carryover.entries.membership import author_in
 from carryover.entries.references import may_change
-from carryover.entries.save import Draft, change, new_entry, save, supersede
+from carryover.entries.save import Draft, change, new_entry, save, supersede, take_pin
 from carryover.entries.sources import cite_all
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.entries.topics import topic_for
@@ -16,7 +17,13 @@ from carryover.entries.trust import Trust
 from carryover.git.sources import as_edited, branched
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import short_id
-from carryover.model.records import Entry, Retirement, Scope, Source
+from carryover.model.records import EVENTS, Entry, Retirement, Scope, Source
+from carryover.text.sameness import restates
+
+_INHERITED = (
+    "title", "rationale", "tags", "entities", "domain", "channel", "importance", "confidence",
+    "shelf_life", "due", "paths",
+)  # fmt: skip
 
 
 def verify(
@@ -123,6 +130,7 @@ def replace(
         raise InvalidInput("to must be an active entry other than those that it supersedes.")
     replaces = tuple(dict.fromkeys([*successor.supersedes, *ids]))
     successor = change(work, successor._replace(supersedes=replaces), "amended")
+    successor = take_pin(work, successor, ids)
     # Saving a new successor has retired them already.
     return [
         entry if entry.superseded_by == successor.id else supersede(work, entry, successor, note)
@@ -130,9 +138,60 @@ def replace(
     ]
 
 
+def successor_of(work: Work, entry: Entry, content: str) -> Entry:
+    """An unsaved entry with new words, and otherwise as the old one is. It cites the same places.
+
+    A guard stays behind: it might forbid just what the new words ask for.
+    """
+    new = new_entry(work, content, entry.kind, entry.scope)._replace(
+        **{name: getattr(entry, name) for name in _INHERITED}, sources=_sources_now(work, entry)
+    )
+    if entry.project == work.project_id:
+        return new
+    if entry.scope == "project":
+        return new._replace(project=entry.project, scope="project", branch=None, commit=None)
+    # A promoted lesson belongs to no project, whichever one it is brought up to date from.
+    return new if entry.project else new._replace(project=None)
+
+
 def restore(work: Work, entry: Entry, note: str | None = None) -> Entry:
+    """What has taken its place stays too, and the two wait for a ruling."""
     active = entry._replace(status="active", superseded_by=None, retirements=())
+    if active != entry and not (entry.role or entry.kind in (*EVENTS, "map")):
+        similar = similar_among(active, neighbours(work, active))
+        opposed = [other.entry_id for other in similar if other.conflict]
+        successor = latest_successor(work, entry)
+        if successor and not (is_folded(entry) or restates(entry.content, successor.content)):
+            opposed.append(successor.id)
+            _reopen(work, entry, successor)
+            active = active._replace(holds_with=_without(entry.holds_with, successor))
+        active = active._replace(
+            conflicts_with=(*dict.fromkeys((*entry.conflicts_with, *opposed)),)
+        )
     return _with_one_map(work, change(work, active, "restored", note))
+
+
+def latest_successor(work: Work, entry: Entry) -> Entry | None:
+    """The active entry at the end of the line of those that replaced it."""
+    passed = {entry.id}
+    while successor := entry.superseded_by and work.tx.entries.get(entry.superseded_by):
+        if successor.id in passed:
+            break
+        if successor.status == "active":
+            return successor
+        passed.add((entry := successor).id)
+    return None
+
+
+def branch_kept_to(work: Work, before: Entry) -> str | None:
+    """The side branch that a change just made to an entry keeps to, if it does."""
+    after, branch = work.tx.entries.get(before.id), Trust(work).side_branch_for(before)
+    if not (after and branch and after.status == "active"):
+        return None
+    successor = latest_successor(work, after) if after != before else None
+    is_replaced = successor is not None and successor.branch == branch
+    is_retired = len(after.retirements) > len(before.retirements)
+    return branch if is_replaced or is_retired or after.branch != before.branch else None
 
 
 def pin(work: Work, entry: Entry, pinned: bool = True, note: str | None = None) -> Entry:
@@ -165,10 +224,27 @@ def _placed(work: Work, entry: Entry, topic: str | None, scope: Scope | None) ->
         if work.project_id is None:
             raise InvalidInput("scope: there is no project here to move it to. Give project.")
         entry = entry._replace(project=work.project_id)
+    # Given to every project, it must outlast its own being isolated or forgotten. But an import
+    # and a team know their entries by the project.
+    is_known_there = entry.external_id or entry.origin.startswith("team:")
+    if scope == "global" and entry.scope == "project" and not is_known_there:
+        entry = entry._replace(project=None)
     entry = entry._replace(scope=scope or entry.scope)
     current = work.tx.topics.get(entry.topic) if entry.topic else None
     target = topic_for(work, entry, topic or (current.name if current else None))
     return entry._replace(topic=target.id if target else None)
+
+
+def _reopen(work: Work, entry: Entry, successor: Entry) -> None:
+    """A ruling that both hold was overturned when one of them replaced the other."""
+    if may_change(work, successor):
+        change(
+            work, successor._replace(holds_with=_without(successor.holds_with, entry)), "amended"
+        )
+
+
+def _without(ids: tuple[str, ...], entry: Entry) -> tuple[str, ...]:
+    return tuple(one for one in ids if one != entry.id)
 
 
 def _with_one_map(work: Work, entry: Entry) -> Entry:

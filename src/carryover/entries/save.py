@@ -84,6 +84,9 @@ def save(work: Work, draft: Draft, *, search: bool = True) -> Saved:
     draft = draft._replace(entry=entry, topic=draft.topic and scrubber.text(draft.topic))
     stored, action, similar = _store(work, draft, search)
     superseded = [old for old in entry.supersedes if _replace(work, old, stored, draft)]
+    # A pin vouches for an entry, so nothing that came from elsewhere may inherit one.
+    if superseded and entry.origin == "own":
+        stored = take_pin(work, stored, superseded)
     for other in draft.related:
         if other != stored.id and not work.tx.links.between(stored.id, other):
             work.tx.links.save(Link(stored.id, other, "entries", "related", 0.5, work.now))
@@ -142,6 +145,13 @@ def supersede(
         action = "overridden" if is_narrower(successor, old) else "superseded on a branch"
         return change(work, replaced, action, note, since)
     return change(work, replaced._replace(status="superseded"), "superseded", note, since)
+
+
+def take_pin(work: Work, successor: Entry, replaced: Sequence[str]) -> Entry:
+    """What every briefing had must not drop out of them by being brought up to date."""
+    if not work.tx.entries.first(EntryFilter(ids=replaced, statuses=None, pinned=True)):
+        return successor
+    return change(work, successor._replace(pinned=True), "pinned")
 
 
 def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[Similar]]:

@@ -39,11 +39,6 @@ def is_narrower(entry: Entry, other: Entry) -> bool:
     return bool(entry.paths) and not other.paths
 
 
-def _outlived(older: Entry, later: Entry) -> bool:
-    said, then, checked = older.last_said, later.last_said, older.verified
-    return bool(said and then and checked and said < then < checked)
-
-
 def with_words_of(earlier: Entry, entry: Entry) -> Entry:
     """What an earlier version said, filed and standing as the entry now is."""
     kept = ("status", "project", "scope", "topic", "pinned", "superseded_by")
@@ -220,13 +215,8 @@ class Trust:
         return self._open(entry, entry.conflicts_with)
 
     def unjudged(self, entry: Entry) -> list[Entry]:
-        """Its conflicts, and its look-alikes unless the older has been checked since."""
-        return [
-            other
-            for other in self._open(entry, (*entry.conflicts_with, *entry.look_alikes))
-            if other.id in entry.conflicts_with
-            or not (_outlived(entry, other) or _outlived(other, entry))
-        ]
+        """Its conflicts and its look-alikes. To check one entry of a pair is no ruling on it."""
+        return self._open(entry, (*entry.conflicts_with, *entry.look_alikes))
 
     def _open(self, entry: Entry, ids: Sequence[str]) -> list[Entry]:
         if not ids or entry.status != "active":
@@ -255,10 +245,6 @@ class Trust:
             return False
         if any(b.id in (s.id for s in self.successors(a)) for a, b in ((one, other), (other, one))):
             return False
-        if one.verified and other.verified:
-            recorded = max(filter(None, (one.at, other.at)), default=None)
-            if recorded is None or min(one.verified, other.verified) >= recorded:
-                return False
         return not (self.is_replaced(one) or self.is_replaced(other))
 
     def checked(self, row: Retrieved) -> Retrieved:

@@ -32,7 +32,7 @@ def answer(work: Work, request: Request) -> Answer:
         work.applying._replace(concern="guarding"),
         "important",
         _CONSIDERED,
-        keep=lambda entry: bool(_breaches(entry, subjects)) and _is_the_users(work, entry),
+        keep=lambda entry: bool(_breaches(entry, subjects)) and is_enforced(work, entry),
         git_seconds=5 * GIT_SECONDS,
     )
     broken = [
@@ -78,7 +78,7 @@ def _spelling(run: Run) -> str:
     return " ".join([program_of(run.words[0]), *run.words[1:]])
 
 
-def _is_the_users(work: Work, entry: Entry) -> bool:
+def is_enforced(work: Work, entry: Entry) -> bool:
     """What came from elsewhere was not checked when it was saved, and may have brought a pin."""
     if not is_vouched(entry) or not entry.guard or too_broad(entry.guard):
         return False

@@ -1,6 +1,7 @@
-"""`why`: what hooks injected, with the entries as they are now."""
+"""`why`: what hooks injected, with each entry's text of that time."""
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from typing import Any
 
 from carryover.entries.context import Context, Work
@@ -99,18 +100,21 @@ def _described(work: Work, injection: Injection) -> Reply:
         occasion=injection.kind,
         subagent=injection.agent,
         characters=injection.characters,
-        entries=[_row(work, reason) for reason in injection.reasons],
+        entries=[_row(work, reason, injection.at) for reason in injection.reasons],
     )
 
 
-def _row(work: Work, reason: Reason) -> Reply:
+def _row(work: Work, reason: Reason, at: datetime) -> Reply:
     entry, entry_id = work.tx.entries.get(reason.entry), short_id(reason.entry)
-    row: dict[str, Any] = {"entry_id": entry_id, "why": _explained(reason, entry)}
-    if entry is None:
+    given = entry and _as_given(work, entry, reason.mark, at)
+    row: dict[str, Any] = {"entry_id": entry_id, "why": _explained(reason, given)}
+    row |= compact(confidence=reason.confidence and round(reason.confidence, 2))
+    if not (entry and given):
         return row | {"status": "forgotten, or in an isolated project"}
     is_active = entry.status == "active"
     return row | compact(
-        content=preview(entry.content, _CONTENT_CHARS),
+        content=preview(given.content, _CONTENT_CHARS),
+        content_now=given.content != entry.content and preview(entry.content, _CONTENT_CHARS),
         kind=entry.kind,
         status=not is_active and entry.status,
         origin=entry.origin,
@@ -119,11 +123,21 @@ def _row(work: Work, reason: Reason) -> Reply:
     )
 
 
+def _as_given(work: Work, entry: Entry, mark: int, at: datetime) -> Entry:
+    """The text comes from the entry's history, so whatever is forgotten there is gone here too."""
+    if mark_of(entry.content) == mark:
+        return entry
+    history = work.tx.versions.history(entry.id)
+    marked = [version for version in history if mark_of(version.entry.content) == mark]
+    earlier = [version for version in history if version.recorded <= at]
+    return (marked or earlier or history[:1])[-1].entry
+
+
 def _explained(reason: Reason, entry: Entry | None) -> str:
     parts = [_CAUSES.get(reason.cause, reason.cause)]
     if reason.cause == "briefing" and entry:
         parts.append(f" ({'pinned' if entry.pinned else entry.role or entry.kind})")
-    # After an edit the positions would point at other words.
+    # Once words have been forgotten, the positions would point at other words.
     words = entry.content.split() if entry and mark_of(entry.content) == reason.mark else []
     matched = [words[place].strip(".,;:!?()'\"`") for place in reason.places if place < len(words)]
     ways = ["meaning"] if reason.by_meaning else []
@@ -131,8 +145,6 @@ def _explained(reason: Reason, entry: Entry | None) -> str:
         ways.append(f"the words {', '.join(matched)}")
     if ways:
         parts.append(f" by {' and by '.join(ways)}")
-    if reason.confidence is not None:
-        parts.append(f" (confidence {reason.confidence:.2f})")
     return f"{''.join(parts)}."
 
 

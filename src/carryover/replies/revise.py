@@ -18,6 +18,7 @@ class ReviseReply(TypedDict, total=False):
     changed: Annotated[list[ChangedRow], "The entries as they now are."]
     total: Annotated[int, "How many changed, when they don't all fit."]
     unchanged: Annotated[list[str], "Ids of the entries that were so already."]
+    branch: Annotated[str, "The side branch that the change keeps to until that is merged."]
     topic_id: Annotated[str, "For a change to a topic, with its name and domain."]
     topic: str
     domain: str

@@ -6,11 +6,12 @@ Steps run after every statement, so they use today's verbs. Checksums are writte
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
-from carryover.model.records import Version
+from carryover.model.records import Entry, Version
 from carryover.store.engine import Connection
 from carryover.store.records.access import EVERYWHERE, Stamp
 from carryover.store.records.columns import checksum, from_micros, marks
@@ -122,6 +123,34 @@ def _with_repeats() -> Callable[[Version], Version]:
     return edit
 
 
+def _record_rulings(tx: Transaction) -> None:
+    """In version 1, a conflict was over once both of its entries had been verified."""
+    for entry in tx.entries.find(EVERY_ENTRY._replace(concern="disputed")):
+        others = tx.entries.find(EVERY_ENTRY._replace(ids=entry.conflicts_with))
+        if settled := tuple(other.id for other in others if _both_verified(entry, other)):
+            tx.versions.edit_in_place(entry.id, partial(_holding_with, settled, entry))
+
+
+def _both_verified(one: Entry, other: Entry) -> bool:
+    if not (one.verified and other.verified):
+        return False
+    return all(min(one.verified, other.verified) >= at for at in (one.at, other.at) if at)
+
+
+def _holding_with(others: tuple[str, ...], latest: Entry, version: Version) -> Version:
+    ruled = latest._replace(holds_with=others)
+    return version._replace(entry=ruled) if version.entry == latest else version
+
+
+def _date_sessions(tx: Transaction) -> None:
+    """Version 1 dated a session by when it was first captured."""
+    for session in tx.sessions.latest():
+        turns = EVERY_ENTRY._replace(session=session.id, kinds=["turn"])
+        first = tx.entries.first(turns, "written")
+        if first and first.at and session.started and first.at < session.started:
+            tx.sessions.save(session._replace(started=first.at))
+
+
 def _clear_keywords(tx: Transaction) -> None:
     """Before anything is removed from an index that may be damaged."""
     tx.keywords.clear()
@@ -132,5 +161,12 @@ def _rebuild_keywords(tx: Transaction) -> None:
 
 
 _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
-    2: (_clear_keywords, _redact_other_records, _bring_up_entries, _rebuild_keywords),
+    2: (
+        _clear_keywords,
+        _redact_other_records,
+        _bring_up_entries,
+        _record_rulings,
+        _date_sessions,
+        _rebuild_keywords,
+    ),
 }

@@ -9,7 +9,7 @@ from carryover.entries.branches import retract_branch
 from carryover.entries.context import Context, Work
 from carryover.entries.references import find_own, find_topic_here
 from carryover.entries.retrieve import described
-from carryover.entries.save import Draft, new_entry, save
+from carryover.entries.save import Draft, save
 from carryover.entries.sources import cite_all, unreadable_sources
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id
@@ -44,9 +44,9 @@ def _dispatch(work: Work, given: ReviseArguments) -> Reply:
     entries = list(
         {e.id: e for e in (find_own(work, ref, "entries") for ref in given.entries)}.values()
     )
-    if given.action == "supersede":
-        return _supersede(work, given, entries)
-    return _edit_each(work, given, entries)
+    reply = (_supersede if given.action == "supersede" else _edit_each)(work, given, entries)
+    branches = (edit.branch_kept_to(work, entry) for entry in entries)
+    return reply | compact(branch=next(filter(None, branches), None))
 
 
 def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
@@ -105,6 +105,8 @@ def _details(work: Work, given: ReviseArguments) -> dict[str, Any]:
 def _supersede(work: Work, given: ReviseArguments, entries: list[Entry]) -> Reply:
     for entry in entries:
         edit.require_active(entry)
+    if _says_nothing_new(work, given, entries):
+        return {"changed": [], "unchanged": [short_id(entries[0].id)]}
     note, successor = given.note or None, _successor(work, given, entries)
     if successor is None:
         return _changes(work, [edit.retire(work, entry, "superseded", note) for entry in entries])
@@ -112,18 +114,22 @@ def _supersede(work: Work, given: ReviseArguments, entries: list[Entry]) -> Repl
     return {"entry_id": short_id(successor.id)} | _changes(work, retired)
 
 
+def _says_nothing_new(work: Work, given: ReviseArguments, entries: list[Entry]) -> bool:
+    first, *others = entries
+    if others or given.topic or given.content != first.content:
+        return False
+    return first._replace(**_details(work, given)) == first
+
+
 def _successor(work: Work, given: ReviseArguments, entries: list[Entry]) -> Entry | None:
     if not given.content:
         return find_own(work, given.to, "to") if given.to else None
     first = entries[0]
-    inherited = ("tags", "domain", "channel", "importance", "pinned", "due", "paths")
-    entry = new_entry(work, given.content, first.kind, first.scope)._replace(
-        **{name: getattr(first, name) for name in inherited} | _details(work, given),
+    entry = edit.successor_of(work, first, given.content)._replace(
+        **_details(work, given),
         supersedes=tuple(entry.id for entry in entries),
         session=work.session().id,
     )
-    if first.scope == "project" and first.project != work.project_id:
-        entry = entry._replace(project=first.project, scope="project", branch=None, commit=None)
     return save(work, Draft(entry, given.topic or first.topic, note=given.note or None)).entry
 
 

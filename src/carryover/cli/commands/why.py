@@ -18,6 +18,7 @@ _WHEN = {
     "guard": "when a guard fired",
     "note": "with a tool call",
 }
+_DETAILS = {"Now": "content_now", "Why": "why", "From": "source", "Retract": "retract"}
 
 
 @click.command("why")
@@ -47,6 +48,6 @@ def _lines(injection: Reply) -> Iterator[str]:
     for row in injection["entries"]:
         status = f"({row['status']})" if "status" in row else ""
         yield f"  [{row['entry_id']}] {' '.join(filter(None, [status, row.get('content')]))}"
-        for label, field in (("Why", "why"), ("From", "source"), ("Retract", "retract")):
+        for label, field in _DETAILS.items():
             if field in row:
                 yield f"      {label + ':':<9}{row[field]}"
