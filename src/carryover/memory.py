@@ -207,15 +207,18 @@ class Memory(Verbs):
         project: StrPath | None = None,
         folder: StrPath | None = None,
         remote: bool = False,
+        person: str | None = None,
     ) -> Self:
         """The same store and loaded models, for another caller. Closing either closes both.
 
         What isn't given stays as it is here, and an empty `project` goes back to the folder's.
         A `remote` caller is on another machine: it has no folder, and no path that it names is
-        ever opened.
+        ever opened. A `person`, such as a key's, sees nothing that is another person's own.
         """
         names = {"conversation": conversation, "client": client, "workspace": workspace}
         changes: dict[str, Any] = {name: value for name, value in names.items() if value}
+        if person:
+            changes |= {"person": person, "has_key": True}
         if project is not None:
             changes["project"] = os.fspath(project) or None
         if folder or remote:

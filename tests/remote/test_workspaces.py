@@ -29,7 +29,7 @@ class Site:
 
     def client(self, name, workspace, read_only=False):
         with self.open(workspace) as memory:
-            key = memory.keys.create(name, read_only=read_only)
+            key = memory.keys.create(name, read_only=read_only, person=workspace)
         return self.server.client(key, Carryover_Project="shop")
 
     def user(self, name):

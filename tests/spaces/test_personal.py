@@ -162,4 +162,12 @@ def test_words_cut_from_an_entry_leave_the_latest_commit(laptop, desktop, remote
 
 
 def test_every_field_of_an_entry_travels_or_is_known_to_stay():
-    assert set(Entry._fields) - set(Fields.model_fields) == {"id", "project", "topic", "import_run"}
+    assert set(Entry._fields) - set(Fields.model_fields) == {
+        "author",
+        "private",
+        "pinned_by",
+        "id",
+        "project",
+        "topic",
+        "import_run",
+    }

@@ -14,6 +14,7 @@ class Admin:
 
     def __init__(self, context: Context) -> None:
         self._context = context
+        self._whole = context.of_everyone()
 
     @property
     def location(self) -> str:
@@ -26,7 +27,7 @@ class Admin:
         """Copy the store to a file, into a folder, or with no path into the folder of backups."""
         from carryover.admin.backups import backup
 
-        return backup(self._context, path, overwrite=overwrite, is_folder=is_folder)
+        return backup(self._whole, path, overwrite=overwrite, is_folder=is_folder)
 
     def back_up_daily(self, *, wait: bool = True) -> None:
         """Make today's backup if there is none. Without `wait`, a large one is made apart."""
@@ -40,25 +41,25 @@ class Admin:
         """Replace the store with a backup. The store as it was is kept."""
         from carryover.admin.backups import restore
 
-        return restore(self._context, path)
+        return restore(self._whole, path)
 
     def examine(self) -> list[Finding]:
         """Whether the store and the models are sound."""
         from carryover.admin.doctor import examine
 
-        return examine(self._context)
+        return examine(self._whole)
 
     def repair(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Mend what `examine` finds, and say what was done."""
         from carryover.admin.doctor import repair
 
-        return list(repair(self._context, progress))
+        return list(repair(self._whole, progress))
 
     def maintain(self, *, dry_run: bool = False, limit: int = 50) -> Reply:
         """List stale and conflicting entries and stored credentials, and prune dead links."""
         from carryover.admin.maintain import maintain
 
-        return maintain(self._context, dry_run=dry_run, limit=limit)
+        return maintain(self._whole, dry_run=dry_run, limit=limit)
 
     def embed_waiting(self) -> None:
         """Give a vector to every text that can so far be found only by keyword."""

@@ -21,15 +21,27 @@ class Keys:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def create(self, name: str, *, workspace: str | None = None, read_only: bool = False) -> str:
-        """Returns the key itself, which is never stored and can't be shown again."""
+    def create(
+        self,
+        name: str,
+        *,
+        workspace: str | None = None,
+        read_only: bool = False,
+        person: str | None = None,
+    ) -> str:
+        """Returns the key itself, which is never stored and can't be shown again.
+
+        The keys of one `person`, by default the key's name, see the same.
+        """
+        person = name if person is None else person
         workspace = self._context.workspace if workspace is None else workspace
-        for what, value in (("name", name), ("workspace", workspace)):
+        for what, value in (("name", name), ("workspace", workspace), ("person", person)):
             if not _NAME.fullmatch(value):
                 raise InvalidArgument(f"A {what} is 1 to 100 letters, digits, spaces and . @ _ -")
         secret = _PREFIX + secrets.token_hex(32)
         with self._context.write_everywhere() as work:
-            if not work.tx.keys.add(Key(name, workspace, work.now, read_only), _digest(secret)):
+            key = Key(name, workspace, work.now, read_only, person)
+            if not work.tx.keys.add(key, _digest(secret)):
                 raise InvalidInput(f"A key named {name!r} exists. Revoke it, or choose another.")
         return secret
 

@@ -41,7 +41,7 @@ class Projects:
 
     def all(self) -> Reply:
         """The projects, and the folders that have a setting."""
-        with self._context.read_everywhere() as work:
+        with self._context.of_everyone().read_everywhere() as work:
             settings = work.tx.projects.folder_modes()
             return {"projects": _rows(work, work.tx.projects.all())} | compact(
                 folders=[{"folder": folder, "mode": mode} for folder, mode in settings.items()]
@@ -49,7 +49,7 @@ class Projects:
 
     def merge(self, source: str, into: str) -> Reply:
         """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
-        with self._context.write_everywhere() as work:
+        with self._context._replace(person=None).write_everywhere() as work:
             return _merge(work, _stored(work, source), _stored(work, into))
 
 

@@ -41,7 +41,8 @@ def _keep_groups_forgotten(present: Transaction, restored: Transaction) -> None:
     present, restored = present.seen_from(EVERYWHERE), restored.seen_from(EVERYWHERE)
     for group in restored.state.adopt(present.state, FORGOTTEN_GROUPS).values():
         erasure = Erasure(**group)
-        held = restored.entries.find(where) if (where := erasure.filter()) else []
+        theirs = restored.for_person(erasure.person).entries
+        held = theirs.find(where) if (where := erasure.filter()) else []
         # An entry that was moved out beforehand was not forgotten, and needs its place back.
         if not any(present.entries.get(entry.id) for entry in held):
             erase(restored, erasure._replace(entries=[entry.id for entry in held]))

@@ -8,9 +8,10 @@ from carryover.briefing.atoms import raw
 from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
+from carryover.store.records.state import Personal
 from carryover.system.config import Config
 
-_SECTION = "consolidation progress"
+_SECTION = Personal("consolidation progress")
 # How many atoms with a look-alike are compared with what was read. Any more are read again.
 _PAIRED = 100
 

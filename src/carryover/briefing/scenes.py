@@ -8,7 +8,7 @@ from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry, Role, Topic
 from carryover.store.transaction import Transaction
-from carryover.text.outlines import in_order, part_of, render
+from carryover.text.outlines import in_order, is_summary, part_of, render
 
 SCENE_ROLES: Sequence[Role] = ("scene", "bullet")
 
@@ -53,10 +53,6 @@ def read_scene(work: Work, topic: Topic) -> Scene:
 
 def parts_of(topic: Topic) -> EntryFilter:
     return EntryFilter(topics=[topic.id], roles=SCENE_ROLES)
-
-
-def is_summary(entry: Entry) -> bool:
-    return entry.role == "scene" and part_of(entry).form == "summary"
 
 
 def refresh_summary(tx: Transaction, topic: Topic) -> Topic:

@@ -11,8 +11,9 @@ from carryover.briefing.unread import Bookmark, bookmark_of
 from carryover.entries.context import Work
 from carryover.entries.undo import Span, changed_in
 from carryover.model.records import Topic
+from carryover.store.records.state import Personal
 
-_SECTION = "consolidation journals"
+_SECTION = Personal("consolidation journals")
 
 
 class Journal:

@@ -12,12 +12,13 @@ from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id, short_id
 from carryover.model.replies import Reply, instant
+from carryover.store.records.state import Personal
 
 LEASE_TIME = timedelta(minutes=15)
 # The holder of a lease taken by separate commands, which can't present a token.
 COMMANDS = "commands"
 
-_SECTION = "consolidation leases"
+_SECTION = Personal("consolidation leases")
 _Handed = TypeVar("_Handed")
 
 

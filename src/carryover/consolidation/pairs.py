@@ -12,9 +12,10 @@ from carryover.entries.references import may_change
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import Concern, EntryFilter
 from carryover.model.records import Entry
+from carryover.store.records.state import Personal
 
 # Pairs that a run was handed and left open. They wait for the user.
-_LEFT_OPEN = "pairs left open"
+_LEFT_OPEN = Personal("pairs left open")
 _CONCERNS: tuple[Concern, ...] = ("unjudged", "disputed")
 _LOOKED_AT = 200
 _PAIRS = 4

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from carryover.briefing.atoms import CONSOLIDATED, may_change
-from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
+from carryover.briefing.scenes import parts_of, refresh_summary
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.tracer import Tracer
 from carryover.entries.context import Work
@@ -17,7 +17,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply, compact, fitting
-from carryover.text.outlines import Part, layout_of, parse
+from carryover.text.outlines import Part, is_summary, layout_of, parse
 from carryover.text.quoting import preview
 from carryover.text.sameness import fingerprint
 from carryover.text.scene_parts import SCENE_PARTS, kind_of, role_of

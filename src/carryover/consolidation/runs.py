@@ -11,13 +11,14 @@ from carryover.entries.context import Context, Work
 from carryover.model.errors import CarryoverError
 from carryover.model.ids import new_id
 from carryover.model.limits import REPLY_CHARS
+from carryover.store.records.state import Personal
 
 Outcome = Literal["running", "changed", "no-op", "skipped", "failed", "limited", "killed"]
 
 DAY = timedelta(days=1)
-_SECTION = "consolidation runs"
+_SECTION = Personal("consolidation runs")
 # The refused commits of runs that an agent made in a session, which have no record of their own.
-_REFUSED = "consolidation refusals"
+_REFUSED = Personal("consolidation refusals")
 _KEPT_FOR = timedelta(days=7)
 _FIRST_REST = timedelta(hours=1)
 _DOUBLINGS = 4

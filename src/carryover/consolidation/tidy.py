@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from carryover.briefing.atoms import pool
-from carryover.briefing.scenes import Scene, is_summary, parts_of, read_scenes
+from carryover.briefing.scenes import Scene, parts_of, read_scenes
 from carryover.consolidation.fold import duplicate_groups, fold_into
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.steps import step
@@ -12,6 +12,7 @@ from carryover.consolidation.tracer import terms_in
 from carryover.entries.context import Context, Work
 from carryover.entries.save import change
 from carryover.model.records import Entry
+from carryover.text.outlines import is_summary
 from carryover.text.sameness import fingerprint
 
 _T = TypeVar("_T")

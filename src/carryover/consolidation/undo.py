@@ -1,7 +1,7 @@
 """`undo`: take back a project's latest run, but nothing that has changed since."""
 
 from carryover.briefing.progress import count_waiting, save_progress
-from carryover.briefing.scenes import is_summary, parts_of, refresh_summary
+from carryover.briefing.scenes import parts_of, refresh_summary
 from carryover.briefing.unread import save_bookmark
 from carryover.consolidation.journal import Journal
 from carryover.consolidation.leases import live_lease, release
@@ -12,6 +12,7 @@ from carryover.model.ids import short_id
 from carryover.model.limits import LIST_ITEMS
 from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply, compact
+from carryover.text.outlines import is_summary
 
 
 def undo(context: Context, project: str | None) -> Reply:

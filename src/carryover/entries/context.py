@@ -13,6 +13,7 @@ from carryover.entries.places import NOWHERE, Place, locate, settle_in
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.filters import EntryFilter, within
 from carryover.model.ids import new_id
+from carryover.model.people import LOCAL
 from carryover.model.records import Session
 from carryover.search.backlog import fill_vectors
 from carryover.search.models import Models
@@ -49,10 +50,20 @@ class Context(NamedTuple):
     # Stands in for the folder's project, where a call names none.
     project: str | None = None
     client: str | None = None
+    # Whose conversations and preferences it sees and saves. With None, see `of_everyone`.
+    person: str | None = LOCAL
+    # Whether a key said who that is, as against someone who can open the store itself.
+    has_key: bool = False
+
+    def of_everyone(self) -> "Context":
+        """For work on the store as a whole: the local user's reaches what is others' own too."""
+        is_operator = self.person == LOCAL and not self.has_key
+        return self._replace(person=None) if is_operator else self
 
     @contextmanager
     def read(self, project: str | None = None) -> Iterator["Work"]:
         with self.store.read(self.workspace) as tx:
+            tx = tx.for_person(self.person)
             place = locate(tx, self.folder, project or self.project)
             yield Work(self, tx.seen_from(place.project and place.project.id), place, self.clock())
         if place.stored and place.stored != place.project:
@@ -64,18 +75,20 @@ class Context(NamedTuple):
     def write(self, project: str | None = None, *, even_if_off: bool = False) -> Iterator["Work"]:
         """`even_if_off` is for taking things out of a project, which is always allowed."""
         with self.store.write(self.workspace, self.clock, self.client) as tx:
-            yield Work(self, tx, NOWHERE, tx.now).enter(project, even_if_off=even_if_off)
+            work = Work(self, tx.for_person(self.person), NOWHERE, tx.now)
+            yield work.enter(project, even_if_off=even_if_off)
 
     @contextmanager
     def read_everywhere(self) -> Iterator["Work"]:
-        """The whole workspace, isolated projects included. Never for a reply to an agent."""
+        """All that the person sees, isolated projects included. Never for a reply to an agent."""
         with self.store.read(self.workspace) as tx:
-            yield Work(self, tx.seen_from(EVERYWHERE), NOWHERE, self.clock())
+            everywhere = tx.for_person(self.person).seen_from(EVERYWHERE)
+            yield Work(self, everywhere, NOWHERE, self.clock())
 
     @contextmanager
     def write_everywhere(self) -> Iterator["Work"]:
         with self.store.write(self.workspace, self.clock, self.client) as tx:
-            yield Work(self, tx.seen_from(EVERYWHERE), NOWHERE, tx.now)
+            yield Work(self, tx.for_person(self.person).seen_from(EVERYWHERE), NOWHERE, tx.now)
 
     def catch_up(self, limit: int | None = _VECTORS_IN_PASSING) -> None:
         """Embed texts that have no vector yet. Call it outside any transaction."""
@@ -137,4 +150,5 @@ def open_context(config: Config, folder: Path | None, clock: Clock = system_cloc
     """A new conversation. Nothing is opened or loaded until it is used."""
     store = open_store(config, keywords_of)
     searcher, workspace = Searcher(Models(config)), config.text("workspace")
-    return Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)
+    context = Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)
+    return context._replace(person=" ".join(config.text("person").split()) or LOCAL)

@@ -30,6 +30,8 @@ class Erasure(NamedTuple):
     # Words to erase from every conversation, and from the memories of the project that asked.
     texts: Sequence[str] = ()
     asked_in: str | None = None
+    # Who asked, so that a backup keeps what is other people's own, as the store does.
+    person: str | None = None
 
     def filter(self) -> EntryFilter | None:
         if not (self.topic or self.session or self.project):
@@ -47,7 +49,7 @@ class Plan(NamedTuple):
 
 
 def plan(tx: Transaction, erasure: Erasure) -> Plan:
-    tx = tx.seen_from(EVERYWHERE)
+    tx = _reach(tx, erasure)
     chosen = [
         entry
         for batch in batches(erasure.entries)
@@ -71,7 +73,7 @@ def erase(tx: Transaction, erasure: Erasure) -> list[str]:
 
 
 def carry_out(tx: Transaction, planned: Plan) -> list[str]:
-    tx, (erasure, entries, traces) = tx.seen_from(EVERYWHERE), planned
+    tx, (erasure, entries, traces) = _reach(tx, planned.erasure), planned
     topics = {version.entry.topic for e in entries for version in tx.versions.history(e.id)}
     _drop_notes(tx, entries)
     erased = tx.erasure.erase([entry.id for entry in entries], tombstones=True)
@@ -98,7 +100,7 @@ def discard(tx: Transaction, entry_ids: Sequence[str]) -> None:
 
 def repeat_cuts(present: Transaction, backup: Transaction) -> None:
     """Give a backup's entries the words that are left of them in the store."""
-    present, backup = present.seen_from(EVERYWHERE), backup.seen_from(EVERYWHERE)
+    present, backup = (tx.seen_from(EVERYWHERE).for_person(None) for tx in (present, backup))
     for entry_ids in backup.state.adopt(present.state, CUT).values():
         for entry_id in entry_ids:
             if kept := present.entries.get(entry_id):
@@ -118,6 +120,10 @@ def with_folded(tx: Transaction, entries: Iterable[Entry]) -> list[Entry]:
 
 def with_superseded(tx: Transaction, entries: Iterable[Entry]) -> list[Entry]:
     return _with_all(entries, lambda entry: _superseded_by(tx, entry))
+
+
+def _reach(tx: Transaction, erasure: Erasure) -> Transaction:
+    return tx.seen_from(EVERYWHERE).for_person(erasure.person or tx.person)
 
 
 def _with_all(entries: Iterable[Entry], more: Callable[[Entry], list[Entry]]) -> list[Entry]:
@@ -201,7 +207,7 @@ def _clear_topic(tx: Transaction, topic: Topic, words: Words, erased: Sequence[E
 
 def _remove_if_empty(tx: Transaction, topic: str) -> None:
     """An empty topic's name would still say what it held."""
-    if not tx.entries.first(EVERY_ENTRY._replace(topics=[topic]), "written"):
+    if not tx.for_person(None).entries.first(EVERY_ENTRY._replace(topics=[topic]), "written"):
         tx.topics.delete(topic)
         tx.texts.reindex(topic)
 
@@ -212,6 +218,9 @@ def _remove_project(tx: Transaction, project_id: str) -> None:
     for topic in tx.topics.within(project_id):
         if topic.project == project_id:
             _remove_if_empty(tx, topic.id)
+    others, left = tx.for_person(None), EVERY_ENTRY._replace(project=project_id)
+    if others.entries.first(left, "written") or others.sessions.count(project_id):
+        return
     # One that is isolated or off must stay so.
     if (project := tx.projects.get(project_id)) and project.mode == "on":
         tx.projects.delete(project_id)

@@ -13,12 +13,13 @@ from carryover.model.ids import short_id
 from carryover.model.records import Entry, Kind
 from carryover.model.replies import Reply, compact
 from carryover.search.text import query_terms
+from carryover.store.records.state import Personal
 from carryover.text.conflicts import disagree
 from carryover.text.quoting import preview
 from carryover.text.sameness import content_words, overlap, restates
 
 # Where `checkpoint` keeps what it did, the candidates that it found included.
-RECEIPTS = "checkpoints"
+RECEIPTS = Personal("checkpoints")
 
 _RECEIPTS_READ = 100
 _LESSONS: tuple[Kind, ...] = ("fact", "pattern", "error")

@@ -31,7 +31,7 @@ def owe_purge(tx: Transaction, entry_ids: Sequence[str]) -> None:
 def note_group(tx: Transaction, erasure: Erasure) -> None:
     """So that restoring a backup that `forget` couldn't reach doesn't bring it back."""
     if erasure.filter():
-        group = Erasure((), erasure.topic, erasure.session, erasure.project)
+        group = Erasure((), erasure.topic, erasure.session, erasure.project, person=tx.person)
         tx.state.put(FORGOTTEN_GROUPS, new_id(), pack(group))
 
 
@@ -48,8 +48,12 @@ def purge(context: Context, erasure: Erasure | None = None, texts: Sequence[str]
     def clear(backup: Transaction) -> None:
         with context.read_everywhere() as work:
             repeat_cuts(work.tx, backup)
-        strays = _strays(context, backup.seen_from(EVERYWHERE), everything, texts)
+        theirs = backup.seen_from(EVERYWHERE).for_person(erasure.person)
+        strays = _strays(context, theirs, everything, texts)
         erase(backup, everything._replace(entries=[*everything.entries, *strays]))
+        if erasure.person:
+            # What is owed may be anyone's.
+            erase(backup, Erasure(everything.entries))
 
     # It holds no text, but it could confirm a guess at a word.
     discard(folder_of(context.config.home, "cues"))
@@ -70,4 +74,5 @@ def _strays(
     filters += [EVERY_ENTRY._replace(topics=[erasure.topic])] if erasure.topic else []
     found = {entry.id for where in filters for entry in backup.entries.find(where)}
     with context.read_everywhere() as work:
-        return [one for one in found.difference(erasure.entries) if not work.tx.entries.get(one)]
+        stored = work.tx.for_person(None).entries
+        return [one for one in found.difference(erasure.entries) if not stored.get(one)]

@@ -15,8 +15,14 @@ def rename(work: Work, topic: Topic, name: str) -> Topic:
 
 def merge(work: Work, source: Topic, target: Topic, note: str | None = None) -> list[Entry]:
     """Move a topic's entries and links to another, and remove it. Returns the entries."""
-    entries = work.tx.entries.find(EVERY_ENTRY._replace(topics=[source.id]), "written")
-    moved = [change(work, e._replace(topic=target.id), "moved", note) for e in entries]
+
+    def move_all(work: Work) -> list[Entry]:
+        entries = work.tx.entries.find(EVERY_ENTRY._replace(topics=[source.id]), "written")
+        return [change(work, e._replace(topic=target.id), "moved", note) for e in entries]
+
+    moved = move_all(work)
+    # What is other people's own goes along unseen, or it would be left without a topic.
+    move_all(work._replace(tx=work.tx.for_person(None)))
     keep_newest_map(work, target.id)
     for link in work.tx.links.touching([source.id]):
         ends = [target.id if end == source.id else end for end in (link.source, link.target)]

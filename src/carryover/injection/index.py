@@ -76,14 +76,14 @@ def _follow_log(work: Work, cues: Cues) -> bool:
 
 
 def _changed(work: Work, after: int, through: int) -> list[Entry]:
-    """Of every project, since one index serves them all."""
+    """Of every project and person, since one index serves them all."""
     where = EntryFilter(changed_after=after, changed_through=through, with_withheld=True)
     wanted = (
         where._replace(concern="guarding"),
         where._replace(concern="about_files", kinds=KNOWLEDGE),
         where._replace(kinds=[kind for kind in KNOWLEDGE if kind in LESSONS]),
     )
-    entries = work.tx.seen_from(EVERYWHERE).entries
+    entries = work.tx.seen_from(EVERYWHERE).for_person(None).entries
     return list({entry.id: entry for one in wanted for entry in entries.stream(one)}.values())
 
 

@@ -119,6 +119,13 @@ class Entry(NamedTuple):
     holds_with: tuple[str, ...] = ()
     retirements: tuple[Retirement, ...] = ()
 
+    # The store keeps these to itself (see `people`). An entry with no author is the workspace's.
+    author: str | None = None
+    # Whether its author alone sees it.
+    private: bool = False
+    # Who has pinned it for themselves, apart from its author.
+    pinned_by: tuple[str, ...] = ()
+
     @property
     def last_said(self) -> datetime | None:
         """A value that was changed, and then changed back, is the newer one again."""
@@ -156,6 +163,9 @@ class Topic(NamedTuple):
     # From 1 to 5, on a topic that consolidation has written as a scene.
     scene_heat: int | None = None
     metadata: Metadata = NO_METADATA
+    # The store keeps these to itself: who began it, and the heat of each key holder's scene on it.
+    author: str | None = None
+    scene_heats: Mapping[str, int] = MappingProxyType({})
 
 
 class Link(NamedTuple):
@@ -185,6 +195,8 @@ class Session(NamedTuple):
     topics: tuple[str, ...] = ()
     import_run: str | None = None
     metadata: Metadata = NO_METADATA
+    # Set by the store: the person who alone sees it.
+    owner: str | None = None
 
 
 class Project(NamedTuple):
@@ -215,6 +227,8 @@ class Key(NamedTuple):
     workspace: str
     created: datetime
     read_only: bool = False
+    # Whose it is. A key from before there were people is read with its own name here.
+    person: str = ""
 
 
 class Change(NamedTuple):

@@ -3,14 +3,11 @@
 from typing import Any
 
 from carryover.entries.membership import Space
+from carryover.model.people import WORDING, author_of, is_restated
 from carryover.model.records import Entry
 from carryover.spaces.format import EntryOp, Fields, TeamFields
 from carryover.text.scrubber import Scrubber
 
-WORDING = ("content", "title", "rationale")
-
-# What decides where an entry binds.
-_REACH = ("kind", "scope", "channel", "paths", "guard")
 _STRONGER_LAST = ("active", "done", "superseded", "retracted")
 
 
@@ -71,17 +68,9 @@ def attributed(space: Space, entry: Entry, before: Entry | None, by: str | None)
     theirs = entry._replace(origin=space.origin, pinned=False, role=None)
     if before is None or differ(entry, before, WORDING):
         return theirs._replace(by=by or "a teammate", quote=None)
-    is_revived = entry.status == "active" and before.status != "active"
-    if is_revived or differ(entry, before, _REACH):
+    if is_restated(entry, before):
         return theirs._replace(by=author_of(entry, by) or by)
     return entry
-
-
-def author_of(entry: Entry, user: str | None) -> str | None:
-    """A distilled entry's `by` tells the user from their agent, and names nobody to a team."""
-    if entry.origin != "distilled":
-        return entry.by
-    return f"{user}'s agent" if entry.by == "assistant" else user
 
 
 def reworded_apart(base: Entry | None, mine: Entry, theirs: Entry) -> bool:

@@ -11,11 +11,12 @@ from carryover.entries.membership import Space
 from carryover.entries.purge import owe_purge
 from carryover.entries.save import change, copy
 from carryover.model.ids import new_id, short_id
+from carryover.model.people import WORDING
 from carryover.model.records import Entry, Session, Tombstone, Version
 from carryover.spaces import merge
 from carryover.spaces.format import EntryOp, RemoveOp
 from carryover.spaces.ledger import Key, Ledger, Standing, rank
-from carryover.spaces.merge import WORDING, differ, taking
+from carryover.spaces.merge import differ, taking
 from carryover.spaces.places import Filing, KeptOut, Places
 from carryover.text.scrubber import Scrubber
 

@@ -8,6 +8,7 @@ from carryover.entries.membership import Space
 from carryover.model.codec import pack
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.ids import new_id, short_id
+from carryover.model.people import WORDING, author_of
 from carryover.model.records import Cursor, Entry, Topic, Version
 from carryover.model.replies import Reply
 from carryover.spaces import merge
@@ -149,9 +150,9 @@ class Sender:
         entry, space = version.entry, self._space
         carried = merge.carried(space)
         said = {name: value for name, value in pack(entry).items() if name in carried}
-        is_reworded = merge.differ(entry, base.entry, merge.WORDING) if base else known.split_from
+        is_reworded = merge.differ(entry, base.entry, WORDING) if base else known.split_from
         if entry.by and not (space.personal or is_reworded):
-            said["by"] = merge.author_of(entry, space.author)
+            said["by"] = author_of(entry, space.author)
         project = entry.project if space.personal else topic and topic.project
         is_deliberate = entry.origin == "own" or bool(known.depth or known.split_from)
         return {

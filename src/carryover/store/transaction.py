@@ -57,6 +57,14 @@ class Transaction:
         """The same transaction, from within a project or with `EVERYWHERE` past all isolation."""
         return Transaction(self._access.seen_from(viewer), self._indexes, self._analyze)
 
+    def for_person(self, person: str | None) -> "Transaction":
+        """The same transaction, as one person's. With None it has everyone's records, as stored."""
+        return Transaction(self._access.for_person(person), self._indexes, self._analyze)
+
+    @property
+    def person(self) -> str | None:
+        return self._access.person
+
     @property
     def now(self) -> datetime:
         """The time that this write stamps on its changes."""

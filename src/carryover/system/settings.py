@@ -8,6 +8,9 @@ SECTIONS: dict[str, Declared] = {
         "database_url": ("",
             "A `postgresql://` URL. Without one, the store is `memory.db` in the home folder."),
         "workspace": ("default", "Workspaces share nothing. Over HTTP the key decides."),
+        "person": ("local",
+            "Whose conversations and preferences these are, in a workspace that several "
+            "[people](deploy.md) use. Over HTTP the key decides."),
         "lock_wait_ms": (30_000, "How long a write waits for another."),
         "keep_backups": (7, "How many daily [backups](backups.md) are kept. 0 makes none."),
         "pool_size": (10, "The most PostgreSQL connections of one process."),

@@ -60,6 +60,10 @@ def part_of(entry: Entry) -> Part:
     return Part(entry.content, layout.get("form", "bullet"), headings, layout.get("indent", 0))
 
 
+def is_summary(entry: Entry) -> bool:
+    return entry.role == "scene" and part_of(entry).form == "summary"
+
+
 def in_order(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(entries, key=position_of)
 

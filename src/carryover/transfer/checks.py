@@ -35,6 +35,7 @@ _FIELDS: dict[str, Any] = {
     "importance": _Rating,
     "confidence": _Rating,
     "scene_heat": _Rating | None,
+    "scene_heats": dict[str, _Rating],
     "strength": Annotated[float, Field(ge=0, le=1)],
 }
 

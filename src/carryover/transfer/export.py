@@ -35,7 +35,7 @@ def export(
             raise InvalidInput("A server writes no files. Run `carryover export` on its machine.")
         output = context.folder / output.expanduser()
     write = _write_jsonl if format_name == "jsonl" else _write_markdown
-    with context.read_everywhere() as work:
+    with context.of_everyone().read_everywhere() as work:
         try:
             written = write(work, _project_id(work, project), output)
         except OSError as error:

@@ -48,6 +48,8 @@ def import_file(
                 "project: an export keeps its own projects. "
                 "Import it as it is, and then see `carryover project merge`."
             )
+        # An export says whose each record is.
+        context = context.of_everyone() if name == OWN else context
         project = project or (str(path) if found.is_project else None)
         with context.read_everywhere() as work:
             place = locate(work.tx, context.folder, project or context.project)

@@ -21,7 +21,7 @@ _UNDONE_AT_ONCE = 500
 
 def undo(context: Context, run_id: str) -> Reply:
     """Remove what a run added and put back what it changed, except where the user has since."""
-    run = Run(run_id.strip().lower())
+    run, context = Run(run_id.strip().lower()), context.of_everyone()
     with context.read_everywhere() as work:
         record = work.tx.state.get(RUNS, run.id)
         if record is None:

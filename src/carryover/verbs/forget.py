@@ -17,6 +17,7 @@ from carryover.entries.words import is_only_stop_words
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import id_prefix, short_id
 from carryover.model.limits import LIST_ITEMS
+from carryover.model.people import TEAMMATE
 from carryover.model.records import EVENTS, KNOWLEDGE, Entry
 from carryover.model.replies import Reply, compact
 from carryover.model.retrieved import STRONG
@@ -68,9 +69,8 @@ def forget(context: Context, given: ForgetArguments) -> Reply:
 
 
 def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Erasure]:
-    erasure = Erasure(
-        with_words=True, texts=[given.text] if given.text else [], asked_in=work.project_id
-    )
+    texts = [given.text] if given.text else []
+    erasure = Erasure(with_words=True, texts=texts, asked_in=work.project_id, person=work.tx.person)
     if given.topic:
         erasure = erasure._replace(topic=_topic(work, given.topic))
     elif given.session:
@@ -183,7 +183,7 @@ def _unpurged(context: Context, places: Sequence[str]) -> list[str]:
 def _copies(erased: Sequence[Entry], joined: Sequence[Space]) -> Iterator[str]:
     yield "The clients' own transcripts of conversations in which it came up."
     yield "Any export, and any backup that was saved outside Carryover's backups folder."
-    origins = sorted({entry.origin for entry in erased})
+    origins = sorted({entry.origin for entry in erased} - {TEAMMATE})
     for family, _, name in (origin.partition(":") for origin in origins):
         if family == "import":
             yield f"The {name} files that it was imported from."

@@ -16,11 +16,15 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.option("--workspace", help="The one workspace that it opens. Default: default.")
+@click.option(
+    "--person",
+    help="Whose it is. A person's keys share their conversations and preferences. Default: NAME.",
+)
 @click.option("--read-only", is_flag=True, help="Allow only the tools that change nothing.")
-def create(name: str, workspace: str | None, read_only: bool) -> None:
+def create(name: str, workspace: str | None, person: str | None, read_only: bool) -> None:
     """Print a new key. It can't be shown again."""
     with Memory() as memory:
-        say(memory.keys.create(name, workspace=workspace, read_only=read_only))
+        say(memory.keys.create(name, workspace=workspace, read_only=read_only, person=person))
 
 
 @command.command("list")

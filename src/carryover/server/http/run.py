@@ -57,7 +57,7 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
 
 @contextmanager
 def _caller(memory: Memory, request: Request, tool: Tool) -> Iterator[Memory]:
-    """The workspace comes from the key alone."""
+    """The workspace and the person come from the key alone."""
     admitted: Admitted = cast(HttpRequest, request.request).scope["carryover"]
     key = admitted.key
     admitted.logged.update(tool=tool.name, failed=True)
@@ -70,5 +70,6 @@ def _caller(memory: Memory, request: Request, tool: Tool) -> Iterator[Memory]:
         project=admitted.project,
         conversation=conversation,
         client=key.name,
+        person=key.person,
     )
     del admitted.logged["failed"]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.ids import new_id
+from carryover.model.people import LOCAL
 from carryover.model.records import Change, Cursor
 from carryover.store.engine import Connection, Row
 from carryover.store.records.columns import NO_LIMIT, checksum, from_micros, marks, to_micros
@@ -33,16 +34,23 @@ class Access:
         self.connection = connection
         self.workspace = workspace
         self.viewer: Viewer = None
+        # None is past everyone's privacy, as `EVERYWHERE` is past isolation.
+        self.person: str | None = None
         self.session: str | None = None
         self.scrubber = Scrubber()
         self._stamp = stamp
         # Shared by every view of the transaction, so that a changed mode reaches them all.
-        self._cache: dict[str, dict[str, str]] = {}
+        self._cache: dict[str, Any] = {}
 
     def seen_from(self, viewer: Viewer) -> "Access":
         other = Access(self.connection, self.workspace, self._stamp)
-        other.viewer, other.session = viewer, self.session
+        other.viewer, other.person, other.session = viewer, self.person, self.session
         other.scrubber, other._cache = self.scrubber, self._cache
+        return other
+
+    def for_person(self, person: str | None) -> "Access":
+        other = self.seen_from(self.viewer)
+        other.person = person
         return other
 
     @property
@@ -66,6 +74,42 @@ class Access:
         if not hidden:
             return "TRUE", []
         return f"({column} IS NULL OR {column} NOT IN ({marks(hidden)}))", list(hidden)
+
+    def own(self, column: str) -> tuple[str, list[Any]]:
+        """The condition, and its parameters, that a column names no other person."""
+        if self.person is None:
+            return "TRUE", []
+        return f"({column} IS NULL OR {column} = ?)", [self.person]
+
+    def has_company(self) -> bool:
+        """Whether any entry may be another's. If none is, queries keep to their indexes."""
+        if self.person != LOCAL:
+            return self.person is not None
+        if "company" not in self._cache:
+            others = f"SELECT 1 FROM entries WHERE workspace = ? AND author <> '{LOCAL}' LIMIT 1"
+            self._cache["company"] = bool(self.connection.rows(others, (self.workspace,)))
+        return bool(self._cache["company"])
+
+    def visible_entry(self, row: str = "e") -> tuple[str, list[Any]]:
+        """The condition that a row of `entries` is neither isolated nor another's own."""
+        here, hidden = self.visible(f"{row}.project")
+        if not self.has_company():
+            return here, hidden
+        own, person = self.own(f"{row}.owner")
+        return f"{here} AND {own}", [*hidden, *person]
+
+    def visible_topic(self, row: str) -> tuple[str, list[Any]]:
+        """The like for `topics`, where a name would give away what only hidden entries say."""
+        here, hidden = self.visible(f"{row}.project")
+        own, person = self.own(f"{row}.author")
+        seen, values = self.visible_entry("held")
+        holds = (
+            "EXISTS (SELECT 1 FROM entries held"
+            f" WHERE held.workspace = {row}.workspace AND held.topic = {row}.id"
+        )
+        if hidden:
+            own += f" AND ({row}.project IS NOT NULL OR NOT {holds}))"
+        return f"{here} AND ({own} OR {holds} AND {seen}))", [*hidden, *person, *values]
 
     def refuse_if_off(self, project: str | None) -> None:
         # Whole-store work may put back what a project held before it was turned off.
@@ -96,7 +140,8 @@ class Access:
                 (self.workspace,),
             )
             self._cache["modes"] = {row[0]: row[1] for row in rows}
-        return self._cache["modes"]
+        modes: dict[str, str] = self._cache["modes"]
+        return modes
 
 
 class Records:

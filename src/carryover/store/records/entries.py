@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from carryover.model.filters import EVERY_ENTRY, Concern, EntryFilter, Order
+from carryover.model.people import TEAMMATE, seen_by
 from carryover.model.records import Entry, Kind
 from carryover.store.engine import Row
 from carryover.store.records.access import Access, Records
@@ -56,8 +57,8 @@ class Selection(NamedTuple):
 
 
 def select(access: Access, where: EntryFilter) -> Selection:
-    conditions = [("e.workspace = ?", [access.workspace]), access.visible("e.project")]
-    found = [*conditions, *_about(where), *_place(where), *_time(where)]
+    conditions = [("e.workspace = ?", [access.workspace]), access.visible_entry()]
+    found = [*conditions, *_about(where), *_whose(access, where), *_place(where), *_time(where)]
     condition = " AND ".join(sql for sql, _ in found)
     parameters = [parameter for _, values in found for parameter in values]
     if where.as_of:
@@ -105,16 +106,9 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
         named = [role for role in where.roles if role]
         or_none = " OR e.role IS NULL" if None in where.roles else ""
         yield f"(e.role IN ({marks(named)}){or_none})", named
-    if (origins := where.origins) is not None:
-        either = f"(e.origin IN ({marks(origins)}) OR e.origin_family IN ({marks(origins)}))"
-        yield either, [*origins, *origins]
     for name in _EQUAL_COLUMNS:
         if (value := getattr(where, name)) is not None:
             yield f"e.{name} = ?", [value]
-    if where.by is not None:
-        yield "(SELECT author FROM texts WHERE key = e.text) = ?", [where.by]
-    if where.pinned is not None:
-        yield f"e.pinned = {int(where.pinned)}", []
     is_active_now = list(where.statuses or ()) == ["active"] and not where.as_of
     standing = [*{STANDING.get(kind) for kind in where.kinds or ()}]
     if is_active_now and len(standing) == 1 and all(standing):
@@ -123,6 +117,34 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
         yield _CONCERNS[where.concern], []
     if not (where.with_withheld or where.as_of):
         yield "e.withheld = 0", []
+
+
+def _whose(access: Access, where: EntryFilter) -> Iterator[_Condition]:
+    """The conditions on fields that each person reads otherwise, as `seen_by` gives them."""
+    own, person = access.own("e.author") if access.has_company() else ("TRUE", [])
+    if (origins := where.origins) is not None:
+        either = f"(e.origin IN ({marks(origins)}) OR e.origin_family IN ({marks(origins)}))"
+        if person and {"team", TEAMMATE}.intersection(origins):
+            yield f"({either} OR NOT {own})", [*origins, *origins, *person]
+        else:
+            yield f"{either} AND {own}", [*origins, *origins, *person]
+    if where.by is not None:
+        said = "(SELECT author FROM texts WHERE key = e.text)"
+        yield f"CASE WHEN {own} THEN {said} ELSE e.author END = ?", [*person, where.by]
+    if where.pinned is not None and access.person:
+        named = "REPLACE(e.pinned_by, ?, '') <> e.pinned_by"
+        pinned = f"(e.pinned = 1 AND (e.pinned_by IS NULL OR {named}))"
+        yield pinned if where.pinned else f"NOT {pinned}", [name_list([access.person])]
+    elif where.pinned is not None:
+        yield f"e.pinned = {int(where.pinned)}", []
+    if person and (where.session or where.concern == "captured"):
+        yield own, person
+    if person and where.as_of:
+        yield access.own("past.owner")
+
+
+def name_list(people: Sequence[str]) -> str:
+    return "".join(f"\n{person}\n" for person in people)
 
 
 def _place(where: EntryFilter) -> Iterator[_Condition]:
@@ -185,7 +207,7 @@ class Entries(Records):
         """Any number of entries, in the order written, a page in memory at a time."""
         last = 0
         while rows := self._select(where, "e.key > ? ORDER BY e.key LIMIT ?", [last, _PAGE]):
-            yield from map(_entry, rows)
+            yield from map(self._entry, rows)
             last = rows[-1][2]
 
     def numbered(self, where: EntryFilter, limit: int = NO_LIMIT) -> list[tuple[int, Entry]]:
@@ -199,7 +221,7 @@ class Entries(Records):
             " ORDER BY o.number",
             [*chosen.parameters, limit],
         )
-        return [(row[2], _entry(row)) for row in rows]
+        return [(row[2], self._entry(row)) for row in rows]
 
     def numbers(self, where: EntryFilter) -> dict[str, int]:
         """Like `numbered`, with only the ids."""
@@ -211,7 +233,7 @@ class Entries(Records):
         """The entries behind the matches of an index, for those that pass the filter."""
         column = select(self._access, where).text
         return {
-            row[3]: _entry(row)
+            row[3]: self._entry(row)
             for batch in batches(texts)
             for row in self._select(where, f"{column} IN ({marks(batch)})", batch)
         }
@@ -243,7 +265,7 @@ class Entries(Records):
         return self._entries(EVERY_ENTRY, made_from, [self._workspace, entry_id])
 
     def _entries(self, where: EntryFilter, tail: str, parameters: Sequence[Any]) -> list[Entry]:
-        return [_entry(row) for row in self._select(where, tail, parameters)]
+        return [self._entry(row) for row in self._select(where, tail, parameters)]
 
     def _select(self, where: EntryFilter, tail: str, parameters: Sequence[Any]) -> list[Row]:
         chosen = select(self._access, where)
@@ -254,6 +276,5 @@ class Entries(Records):
             [*chosen.parameters, *parameters],
         )
 
-
-def _entry(row: Row) -> Entry:
-    return load(Entry, row[0], content=row[1])
+    def _entry(self, row: Row) -> Entry:
+        return seen_by(self._access.person, load(Entry, row[0], content=row[1]))

@@ -17,7 +17,7 @@ class Erasure(Records):
         self, access: Access, texts: Texts, keywords: KeywordIndex, vectors: VectorIndex
     ) -> None:
         super().__init__(access)
-        self._versions = Versions(access.seen_from(EVERYWHERE), texts)
+        self._versions = Versions(access.seen_from(EVERYWHERE).for_person(None), texts)
         self._keywords, self._vectors = keywords, vectors
         self._salts: list[str] | None = None
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from carryover.model.errors import InvalidInput
-from carryover.model.records import Project, ProjectMode, Session, Topic
+from carryover.model.filters import EVERY_ENTRY
+from carryover.model.people import LOCAL
+from carryover.model.records import Entry, Project, ProjectMode, Session, Topic
 from carryover.store.records.access import Records
 from carryover.store.records.columns import (
     NO_LIMIT,
@@ -15,6 +17,7 @@ from carryover.store.records.columns import (
     marks,
     to_micros,
 )
+from carryover.store.records.entries import Entries
 
 
 class Projects(Records):
@@ -88,7 +91,11 @@ class Projects(Records):
 
 
 class Topics(Records):
-    """A name is unique in its project, whatever its case."""
+    """A name is unique in its project, whatever its case.
+
+    Each person has a scene of their own on a topic. The local user's is in the topic's fields.
+    Another's heat is in `scene_heats`, and their summary is read from their scene's parts.
+    """
 
     def get(self, topic_id: str) -> Topic | None:
         return next(iter(self.with_prefix(topic_id)), None)
@@ -121,7 +128,7 @@ class Topics(Records):
             " AND COALESCE(project, '') = ?",
             (self._workspace, self._name_key(name), project or ""),
         )
-        return load(Topic, rows[0][0]) if rows else None
+        return self._seen(load(Topic, rows[0][0])) if rows else None
 
     def within(self, project: str | None, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
         """A project's topics and the global ones, the last touched first."""
@@ -137,15 +144,17 @@ class Topics(Records):
         holder = self.named_in(topic.project, topic.name)
         if holder and holder.id != topic.id:
             raise InvalidInput(f"A topic named {topic.name!r} exists. Merge into it, or rename.")
+        stored = self._to_store(topic)
         self._put(
             "topics",
             id=topic.id,
+            author=stored.author,
             project=topic.project,
             name=topic.name,
             name_key=self._name_key(topic.name),
             domain=topic.domain,
             touched=to_micros(topic.touched or topic.created),
-            record=dump(topic),
+            record=dump(stored),
         )
         self._access.log("topic", topic.id, "saved")
         return topic
@@ -164,7 +173,49 @@ class Topics(Records):
         self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
     ) -> list[Topic]:
         records = self._column("record", condition, parameters, limit, offset)
-        return [load(Topic, record) for record in records]
+        return [self._seen(load(Topic, record)) for record in records]
+
+    def _seen(self, stored: Topic) -> Topic:
+        person = self._access.person
+        if person is None:
+            return stored
+        topic = stored._replace(author=None, scene_heats={})
+        heat = stored.scene_heats.get(person)
+        if person == LOCAL or not (heat or stored.scene_heat):
+            return topic
+        # Imported here, which spares the local user's hooks.
+        from carryover.text.outlines import is_summary
+
+        parts = self._scene_parts(stored)
+        summaries = (part.content for part in parts if part.status == "active" and is_summary(part))
+        summary = next(summaries, None if stored.scene_heat else stored.summary)
+        # The local user's scene is there to see only if it is from before there were people.
+        is_common = not heat and summary is not None
+        return topic._replace(summary=summary, scene_heat=stored.scene_heat if is_common else heat)
+
+    def _to_store(self, topic: Topic) -> Topic:
+        person = self._access.person
+        if person is None:
+            return topic
+        sql = "SELECT record FROM topics WHERE workspace = ? AND id = ?"
+        rows = self._rows(sql, (self._workspace, topic.id))
+        blank = Topic(topic.id, topic.name, topic.created, author=person)
+        before = load(Topic, rows[0][0]) if rows else blank
+        stored = topic._replace(author=before.author, scene_heats=before.scene_heats)
+        if person == LOCAL:
+            return stored
+        heats = {who: heat for who, heat in before.scene_heats.items() if who != person}
+        heats |= {person: topic.scene_heat} if topic.scene_heat else {}
+        stored = stored._replace(scene_heat=before.scene_heat, scene_heats=heats)
+        is_scene = topic.scene_heat or before.scene_heat
+        of_scene = {part.content for part in self._scene_parts(topic)} if topic.summary else ()
+        if topic.summary in of_scene or (is_scene and topic.summary is None):
+            return stored._replace(summary=before.summary)
+        return stored
+
+    def _scene_parts(self, topic: Topic) -> list[Entry]:
+        where = EVERY_ENTRY._replace(topics=[topic.id], roles=["scene"])
+        return Entries(self._access).find(where, "changed")
 
     def _column(
         self,
@@ -174,25 +225,17 @@ class Topics(Records):
         limit: int = NO_LIMIT,
         offset: int = 0,
     ) -> list[str]:
-        visible, hidden = self._access.visible("project")
-        if hidden:
-            # A global topic that only hidden projects wrote to would give its name away.
-            holds = "SELECT 1 FROM entries e WHERE e.workspace = t.workspace AND e.topic = t.id"
-            visible += (
-                " AND (project IS NOT NULL"
-                f" OR EXISTS ({holds} AND {self._access.visible('e.project')[0]})"
-                f" OR NOT EXISTS ({holds}))"
-            )
+        visible, values = self._access.visible_topic("t")
         rows = self._rows(
             f"SELECT {name} FROM topics t WHERE workspace = ? AND {visible} AND {condition}"
             " ORDER BY touched DESC, id LIMIT ? OFFSET ?",
-            (self._workspace, *hidden, *hidden, *parameters, limit, offset),
+            (self._workspace, *values, *parameters, limit, offset),
         )
         return [value for (value,) in rows]
 
 
 class Sessions(Records):
-    """Clients know them by their aliases."""
+    """Each is one person's. Clients know them by their aliases, which two people may both use."""
 
     def get(self, session_id: str) -> Session | None:
         return next(iter(self.with_prefix(session_id)), None)
@@ -206,8 +249,12 @@ class Sessions(Records):
             "id = (SELECT session FROM session_aliases"
             " WHERE workspace = ? AND project = ? AND alias = ?)"
         )
-        parameters = [self._workspace, project or "", self._access.scrubber.text(alias)]
-        return next(iter(self._select(condition, parameters)), None)
+        alias = self._access.scrubber.text(alias)
+        # The second is for a session from before there were people.
+        for key in dict.fromkeys((_alias_key(self._access.person, alias), alias)):
+            if found := self._select(condition, [self._workspace, project or "", key]):
+                return found[0]
+        return None
 
     def latest(
         self, project: str | None = None, limit: int = NO_LIMIT, offset: int = 0
@@ -218,7 +265,7 @@ class Sessions(Records):
         return self._select("TRUE", [], limit, offset)
 
     def count(self, project: str | None = None) -> int:
-        visible, hidden = self._access.visible("project")
+        visible, hidden = self._visible()
         [(count,)] = self._rows(
             f"SELECT COUNT(*) FROM sessions WHERE workspace = ? AND {visible}"
             + (" AND project = ?" if project else ""),
@@ -230,18 +277,22 @@ class Sessions(Records):
         """Create or replace a session. It takes its aliases from any other that had them."""
         self._access.refuse_if_off(session.project)
         session = self._access.scrubber.record(session)
+        if self._access.person:
+            sql = "SELECT owner FROM sessions WHERE workspace = ? AND id = ?"
+            held = self._rows(sql, (self._workspace, session.id))
+            session = session._replace(owner=held[0][0] if held else self._access.person)
         self._put(
             "sessions",
             id=session.id,
+            owner=session.owner,
             project=session.project,
             started=to_micros(session.started),
             record=dump(session),
         )
         self._delete("session_aliases", session=session.id)
         for alias in session.aliases:
-            self._put(
-                "session_aliases", project=session.project or "", alias=alias, session=session.id
-            )
+            key, project = _alias_key(session.owner, alias), session.project or ""
+            self._put("session_aliases", project=project, alias=key, session=session.id)
         self._access.log("session", session.id, "saved")
         return session
 
@@ -253,10 +304,18 @@ class Sessions(Records):
     def _select(
         self, condition: str, parameters: list[Any], limit: int = NO_LIMIT, offset: int = 0
     ) -> list[Session]:
-        visible, hidden = self._access.visible("project")
+        visible, hidden = self._visible()
         rows = self._rows(
             f"SELECT record FROM sessions WHERE workspace = ? AND {visible} AND {condition}"
             " ORDER BY started DESC NULLS LAST, id LIMIT ? OFFSET ?",
             (self._workspace, *hidden, *parameters, limit, offset),
         )
         return [load(Session, record) for (record,) in rows]
+
+    def _visible(self) -> tuple[str, list[Any]]:
+        (here, hidden), (own, person) = self._access.visible("project"), self._access.own("owner")
+        return f"{here} AND {own}", [*hidden, *person]
+
+
+def _alias_key(owner: str | None, alias: str) -> str:
+    return alias if owner in (None, LOCAL) else f"{owner}\n{alias}"

@@ -18,7 +18,7 @@ class Keys(Records):
 
     def by_digest(self) -> dict[str, Key]:
         rows = self._rows("SELECT digest, record FROM keys")
-        return {digest: load(Key, record) for digest, record in rows}
+        return {digest: _key(record) for digest, record in rows}
 
     def add(self, key: Key, digest: str) -> bool:
         """False if the name is taken."""
@@ -31,4 +31,9 @@ class Keys(Records):
 
     def _select(self, condition: str, *parameters: Any) -> list[Key]:
         rows = self._rows(f"SELECT record FROM keys WHERE {condition} ORDER BY name", parameters)
-        return [load(Key, record) for (record,) in rows]
+        return [_key(record) for (record,) in rows]
+
+
+def _key(record: str) -> Key:
+    key = load(Key, record)
+    return key._replace(person=key.person or key.name)

@@ -39,13 +39,15 @@ class Links(Records):
         self._access.log("link", f"{link.source}:{link.target}", "deleted")
 
     def _select(self, condition: str, parameters: list[Any]) -> list[Link]:
-        if hidden := self._access.hidden_projects():
-            for table in ("topics", "entries"):
+        access = self._access
+        if access.hidden_projects() or access.has_company():
+            ends = {"topics": access.visible_topic("x"), "entries": access.visible_entry("x")}
+            for table, (visible, values) in ends.items():
                 condition += (
                     f" AND NOT EXISTS (SELECT 1 FROM {table} x WHERE x.workspace = l.workspace"
-                    f" AND x.id IN (l.source, l.target) AND x.project IN ({marks(hidden)}))"
+                    f" AND x.id IN (l.source, l.target) AND NOT ({visible}))"
                 )
-                parameters = [*parameters, *hidden]
+                parameters = [*parameters, *values]
         rows = self._rows(
             f"SELECT record FROM links l WHERE workspace = ? AND {condition}"
             " ORDER BY source, target",

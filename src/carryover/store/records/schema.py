@@ -242,6 +242,15 @@ VERSION_2 = """
 ALTER TABLE entries ADD COLUMN about_files INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN guarding INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN unjudged INTEGER NOT NULL DEFAULT 0;
+-- A row with an `owner` is seen by that person alone.
+ALTER TABLE entries ADD COLUMN owner TEXT;
+ALTER TABLE versions ADD COLUMN owner TEXT;
+ALTER TABLE sessions ADD COLUMN owner TEXT;
+ALTER TABLE entries ADD COLUMN author TEXT;
+ALTER TABLE topics ADD COLUMN author TEXT;
+-- Each name between line breaks. NULL on a pinned entry that is pinned for everyone.
+ALTER TABLE entries ADD COLUMN pinned_by TEXT;
+CREATE INDEX entries_of_others ON entries (workspace, author) WHERE author <> 'local';
 CREATE INDEX entries_unjudged ON entries (unjudged, number) WHERE unjudged = 1;
 CREATE INDEX entries_about_files ON entries (about_files, number) WHERE about_files = 1;
 CREATE INDEX entries_guarding ON entries (guarding, number) WHERE guarding = 1;

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.ids import new_id, short_id
 from carryover.model.limits import ENTRY_CHARS, REDACTED_GROWTH
+from carryover.model.people import seen_by, written_by
 from carryover.model.records import Entry, Version
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import checksum, dump, from_micros, load, to_micros
-from carryover.store.records.entries import STANDING
+from carryover.store.records.entries import STANDING, name_list
 from carryover.store.records.texts import Texts, worded_alike
 from carryover.text.freshness import expiry
 from carryover.text.sameness import fingerprint
@@ -25,7 +26,7 @@ VERSION_COLUMNS = (
 # The fields of an entry that its row has as they are.
 COPIED_FIELDS = (
     "id", "project", "scope", "topic", "kind", "status", "role", "origin", "domain", "channel",
-    "session", "branch", "import_run", "external_id", "importance",
+    "session", "branch", "import_run", "external_id", "importance", "author",
 )  # fmt: skip
 _STORED_CHARS = REDACTED_GROWTH * ENTRY_CHARS
 
@@ -73,21 +74,22 @@ class Versions(Records):
 
     def history(self, entry_id: str) -> list[Version]:
         """Every version of a visible entry, the oldest first."""
-        return [head.version for head in self._select("v.entry = e.key", entry_id)]
+        return [self._seen(head.version) for head in self._select("v.entry = e.key", entry_id)]
 
     def reworded(self) -> list[str]:
         """The ids of the entries whose history has other words than they do now, or a note."""
+        visible, values = self._access.visible_entry()
         rows = self._rows(
             "SELECT DISTINCT e.id FROM entries e JOIN versions v ON v.entry = e.key"
-            " WHERE e.workspace = ? AND (v.text <> e.text OR v.note IS NOT NULL)",
-            (self._workspace,),
+            f" WHERE e.workspace = ? AND {visible} AND (v.text <> e.text OR v.note IS NOT NULL)",
+            (self._workspace, *values),
         )
         return [entry_id for (entry_id,) in rows]
 
     def at_change(self, entry_id: str, number: int) -> Version | None:
         """The version that an entry had when the log stood at a number."""
         heads = self._select(f"v.entry = e.key AND v.number <= {number:d}", entry_id)
-        return heads[-1].version if heads else None
+        return self._seen(heads[-1].version) if heads else None
 
     def exists(self, entry_id: str, action: str, session: str | None) -> bool:
         """Whether a session has made this change to an entry."""
@@ -131,14 +133,18 @@ class Versions(Records):
         return next(iter(self._select("v.key = e.version", entry_id)), None)
 
     def _select(self, which: str, entry_id: str) -> list[_Head]:
-        visible, hidden = self._access.visible("e.project")
+        visible, hidden = self._access.visible_entry()
+        own, person = self._access.own("v.owner")
         rows = self._rows(
             f"SELECT e.key, v.key, v.text, v.number, {VERSION_COLUMNS} FROM entries e"
             f" JOIN versions v ON {which} JOIN texts t ON t.key = v.text"
-            f" WHERE e.workspace = ? AND e.id = ? AND {visible} ORDER BY v.key",
-            (self._workspace, entry_id, *hidden),
+            f" WHERE e.workspace = ? AND e.id = ? AND {visible} AND {own} ORDER BY v.key",
+            (self._workspace, entry_id, *hidden, *person),
         )
         return [_Head(row[0], row[1], row[2], row[3], version_from(*row[4:])) for row in rows]
+
+    def _seen(self, version: Version) -> Version:
+        return version._replace(entry=seen_by(self._access.person, version.entry))
 
     def _write(
         self,
@@ -148,7 +154,9 @@ class Versions(Records):
         key: int | None = None,
     ) -> Version:
         version = self._access.scrubber.record(version)
-        entry, before = version.entry, head.version.entry if head else None
+        before = head.version.entry if head else None
+        entry = written_by(self._access.person, version.entry, before)
+        version = version._replace(entry=entry)
         if head and before and worded_alike(entry, before):
             text = head.text
         else:
@@ -169,7 +177,7 @@ class Versions(Records):
         [(version_key,)] = self._insert("versions", "RETURNING key", **row)
         self._execute("UPDATE entries SET version = ? WHERE key = ?", (version_key, key))
         self._record_derivation(key, entry, before)
-        return version
+        return self._seen(version)
 
     def _record_derivation(self, key: int, entry: Entry, before: Entry | None) -> None:
         # Ties are only ever added: an older version may still hold a dropped source's words.
@@ -225,7 +233,9 @@ def entry_row(entry: Entry, text: int, number: int) -> dict[str, Any]:
         "number": number,
         "origin_family": entry.origin.partition(":")[0],
         "fingerprint": fingerprint(entry.content),
-        "pinned": int(entry.pinned),
+        "owner": _owner(entry),
+        "pinned": int(entry.pinned or bool(entry.pinned_by)),
+        "pinned_by": _pinned_by(entry),
         "standing": STANDING.get(entry.kind) if entry.status == "active" else None,
         "due": to_micros(entry.due),
         "at": to_micros(entry.at),
@@ -249,8 +259,19 @@ def version_row(version: Version, entry_key: int, text: int, number: int) -> dic
         "since": to_micros(version.since),
         "status": version.entry.status,
         "topic": version.entry.topic,
+        "owner": _owner(version.entry),
         "details": dump(version.entry, without=("content",)),
     }
+
+
+def _owner(entry: Entry) -> str | None:
+    return entry.author if entry.private else None
+
+
+def _pinned_by(entry: Entry) -> str | None:
+    if not entry.pinned:
+        return name_list(entry.pinned_by) or None
+    return entry.author and name_list([entry.author, *entry.pinned_by])
 
 
 def version_from(

@@ -163,13 +163,14 @@ class Gaps:
         return [(row[0], row[1], version_from(*row[2:])) for row in rows]
 
     def _entry_row(self, entry_id: str) -> _Row | None:
-        names = (*COPIED_FIELDS, "number", "at", "pinned", "author", "content")
+        names = (*COPIED_FIELDS, "number", "at", "pinned", "pinned_by", "owner")
         rows = self._rows(
-            f"SELECT {', '.join(names)} FROM entries e LEFT JOIN texts t ON t.key = e.text"
+            f"SELECT {', '.join(f'e.{name}' for name in names)}, t.author, t.content"
+            " FROM entries e LEFT JOIN texts t ON t.key = e.text"
             " WHERE e.workspace = ?1 AND id = ?2",
             entry_id,
         )
-        return dict(zip(names, rows[0], strict=True)) if rows else None
+        return dict(zip((*names, "by", "content"), rows[0], strict=True)) if rows else None
 
     def _from_row(self, row: _Row, history: dict[int, Version]) -> Version | None:
         """The latest version, as far as the entry's row and the version before can tell."""
@@ -177,8 +178,14 @@ class Gaps:
         if not (content := row["content"] or (before and before.entry.content)):
             return None
         at = None if row["at"] is None else from_micros(row["at"])
-        entry = (before.entry if before else Entry(row["id"], content, by=row["author"]))._replace(
-            content=content, at=at, pinned=bool(row["pinned"]), **{n: row[n] for n in COPIED_FIELDS}
+        pinners = set(filter(None, (row["pinned_by"] or "").split("\n")))
+        entry = (before.entry if before else Entry(row["id"], content, by=row["by"]))._replace(
+            content=content,
+            at=at,
+            pinned=row["author"] in pinners if pinners else bool(row["pinned"]),
+            pinned_by=tuple(sorted(pinners - {row["author"]})),
+            private=row["owner"] is not None,
+            **{name: row[name] for name in COPIED_FIELDS},
         )
         if not before:
             return Version(new_id(), entry, "created", at or self._tx.now, at)
