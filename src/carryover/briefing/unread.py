@@ -9,8 +9,9 @@ from carryover.clients.distillers import distiller_for
 from carryover.entries.context import Work
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
+from carryover.store.records.state import Personal
 
-_SECTION = "distilled turns"
+_SECTION = Personal("distilled turns")
 # How many of a session's turns, or of the latest ones, are looked through for a count.
 _LOOKED_AT = 300
 

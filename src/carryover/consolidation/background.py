@@ -8,10 +8,11 @@ from carryover.briefing.unread import unread_prompts
 from carryover.clients.distillers import distiller_for, named_agent
 from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
+from carryover.store.records.state import Personal
 from carryover.text.quoting import counted
 
 # For each project, where the log stood when a session last ended.
-ENDED = "distil ended"
+ENDED = Personal("distil ended")
 
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from carryover.entries.context import Work
 from carryover.git.checkout import TRUNKS
 from carryover.model.filters import EntryFilter
+from carryover.model.people import TEAMMATE, is_personal
 from carryover.model.records import EVENTS, UNASKED, Entry, Retirement, Source
 from carryover.model.replies import local_day
 from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
@@ -34,6 +35,8 @@ _SOURCE_STEPS = {
 
 def is_narrower(entry: Entry, other: Entry) -> bool:
     """Whether an entry applies in only a part of where the other does."""
+    if TEAMMATE in (entry.origin, other.origin) and is_personal(entry) != is_personal(other):
+        return is_personal(entry)
     if entry.scope != other.scope:
         return other.scope == "global"
     return bool(entry.paths) and not other.paths

@@ -9,6 +9,7 @@ from carryover.injection.record import KEPT_DAYS, Injection, histories, history_
 from carryover.injection.requests import Cause, Reason, mark_of
 from carryover.model.errors import InvalidArgument, NotFound
 from carryover.model.ids import id_prefix, short_id
+from carryover.model.people import TEAMMATE
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact, day, instant
 from carryover.text.quoting import preview
@@ -153,8 +154,7 @@ def _source(work: Work, entry: Entry) -> str:
     session = work.tx.sessions.get(entry.session) if entry.session else None
     project = work.tx.projects.get(entry.project) if entry.project else None
     parts = (
-        _ORIGINS.get(family),
-        name,
+        *(["Saved"] if entry.origin == TEAMMATE else [_ORIGINS.get(family), name]),
         entry.by and f"by {entry.by}",
         f"on {day(entry.at)}" if entry.at else None,
         session and f"in session {short_id(session.id)}",
