@@ -18,6 +18,7 @@ from tests.consolidation.batches import DEPLOY, atoms, handed, learn, say, scene
 from tests.support.hooks import fire
 from tests.support.mock_model import Call, MockModel, Say, UsageLimit
 from tests.support.real_clients import Claude, Codex, Gemini
+from tests.support.runs import ended_runs
 
 MOCKS = "hm, mocks again. we tend to hit a real database in these. anyway, fix the login test"
 RULE = "Tests use a real database, never mocks."
@@ -53,25 +54,8 @@ def agent(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def outcomes(memory, home):
-    """Waits for the runs to end, and gives `doctor`'s line on each."""
-
-    def is_runner(process):
-        try:
-            named = any("consolidation.runner" in word for word in process.cmdline())
-            return named and process.environ().get("CARRYOVER_HOME") == str(home)
-        except psutil.Error:
-            return False
-
-    def ended():
-        while True:
-            lines = [f.message for f in memory.admin.examine() if " UTC, " in f.message]
-            running = any(line.endswith(": running") for line in lines)
-            if not (running or any(map(is_runner, psutil.process_iter()))):
-                return lines
-            time.sleep(0.2)
-
-    return ended
+def outcomes(memory):
+    return lambda: ended_runs(memory)
 
 
 def connected(kind, user_home, model):

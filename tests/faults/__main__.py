@@ -1,4 +1,4 @@
-"""The fault campaign: `python -m tests.faults [PART...]`. docs/reliability.md has the method."""
+"""The fault campaign: `python -m tests.faults [PART...]`. docs/benchmarks.md has the method."""
 
 import argparse
 import os

@@ -1,4 +1,9 @@
-"""Whether a prompt sets a new task, or is a step of the one in hand."""
+"""Whether a prompt sets a new task, or is a step of the one in hand.
+
+It goes by English wording. Ranking prompts by fitted weights (length, recency, a commit just
+before) does about as well on unseen repositories, but prefers a long finished task to a short new
+one.
+"""
 
 import re
 from typing import Literal
