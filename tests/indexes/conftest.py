@@ -13,10 +13,10 @@ NOW = datetime(2026, 5, 8, tzinfo=UTC)
 class Shelf:
     """A store whose keywords are the words as typed. Two on one home stand for two processes."""
 
-    def __init__(self, home, database_url=None):
+    def __init__(self, home, database_url=None, **settings):
         self.home = home
         self.now = NOW
-        config = load_config(home, {}, database_url=database_url)
+        config = load_config(home, {}, database_url=database_url, **settings)
         self.store = open_store(config, lambda entry, _: entry.content.split())
 
     def read(self, workspace="main"):
@@ -42,12 +42,12 @@ def open_shelf(request):
     cluster = request.getfixturevalue("cluster") if on_postgres else None
     shelves, urls = [], {}
 
-    def open_at(home):
+    def open_at(home, **settings):
         if cluster and home not in urls:
             name = f"shelf_{len(urls)}"
             cluster.sql(f"CREATE DATABASE {name}")
             urls[home] = cluster.url(name)
-        shelves.append(Shelf(home, urls.get(home)))
+        shelves.append(Shelf(home, urls.get(home), **settings))
         return shelves[-1]
 
     yield open_at

@@ -1,11 +1,13 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import timedelta
 
 import numpy as np
 import pytest
 
 from carryover.model.filters import EntryFilter
+from carryover.model.ids import new_id
+from carryover.model.records import Entry
 
 ALL = EntryFilter()
 
@@ -56,6 +58,48 @@ def test_the_closest_texts_that_pass_are_found_however_narrow_the_filter(large, 
         assert {match.text for match in found} <= set(passing)
         assert [vectors[match.text] @ query for match in found] == pytest.approx(best, abs=0.02)
         assert [match.score for match in found] == pytest.approx(best, abs=0.02)
+
+
+@pytest.mark.parametrize("dimensions", [100, 384])
+def test_vectors_that_outgrow_their_bytes_are_still_found(
+    large, open_shelf, monkeypatch, dimensions
+):
+    """Thresholds are lowered, so that a small store takes the paths of a large one."""
+    monkeypatch.setattr("carryover.store.loaded.matrix.MOST_AS_BYTES", 600)
+    monkeypatch.setattr("carryover.store.loaded.scan._AT_LEAST", 1)
+    monkeypatch.setattr("carryover.store.loaded.scan._FOR_EACH_WANTED", 4)
+    shelf, entries, model = open_shelf(large[0].home), large[1], f"of {dimensions}"
+    # Some models' vectors all point nearly the same way.
+    vectors = unit_vectors(2000, dimensions) + unit_vectors(1, dimensions, seed=1)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    texts = list(entries)
+    for part in (slice(500), slice(500, 900), slice(900, 2000)):
+        with shelf.write() as tx:
+            tx.vectors.add(model, texts[part], vectors[part])
+        with shelf.read() as tx:
+            kept = tx.vectors.passages(model, texts)[1]
+        assert np.linalg.norm(kept - vectors[: part.stop], axis=1).max() < 0.08
+    for row in range(0, 2000, 37):
+        query = vectors[row] + unit_vectors(1, dimensions, seed=row + 2)[0] / 2
+        query /= np.linalg.norm(query)
+        for where in (ALL, EntryFilter(channel=entries[texts[row]].channel)):
+            with shelf.read() as tx:
+                best, *_ = found = tx.vectors.nearest(model, query, where, 3)
+            assert best == (texts[row], pytest.approx(vectors[row] @ query, abs=0.02))
+            assert len(found) == 3
+            assert all(where.channel in (None, entries[text].channel) for text, _ in found)
+
+
+def test_a_write_that_was_rolled_back_leaves_no_vector_behind(shelf):
+    fill(shelf, ["first"])
+    [undone] = unit_vectors(1, seed=5)
+    with suppress(ZeroDivisionError), shelf.write() as tx:
+        tx.versions.create(Entry(new_id(), "undone"))
+        tx.vectors.add("a", [2], undone[None])
+        raise ZeroDivisionError(tx.vectors.nearest("a", undone, ALL, 1))
+    [(text, vector)] = fill(shelf, ["kept"], seed=6)[1].items()
+    with shelf.read() as tx:
+        assert tx.vectors.nearest("a", vector, ALL, 1) == [(text, pytest.approx(1, abs=0.01))]
 
 
 @pytest.mark.parametrize(("channel", "least"), [("most", 50), ("few", 45), ("rare", 5)])

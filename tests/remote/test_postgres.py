@@ -1,16 +1,15 @@
 import json
 import socket
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 
 from carryover import InvalidInput, StoreError
 from carryover.model.filters import EntryFilter
-from carryover.store.postgres import vectors
 from tests.support.inside import context_of
-from tests.support.postgres import Cluster
+from tests.support.postgres import PROGRAMS, Cluster
 
 
 def test_writers_that_start_at_once_migrate_once_and_number_the_log_without_gaps(
@@ -67,34 +66,20 @@ def test_the_longest_entry_of_distinct_words_is_found_by_its_last(on_postgres, m
     assert memory.recall("zeppelin")["results"][0]["entry_id"] == entry_id
 
 
-@pytest.mark.parametrize("wanted", [30, 150])
-def test_the_graph_fills_the_page_when_what_passes_is_all_far_away(
-    on_postgres, memory, monkeypatch, tmp_path, wanted
+def test_a_running_server_follows_a_database_that_was_put_back(
+    on_postgres, real_models, open_memory, tmp_path
 ):
-    """Thresholds are lowered, so that a small store takes the paths of a large one."""
-    monkeypatch.setattr(vectors, "_SCANNED", 100)
-    monkeypatch.setattr(vectors, "_SMALL", 100)
-    monkeypatch.setattr(vectors, "_NARROW", 50)
-    kinds = ["debt"] * wanted + ["fact"] * (600 - wanted)
-    notes = (json.dumps({"content": f"Note {n}", "kind": kind}) for n, kind in enumerate(kinds))
-    (tmp_path / "notes.jsonl").write_text("\n".join(notes))
-    memory.import_file(tmp_path / "notes.jsonl")
+    """The restored database gives the same keys again, to other texts."""
+    memory, dump = open_memory(), tmp_path / "dump"
+    memory.learn("Invoices are due in thirty days.")
+    subprocess.run([PROGRAMS / "pg_dump", "-Fc", "--file", dump, on_postgres], check=True)
+    memory.learn("The firmware is built with clang.")
+    assert "firmware" in memory.recall("firmware")["results"][0]["content"]
 
-    with context_of(memory).write() as work:
-        tx, query = work.tx, np.eye(384, dtype=np.float32)[0]
-        wordings = tx.texts.after(0, 1000)
-        points = np.random.default_rng(1).normal(size=(len(wordings), 384)).astype(np.float32)
-        points[:, 0] += [-10 if wording.entry.kind == "debt" else 10 for wording in wordings]
-        points /= np.linalg.norm(points, axis=1, keepdims=True)
-        tx.vectors.add("model", [wording.text for wording in wordings], points)
-        found = tx.vectors.nearest("model", query, EntryFilter(kinds=["debt"]), 20)
-        sample = tx.vectors.sample("model", EntryFilter(kinds=["debt"]))
-
-    debts = [row for row, wording in enumerate(wordings) if wording.entry.kind == "debt"]
-    best = {wordings[row].text for row in sorted(debts, key=lambda row: -points[row, 0])[:20]}
-    assert len(found) == 20
-    assert len(best & {match.text for match in found}) >= 17
-    assert (len(sample), sample[:, 0].max() < 0) == (wanted, True)
+    subprocess.run([PROGRAMS / "pg_restore", "--clean", "--dbname", on_postgres, dump], check=True)
+    open_memory().learn("Staff get their salaries on Friday.")
+    for question in ("salaries", "employee pay"):
+        assert "salaries" in memory.recall(question)["results"][0]["content"]
 
 
 def test_servers_share_the_database_and_recover_from_its_crash(

@@ -4,6 +4,7 @@ from functools import partial
 
 from carryover.model.errors import InvalidInput, StoreError
 from carryover.store.engine import Analyzer
+from carryover.store.loaded.indexes import Loading
 from carryover.store.migrations import UPGRADING
 from carryover.store.protocol import Store
 from carryover.store.sqlite.store import SqliteStore
@@ -19,8 +20,9 @@ def open_store(config: Config, analyze: Analyzer) -> Store:
     """The store that the settings name. It connects, and migrates, on first use."""
     url, wait_ms = config.database_url, config.number("lock_wait_ms")
     before_upgrade = partial(_hand_over_if_hurried, config, wait_ms)
+    loading = Loading(1_024, keywords=config.models != "off")
     if not url:
-        return SqliteStore(config.home, analyze, wait_ms, before_upgrade)
+        return SqliteStore(config.home, analyze, wait_ms, before_upgrade, loading)
     if not url.startswith(("postgresql://", "postgres://")):
         raise InvalidInput(
             "The setting database_url must start with postgresql://. Unset it to use SQLite."
@@ -32,7 +34,7 @@ def open_store(config: Config, analyze: Analyzer) -> Store:
             "The setting database_url needs Carryover's postgres extra. "
             'Install it with: pip install ".[postgres]"'
         ) from error
-    return PostgresStore(url, analyze, wait_ms, before_upgrade, config.number("pool_size"))
+    return PostgresStore(url, analyze, wait_ms, before_upgrade, loading, config.number("pool_size"))
 
 
 def _hand_over_if_hurried(config: Config, wait_ms: int, texts: int) -> None:

@@ -6,8 +6,9 @@ An index's rows are texts, not entries: an entry gets a new text whenever its wo
 the old ones stay indexed for `as_of`. Filters always apply before the limit.
 """
 
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
@@ -22,9 +23,21 @@ Analyzer = Callable[[Entry, str | None], list[str]]
 BeforeUpgrade = Callable[[int], None]
 Row = tuple[Any, ...]
 
+# FTS5's own values, so that every engine gives the same scores.
+BM25_K1, BM25_B = 1.2, 0.75
+
+
+def bm25_weight(holders: int, total: int) -> float:
+    return max(math.log((total - holders + 0.5) / (holders + 0.5)), 1e-6)
+
 
 class Connection(Protocol):
     """An open transaction of an engine. Parameters are written `?`."""
+
+    # A table `given` whose column `value` has the whole numbers of a JSON array, in order.
+    GIVEN_NUMBERS: ClassVar[str]
+    # The aggregate that makes a JSON array, as text, of the column that is put for `{}`.
+    JSON_ARRAY: ClassVar[str]
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None: ...
 
@@ -70,6 +83,63 @@ class KeywordIndex(Protocol):
         """Empties the workspace's index, whatever state it is in."""
 
 
+class Edition(NamedTuple):
+    """While its name stays the same, a keyword index only gains texts after its last."""
+
+    name: tuple[Any, ...]
+    last_text: int
+
+
+class StoredKeywords(KeywordIndex, Protocol):
+    """An engine's own index, with what it takes to search a copy of it in memory.
+
+    Many numbers come as one string with spaces between them, which is several times as fast.
+    """
+
+    def edition(self) -> Edition: ...
+
+    def lengths(self) -> str:
+        """Each text's key, followed by its number of terms."""
+
+    def occurrences(self, terms: Sequence[str]) -> dict[str, str]:
+        """For each term, a text's key each time that it holds it. Other workspaces' may come too."""
+
+    def after(self, text: int, limit: int) -> list[tuple[int, list[str]]]:
+        """The next texts in order, with their terms."""
+
+
+class VectorSet(NamedTuple):
+    """One model's vectors. The key is new after each rebuild, and the epoch after a restore."""
+
+    key: int
+    epoch: str
+    dimensions: int
+    filled_through: int
+
+
+class StoredVectors(Protocol):
+    """Where an engine keeps what a `VectorIndex` searches."""
+
+    def find(self, model: str) -> VectorSet | None: ...
+
+    def create(self, model: str, dimensions: int) -> VectorSet: ...
+
+    def add(self, target: VectorSet, texts: Sequence[int], vectors: "NDArray[np.float32]") -> None:
+        """Leaves out a text that was forgotten, or filled by another process, in the meantime."""
+
+    def after(self, source: VectorSet, text: int) -> Iterator[bytes]:
+        """The sound blocks that reach past a text, in order, as `loaded.matrix.pack` makes them."""
+
+    def count_after(self, source: VectorSet, text: int) -> int:
+        """At least as many as those blocks hold."""
+
+    def is_damaged(self, source: VectorSet) -> bool: ...
+
+    def remove(self, texts: Sequence[int]) -> None: ...
+
+    def clear(self, keep: str | None) -> None: ...
+
+
 class VectorIndex(Protocol):
     """Unit vectors, one for each passage of a text, kept apart by the model that made them."""
 
@@ -90,7 +160,10 @@ class VectorIndex(Protocol):
     def nearest(
         self, model: str, vector: "NDArray[np.float32]", where: EntryFilter, limit: int
     ) -> list[Match]:
-        """The closest texts by the cosine of their closest passage, best first."""
+        """The closest texts by the cosine of their closest passage, best first.
+
+        Among more than 131,072 vectors it may miss one that is barely closer than the others.
+        """
 
     def passages(self, model: str, texts: Sequence[int]) -> "tuple[list[int], NDArray[np.float32]]":
         """Each vector that these texts have, with its text. A text's passages are in order."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import psycopg
 from psycopg import errors
@@ -17,6 +17,9 @@ Raw = psycopg.Connection[Row]
 
 
 class PostgresConnection:
+    GIVEN_NUMBERS: ClassVar = "UNNEST(TRANSLATE(?::text, '[]', '{}')::bigint[]) given (value)"
+    JSON_ARRAY: ClassVar = "JSON_AGG({})::text"
+
     def __init__(self, raw: Raw) -> None:
         self._cursor = psycopg.RawCursor(raw)
 

@@ -4,19 +4,17 @@ Terms arrive analysed, so no text search configuration is involved. Each carries
 key, which keeps one workspace's words out of another's index scans and counts.
 """
 
-import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
 from carryover.model.filters import EntryFilter
-from carryover.store.engine import Frequencies, Match
-from carryover.store.postgres.filtered import passes
-from carryover.store.records.access import Records
+from carryover.store.engine import BM25_B, BM25_K1, Frequencies, Match, bm25_weight
+from carryover.store.postgres.schema import INCARNATION
+from carryover.store.records.editions import Editions
+from carryover.store.records.filtered import Filtered
 
-_K1, _B = 1.2, 0.75
-_LEAST_WEIGHT = 1e-6
 _TERMS_PER_ROW = 2_000
 # A tsvector keeps no more positions than this for a term.
 _MOST_REPEATS = 255
@@ -24,7 +22,9 @@ _MOST_REPEATS = 255
 _SCORED = 1_000
 
 
-class PostgresKeywords(Records):
+class PostgresKeywords(Editions):
+    _INCARNATION = INCARNATION
+
     def add(self, text: int, terms: Sequence[str]) -> None:
         counts = list(Counter(map(self._lexeme, terms)).items())
         for part, start in enumerate(range(0, max(len(counts), 1), _TERMS_PER_ROW)):
@@ -60,6 +60,8 @@ class PostgresKeywords(Records):
         self._execute(
             "DELETE FROM term_counts WHERE term = ANY(?::text[]) AND texts = 0", (list(counts),)
         )
+        if removed:
+            self._renew_edition()
 
     def is_damaged(self) -> bool:
         [(texts, indexed)] = self._rows(
@@ -73,6 +75,35 @@ class PostgresKeywords(Records):
         for table in ("keywords", "keyword_totals"):
             self._execute(f"DELETE FROM {table} WHERE workspace = ?", (self._workspace,))
         self._execute("DELETE FROM term_counts WHERE starts_with(term, ?)", (self._lexeme(""),))
+        self._renew_edition()
+
+    def lengths(self) -> str:
+        [(lengths,)] = self._rows(
+            "SELECT string_agg(text || ' ' || length, ' ') FROM keywords"
+            " WHERE workspace = ? AND part = 0",
+            (self._workspace,),
+        )
+        return lengths or ""
+
+    def occurrences(self, terms: Sequence[str]) -> dict[str, str]:
+        by_lexeme = {self._lexeme(term): term for term in terms}
+        rows = self._rows(
+            "SELECT lexeme, string_agg(repeat(text || ' ', cardinality(positions)), '')"
+            " FROM keywords, unnest(ts_filter(setweight(terms, 'A', ?::text[]), '{a}'))"
+            " WHERE terms @@ ?::tsquery GROUP BY lexeme",
+            (list(by_lexeme), _any(list(by_lexeme))),
+        )
+        return {by_lexeme[lexeme]: texts for lexeme, texts in rows}
+
+    def after(self, text: int, limit: int) -> list[tuple[int, list[str]]]:
+        rows = self._rows(
+            "SELECT text, string_agg((SELECT string_agg("
+            "  repeat(substr(lexeme, ?::int) || ' ', cardinality(positions)), '')"
+            "  FROM unnest(terms)), '')"
+            " FROM keywords WHERE workspace = ? AND text > ? GROUP BY text ORDER BY text LIMIT ?",
+            (len(self._lexeme("")) + 1, self._workspace, text, limit),
+        )
+        return [(key, (terms or "").split()) for key, terms in rows]
 
     def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
         counts = Counter(self._counts([*terms, unless] if unless else terms))
@@ -118,24 +149,23 @@ class PostgresKeywords(Records):
         return self._best(list(texts), counts, limit)
 
     def _newest(self, query: str, where: EntryFilter, limit: int) -> list[int]:
-        condition, parameters = passes(self._access, where, "k.text")
+        filtered = Filtered(self._access, where)
         rows = self._rows(
             "SELECT text FROM (SELECT text FROM keywords WHERE terms @@ ?::tsquery"
-            f" AND workspace = ? ORDER BY text DESC OFFSET 0) k WHERE {condition} LIMIT ?",
-            (query, self._workspace, *parameters, max(limit, _SCORED)),
+            " AND workspace = ? ORDER BY text DESC OFFSET 0) k"
+            f" WHERE {filtered.passes('k.text')} LIMIT ?",
+            (query, self._workspace, *filtered.parameters, max(limit, _SCORED)),
         )
         return [text for (text,) in rows]
 
     def _best(self, texts: list[int], counts: dict[str, int], limit: int) -> list[Match]:
         total, length = self._totals()
-        weights = [
-            max(math.log((total - count + 0.5) / (count + 0.5)), _LEAST_WEIGHT)
-            for count in counts.values()
-        ]
+        weights = [bm25_weight(count, total) for count in counts.values()]
         repeats = "cardinality(found.positions)"
         rows = self._rows(
             f"SELECT k.text, SUM((?::float8[])[array_position(?::text[], found.lexeme)] * {repeats}"
-            f" * {_K1 + 1} / ({repeats} + {_K1} * ({1 - _B} + {_B} * k.length / ?::float8))) score"
+            f" * {BM25_K1 + 1} / ({repeats} + {BM25_K1}"
+            f" * ({1 - BM25_B} + {BM25_B} * k.length / ?::float8))) score"
             " FROM keywords k, unnest(ts_filter(setweight(k.terms, 'A', ?::text[]), '{a}')) found"
             " WHERE k.workspace = ? AND k.text = ANY(?::bigint[])"
             " GROUP BY k.text ORDER BY score DESC, k.text DESC LIMIT ?",

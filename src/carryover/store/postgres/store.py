@@ -11,7 +11,9 @@ import psycopg
 from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
-from carryover.store.engine import Analyzer, BeforeUpgrade, KeywordIndex, Row, VectorIndex
+from carryover.store.engine import Analyzer, BeforeUpgrade, Row
+from carryover.store.loaded.cache import Cache
+from carryover.store.loaded.indexes import Engine, Indexes, Loading
 from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
@@ -22,6 +24,7 @@ from carryover.store.records.access import Access, Stamp, create_workspace, find
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import upgrade_rows
 
+_ENGINE = Engine(PostgresKeywords, PostgresVectors)
 _CONNECT_SECONDS = 10
 # Any number will do, as long as every version uses the same.
 _MIGRATION_LOCK = 0x6361727279
@@ -34,11 +37,13 @@ class PostgresStore:
         analyze: Analyzer,
         wait_ms: int,
         before_upgrade: BeforeUpgrade,
+        loading: Loading,
         pool_size: int,
     ) -> None:
         self._url, self._location = url, describe(url)
         self._analyze, self._wait_ms, self._pool_size = analyze, wait_ms, pool_size
         self._before_upgrade = before_upgrade
+        self._loading, self._cache = loading, Cache(loading.megabytes)
         self._pool: ConnectionPool[Raw] | None = None
         self._opening = threading.Lock()
 
@@ -105,6 +110,7 @@ class PostgresStore:
         ]
 
     def close(self) -> None:
+        self._cache.clear()
         with self._opening:
             pool, self._pool = self._pool, None
         if pool:
@@ -118,7 +124,8 @@ class PostgresStore:
         self, connection: PostgresConnection, workspace: int, stamp: Stamp | None
     ) -> Transaction:
         refuse_if_newer(stored_version(connection), MIGRATIONS)
-        return Transaction(Access(connection, workspace, stamp), _indexes, self._analyze)
+        indexes = Indexes(_ENGINE, self._cache, self._loading)
+        return Transaction(Access(connection, workspace, stamp), indexes, self._analyze)
 
     @contextmanager
     def _begun(self, workspace: str, begin: str) -> Iterator[tuple[PostgresConnection, int]]:
@@ -170,9 +177,7 @@ class PostgresStore:
             " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
             " SET client_encoding = 'UTF8';"
             # Every query reads a few rows through an index, and many run at once.
-            " SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0;"
-            # The graph is searched on until enough rows have passed the filter.
-            " SET hnsw.iterative_scan = relaxed_order; SET hnsw.ef_search = 100"
+            " SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0"
         )
 
     def _check(self, raw: Raw) -> None:
@@ -183,7 +188,3 @@ class PostgresStore:
             if pool := self._pool:
                 pool.check()
             raise
-
-
-def _indexes(access: Access) -> tuple[KeywordIndex, VectorIndex]:
-    return PostgresKeywords(access), PostgresVectors(access)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from carryover.model.errors import StoreDamaged, StoreError
 from carryover.store.engine import Row
@@ -30,6 +30,9 @@ _DAMAGE_SIGNS = (
 
 class SqliteConnection:
     """Used by one thread at a time."""
+
+    GIVEN_NUMBERS: ClassVar = "JSON_EACH(?) given"
+    JSON_ARRAY: ClassVar = "JSON_GROUP_ARRAY({})"
 
     def __init__(self, path: Path, wait_ms: int) -> None:
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:

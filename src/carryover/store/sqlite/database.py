@@ -8,20 +8,29 @@ from functools import partial
 from pathlib import Path
 
 from carryover.model.errors import StoreError
-from carryover.store.engine import Analyzer, BeforeUpgrade, KeywordIndex, VectorIndex
+from carryover.store.engine import Analyzer, BeforeUpgrade
+from carryover.store.loaded.cache import Cache
+from carryover.store.loaded.indexes import Engine, Indexes, Loading
 from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
 from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
 from carryover.store.sqlite.connection import SqliteConnection, is_busy, translated_errors
 from carryover.store.sqlite.keywords import SqliteKeywords
 from carryover.store.sqlite.mounts import on_network_drive
 from carryover.store.sqlite.schema import MIGRATIONS
-from carryover.store.sqlite.vectors import LoadedVectors, SqliteVectors
+from carryover.store.sqlite.vectors import SqliteVectors
 from carryover.store.transaction import Transaction
+
+_ENGINE = Engine(SqliteKeywords, SqliteVectors)
 
 
 class Database:
     def __init__(
-        self, home: Path, analyze: Analyzer, wait_ms: int, before_upgrade: BeforeUpgrade
+        self,
+        home: Path,
+        analyze: Analyzer,
+        wait_ms: int,
+        before_upgrade: BeforeUpgrade,
+        loading: Loading,
     ) -> None:
         self.path = home / "memory.db"
         self._backups = home / "backups"
@@ -30,7 +39,7 @@ class Database:
         self._before_upgrade = before_upgrade
         # Each with the identity of the file that it opened.
         self._idle: list[tuple[int, SqliteConnection]] = []
-        self._vectors = LoadedVectors()
+        self._loading, self._cache = loading, Cache(loading.megabytes)
 
     @contextmanager
     def read(self, workspace: str) -> Iterator[Transaction]:
@@ -60,12 +69,12 @@ class Database:
             return damage_in(connection.raw)
 
     def close(self) -> None:
-        self._vectors = LoadedVectors()
+        self._cache.clear()
         while self._idle:
             self._idle.pop()[1].raw.close()
 
     def at(self, home: Path) -> "Database":
-        return Database(home, self._analyze, self.wait_ms, lambda texts: None)
+        return Database(home, self._analyze, self.wait_ms, lambda texts: None, self._loading)
 
     @contextmanager
     def new_connection(self) -> Iterator[SqliteConnection]:
@@ -97,10 +106,8 @@ class Database:
     ) -> Transaction:
         # Clients keep old servers running across an upgrade.
         refuse_if_newer(stored_version(connection), MIGRATIONS)
-        return Transaction(Access(connection, workspace, stamp), self._indexes, self._analyze)
-
-    def _indexes(self, access: Access) -> tuple[KeywordIndex, VectorIndex]:
-        return SqliteKeywords(access), SqliteVectors(access, self._vectors)
+        indexes = Indexes(_ENGINE, self._cache, self._loading)
+        return Transaction(Access(connection, workspace, stamp), indexes, self._analyze)
 
     @contextmanager
     def _connection(self) -> Iterator[SqliteConnection]:

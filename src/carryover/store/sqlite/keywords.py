@@ -11,9 +11,10 @@ from itertools import accumulate
 
 from carryover.model.filters import EntryFilter
 from carryover.store.engine import Frequencies, Match
-from carryover.store.records.access import Access, Records
-from carryover.store.records.columns import batches, marks
-from carryover.store.sqlite.filtered import Filtered
+from carryover.store.records.access import Access
+from carryover.store.records.columns import batches, marks, to_json
+from carryover.store.records.editions import Editions
+from carryover.store.records.filtered import Filtered
 
 # Scoring a text takes about 2 µs, and merely passing over one a fiftieth of that.
 _SCORED = 2_000
@@ -26,7 +27,7 @@ _MATCHES = "SELECT rowid AS text, -bm25(keywords) AS score FROM keywords WHERE k
 _BEST_FIRST = "ORDER BY score DESC, text DESC"
 
 
-class SqliteKeywords(Records):
+class SqliteKeywords(Editions):
     def __init__(self, access: Access) -> None:
         super().__init__(access)
         self._counts: dict[tuple[str | None, str | None], int] = {}
@@ -39,6 +40,7 @@ class SqliteKeywords(Records):
         self._counts.clear()
         for batch in batches(texts):
             self._execute(f"DELETE FROM keywords WHERE rowid IN ({marks(batch)})", batch)
+            self._renew_edition()
 
     def is_damaged(self) -> bool:
         try:
@@ -58,6 +60,35 @@ class SqliteKeywords(Records):
         )
         self._execute("REPLACE INTO keywords_data VALUES (?, ZEROBLOB(7))", (_STRUCTURE_ROW,))
         self._execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+        self._renew_edition()
+
+    def lengths(self) -> str:
+        # FTS5 writes a number below 128 as one byte. Other workspaces are rare, and slow to tell.
+        [(lengths,)] = self._rows(
+            "SELECT GROUP_CONCAT(id || ' ' || CASE LENGTH(sz) WHEN 1 THEN IFNULL(UNICODE(sz), 0)"
+            "  ELSE (SELECT LENGTH(c0) - LENGTH(REPLACE(c0, ' ', '')) + 1"
+            "  FROM keywords_content WHERE id = sizes.id) END, ' ') FROM keywords_docsize sizes"
+            " WHERE NOT EXISTS (SELECT 1 FROM workspaces WHERE key <> ?1 AND last_number > 0)"
+            " OR (SELECT workspace FROM texts WHERE key = id) = ?1",
+            (self._workspace,),
+        )
+        return lengths or ""
+
+    def occurrences(self, terms: Sequence[str]) -> dict[str, str]:
+        rows = self._rows(
+            "SELECT value, (SELECT GROUP_CONCAT(doc, ' ') FROM keywords_places WHERE term = value)"
+            " FROM JSON_EACH(?)",
+            (to_json(terms),),
+        )
+        return {term: texts for term, texts in rows if texts}
+
+    def after(self, text: int, limit: int) -> list[tuple[int, list[str]]]:
+        rows = self._rows(
+            "SELECT id, c0 FROM keywords_content JOIN texts ON key = id"
+            " WHERE id > ? AND workspace = ? ORDER BY id LIMIT ?",
+            (text, self._workspace, limit),
+        )
+        return [(key, terms.split()) for key, terms in rows]
 
     def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
         unless = unless if unless and self._count(unless) else None

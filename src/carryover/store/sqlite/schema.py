@@ -57,6 +57,7 @@ ANALYZE sqlite_master;
 """
 
 _VERSION_2 = """
+CREATE VIRTUAL TABLE keywords_places USING fts5vocab(keywords, instance);
 INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('entries', 'entries_captured', '500 250 1'),
     ('entries', 'entries_unjudged', '500 500 1'),

@@ -13,6 +13,7 @@ from carryover.store.records.entries import select, select_texts
 class Filtered:
     def __init__(self, access: Access, where: EntryFilter) -> None:
         self._access, self._where, self._rows = access, where, access.connection.rows
+        self._engine = access.connection
         self._chosen = select(access, where)
         self.parameters = self._chosen.parameters
 
@@ -21,15 +22,19 @@ class Filtered:
         return select_texts(self._access, self._where)
 
     def passes(self, column: str) -> str:
-        """The condition that the text in this column passes. It takes `parameters`."""
+        """The condition that the text in this column passes. It takes `parameters`.
+
+        The offset keeps it a look-up for each row, in order, which can stop at a limit.
+        """
         tables, condition, text = self._chosen.tables, self._chosen.condition, self._chosen.text
-        return f"EXISTS (SELECT 1 FROM {tables} WHERE {condition} AND {text} = {column})"
+        found = f"SELECT 1 FROM {tables} WHERE {condition} AND {text} = {column}"
+        return f"EXISTS ({found} LIMIT 1 OFFSET 0)"
 
     def among(self, texts: Sequence[int], limit: int = NO_LIMIT) -> list[int]:
         """Those that pass, in the order given."""
         rows = self._rows(
-            f"SELECT given.value FROM json_each(?) given WHERE {self.passes('given.value')}"
-            " LIMIT ?",
+            f"SELECT given.value FROM {self._engine.GIVEN_NUMBERS}"
+            f" WHERE {self.passes('given.value')} LIMIT ?",
             (to_json(texts), *self.parameters, limit),
         )
         return [text for (text,) in rows]
@@ -38,9 +43,10 @@ class Filtered:
         # In one row, which is three times as fast.
         listing, parameters = self.listing()
         [(texts,)] = self._rows(
-            f"SELECT JSON_GROUP_ARRAY(text) FROM ({listing} LIMIT ?)", (*parameters, limit)
+            f"SELECT {self._engine.JSON_ARRAY.format('text')} FROM ({listing} LIMIT ?) few",
+            (*parameters, limit),
         )
-        return list(json.loads(texts))
+        return list(json.loads(texts or "[]"))
 
     def at_most(self, count: int) -> bool:
         listing, parameters = self.listing()

@@ -1,0 +1,130 @@
+"""Keyword search in memory. It scores every text that holds a term, however common the term is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from carryover.model.filters import EntryFilter
+from carryover.store.engine import BM25_B, BM25_K1, Frequencies, Match, StoredKeywords, bm25_weight
+from carryover.store.loaded.best import best_passing
+from carryover.store.loaded.cache import Cache, Loaded
+from carryover.store.loaded.highest import highest
+from carryover.store.loaded.postings import Holders, Postings
+from carryover.store.records.access import Access
+from carryover.store.records.filtered import Filtered
+
+
+class _Copy(NamedTuple):
+    loaded: Loaded
+    postings: Postings
+    texts: NDArray[np.int64]
+    total_length: int
+
+
+class SeenKeywords:
+    """The index as one transaction that only reads sees it."""
+
+    def __init__(self, stored: StoredKeywords, cache: Cache, workspace: int) -> None:
+        self._stored, self._cache, self._workspace = stored, cache, workspace
+        self._holders: dict[str, Holders] = {}
+        self._copy: _Copy | None = None
+
+    @property
+    def copy(self) -> _Copy:
+        if self._copy is None:
+            edition, loaded = self._stored.edition(), self._cache.of(self._workspace)
+            with loaded.postings_lock:
+                if not (loaded.postings and loaded.postings.catch_up(self._stored, edition)):
+                    loaded.postings = Postings(self._stored, edition)
+                size, length = loaded.postings.totals(edition)
+                self._copy = _Copy(loaded, loaded.postings, loaded.postings.texts[:size], length)
+        return self._copy
+
+    def holders(self, terms: Sequence[str]) -> list[Holders]:
+        if new := [term for term in dict.fromkeys(terms) if term not in self._holders]:
+            loaded, postings, texts, _ = self.copy
+            with loaded.postings_lock:
+                found = postings.holders(self._stored, new, len(texts))
+            self._holders.update(zip(new, found, strict=True))
+            self._cache.count(self._workspace)
+        return [self._holders[term] for term in terms]
+
+
+class LoadedKeywords:
+    def __init__(self, access: Access, stored: StoredKeywords, seen: SeenKeywords) -> None:
+        self._access, self._stored, self._seen = access, stored, seen
+
+    def add(self, text: int, terms: Sequence[str]) -> None:
+        self._stored.add(text, terms)
+
+    def remove(self, texts: Sequence[int]) -> None:
+        self._stored.remove(texts)
+
+    def is_damaged(self) -> bool:
+        return self._stored.is_damaged()
+
+    def clear(self) -> None:
+        self._stored.clear()
+
+    def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
+        found = [each for each in self._seen.holders(list(dict.fromkeys(terms))) if each.size]
+        if not found or limit < 1:
+            return []
+        return best_passing(_Bm25(self._seen.copy, found), Filtered(self._access, where), limit)
+
+    def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
+        holders = self._seen.holders([*terms, unless] if unless else terms)
+        left_out = holders.pop()[0] if unless else np.empty(0, np.int32)
+        counts = [
+            len(rows) - (int(_among(rows, left_out).sum()) if len(left_out) else 0)
+            for rows, _ in holders
+        ]
+        total = len(self._seen.copy.texts) - len(left_out)
+        return Frequencies(dict(zip(terms, counts, strict=True)), total)
+
+    def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
+        known, asked = self._seen.copy.texts, np.array(texts, np.int64)
+        asked = asked[_among(asked, known)]
+        rows = known.searchsorted(asked).astype(np.int32)
+        held: dict[int, set[str]] = {text: set() for text in texts}
+        for term, holders in zip(terms, self._seen.holders(terms), strict=True):
+            for text in asked[_among(rows, holders[0])].tolist():
+                held[text].add(term)
+        return held
+
+
+class _Bm25:
+    """The scores of the texts that hold any of some terms."""
+
+    def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
+        total, sizes = len(copy.texts), [holders.shape[1] for holders in found]
+        rows, counts = np.concatenate(found, axis=1)
+        weights = np.array([bm25_weight(size, total) * (BM25_K1 + 1) for size in sizes])
+        damping = copy.postings.lengths.take(rows) * (BM25_K1 * BM25_B * total / copy.total_length)
+        damping += BM25_K1 * (1 - BM25_B)
+        damping += counts
+        scores = np.bincount(rows, weights.repeat(sizes) * counts / damping)
+        self._rows = np.flatnonzero(scores > 0)
+        self._texts, self._scores = copy.texts, scores.take(self._rows)
+        self.size = len(self._rows)
+
+    def best(self, depth: int) -> dict[int, float]:
+        return self._ranked(highest(self._scores, depth))
+
+    def best_among(self, texts: Sequence[int], limit: int) -> dict[int, float]:
+        places = np.flatnonzero(np.isin(self._texts[self._rows], texts))
+        return self._ranked(places[highest(self._scores[places], limit)])
+
+    def _ranked(self, places: NDArray[np.int64]) -> dict[int, float]:
+        places = places[self._scores[places].argsort(kind="stable")[::-1]]
+        texts = self._texts[self._rows[places]]
+        return dict(zip(texts.tolist(), self._scores[places].tolist(), strict=True))
+
+
+def _among(values: NDArray[np.integer], ascending: NDArray[np.integer]) -> NDArray[np.bool_]:
+    if not len(ascending):
+        return np.zeros(len(values), bool)
+    found: NDArray[np.bool_] = ascending.take(ascending.searchsorted(values), mode="clip") == values
+    return found

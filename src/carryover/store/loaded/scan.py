@@ -1,0 +1,60 @@
+"""One question's scan of a matrix."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from carryover.store.loaded.codes import Bytes, Floats, Rows
+from carryover.store.loaded.highest import highest
+from carryover.store.loaded.matrix import Matrix
+
+# Of vectors in five bits, those with the best guesses get a cosine: one in so many of them all, and
+# so many for each that is wanted. The `agreement` benchmark shows what that misses.
+_ONE_IN, _FOR_EACH_WANTED, _AT_LEAST = 128, 32, 4_096
+
+
+class Scan:
+    """Each text scores the cosine of its closest passage."""
+
+    def __init__(self, matrix: Matrix, vector: Floats) -> None:
+        self._matrix, self._vector = matrix, vector
+        self.size = matrix.size
+        self._scanned: Floats | None = None
+
+    def best(self, depth: int) -> dict[int, float]:
+        if isinstance(self._matrix.codes, Bytes):
+            rows = highest(self._first_pass, depth)
+            return self._texts(rows, self._first_pass[rows])
+        return self._closest(highest(self._first_pass, self._measured(depth)), depth)
+
+    def best_among(self, texts: Sequence[int], limit: int) -> dict[int, float]:
+        rows = self._matrix.rows_of(sorted(texts))
+        depth = limit + int(np.count_nonzero(np.diff(self._matrix.texts[rows]) == 0))
+        if len(rows) > (most := self._measured(depth)):
+            rows = rows[highest(self._first_pass[rows], most)]
+        return self._closest(rows, depth) if len(rows) else {}
+
+    @property
+    def _first_pass(self) -> Floats:
+        if self._scanned is None:
+            if isinstance(codes := self._matrix.codes, Bytes):
+                self._scanned = codes.cosines(self._vector, slice(self.size))
+            else:
+                self._scanned = codes.guesses(self._vector, self.size)
+        return self._scanned
+
+    def _measured(self, depth: int) -> int:
+        return max(self.size // _ONE_IN, depth * _FOR_EACH_WANTED, _AT_LEAST)
+
+    def _closest(self, rows: Rows, depth: int) -> dict[int, float]:
+        cosines = self._matrix.codes.cosines(self._vector, rows)
+        closest = highest(cosines, depth)
+        return self._texts(rows[closest], cosines[closest])
+
+    def _texts(self, rows: Rows, cosines: Floats) -> dict[int, float]:
+        order = cosines.argsort(kind="stable")[::-1]
+        best: dict[int, float] = {}
+        texts = self._matrix.texts[rows[order]].tolist()
+        for text, cosine in zip(texts, cosines[order].tolist(), strict=True):
+            best.setdefault(text, cosine)
+        return best
