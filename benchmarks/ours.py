@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from benchmarks import first_release
 from benchmarks.stdio import Client
 
 _COMMAND = (sys.executable, "-m", "carryover")
@@ -19,8 +20,12 @@ class Carryover:
 
     name = "Carryover"
 
-    def __init__(self, folder: Path, models: str = "default") -> None:
-        self.client = Client([*_COMMAND, "serve"], environment(folder, models), folder)
+    def __init__(self, folder: Path, models: str = "default", *, first: bool = False) -> None:
+        """With `first` it is the first release's."""
+        command, settings = [*_COMMAND, "serve"], environment(folder, models)
+        if first:
+            command[0], settings = str(first_release.python()), settings | first_release.SETTINGS
+        self.client = Client(command, settings, folder)
         self._keywords_only = models == "off"
 
     def save(self, text: str) -> str:

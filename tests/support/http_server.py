@@ -20,10 +20,10 @@ class Response(NamedTuple):
 
 
 class HttpServer:
-    def __init__(self, *arguments, **options):
+    def __init__(self, *arguments, python=sys.executable, **options):
         self._folder = tempfile.TemporaryDirectory()
         self._log = Path(self._folder.name, "log")
-        command = [sys.executable, "-m", "carryover", "serve", "--http", "--port", "0", *arguments]
+        command = [python, "-m", "carryover", "serve", "--http", "--port", "0", *arguments]
         with self._log.open("wb") as log:
             self.process = subprocess.Popen(command, stderr=log, **options)
         while "\n" not in self.log:

@@ -15,13 +15,20 @@ _USER = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
 
 
 class Cluster:
-    def __init__(self, **settings):
+    def __init__(self, copy_of=None, **settings):
+        """Empty, or with the data that `save` left in a folder."""
         self._folder = Path(tempfile.mkdtemp(prefix="carryover-pg-"))
         if _USER:
             shutil.chown(self._folder, _USER)
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
-        self._run("initdb", "--username=carryover", "--auth=trust", "--encoding=UTF8", "--no-sync")
+        if copy_of:
+            data = shutil.copytree(copy_of, self._folder / "data")
+            for path in (data, *data.rglob("*")) if _USER else ():
+                shutil.chown(path, _USER)
+        else:
+            options = ("--username=carryover", "--auth=trust", "--encoding=UTF8", "--no-sync")
+            self._run("initdb", *options)
         settings |= {
             "port": self.port,
             "listen_addresses": "127.0.0.1",
@@ -45,6 +52,11 @@ class Cluster:
     def crash(self):
         """Stops without a checkpoint, so the next start has to recover."""
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def save(self, target):
+        """Stops, and copies its data to a new folder."""
+        self._run("pg_ctl", "stop", "--wait", "--timeout=600")
+        shutil.copytree(self._folder / "data", target)
 
     def url(self, database):
         return f"postgresql://carryover@127.0.0.1:{self.port}/{database}"
