@@ -102,7 +102,10 @@ class StoredKeywords(KeywordIndex, Protocol):
         """Each text's key, followed by its number of terms."""
 
     def occurrences(self, terms: Sequence[str]) -> dict[str, str]:
-        """For each term, a text's key each time that it holds it. Other workspaces' may come too."""
+        """For each term, a text's key each time that it holds it.
+
+        Some may be of other workspaces.
+        """
 
     def after(self, text: int, limit: int) -> list[tuple[int, list[str]]]:
         """The next texts in order, with their terms."""

@@ -35,7 +35,7 @@ def _status(work: Work, given: InspectArguments) -> Reply:
     return compact(
         entries=sum(kinds.values()),
         kinds=kinds,
-        topics=len(work.tx.topics.all()),
+        topics=work.tx.topics.count(),
         sessions=work.tx.sessions.count(),
         project=project
         and compact(

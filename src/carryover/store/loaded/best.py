@@ -32,8 +32,7 @@ def best_passing(scores: Scores, filtered: Filtered, limit: int) -> list[Match]:
         if len(passing) >= limit or depth >= scores.size:
             return [Match(text, best[text]) for text in passing]
         depth = int(depth * min(8, 1.5 * limit / (len(passing) + 0.5)))
-        most = _LISTING_GAIN * depth
-        if len(passing) < limit / 4 and len(few := filtered.some(most)) < most:
+        if len(passing) < limit / 4 and (few := filtered.few(_LISTING_GAIN * depth)) is not None:
             return best_of(scores, few, limit)
 
 

@@ -69,7 +69,7 @@ class LoadedVectors:
             return []
         scan, filtered = Scan(matrix, vector), Filtered(self._access, where)
         most = matrix.size // _SCANNED_FOR_EACH_LISTED
-        if most > 4 * limit and len(few := filtered.some(most)) < most:
+        if most > 4 * limit and (few := filtered.few(most)) is not None:
             return best_of(scan, few, limit)
         return best_passing(scan, filtered, limit)
 

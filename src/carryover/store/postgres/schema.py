@@ -1,6 +1,7 @@
 """PostgreSQL's migrations. Once released, a migration never changes: add another."""
 
 from carryover.store.migrations import Migration, statements
+from carryover.store.records import counts
 from carryover.store.records.schema import RECORD_TABLES, VERSION_2
 
 # It changes with a restart, a failover or `pg_restore`, after which keys may be given again.
@@ -73,6 +74,22 @@ DROP INDEX vectors_shuffled, {", ".join(f"vectors_{size}" for size in _GRAPH_SIZ
 ALTER TABLE vector_sets DROP COLUMN added;
 """
 
+
+def _counting() -> list[str]:
+    (old, new), columns = counts.steps(), counts.COUNTED_COLUMNS
+    regrouped = " OR ".join(f"OLD.{name} IS DISTINCT FROM NEW.{name}" for name in columns)
+    return [
+        *counts.creation(),
+        "CREATE FUNCTION count_entry() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+        f" IF TG_OP <> 'INSERT' THEN {old} END IF; IF TG_OP <> 'DELETE' THEN {new} END IF;"
+        " RETURN NULL; END $$",
+        "CREATE TRIGGER count_added_or_deleted AFTER INSERT OR DELETE ON entries"
+        " FOR EACH ROW EXECUTE FUNCTION count_entry()",
+        f"CREATE TRIGGER count_changed AFTER UPDATE OF {', '.join(columns)} ON entries"
+        f" FOR EACH ROW WHEN ({regrouped}) EXECUTE FUNCTION count_entry()",
+    ]
+
+
 MIGRATIONS = [
     Migration(
         1,
@@ -84,5 +101,7 @@ MIGRATIONS = [
             *_GRAPHS,
         ],
     ),
-    Migration(2, "stems, checksums, files and guards", statements(VERSION_2 + _VERSION_2)),
+    Migration(
+        2, "stems, checksums, files and guards", [*statements(VERSION_2 + _VERSION_2), *_counting()]
+    ),
 ]

@@ -12,6 +12,7 @@ from carryover.model.records import Entry, Kind
 from carryover.store.engine import Row
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import NO_LIMIT, batches, id_range, load, marks, to_micros
+from carryover.store.records.counts import counts_table
 
 _Condition = tuple[str, Sequence[Any]]
 _EQUAL_COLUMNS = (
@@ -239,6 +240,8 @@ class Entries(Records):
         }
 
     def count(self, where: EntryFilter) -> int:
+        if counts_table(where):
+            return sum(self.count_by("kind", where).values())
         texts, parameters = select_texts(self._access, where)
         return int(self._rows(f"SELECT COUNT(*) FROM ({texts}) e", parameters)[0][0])
 
@@ -252,12 +255,13 @@ class Entries(Records):
         self, field: Literal["kind", "status", "topic", "project", "session"], where: EntryFilter
     ) -> dict[Any, int]:
         chosen = select(self._access, where)
+        kept = counts_table(where, field)
+        counted = f"SUM(e.entries) FROM {kept} e" if kept else f"COUNT(*) FROM {chosen.tables}"
         rows = self._rows(
-            f"SELECT e.{field}, COUNT(*) FROM {chosen.tables} WHERE {chosen.condition}"
-            f" GROUP BY e.{field}",
+            f"SELECT e.{field}, {counted} WHERE {chosen.condition} GROUP BY 1 ORDER BY 1",
             chosen.parameters,
         )
-        return {row[0]: row[1] for row in rows}
+        return {row[0]: int(row[1]) for row in rows}
 
     def derived_from(self, entry_id: str) -> list[Entry]:
         """The entries made directly from this one, of any status."""

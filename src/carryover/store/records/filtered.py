@@ -7,7 +7,8 @@ from typing import Any
 from carryover.model.filters import EntryFilter
 from carryover.store.records.access import Access
 from carryover.store.records.columns import NO_LIMIT, to_json
-from carryover.store.records.entries import select, select_texts
+from carryover.store.records.counts import counts_table
+from carryover.store.records.entries import Entries, select, select_texts
 
 
 class Filtered:
@@ -47,6 +48,12 @@ class Filtered:
             (*parameters, limit),
         )
         return list(json.loads(texts or "[]"))
+
+    def few(self, most: int) -> list[int] | None:
+        """The texts that pass, if they are fewer than `most`."""
+        if counts_table(self._where) and Entries(self._access).count(self._where) >= most:
+            return None
+        return texts if len(texts := self.some(most)) < most else None
 
     def at_most(self, count: int) -> bool:
         listing, parameters = self.listing()

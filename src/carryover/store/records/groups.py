@@ -137,6 +137,11 @@ class Topics(Records):
     def all(self, limit: int = NO_LIMIT, offset: int = 0) -> list[Topic]:
         return self._select("TRUE", [], limit, offset)
 
+    def count(self) -> int:
+        visible, values = self._access.visible_topic("t")
+        sql = f"SELECT COUNT(*) FROM topics t WHERE workspace = ? AND {visible}"
+        return int(self._rows(sql, (self._workspace, *values))[0][0])
+
     def save(self, topic: Topic) -> Topic:
         """Create or replace a topic. After a rename, `texts.reindex` its entries."""
         self._access.refuse_if_off(topic.project)

@@ -11,6 +11,7 @@ from carryover.model.errors import StoreDamaged
 from carryover.model.records import Entry, Key, Link, Project, Session, Topic
 from carryover.store.migrations import migrate
 from carryover.store.records.columns import checksum, from_json, load
+from carryover.store.records.counts import miscounts
 from carryover.store.records.schema import IDENTITIES
 from carryover.store.sqlite.connection import SqliteConnection, is_damage
 from carryover.store.sqlite.schema import MIGRATIONS
@@ -39,6 +40,7 @@ _LOOSE_ENDS = {
     "a workspace is missing": "SELECT workspace FROM log EXCEPT SELECT key FROM workspaces",
     "the log's counter is wrong": "SELECT 1 FROM workspaces w"
     " WHERE last_number < (SELECT MAX(number) FROM log WHERE workspace = w.key)",
+    "a count of entries is wrong": miscounts(),
 }
 # What FTS5 and the planner make for themselves depends on the version of SQLite.
 _SCHEMA = (

@@ -1,6 +1,7 @@
 """SQLite's migrations. Once released, a migration never changes: add another."""
 
 from carryover.store.migrations import Migration, statements
+from carryover.store.records import counts
 from carryover.store.records.schema import RECORD_TABLES, VERSION_2
 
 _TABLES = RECORD_TABLES.format(key="INTEGER PRIMARY KEY AUTOINCREMENT", text="TEXT", at="at")
@@ -66,7 +67,22 @@ INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
 ANALYZE sqlite_master;
 """
 
+
+def _counting() -> list[str]:
+    (old, new), columns = counts.steps(), counts.COUNTED_COLUMNS
+    regrouped = " OR ".join(f"OLD.{name} IS NOT NEW.{name}" for name in columns)
+    return [
+        *counts.creation(),
+        f"CREATE TRIGGER count_added AFTER INSERT ON entries BEGIN {new} END",
+        f"CREATE TRIGGER count_deleted AFTER DELETE ON entries BEGIN {old} END",
+        f"CREATE TRIGGER count_changed AFTER UPDATE OF {', '.join(columns)} ON entries"
+        f" WHEN {regrouped} BEGIN {old} {new} END",
+    ]
+
+
 MIGRATIONS = [
     Migration(1, "first schema", statements(_TABLES + _SEARCH_TABLES + _PLANNER_STATISTICS)),
-    Migration(2, "stems, checksums, files and guards", statements(VERSION_2 + _VERSION_2)),
+    Migration(
+        2, "stems, checksums, files and guards", [*statements(VERSION_2 + _VERSION_2), *_counting()]
+    ),
 ]
