@@ -6,6 +6,8 @@ import sys
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
 
 class Response(NamedTuple):
     status: int

@@ -5,9 +5,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.hooks import run_hook
 from tests.support.transcripts import ClaudeTranscript
-from tests.support.web_page import WebPage
+from tests.support.web_page import OFFLINE, WebPage
 
-_OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 expect.set_options(timeout=30_000)
 
 
@@ -17,7 +16,7 @@ def browser():
     if program is None:
         pytest.skip("Chromium is not installed: run `make browser`")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield driver.chromium.launch(executable_path=program, args=OFFLINE)
 
 
 @pytest.fixture

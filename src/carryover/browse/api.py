@@ -1,13 +1,15 @@
 """`Memory.browse`."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from carryover.arguments.types import moment
 from carryover.browse import review, undo
-from carryover.browse.cards import Page
-from carryover.browse.entries import EntryDetails, Loss, entry_details, loss_of
+from carryover.browse.cards import Card, Page, cards
+from carryover.browse.entries import EntryDetails, entry_details, successor_card
+from carryover.browse.loss import Loss, loss_of
 from carryover.browse.overview import Overview, overview
-from carryover.browse.search import Filters, Listing, listing
+from carryover.browse.search import Filters, Match, latest, matches, search
 from carryover.browse.sessions import SessionCard, SessionDetails, session_details, sessions_page
 from carryover.browse.topics import TopicCard, TopicDetails, topic_details, topics_page
 from carryover.entries.context import Context
@@ -18,6 +20,8 @@ from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Project
 from carryover.model.replies import Reply
 
+_Result = TypeVar("_Result")
+
 
 class Browse:
     """The memory as a person looks through it. Outside any project, that is all of them."""
@@ -26,21 +30,40 @@ class Browse:
         self._context = context
 
     def projects(self) -> tuple[list[Project], Project | None]:
-        """Every project, and the one in view if anything is stored for it."""
+        """Every project that has something stored, and the one in view, which may have nothing."""
         with self._context.read() as work:
-            return work.tx.projects.all(), work.place.stored
+            return work.tx.projects.all(), work.place.project
 
     def overview(self) -> Overview:
-        """The briefing, the hot topics, the open goals and what was saved lately."""
+        """The briefing, the rules and what was saved lately."""
         with self._context.read() as work:
             return overview(work)
 
-    def entries(
-        self, filters: Mapping[str, str | None], limit: int = PAGE_ROWS, offset: int = 0
-    ) -> Listing:
-        """By `query`, `kind`, `status`, `topic`, `since` and `as_of`. With no query, the latest."""
+    def latest(self, filters: Mapping[str, object], offset: int = 0) -> Page[Card]:
+        """By `kind`, `status`, `topics`, `since` and `as_of`."""
         with self._context.read() as work:
-            return listing(work, Filters.read(filters), limit, offset)
+            return latest(work, Filters.read(filters), offset)
+
+    def search(self, filters: Mapping[str, object], limit: int = PAGE_ROWS) -> Page[Match]:
+        """As `latest`, with a `query`. It is for the retired entries, which `recall` leaves out."""
+        with self._context.read() as work:
+            return search(work, Filters.read(filters), limit)
+
+    def matches(
+        self, rows: Sequence[Mapping[str, Any]], query: str, as_of: str | None = None
+    ) -> list[Match]:
+        """Rows of `recall`'s reply, each with all that is known of its entry."""
+        with self._context.read() as work:
+            return matches(work, rows, query, moment("as_of", as_of, work.now, end_of_day=True))
+
+    def card(self, entry: str) -> Card:
+        with self._context.read() as work:
+            return cards(work, [find_entry(work, entry, "entries")])[0]
+
+    def successor(self, entry: str) -> Card | None:
+        """The active entry that has taken its place, directly or not."""
+        with self._context.read() as work:
+            return successor_card(work, find_entry(work, entry, "entry"))
 
     def project_of(self, entry: str) -> str | None:
         """The id of an entry's own project, which alone can judge its sources and its branch."""
@@ -53,10 +76,10 @@ class Browse:
             then = moment("as_of", as_of, work.now, end_of_day=True)
             return entry_details(work, find_entry(work, entry, "entry"), then)
 
-    def loss(self, entry: str) -> Loss:
-        """What forgetting an entry would erase."""
+    def loss(self, entry: str | None = None, text: str | None = None) -> Loss:
+        """What forgetting an entry, or some words, would do."""
         with self._context.read() as work:
-            return loss_of(work, find_entry(work, entry, "entry"))
+            return loss_of(work, find_entry(work, entry, "entry") if entry else None, text)
 
     def topics(self, offset: int = 0) -> Page[TopicCard]:
         with self._context.read() as work:
@@ -79,27 +102,26 @@ class Browse:
         """What hooks lately gave agents in this project or, in any project, of one entry."""
         return why(self._context, entry, limit)
 
-    def queue(self) -> review.Queue:
-        """The entries that wait for a person's judgement."""
+    def queue(self, limit: int = PAGE_ROWS) -> review.Queue:
+        """What waits for a person's judgement: how much of each kind, and the first `limit`."""
         with self._context.read() as work:
-            return review.review_queue(work)
-
-    def promotions(self) -> list[review.Promotion]:
-        """Lessons that several projects have, and that could be global."""
-        with self._context.read() as work:
-            return review.promotions(work)
+            return review.review_queue(work, limit)
 
     def promote(self, entries: Sequence[str], topic: str) -> None:
         """Make one global entry of a lesson's copies."""
         promote(self._context, entries, topic)
 
-    def decline(self, entries: Sequence[str]) -> None:
+    def decline(self, entries: Sequence[str], is_declined: bool = True) -> None:
         """Leave a lesson's copies as they are, until it turns up in yet another entry."""
         with self._context.write(even_if_off=True) as work:
-            review.decline(work, [find_entry(work, entry, "entries") for entry in entries])
+            copies = [find_entry(work, entry, "entries") for entry in entries]
+            review.decline(work, copies, is_declined)
 
-    def undoable(self, change: Callable[[], object]) -> str:
-        """Make a change, and give the ticket that undoes it. One client's calls must take turns."""
+    def undoable(self, change: Callable[[], _Result]) -> tuple[_Result, str | None]:
+        """Make a change, and give the ticket that undoes it, or None if no entry changed.
+
+        One client's calls must take turns.
+        """
         return undo.undoable(self._context, change)
 
     def undo(self, ticket: str) -> None:

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from carryover.browse.cards import Card, cards
 from carryover.entries.context import Work
-from carryover.entries.erase import Erasure, plan
+from carryover.entries.edit import latest_successor
 from carryover.entries.links import live_links
 from carryover.injection.why import firings_of
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry, Session, Version
 from carryover.model.replies import Reply
-from carryover.spaces.forget import conflict_copies, spaces_holding
 from carryover.text.freshness import Shelf, shelf_of
 
 
@@ -30,21 +29,9 @@ class EntryDetails(NamedTuple):
     firings: list[Reply]
 
 
-class Loss(NamedTuple):
-    # The entry itself, and then all that was made from it or repeats it.
-    entries: list[Card]
-    # How many turns, handoffs and other entries would lose its words and keep the rest.
-    cut_from: int
-    # The names of the spaces whose members would lose them too.
-    spaces: list[str]
-
-
-def loss_of(work: Work, entry: Entry) -> Loss:
-    chosen = [entry.id, *conflict_copies(work.tx, [entry.id])]
-    _, going, traces = plan(work.tx, Erasure(chosen, with_words=True))
-    entries = [entry, *(other for other in going if other.id != entry.id)]
-    spaces = spaces_holding(work.tx, [*(each.id for each in entries), *traces.cuts])
-    return Loss(cards(work, entries), len(traces.cuts), [space.name for space in spaces])
+def successor_card(work: Work, entry: Entry) -> Card | None:
+    successor = latest_successor(work, entry)
+    return cards(work, [successor])[0] if successor else None
 
 
 def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> EntryDetails:
@@ -62,10 +49,11 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
         "May be replaced by": fetch(
             *(e for e in card.found.newer if e not in card.found.conflicts)
         ),
+        "May replace": fetch(*(e for e in card.found.older if e not in card.found.conflicts)),
         "Superseded by": fetch(entry.superseded_by),
-        "Supersedes": fetch(*entry.supersedes),
-        "Derived from": fetch(*entry.derived_from),
-        "Derivatives": work.tx.entries.derived_from(entry.id)[:PAGE_ROWS],
+        "Supersedes": [old for old in fetch(*entry.supersedes) if old.superseded_by],
+        "Made from": fetch(*entry.derived_from),
+        "Made from it": work.tx.entries.derived_from(entry.id)[:PAGE_ROWS],
         "Linked to": fetch(*ends),
     }
     return EntryDetails(

@@ -1,53 +1,37 @@
-"""A project at a glance."""
+"""What the agents of a project know."""
 
-from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from carryover.briefing.wake import briefing
-from carryover.browse.cards import Card, cards, here
-from carryover.browse.topics import TopicCard, topics_page
+from carryover.browse.cards import Card, Page, cards, filed, here
 from carryover.entries.context import Work
-from carryover.model.filters import EVERY_ENTRY
-from carryover.model.limits import BRIEFING_CHARS
+from carryover.entries.retrieve import listed
+from carryover.model.limits import BRIEFING_CHARS, PAGE_ROWS
 from carryover.model.records import KNOWLEDGE
+from carryover.text.tiers import is_vouched
 
-_WEEKS = 26
-_GOALS = 6
-_TOPICS = 8
-_LATEST = 4
-
-
-class Week(NamedTuple):
-    start: datetime
-    saved: int
+_RULES_SHOWN = 3
+_LATEST_SHOWN = 6
 
 
 class Overview(NamedTuple):
     briefing: str
-    topics: list[TopicCard]
-    goals: list[Card]
+    # Those with a guard first, and the project's before the global.
+    rules: Page[Card]
     latest: list[Card]
-    weeks: list[Week]
 
 
 def overview(work: Work) -> Overview:
-    goals = work.tx.entries.find(here(work)._replace(kinds=["goal"]), "due", _GOALS)
-    return Overview(
-        briefing(work, BRIEFING_CHARS).text,
-        [card for card in topics_page(work).items if card.size][:_TOPICS],
-        cards(work, goals),
-        cards(work, work.tx.entries.latest(here(work)._replace(kinds=KNOWLEDGE), _LATEST)),
-        _weeks(work),
-    )
+    latest = work.tx.entries.latest(here(work)._replace(kinds=KNOWLEDGE), _LATEST_SHOWN)
+    return Overview(briefing(work, BRIEFING_CHARS).text, _rules(work), cards(work, latest))
 
 
-def _weeks(work: Work) -> list[Week]:
-    """What was saved here each week, whatever became of it. That count needs only an index."""
-    today = work.now.astimezone().replace(hour=0, minute=0, second=0, microsecond=0)
-    monday = today - timedelta(days=today.weekday())
-    saved = EVERY_ENTRY._replace(project=work.project_id, kinds=KNOWLEDGE)
-    starts = (monday - timedelta(weeks=ago) for ago in reversed(range(_WEEKS)))
-    return [
-        Week(start, work.tx.entries.count(saved._replace(since=start, before=start + timedelta(7))))
-        for start in starts
-    ]
+def _rules(work: Work) -> Page[Card]:
+    guarding = listed(work, here(work)._replace(concern="guarding"), "important", PAGE_ROWS)
+    rules = here(work)._replace(kinds=["constraint", "preference"])
+    stated = listed(work, rules, "important", PAGE_ROWS, keep=is_vouched)
+    stated.sort(key=lambda row: row.entry.scope == "global")
+    rows = list({row.entry.id: row for row in (*guarding, *stated)}.values())
+    # What can stop an agent is not left for another page to show.
+    shown = max(_RULES_SHOWN, len(guarding))
+    return Page(filed(work, rows[:shown]), len(rows) > shown)

@@ -1,28 +1,25 @@
 """What waits for a person's judgement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, count, islice, takewhile
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
-from carryover.browse.cards import Card, Page, cards, filed, here, page_of
-from carryover.browse.topics import topics_page
+from carryover.browse.cards import Card, cards, filed, here
 from carryover.entries.context import Work
 from carryover.entries.look_alikes import unjudged_pairs
 from carryover.entries.promotion import promotion_candidates, reported_candidates, suggested_topic
 from carryover.entries.retrieve import described
-from carryover.model.filters import EntryFilter, Order
-from carryover.model.limits import PAGE_ROWS
+from carryover.model.filters import Concern, EntryFilter, Order
+from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
 from carryover.model.records import Entry
 from carryover.model.retrieved import Retrieved
 
+_Found = TypeVar("_Found")
+_Item = TypeVar("_Item")
+
 _DECLINED = "declined promotions"
-
-
-class Queue(NamedTuple):
-    stale: Page[Card]
-    # Pairs that disagree or of which one may replace the other, the newer first.
-    conflicts: Page[list[Card]]
-    captures: Page[Card]
+_PAIRED: tuple[Concern, ...] = ("disputed", "unjudged")
 
 
 class Promotion(NamedTuple):
@@ -31,33 +28,55 @@ class Promotion(NamedTuple):
     topic: str
 
 
-def review_queue(work: Work) -> Queue:
-    unjudged = chain.from_iterable(_pages(work, here(work)._replace(concern="unjudged"), "changed"))
-    pairs = islice(unjudged_pairs(work, unjudged), PAGE_ROWS + 1)
-    captured = here(work)._replace(concern="captured", roles=[None])
+class Waiting(NamedTuple, Generic[_Item]):
+    # The first of them.
+    items: list[_Item]
+    # Counted no further than `MOST_COUNTED`.
+    total: int
+
+
+class Queue(NamedTuple):
+    stale: Waiting[Card]
+    # Pairs that disagree or of which one may replace the other, the newer first.
+    conflicts: Waiting[list[Card]]
+    captures: Waiting[Card]
+    promotions: Waiting[Promotion]
+
+
+def review_queue(work: Work, limit: int) -> Queue:
+    def waiting(found: Iterable[_Found], item: Callable[[_Found], _Item]) -> Waiting[_Item]:
+        counted = list(islice(found, MOST_COUNTED))
+        return Waiting([item(one) for one in counted[:limit]], len(counted))
+
+    def promotion(copies: list[Entry]) -> Promotion:
+        return Promotion(cards(work, copies), suggested_topic(work, copies))
+
+    paired = (_changed(work, here(work)._replace(concern=each)) for each in _PAIRED)
+    captured = here(work)._replace(concern="captured", roles=[None], pinned=False)
     return Queue(
-        page_of(filed(work, list(islice(_stale(work), PAGE_ROWS + 1)))),
-        page_of([cards(work, pair) for pair in pairs]),
-        page_of(cards(work, work.tx.entries.find(captured, "changed", PAGE_ROWS + 1))),
+        waiting(_stale(work), lambda row: filed(work, [row])[0]),
+        waiting(unjudged_pairs(work, chain(*paired)), partial(cards, work)),
+        waiting(_changed(work, captured), lambda entry: cards(work, [entry])[0]),
+        waiting(_promotions(work), promotion),
     )
 
 
-def promotions(work: Work) -> list[Promotion]:
+def decline(work: Work, copies: Sequence[Entry], is_declined: bool) -> None:
+    for entry in copies:
+        work.tx.state.put(_DECLINED, entry.id, is_declined)
+
+
+def _promotions(work: Work) -> Iterator[list[Entry]]:
     """What checkpoints have found, and any equal texts: a search for each lesson takes too long."""
-    topics = [card.topic.id for card in topics_page(work).items]
-    found = chain(_reported(work), promotion_candidates(work, topics, search=False))
-    suggested, seen = [], set[str]()
-    for copies in found:
+    topics, project = work.tx.topics, work.project_id
+    lately = topics.within(project, PAGE_ROWS) if project else topics.all(PAGE_ROWS)
+    found = promotion_candidates(work, [topic.id for topic in lately], search=False)
+    seen = set[str]()
+    for copies in chain(_reported(work), found):
         ids = {entry.id for entry in copies}
         if seen.isdisjoint(ids) and not all(work.tx.state.get(_DECLINED, one) for one in ids):
-            suggested.append(Promotion(cards(work, copies), suggested_topic(work, copies)))
+            yield copies
         seen |= ids
-    return suggested[:PAGE_ROWS]
-
-
-def decline(work: Work, copies: Sequence[Entry]) -> None:
-    for entry in copies:
-        work.tx.state.put(_DECLINED, entry.id, True)
 
 
 def _reported(work: Work) -> Iterator[list[Entry]]:
@@ -80,6 +99,11 @@ def _stale(work: Work) -> Iterator[Retrieved]:
                 yield row
 
 
+def _changed(work: Work, where: EntryFilter) -> Iterator[Entry]:
+    """The last changed first."""
+    return chain.from_iterable(_pages(work, where, "changed"))
+
+
 def _pages(work: Work, where: EntryFilter, order: Order) -> Iterator[list[Entry]]:
-    size = 2 * PAGE_ROWS + 2
+    size = MOST_COUNTED
     return takewhile(bool, (work.tx.entries.find(where, order, size, n) for n in count(0, size)))

@@ -26,6 +26,13 @@ class SessionCard(NamedTuple):
     # The ids of the entries that hooks gave it.
     injected: set[str]
 
+    @property
+    def heading(self) -> str:
+        """What it was about. A handoff's first line is the request."""
+        text = self.summary.content if self.summary else ""
+        is_handoff = self.summary and self.summary.role == "handoff"
+        return text.partition("\n")[0].removeprefix("Request: ") if is_handoff else text
+
 
 class SessionDetails(NamedTuple):
     card: SessionCard

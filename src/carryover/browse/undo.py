@@ -1,22 +1,26 @@
 """Undoing what a person has just done on the web page."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from carryover.entries.context import Context, Work
 from carryover.entries.undo import Span, changed_in
 from carryover.entries.undo import undo as undo_entries
 from carryover.model.errors import InvalidInput
 
+_Result = TypeVar("_Result")
 _MOST_CHANGES = 10_000
 
 
-def undoable(context: Context, change: Callable[[], object]) -> str:
+def undoable(context: Context, change: Callable[[], _Result]) -> tuple[_Result, str | None]:
     """The ticket is the span of the log that the change took."""
     with context.read_everywhere() as work:
         before = work.tx.log.cursor()
-    change()
+    result = change()
     with context.read_everywhere() as work:
-        return f"{before.epoch}.{before.number}.{work.tx.log.cursor().number}"
+        span = Span(before.number, work.tx.log.cursor().number)
+        has_changed = changed_in(work, span, context.client)
+    return result, f"{before.epoch}.{span.after}.{span.through}" if has_changed else None
 
 
 def undo(context: Context, ticket: str) -> None:

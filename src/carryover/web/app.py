@@ -1,6 +1,7 @@
 """The routes, and the one place where an error becomes a page."""
 
 from collections.abc import Callable
+from functools import partial
 from urllib.parse import parse_qsl
 
 from starlette.applications import Starlette
@@ -15,13 +16,16 @@ from carryover.memory import Memory
 from carryover.model.errors import CarryoverError, InvalidInput, NotFound, StoreError
 from carryover.model.limits import REQUEST_BYTES
 from carryover.web import actions, pages
+from carryover.web.search import search
+from carryover.web.turns import Turns
 from carryover.web.visit import Visit
 
 Handler = Callable[[Visit], Response]
 
 _PAGES: dict[str, Handler] = {
     "/": pages.overview,
-    "/search": pages.search,
+    "/add": pages.add,
+    "/search": search,
     "/topics": pages.topics,
     "/topics/{id}": pages.topic,
     "/entries/{id}": pages.entry,
@@ -32,6 +36,7 @@ _PAGES: dict[str, Handler] = {
     "/review": pages.review,
 }
 _ACTIONS: dict[str, Handler] = {
+    "/learn": actions.learn,
     "/revise": actions.revise,
     "/promote": actions.promote,
     "/decline": actions.decline,
@@ -49,10 +54,14 @@ def build_app(memory: Memory) -> Starlette:
 
         return Route(path, endpoint, methods=[method])
 
+    turns = Turns()
     return Starlette(
         routes=[
             *(route(path, page, "GET") for path, page in _PAGES.items()),
-            *(route(path, action, "POST") for path, action in _ACTIONS.items()),
+            *(
+                route(path, partial(turns.take, action), "POST")
+                for path, action in _ACTIONS.items()
+            ),
             Mount("/static", StaticFiles(packages=[("carryover.web", "static")])),
             route("/{rest:path}", _missing, "GET"),
         ]

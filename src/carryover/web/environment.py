@@ -1,16 +1,23 @@
 """The templates, in which every value is escaped, and the ways that they show values."""
 
+import re
+from collections.abc import Collection
 from datetime import UTC, datetime
+from difflib import SequenceMatcher
 from typing import get_args
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from carryover.model.ids import short_id
 from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
-from carryover.model.records import Kind, Status
+from carryover.model.records import EVENTS, KNOWLEDGE, Kind, Status
+from carryover.model.replies import local_day
 from carryover.text.quoting import counted, preview, printable
+from carryover.web.fields import BLANK, fields_of, marks_of
 
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
+_AROUND = 120
 
 
 def _is_bare_day(time: datetime) -> bool:
@@ -50,6 +57,30 @@ def _size(number: int) -> str:
     return f"{number}+ entries" if number >= MOST_COUNTED else counted(number, "entry", "entries")
 
 
+def _marked(text: str, words: Collection[str]) -> Markup:
+    parts = re.split(r"(\w+)", text)
+    return Markup().join(Markup("<mark>{}</mark>").format(p) if p in words else p for p in parts)
+
+
+def _struck(text: str, left: str) -> Markup:
+    """What is not `left` of a text, struck out, with a little of the rest around it."""
+    before, after = (re.findall(r"\w+|\W", each) for each in (text, left))
+    shown = Markup()
+    for change, start, end, _, _ in SequenceMatcher(None, before, after).get_opcodes():
+        part = "".join(before[start:end])
+        if change != "equal":
+            shown += Markup("<del>{}</del>").format(part)
+        else:
+            shown += part if len(part) <= 3 * _AROUND else f"{part[:_AROUND]} … {part[-_AROUND:]}"
+    return shown
+
+
+def _briefing_line(line: str) -> tuple[str, str | None]:
+    """Its text, and the id that it ends in."""
+    found = re.fullmatch(r"(- .*)\[([0-9a-f]{12})\]", line)
+    return (found[1], found[2]) if found else (line, None)
+
+
 def _clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[:length].rstrip() + "…"
 
@@ -64,14 +95,29 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters |= {
     "ago": _ago,
+    "briefing_line": _briefing_line,
     "clipped": _clipped,
+    "closed_up": lambda text: re.sub(r"\n\s*\n", "\n", text),
     "counted": counted,
     "date": _date,
+    "day": local_day,
+    "fields": fields_of,
+    "marked": _marked,
+    "marks": marks_of,
     "moment": _moment,
     "parsed": datetime.fromisoformat,
     "preview": preview,
     "printable": printable,
     "short": short_id,
     "size": _size,
+    "struck": _struck,
 }
-TEMPLATES.globals |= {"KINDS": get_args(Kind), "STATUSES": get_args(Status), "PAGE_ROWS": PAGE_ROWS}
+TEMPLATES.globals |= {
+    "BLANK": BLANK,
+    "EVENTS": EVENTS,
+    "KINDS": get_args(Kind),
+    "KNOWLEDGE": KNOWLEDGE,
+    "MOST_COUNTED": MOST_COUNTED,
+    "PAGE_ROWS": PAGE_ROWS,
+    "STATUSES": get_args(Status),
+}

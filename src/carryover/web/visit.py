@@ -1,6 +1,6 @@
 """One request: what it asks for, the project in view, and how to answer it."""
 
-from datetime import date, datetime, time
+import secrets
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -15,10 +15,12 @@ from carryover.model.ids import short_id
 from carryover.model.records import Entry, Project
 from carryover.web.environment import TEMPLATES
 
-_ALL = "all"
+_ALL, _HERE = "all", "here"
 _LAST_OFFSET = 1_000_000
 # These describe how a page was reached, and are not passed on.
-_PASSING = ("token", "done", "undo")
+_PASSING = ("token", "done", "undo", "about", "branch", "redacted", "paired")
+# These go along to another project.
+_ASKED = ("q", "kind", "status", "topic", "since", "as_of", "tab")
 
 
 class Visit:
@@ -27,18 +29,28 @@ class Visit:
         self.form = ImmutableMultiDict[str, str]()
         self.projects: list[Project] = []
         self.project: Project | None = None
+        # Tells this showing of a page from any other.
+        self.once = secrets.token_hex(8)
         self._outer = memory
+        self._unstored: Project | None = None
 
     def choose_project(self) -> None:
         """The one named in the address, or else the working folder's, or else all of them."""
-        self.projects, self.project = self._outer.browse.projects()
-        if chosen := self.query.get("project"):
-            self.project = next((p for p in self.projects if short_id(p.id) == chosen), None)
-            if self.project is None and chosen != _ALL:
-                raise NotFound("That project is no longer here. Choose another.")
+        self.projects, here = self._outer.browse.projects()
+        if here and all(project.id != here.id for project in self.projects):
+            self._unstored = here
+            self.projects.append(here)
+        self.projects.sort(key=lambda project: project.name.casefold())
+        known = {self.key_of(project): project for project in (None, *self.projects)}
+        chosen = self.query.get("project") or _HERE
+        if chosen not in (*known, _HERE):
+            raise NotFound("That project is no longer here. Choose another.")
+        self.project = here if chosen == _HERE else known[chosen]
 
     @property
     def memory(self) -> Memory:
+        if self.project and self.project is self._unstored:
+            return self._outer
         return self._within(self.project and self.project.id)
 
     def at_home_of(self, entry: str) -> Memory:
@@ -63,17 +75,15 @@ class Visit:
             raise InvalidArgument(f"offset must be a whole number up to {_LAST_OFFSET:,}.")
         return int(given)
 
-    def day(self, name: str, clock: time) -> str | None:
-        """A day from the calendar is the reader's own, as every time on the page is."""
-        given = self.query.get(name, "")
-        try:
-            return datetime.combine(date.fromisoformat(given), clock).astimezone().isoformat()
-        except (OverflowError, OSError, ValueError):
-            return given or None
-
     @property
     def project_key(self) -> str:
-        return short_id(self.project.id) if self.project else _ALL
+        return self.key_of(self.project)
+
+    def key_of(self, project: Project | None) -> str:
+        """A project has no lasting id until something is stored for it."""
+        if project is None:
+            return _ALL
+        return _HERE if project is self._unstored else short_id(project.id)
 
     def is_off(self, entry: Entry) -> bool:
         """Where memory is off, an entry can only be taken out."""
@@ -88,6 +98,18 @@ class Visit:
         """This page's address, with some parameters changed."""
         kept = {name: value for name, value in self.query.items() if name not in _PASSING}
         return self.url(self.request.url.path, **kept | changes)
+
+    def elsewhere(self, project: Project | None, path: str) -> str:
+        """A list of another project, with the same question and filters."""
+        asked = {n: self.query.get(n) for n in _ASKED if path == self.request.url.path}
+        return self.url(path, **asked, project=self.key_of(project))
+
+    @property
+    def back(self) -> str:
+        """Where a form leads afterwards. A page that answers a form passes on where that led."""
+        if self.request.method == "POST":
+            return self.form.get("back") or self.url("/")
+        return self.again()
 
     def render(self, template: str, status: int = 200, **values: Any) -> HTMLResponse:
         page = TEMPLATES.get_template(f"{template}.html")

@@ -1,6 +1,6 @@
 // Keyboard use. j and k move between items, and any other key presses the control marked with it.
 
-const items = () => [...document.querySelectorAll("[data-item]")];
+const items = () => [...document.querySelectorAll("[data-item]")].filter((item) => item.checkVisibility());
 const current = () => document.activeElement.closest("[data-item]");
 
 function move(step) {
@@ -17,7 +17,7 @@ function press(key) {
 }
 
 function whileTyping(event) {
-  const box = event.target.closest("details");
+  const box = event.target.closest(".rewrite");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form.requestSubmit();
   else if (event.key === "ArrowDown" && event.target.type === "search") move(1);
   else if (event.key === "Escape" && box) {
@@ -39,20 +39,30 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-addEventListener("toggle", ({ target }) => target.open && target.querySelector("textarea")?.focus(), true);
+addEventListener(
+  "toggle",
+  ({ target }) => target.matches(".rewrite[open]") && target.querySelector("textarea").focus(),
+  true,
+);
 
-// After a change the page loads again, and the queue goes on from the same place.
+// The second click of a double click may land on the next page, where another button has the place.
+addEventListener("click", (event) => event.detail > 1 && event.target.closest("form button") && event.preventDefault());
+
+// After a change the page loads again. The focus goes to the entry that the change was about, and
+// if that has left the queue, to the one that now has its place.
 addEventListener("submit", ({ target }) => {
   const item = target.closest("[data-item]");
   if (item) sessionStorage.setItem("place", items().indexOf(item));
 });
 
 const address = new URL(location);
-if (document.querySelector(".queue")) {
-  const place = address.searchParams.has("done") ? Number(sessionStorage.getItem("place")) : 0;
+const [about, done] = ["about", "done"].map((name) => address.searchParams.get(name));
+const own = about && (document.querySelector("article") ?? items().find((item) => item.dataset.item.includes(about)));
+if (document.querySelector(".queue") && !(own && [null, "undo"].includes(done))) {
+  const place = done ? Number(sessionStorage.getItem("place")) : 0;
   items()[Math.min(place, items().length - 1)].focus({ preventScroll: place === 0 });
-}
+} else if (own) own.focus();
 
 // The token must not be copied along with the address, and a notice is for one showing.
-for (const name of ["token", "done", "undo"]) address.searchParams.delete(name);
+for (const name of ["token", "done", "undo", "about", "branch", "redacted", "paired"]) address.searchParams.delete(name);
 history.replaceState(null, "", address);

@@ -4,11 +4,12 @@ const PAUSE_MS = 150;
 const form = document.querySelector("form.search");
 let timer, pending;
 
+const filters = () => new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
+
 async function refresh() {
   pending?.abort();
   pending = new AbortController();
-  const given = [...new FormData(form)].filter(([, value]) => value);
-  const address = `/search?${new URLSearchParams(given)}`;
+  const address = `/search?${filters()}`;
   const summary = document.getElementById("summary");
   try {
     const response = await fetch(address, { signal: pending.signal });
@@ -25,7 +26,17 @@ async function refresh() {
   }
 }
 
+// Choosing another project keeps what has been typed.
+function keepInLinks() {
+  for (const link of document.querySelectorAll(".projects a")) {
+    const given = filters();
+    given.set("project", new URL(link.href).searchParams.get("project"));
+    link.search = given;
+  }
+}
+
 form.addEventListener("input", () => {
+  keepInLinks();
   clearTimeout(timer);
   timer = setTimeout(refresh, PAUSE_MS);
 });
