@@ -26,16 +26,22 @@ def ui(user_home, project):
 
 
 @pytest.fixture
-def page(browser, ui):
-    """A tab that has opened the printed address. Any console error fails the test."""
-    errors = []
+def errors():
+    """What the console shows. Any that a test leaves here fails it."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def page(browser, ui, errors):
+    """A tab that has opened the printed address."""
     with browser.new_context(base_url=ui.origin) as window:
         tab = window.new_page()
         tab.on("console", lambda message: message.type == "error" and errors.append(message.text))
         tab.on("pageerror", lambda error: errors.append(error))
         tab.goto(ui.url)
         yield tab
-    assert errors == []
 
 
 @pytest.fixture

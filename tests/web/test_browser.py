@@ -1,84 +1,19 @@
 """The page as a person uses it, in a real Chromium."""
 
-from datetime import timedelta
+from itertools import permutations
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.programs import TOOLS
+from tests.web.visits import click, entry, press, write
 
 AXE = TOOLS / "clients" / "node_modules" / "axe-core" / "axe.min.js"
+needs_axe = pytest.mark.skipif(not AXE.exists(), reason="no axe-core: run `make clients`")
 MARKUP = '<script>document.title="x"</script></textarea><img src=x onerror=alert(1)> &amp; {{7*7}}'
-LISTS = ["/", "/search", "/search?q=pool", "/topics", "/sessions"] + [
+LISTS = ["/", "/add", "/forget", "/search", "/search?q=pool", "/topics", "/sessions"] + [
     f"/review?tab={tab}" for tab in ("stale", "conflicts", "captures", "promotions")
 ]
-
-
-def entry(memory, entry_id):
-    return memory.inspect("entries", entries=[entry_id])["entries"][0]
-
-
-def press(page, key, notice=None):
-    """A key that loads a page."""
-    with page.expect_navigation():
-        page.keyboard.press(key)
-    if notice:
-        expect(page.locator(".notice")).to_contain_text(notice)
-
-
-def test_results_follow_the_typing_and_say_why_they_matched(stocked, page):
-    assert "token" not in page.url
-    press(page, "/")
-    rows = page.locator("#results li")
-    # The browser gives the focus at its next frame, which may come after the page has loaded.
-    expect(page.get_by_label("Question or words")).to_be_focused()
-    page.keyboard.type("webhooks")
-    expect(rows).to_have_count(2)
-    expect(rows.first).to_contain_text("Never retry")
-    expect(rows.first.locator(".why")).to_contain_text("webhook")
-
-    page.get_by_label("Kind").select_option("goal")
-    expect(page.locator("#results")).to_contain_text("Nothing matches")
-    page.get_by_label("Kind").select_option("")
-    page.get_by_label("Topic").fill("webhoks")
-    expect(page.locator("#summary")).to_contain_text("Did you mean 'webhooks'?")
-
-
-def test_the_memory_can_be_seen_as_it_was_on_a_day(stocked, memory, clock, page):
-    memory.revise("edit", entries=stocked["aged"], content="The admin listens on port 9090.")
-    page.goto("/search")
-    page.get_by_label("As it was on").fill(str(clock.now.date() - timedelta(days=100)))
-    expect(page.locator("#results li")).to_have_count(2)
-    page.get_by_text("port 8080").click()
-    expect(page.locator("#content")).to_have_text("The admin listens on port 8080.")
-    page.get_by_text("See it as it is now").click()
-    expect(page.locator("#content")).to_have_text("The admin listens on port 9090.")
-
-
-def test_an_entry_is_corrected_and_each_correction_undone(memory, page):
-    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
-    page.goto(f"/entries/{entry_id}")
-    page.keyboard.press("e")
-    expect(page.locator("textarea").first).to_be_focused()
-    page.locator("textarea:focus").fill("Deploys go out on Mondays.\nNever at night.")
-    press(page, "Control+Enter", "new version")
-    assert entry(memory, entry_id)["content"] == "Deploys go out on Mondays.\nNever at night."
-    press(page, "u", "Undone")
-    before = entry(memory, entry_id)
-    assert before["content"] == "Deploys go out on Fridays."
-
-    for key, field in (("v", "last_verified"), ("p", "pinned"), ("r", "status")):
-        press(page, key)
-        assert entry(memory, entry_id)[field] != before.get(field)
-        press(page, "u", "Undone")
-        assert entry(memory, entry_id) == before
-
-    page.keyboard.press("s")
-    page.locator("textarea:focus").fill("Deploys go out daily.")
-    press(page, "Control+Enter", "Superseded")
-    assert [r["content"] for r in memory.recall("deploys")["results"]] == ["Deploys go out daily."]
-    press(page, "u", "Undone")
-    assert [row["entry_id"] for row in memory.recall("deploys")["results"]] == [entry_id]
 
 
 def test_the_review_queue_is_emptied_from_the_keyboard(stocked, memory, page):
@@ -111,18 +46,58 @@ def test_the_review_queue_is_emptied_from_the_keyboard(stocked, memory, page):
     press(page, "u")
     press(page, "l")
     expect(page.get_by_text("Nothing to promote")).to_be_visible()
+    press(page, "u")
+    expect(focused).to_contain_text("each migration")
     assert entry(memory, stocked["copy"])["status"] == "active"
 
 
-def test_forgetting_asks_first_and_offers_no_undo(memory, page):
-    entry_id = memory.learn("The wombat is the code name.")["entry_id"]
-    page.goto(f"/entries/{entry_id}")
-    page.get_by_text("Forget…").click()
-    assert memory.inspect("status")["entries"] == 1
-    page.get_by_role("button", name="Forget for good").click()
-    expect(page.locator("main")).to_contain_text("1 entry was erased")
-    expect(page.get_by_role("button", name="Undo")).to_have_count(0)
-    assert memory.recall("wombat")["results"] == []
+def test_after_an_undo_the_focus_is_on_the_entry_that_came_back(memory, project, page):
+    (project / "ports.py").write_text("PORT = 80\n")
+    for text in ("The admin is public.", "Caches expire hourly.", "Exports are zipped."):
+        memory.learn(text, sources=["ports.py"])
+    (project / "ports.py").write_text("PORT = 81\n")
+    page.goto("/review")
+    focused = page.locator("[data-item]:focus")
+    page.keyboard.press("j")
+    expect(focused).to_contain_text("Caches")
+    press(page, "r", "Retracted")
+    expect(focused).to_contain_text("admin")
+    press(page, "u", "Undone")
+    expect(focused).to_contain_text("Caches")
+
+
+def test_the_navigation_fits_a_small_phone(open_memory, page):
+    open_memory(project="a project with a name that is much too long for it").learn("A fact.")
+    page.set_viewport_size({"width": 320, "height": 640})
+    page.reload()
+    page.locator(".projects summary").click()
+    with page.expect_navigation():
+        page.get_by_role("link", name="too long").click()
+    controls = page.locator(".side :is(a, button, summary):visible")
+    assert (
+        controls.evaluate_all("all => all.filter(c => c.scrollWidth > c.clientWidth).length") == 0
+    )
+    boxes = [control.bounding_box() for control in controls.all()]
+    assert len(boxes) == 9
+    for one, other in permutations(boxes, 2):
+        is_below = any(a["y"] + a["height"] <= b["y"] for a, b in ((one, other), (other, one)))
+        assert is_below or one["x"] > other["x"] or one["x"] + one["width"] <= other["x"] + 0.5
+        assert one["x"] + one["width"] <= 320
+
+
+def test_every_topic_is_reached_with_its_links_in_readable_type(memory, page):
+    for number in range(32):
+        memory.learn(f"A note on t{number}.", topic=f"topic {number}", dedup=False)
+    memory.link("topic 0", "topic 31", type="dependency")
+    page.goto("/topics")
+    names = page.locator(".tiles b").all_inner_texts()
+    sizes = "all => all.map(each => parseFloat(getComputedStyle(each).fontSize))"
+    assert min(page.locator(".tiles :is(a, span)").evaluate_all(sizes)) >= 12
+    with page.expect_navigation():
+        page.get_by_role("link", name="Next").click()
+    assert len({*names, *page.locator(".tiles b").all_inner_texts()}) == 32
+    page.locator(".tiles b").get_by_text("topic 0").click()
+    expect(page.locator(".hot")).to_contain_text("topic 31")
 
 
 def test_markup_in_stored_text_shows_as_typed(open_memory, page):
@@ -141,13 +116,12 @@ def test_markup_in_stored_text_shows_as_typed(open_memory, page):
     assert page.locator("textarea").first.input_value() == MARKUP
 
 
+@needs_axe
 @pytest.mark.parametrize(
     ("is_stocked", "theme", "width"),
     [(True, "light", 1280), (True, "dark", 360), (False, "dark", 1280)],
 )
 def test_every_view_is_accessible_and_fits_the_screen(request, page, is_stocked, theme, width):
-    if not AXE.exists():
-        pytest.skip("axe-core is not installed: run `make clients`")
     paths = list(LISTS)
     if is_stocked:
         ids = request.getfixturevalue("stocked")
@@ -158,6 +132,28 @@ def test_every_view_is_accessible_and_fits_the_screen(request, page, is_stocked,
     page.add_init_script(path=AXE)
     for path in paths:
         page.goto(path)
-        found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
-        assert [(v["id"], v["nodes"][0]["html"]) for v in found["violations"]] == [], path
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        check(page, width)
+
+
+@needs_axe
+def test_the_forms_and_their_answers_are_accessible_too(stocked, memory, page, errors):
+    page.set_viewport_size({"width": 360, "height": 800})
+    page.add_init_script(path=AXE)
+    page.goto(f"/entries/{stocked['cited']}")
+    write(page, "e", "The pool is small.")
+    check(page, 360)
+    memory.revise("edit", entries=stocked["cited"], content="The pool is large.")
+    press(page, "Control+Enter")
+    assert "409" in errors.pop()
+    check(page, 360)
+    page.goto("/forget")
+    page.get_by_label("The words").fill("throttled webhooks")
+    for button in ("Show what would go", "Forget for good"):
+        click(page, button)
+        check(page, 360)
+
+
+def check(page, width):
+    found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")
+    assert [(v["id"], v["nodes"][0]["html"]) for v in found["violations"]] == [], page.url
+    assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url

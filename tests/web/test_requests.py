@@ -10,7 +10,7 @@ from tests.support.systems import needs_posix
 from tests.support.web_page import WebPage
 
 GETS = ["/", "/search", "/topics", "/sessions", "/review", "/static/base.css", "/nothing"]
-POSTS = ["/revise", "/promote", "/decline", "/undo", "/forget"]
+POSTS = ["/learn", "/revise", "/promote", "/decline", "/undo", "/forget"]
 
 
 def ticket_of(response):
@@ -151,22 +151,35 @@ def test_a_topic_is_shown_with_those_that_it_is_linked_to(memory, ui):
     assert sorted(linked) == ["billing", "invoices"]
 
 
-def test_forgetting_first_shows_what_will_go(memory, ui):
-    entry_id = memory.learn("The wombat is the code name.")["entry_id"]
-    assert "wombat" in ui.send(f"/entries/{entry_id}/forget").text
-    assert memory.inspect("status")["entries"] == 1
-    assert "1 entry was erased" in ui.send("/forget", {"entries": entry_id}).text
+def test_a_form_that_arrives_twice_acts_once(memory, ui):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    form = {"action": "retract", "entries": entry_id, "once": "1"}
+    first, second = (ticket_of(ui.send("/revise", form)) for _ in range(2))
+    assert first == second
+    assert "done=nothing" in ui.send("/revise", form | {"once": "2"}).headers["Location"]
+    ui.send("/undo", {"ticket": second})
+    assert len(memory.recall("deploys")["results"]) == 1
+    for _ in range(2):
+        assert "1 entry was erased" in ui.send("/forget", form).text
 
 
-def test_forgetting_first_says_how_many_turns_and_handoffs_lose_the_words(memory, ui):
+def test_a_text_that_was_reworded_meanwhile_is_not_ruled_on_unread(memory, ui):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    seen = re.findall(r'name="seen" value="(.*?)"', ui.send(f"/entries/{entry_id}").text)[0]
+    memory.revise("edit", entries=entry_id, content="Deploys go out on Mondays.")
+    response = ui.send("/revise", {"action": "retract", "entries": entry_id, "seen": seen})
+    assert "has been reworded" in response.text
+    assert len(memory.recall("deploys")["results"]) == 1
+
+
+def test_forgetting_counts_what_an_isolated_project_loses_and_does_not_show_it(memory, ui):
     said = "The wombat is the code name."
-    entry_id = memory.learn(said)["entry_id"]
-    assert "cut out of" not in ui.send(f"/entries/{entry_id}/forget").text
-    memory.learn(f"Fix the login. {said}", kind="turn", by="user")
-    memory.checkpoint(f"Mended the login form. {said}")
+    entry_id = memory.learn(said, scope="global")["entry_id"]
+    memory.learn(f"Open the vault. {said}", kind="turn", by="user", project="secret")
+    memory.projects.set_mode("isolated", "secret")
     asked = ui.send(f"/entries/{entry_id}/forget").text
-    assert "cut out of 2 other entries, such as turns and handoffs" in asked
-    assert "cut out of 2 other" in ui.send("/forget", {"entries": entry_id}).text
+    assert "also reaches 1 entry" in asked
+    assert "vault" not in asked
 
 
 def test_words_are_forgotten_after_a_look_at_what_will_go(memory, ui):
@@ -174,7 +187,7 @@ def test_words_are_forgotten_after_a_look_at_what_will_go(memory, ui):
     words = {"text": "the wombat is the code name"}
     assert 'name="text"' in ui.send("/forget").text
     asked = ui.send("/forget", words).text
-    assert "Fix the login. The wombat" in asked
+    assert "Fix the login. <del>The wombat" in asked
     token = asked.partition('name="confirm" value="')[2].partition('"')[0]
     assert "cut out of 1 other" in ui.send("/forget", words | {"confirm": token}).text
     assert memory.recall("wombat", kind="turn")["results"] == []

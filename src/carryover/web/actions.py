@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -21,7 +22,10 @@ def learn(visit: Visit) -> Response:
     typed = {name: value for name, value in _typed(visit, "").items() if value.strip()}
     scope = visit.form.get("scope") or (None if visit.project else "global")
     arguments: dict[str, Any] = arguments_of(typed) | {"scope": scope}
-    reply, ticket = visit.memory.browse.undoable(lambda: visit.memory.learn(**arguments))
+    try:
+        reply, ticket = visit.memory.browse.undoable(lambda: visit.memory.learn(**arguments))
+    except InvalidInput as error:
+        return visit.render("add", 400, problem=str(error), fields=BLANK | typed)
     done = "learn" if reply["action"] != "duplicate" else "duplicate"
     return _done(visit, done, ticket, reply["entry_id"], reply)
 
@@ -84,16 +88,20 @@ def _rewrite(visit: Visit, memory: Memory, entries: list[str]) -> Response:
     """Only the fields that the user changed are sent, and only if nobody else has changed any."""
     card, marks = memory.browse.card(entries[0]), visit.form.get("seen", "")
     now, typed = fields_of(card), _typed(visit, marks)
+    again = partial(visit.render, "again", card=card)
     if marks and (differing(now, marks) or card.status != "active"):
         current = card if card.status == "active" else memory.browse.successor(card.entry.id)
         fields = (fields_of(current) if current else now) | typed
-        return visit.render("changed", 409, card=card, current=current, fields=fields)
+        return again(409, problem=None, current=current, fields=fields)
     if not typed:
         return _back(visit, done="nothing", about=short_id(card.entry.id))
     # A guard is given whole, and a successor has only the one that it is given.
     if typed.keys() & GUARD or visit.form.get("action") == "supersede":
         typed = {name: now[name] for name in GUARD} | typed
-    return _revise(visit, memory, entries, arguments_of({"content": now["content"]} | typed))
+    try:
+        return _revise(visit, memory, entries, arguments_of({"content": now["content"]} | typed))
+    except InvalidInput as error:
+        return again(400, problem=str(error), current=card, fields=now | typed)
 
 
 def _typed(visit: Visit, marks: str) -> Fields:

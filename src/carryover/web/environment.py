@@ -14,7 +14,7 @@ from carryover.model.limits import MOST_COUNTED, PAGE_ROWS
 from carryover.model.records import EVENTS, KNOWLEDGE, Kind, Status
 from carryover.model.replies import local_day
 from carryover.text.quoting import counted, preview, printable
-from carryover.web.fields import BLANK, fields_of, marks_of
+from carryover.web.fields import fields_of, marks_of
 
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
 _AROUND = 120
@@ -113,7 +113,6 @@ TEMPLATES.filters |= {
     "struck": _struck,
 }
 TEMPLATES.globals |= {
-    "BLANK": BLANK,
     "EVENTS": EVENTS,
     "KINDS": get_args(Kind),
     "KNOWLEDGE": KNOWLEDGE,

@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from carryover.model.errors import NotFound
+from carryover.web.fields import BLANK
 from carryover.web.visit import Visit
 
 
@@ -12,7 +13,7 @@ def overview(visit: Visit) -> Response:
 
 
 def add(visit: Visit) -> Response:
-    return visit.render("add")
+    return visit.render("add", problem=None, fields=BLANK)
 
 
 def topics(visit: Visit) -> Response:
