@@ -35,10 +35,6 @@ UPDATE versions SET details = JSON_SET(details, '$.verified', (
     SELECT MAX(JSON_EXTRACT(details, '$.verified')) FROM versions))
 WHERE text IN (SELECT key FROM texts WHERE content LIKE 'Retry webhooks%');
 """
-SAID_LONG_AGO = """
-UPDATE versions SET details = JSON_SET(details, '$.at', '2020-05-08T12:00:00Z')
-WHERE entry IN (SELECT key FROM entries WHERE kind = 'turn');
-"""
 
 
 def exported(memory):
@@ -84,10 +80,10 @@ def test_a_conflict_stays_settled_if_both_of_its_entries_had_been_verified(home,
     assert sum("webhooks" in row["content"] for row in found) == 2
 
 
-def test_a_session_is_dated_by_its_first_words(home, memory):
-    install(FIRST, home, SAID_LONG_AGO)
-    sessions = memory.inspect("sessions", project=PROJECT)["sessions"]
-    assert sessions[-1]["started"] == "2020-05-08T12:00:00Z"
+def test_of_its_sessions_only_the_conversations_are_listed(home, memory):
+    install(FIRST, home, "UPDATE projects SET mode = 'on'")
+    assert memory.inspect("status")["sessions"] == 2
+    assert exported(memory).count('{"session":') == 3
 
 
 def test_two_processes_that_start_at_once_both_find_it_upgraded(engine, home):

@@ -22,6 +22,7 @@ class EntryDetails(NamedTuple):
     shelf: Shelf
     # The newest first.
     versions: list[Version]
+    # The conversation that it was saved in, if it was in one.
     session: Session | None
     # Under headings, none of them empty.
     related: dict[str, list[Card]]
@@ -56,12 +57,13 @@ def entry_details(work: Work, entry: Entry, as_of: datetime | None = None) -> En
         "Made from it": work.tx.entries.derived_from(entry.id)[:PAGE_ROWS],
         "Linked to": fetch(*ends),
     }
+    session = work.tx.sessions.get(entry.session) if entry.session else None
     return EntryDetails(
         card,
         then is not None,
         shelf_of(entry),
         work.tx.versions.history(entry.id)[::-1],
-        work.tx.sessions.get(entry.session) if entry.session else None,
+        session if session and (session.is_clients or session.ended) else None,
         {heading: cards(work, found) for heading, found in related.items() if found},
         firings_of(work, entry, PAGE_ROWS),
     )

@@ -42,7 +42,8 @@ class SessionDetails(NamedTuple):
 
 
 def sessions_page(work: Work, offset: int) -> Page[SessionCard]:
-    sessions, has_more = page_of(work.tx.sessions.latest(work.project_id, PAGE_ROWS + 1, offset))
+    found = work.tx.sessions.conversations(work.project_id, PAGE_ROWS + 1, offset)
+    sessions, has_more = page_of(found)
     return Page([_card(work, session) for session in sessions], has_more)
 
 

@@ -27,6 +27,8 @@ KNOWLEDGE: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind not 
 CLAIMS: tuple[Kind, ...] = ("fact", "decision", "pattern", "preference", "constraint")
 # The origins of what was saved without anybody asking for it.
 UNASKED = ("captured", "distilled")
+# The client that the web page writes as.
+WEB_PAGE = "ui"
 # The part that an entry plays for Carryover itself: a session's running summary, a product of
 # consolidation, or a record from a repository's history.
 Role = Literal["handoff", "scene", "bullet", "persona", "doctrine", "commit"]
@@ -197,6 +199,12 @@ class Session(NamedTuple):
     metadata: Metadata = NO_METADATA
     # Set by the store: the person who alone sees it.
     owner: str | None = None
+
+    @property
+    def is_clients(self) -> bool:
+        """Whether a client held it or named it. A command and the web page write in one too."""
+        is_named = any(not alias.startswith("local:") for alias in self.aliases)
+        return is_named or self.client not in (None, WEB_PAGE)
 
 
 class Project(NamedTuple):

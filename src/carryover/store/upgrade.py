@@ -142,13 +142,11 @@ def _holding_with(others: tuple[str, ...], latest: Entry, version: Version) -> V
     return version._replace(entry=ruled) if version.entry == latest else version
 
 
-def _date_sessions(tx: Transaction) -> None:
-    """Version 1 dated a session by when it was first captured."""
+def _mark_sessions(tx: Transaction) -> None:
+    """The new column starts out true."""
     for session in tx.sessions.latest():
-        turns = EVERY_ENTRY._replace(session=session.id, kinds=["turn"])
-        first = tx.entries.first(turns, "written")
-        if first and first.at and session.started and first.at < session.started:
-            tx.sessions.save(session._replace(started=first.at))
+        if not session.is_clients:
+            tx.sessions.save(session)
 
 
 def _clear_keywords(tx: Transaction) -> None:
@@ -166,7 +164,7 @@ _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
         _redact_other_records,
         _bring_up_entries,
         _record_rulings,
-        _date_sessions,
+        _mark_sessions,
         _rebuild_keywords,
     ),
 }

@@ -36,7 +36,7 @@ def _status(work: Work, given: InspectArguments) -> Reply:
         entries=sum(kinds.values()),
         kinds=kinds,
         topics=work.tx.topics.count(),
-        sessions=work.tx.sessions.count(),
+        sessions=work.tx.sessions.count(conversations=True),
         project=project
         and compact(
             project_id=short_id(project.id) if work.place.stored else None,
@@ -89,9 +89,10 @@ def _topics(work: Work, given: InspectArguments) -> Reply:
 
 
 def _sessions(work: Work, given: InspectArguments) -> Reply:
-    sessions = work.tx.sessions.latest(work.project_id, given.limit, given.offset)
+    sessions = work.tx.sessions.conversations(work.project_id, given.limit, given.offset)
     rows = (_session_row(work, session) for session in sessions)
-    return _page("sessions", rows, work.tx.sessions.count(work.project_id), given)
+    total = work.tx.sessions.count(work.project_id, conversations=True)
+    return _page("sessions", rows, total, given)
 
 
 def _recent(work: Work, given: InspectArguments) -> Reply:

@@ -7,6 +7,7 @@ from contextlib import suppress
 import uvicorn
 
 from carryover.memory import Memory
+from carryover.model.records import WEB_PAGE
 from carryover.system.ports import listening
 from carryover.web.app import build_app
 from carryover.web.guard import Guard
@@ -22,7 +23,7 @@ def serve_page(memory: Memory, port: int, announce: Callable[[str, str], None]) 
     with listening(_HOST, port) as listener:
         port = listener.getsockname()[1]
         settings = uvicorn.Config(
-            Guard(build_app(memory.for_caller(client="ui")), token, single_use, port),
+            Guard(build_app(memory.for_caller(client=WEB_PAGE)), token, single_use, port),
             log_level="error",
             access_log=False,
             server_header=False,

@@ -19,6 +19,12 @@ from carryover.store.records.columns import (
 )
 from carryover.store.records.entries import Entries
 
+# `||` keeps the planner to the session's index: the kind's would have it read every turn.
+_CONVERSATION = (
+    "(is_clients = 1 OR EXISTS (SELECT 1 FROM entries e WHERE e.session = sessions.id"
+    " AND e.workspace = sessions.workspace AND e.kind || '' IN ('turn', 'episode')))"
+)
+
 
 class Projects(Records):
     """Not narrowed by the viewer: a project has to be found before it can be entered."""
@@ -269,10 +275,17 @@ class Sessions(Records):
             return self._select("project = ?", [project], limit, offset)
         return self._select("TRUE", [], limit, offset)
 
-    def count(self, project: str | None = None) -> int:
+    def conversations(self, project: str | None, limit: int, offset: int = 0) -> list[Session]:
+        """`latest`, without those in which a command or a program only saved something."""
+        if project:
+            return self._select(f"project = ? AND {_CONVERSATION}", [project], limit, offset)
+        return self._select(_CONVERSATION, [], limit, offset)
+
+    def count(self, project: str | None = None, *, conversations: bool = False) -> int:
         visible, hidden = self._visible()
         [(count,)] = self._rows(
             f"SELECT COUNT(*) FROM sessions WHERE workspace = ? AND {visible}"
+            + (f" AND {_CONVERSATION}" if conversations else "")
             + (" AND project = ?" if project else ""),
             (self._workspace, *hidden, *filter(None, [project])),
         )
@@ -292,6 +305,7 @@ class Sessions(Records):
             owner=session.owner,
             project=session.project,
             started=to_micros(session.started),
+            is_clients=int(session.is_clients),
             record=dump(session),
         )
         self._delete("session_aliases", session=session.id)

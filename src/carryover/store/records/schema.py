@@ -242,6 +242,7 @@ VERSION_2 = """
 ALTER TABLE entries ADD COLUMN about_files INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN guarding INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE entries ADD COLUMN unjudged INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sessions ADD COLUMN is_clients INTEGER NOT NULL DEFAULT 1;
 -- A row with an `owner` is seen by that person alone.
 ALTER TABLE entries ADD COLUMN owner TEXT;
 ALTER TABLE versions ADD COLUMN owner TEXT;
