@@ -16,12 +16,11 @@ import click
 
 from benchmarks.places import ROOT
 from carryover import CarryoverError, Memory
-from carryover.consolidation.background import RUN_SETTING
 from carryover.consolidation.runs import Run, all_runs, save_run
 from carryover.consolidation.unattended import consolidate_unattended
 from carryover.entries.context import Context, open_context
 from carryover.model.ids import new_id
-from carryover.system.config import load_config
+from carryover.system.config import RUN_SETTING, load_config
 
 _STORES = click.argument("stores", type=click.Path(file_okay=False, path_type=Path))
 
