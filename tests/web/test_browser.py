@@ -107,8 +107,14 @@ def test_markup_in_stored_text_shows_as_typed(open_memory, page):
     session = memory.checkpoint(MARKUP)["session_id"]
     topic = memory.inspect("topic", topic="<i>hi</i>")["topic_id"]
     own = f"/entries/{saved['entry_id']}"
-    for path in ("/", "/search?q=onerror", "/sessions", f"/sessions/{session}", f"/topics/{topic}"):
-        page.goto(path)
+    for path in (
+        "/?",
+        "/search?q=onerror&",
+        "/sessions?",
+        f"/sessions/{session}?",
+        f"/topics/{topic}?",
+    ):
+        page.goto(f"{path}project=all")
         expect(page.locator("main")).to_contain_text(MARKUP)
         expect(page.locator("main :is(script, img, i, u, q)")).to_have_count(0)
     page.goto(own)

@@ -122,7 +122,7 @@ def test_a_conflict_stays_open_until_it_is_ruled_on_and_the_pin_moves(memory, pa
     press(page, "n", "Superseded")
     assert "## Pinned\n- The pool size is 50." in memory.wake()
     press(page, "u")
-    assert [entry(memory, one)["pinned"] for one in (old, new)] == [True, False]
+    assert [entry(memory, one).get("pinned") for one in (old, new)] == [True, None]
 
 
 def test_a_promoted_lesson_stays_when_its_project_is_isolated(memory, open_memory, page):
@@ -160,7 +160,8 @@ def test_a_correction_on_a_branch_names_the_branch(memory, project, page):
     page.goto(f"/entries/{old}")
     expect(page.locator("article .meta")).to_contain_text("superseded on the branch calendar")
     git(project, "switch", "main")
-    assert recalled(memory, "deploys") == [FRIDAYS]
+    page.reload()
+    expect(page.locator("article .meta")).not_to_contain_text("superseded")
 
 
 def test_forgetting_shows_all_that_will_go_and_it_goes(memory, home, page):

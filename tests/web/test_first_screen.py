@@ -1,5 +1,7 @@
 """What the agents know, and adding to it, in a real Chromium."""
 
+from itertools import product
+
 from playwright.sync_api import expect
 
 from tests.support.hooks import run_hook
@@ -74,9 +76,13 @@ def test_a_rule_is_added_with_its_guard_and_a_bad_one_loses_no_text(memory, page
 def test_each_kind_that_waits_has_its_count(stocked, memory, page):
     for number in range(21):
         memory.learn(f"Service s{number} listens on port 80.", at="200d", dedup=False)
+    for tool, project in product(
+        ("make", "tox", "ruff", "mypy", "sphinx", "twine"), (None, "blog")
+    ):
+        memory.learn(f"Pin {tool}.", kind="error", project=project, dedup=False)
     page.goto("/")
-    expect(page.locator(".figures b")).to_have_text(["23", "1", "1", "1"])
+    expect(page.locator(".figures b")).to_have_text(["23", "1", "1", "7"])
     page.goto("/review")
     expect(page.locator(".tabs a")).to_have_text(
-        ["Stale 23", "Conflicts 1", "Captures 1", "Promotions 1"]
+        ["Stale 23", "Conflicts 1", "Captures 1", "Promotions 7"]
     )

@@ -51,10 +51,9 @@ def test_it_finds_what_recall_does_and_gives_its_reasons_in_words(real_models, m
     for project, scope in (("here", "auto"), ("all", "all")):
         reply = memory.recall(question, scope=scope)
         ranked = sorted(reply["results"] + reply["possibly_stale"], key=lambda row: row["rank"])
-        rows = ranked + reply.get("said", []) * (scope == "auto") + reply["sessions_matched"]
+        rows = ranked + reply["said"] + reply["sessions_matched"]
         page.goto(f"/search?q={question}&project={project}")
-        expected = [row["entry_id"] for row in rows]
-        assert [one for one in shown_ids(page) if scope == "auto" or one in expected] == expected
+        assert shown_ids(page) == [row["entry_id"] for row in rows]
     reasons = " ".join(page.locator(".why").all_text_contents())
     assert "in meaning" in reasons
     assert not re.search(r"\d", reasons)

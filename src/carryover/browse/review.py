@@ -70,7 +70,7 @@ def _promotions(work: Work) -> Iterator[list[Entry]]:
     """What checkpoints have found, and any equal texts: a search for each lesson takes too long."""
     topics, project = work.tx.topics, work.project_id
     lately = topics.within(project, PAGE_ROWS) if project else topics.all(PAGE_ROWS)
-    found = promotion_candidates(work, [topic.id for topic in lately], search=False)
+    found = promotion_candidates(work, [topic.id for topic in lately], search=False, most=None)
     seen = set[str]()
     for copies in chain(_reported(work), found):
         ids = {entry.id for entry in copies}

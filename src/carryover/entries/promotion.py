@@ -35,7 +35,7 @@ _DEFAULT_TARGET = "cross-project lessons"
 
 
 def promotion_candidates(
-    work: Work, topics: Sequence[str], *, search: bool = True
+    work: Work, topics: Sequence[str], *, search: bool = True, most: int | None = _CANDIDATES
 ) -> list[list[Entry]]:
     """Each a lesson of these topics with its copies, the best wording first. Moves nothing.
 
@@ -45,7 +45,9 @@ def promotion_candidates(
     if not (has_others and topics):
         return []
     seeds = EntryFilter(topics=topics, origins=["own"], scope="project")
-    return repeated_lessons(work, seeds, _project_of, lambda entry: entry.origin == "own", search)
+    return repeated_lessons(
+        work, seeds, _project_of, lambda entry: entry.origin == "own", search, most
+    )
 
 
 def reported_candidates(work: Work) -> list[list[str]]:
@@ -60,6 +62,7 @@ def repeated_lessons(
     home_of: Callable[[Entry], str | None],
     is_own: Callable[[Entry], bool],
     search: bool = True,
+    most: int | None = _CANDIDATES,
 ) -> list[list[Entry]]:
     """The lessons that have copies in several homes. A copy with no home is promoted already."""
     if work.place.mode == "isolated":
@@ -80,7 +83,7 @@ def repeated_lessons(
             by_merit = sorted(copies.values(), key=lambda e: (-e.confirmations, -len(e.content)))
             candidates.append(by_merit)
     candidates.sort(key=lambda copies: (-homes(copies), -sum(e.confirmations for e in copies)))
-    return candidates[:_CANDIDATES]
+    return candidates[:most]
 
 
 def promote(context: Context, references: Sequence[str], topic: str) -> None:
