@@ -224,7 +224,7 @@ def _newer_first(
         for ahead in _likeliest(row, others, list(found), is_brought=bool(behind)):
             if ahead.id not in ordered and ahead.id not in behind:
                 # It answers whatever the entry that it may replace would have.
-                own = found.get(ahead.id) or Retrieved(ahead, score=row.score, why=row.why)
+                own = found.get(ahead.id) or Retrieved(ahead, score=row.score)
                 confidence = max(own.confidence, row.confidence)
                 place(own._replace(confidence=confidence), behind | {row.entry.id})
         ordered.setdefault(row.entry.id, row)

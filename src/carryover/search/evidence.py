@@ -24,8 +24,6 @@ class Candidate(NamedTuple):
     # Whether it is from the period, and by the author, that the question names.
     in_period: bool
     by_author: bool
-    # Whether it owes much of its score to the turns around it.
-    by_context: bool
 
 
 class Evidence(NamedTuple):

@@ -180,7 +180,6 @@ class Ranking:
             outline.topic_name,
             in_period=timeliness == 1,
             by_author=by_author,
-            by_context=context > max(match, 0) / 4,
         )
 
     def _context(self, text: int, outline: Outline, shared: float) -> float:

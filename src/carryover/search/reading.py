@@ -18,7 +18,6 @@ from carryover.search.ranking import Ranking
 from carryover.search.stop_words import is_empty_talk
 from carryover.search.text import Word, index_terms
 
-_WORDS_SHOWN = 8
 # Past this many rare words, more say only that the question is long.
 _MOST_RARE_WORDS = 3
 _KEYWORD_BIAS, _KEYWORD_COVERAGE, _KEYWORD_RARE_WORDS = -5.0, 4.8, 3.0
@@ -33,7 +32,6 @@ class Reading(NamedTuple):
     start: int
     score: float
     evidence: Evidence
-    why: str
 
 
 def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
@@ -43,13 +41,11 @@ def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     by_words = ranking.keyword_score(candidate.text, question.shared_with(terms))
     score = candidate.score - candidate.keyword_score + by_words
 
-    shared = [word.written for word in question.words if question.weight_held([word], terms)]
     if candidate.by_author:
         terms.update(index_terms(entry.by or ""))
     asked = question.subject if candidate.in_period else question.words
     evidence = _evidence(question, asked, terms, candidate)
-    why = _why(shared, entry, candidate)
-    return Reading(entry, question, passage, start_of(entry, number), score, evidence, why)
+    return Reading(entry, question, passage, start_of(entry, number), score, evidence)
 
 
 def _evidence(
@@ -82,21 +78,6 @@ def _best_passage(
 
     best = max(terms, key=merit) if len(terms) > 1 else closest
     return best, passages[best], terms[best]
-
-
-def _why(shared: list[str], entry: Entry, candidate: Candidate) -> str:
-    reasons = []
-    if shared:
-        reasons.append(f"has the words {', '.join(shared[:_WORDS_SHOWN])}")
-    if candidate.closeness:
-        reasons.append(f"similarity {candidate.closeness.cosine:.2f}")
-    if candidate.in_period:
-        reasons.append("from the time asked about")
-    if candidate.by_author:
-        reasons.append(f"by {entry.by}")
-    if candidate.by_context:
-        reasons.append("follows a turn that matches")
-    return "; ".join(reasons)
 
 
 class Calibration(NamedTuple):

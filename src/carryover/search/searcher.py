@@ -184,7 +184,6 @@ class Searcher:
             score=reading.score,
             confidence=sureness,
             similarity=reading.evidence.cosine if calibration else None,
-            why=reading.why,
             start=reading.start,
         )
 
