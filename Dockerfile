@@ -2,7 +2,7 @@ FROM python:3.13-slim
 
 RUN pip install --no-cache-dir uv==0.13.15 && useradd --create-home carryover
 WORKDIR /src
-COPY pyproject.toml uv.lock README.md LICENSE ./
+COPY pyproject.toml hatch_build.py uv.lock README.md LICENSE ./
 COPY src src
 RUN UV_PROJECT_ENVIRONMENT=/opt/carryover \
     uv sync --frozen --no-cache --no-dev --no-editable --extra postgres

@@ -10,19 +10,24 @@ export UV_PYTHON ?= >=3.11,<3.15
 # `make start` installs outside the checkout, so that clients keep working if it is deleted.
 INSTALL_DIR ?= $(HOME)/.local/share/carryover/venv
 BIN_DIR ?= $(HOME)/.local/bin
+SYNC = UV_PROJECT_ENVIRONMENT="$(INSTALL_DIR)" $(UV) sync --quiet --frozen --no-dev --inexact \
+	--no-editable
+# The lock can't tell that a system, such as Alpine, has no wheels for these. A dry run can.
+WITHOUT_MODELS := $(addprefix --no-install-package=,onnxruntime onnx ml-dtypes pyrage)
 
 PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 \
 	--dist worksteal
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth transfer conversations consolidation))
 
-.PHONY: start test test-postgres check check-install format docs release bench faults clients postgres browser dev
+.PHONY: start test test-postgres check check-install check-platforms format docs release bench \
+	faults clients postgres browser checkers dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 # With the PostgreSQL driver: make start EXTRAS=postgres
 start: $(UV)
-	UV_PROJECT_ENVIRONMENT="$(INSTALL_DIR)" $(UV) sync --quiet --frozen --no-dev --inexact \
-		--no-editable --reinstall-package carryover $(addprefix --extra ,$(EXTRAS))
+	$(SYNC) --reinstall-package carryover $(addprefix --extra ,$(EXTRAS)) \
+		$(shell $(SYNC) --dry-run 2>&1 | grep -q onnxruntime && echo $(WITHOUT_MODELS))
 	@mkdir -p "$(BIN_DIR)"
 	ln -sf "$(INSTALL_DIR)/bin/carryover" "$(BIN_DIR)/carryover"
 	"$(INSTALL_DIR)/bin/carryover" setup $(ARGS)
@@ -39,11 +44,18 @@ check: dev
 	.venv/bin/ruff check
 	.venv/bin/ruff format --check
 	.venv/bin/mypy
+	.venv/bin/mypy --platform win32 --cache-dir .mypy_cache/win32
+	.venv/bin/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	.venv/bin/lint-imports
 
 # `make start`, the wheel and a git URL, each from the last commit and in a scratch home.
-check-install: dev
+check-install: dev checkers
 	.ci/check-install $(UV)
+
+# Wheels for each system, the lower bounds, an installation with no models, and the workflow.
+check-platforms: dev checkers
+	.tools/checkers/bin/actionlint
+	.ci/check-platforms $(UV)
 
 format: dev
 	.venv/bin/ruff check --fix --exit-zero
@@ -73,6 +85,10 @@ postgres:
 # Chromium, as a system package. Without it, the web page's browser tests are skipped.
 browser:
 	.ci/install-browser
+
+# actionlint, PowerShell and the Python that the README names, under .tools.
+checkers:
+	.ci/install-checkers
 
 dev: $(UV)
 	$(UV) sync --quiet --frozen --all-extras

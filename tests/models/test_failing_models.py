@@ -98,3 +98,19 @@ def test_search_by_meaning_needs_no_sqlite_extension(real_models, open_memory, m
     memory = open_memory()
     memory.learn("Staff get their salaries on Friday.")
     assert memory.recall("employee pay", effort="fast")["results"]
+
+
+def test_without_the_runtime_it_works_by_keyword_and_says_so_where_it_is_asked(
+    real_models, open_memory, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    memory = open_memory()
+    memory.learn(NOTE)
+
+    assert found(memory)[0] == [NOTE]
+    assert "onnxruntime" not in str(memory.recall("zeppelin"))
+    assert "onnxruntime" in memory.inspect("status")["model_problem"]
+    findings = {finding.subject: finding for finding in memory.admin.examine()}
+    assert findings["Models"].level == "warning"
+    assert "by keyword" in findings["Models"].message
+    assert "Vectors" not in findings

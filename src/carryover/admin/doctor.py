@@ -214,6 +214,8 @@ def _damaged_indexes(tx: Transaction, model: str | None) -> tuple[bool, bool]:
 
 def _models(context: Context) -> Finding:
     models = context.searcher.models
+    if not models.enabled and models.problem:
+        return Finding("Models", "warning", f"Search is by keyword. {models.problem}")
     if not models.enabled:
         return Finding("Models", "ok", "off, so search is by keyword")
     # Loading is what checks their files.

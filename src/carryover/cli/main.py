@@ -16,6 +16,7 @@ from carryover.cli.terminal import complain
 from carryover.model.errors import CarryoverError, InvalidArgument
 
 # A user who has only these has no server to make the daily backup.
+_LOOKING = {"-h", "--help", "--dry-run"}
 _WRITERS = ("learn", "revise", "link", "checkpoint", "consolidate", "import", "tmem")
 
 
@@ -70,8 +71,14 @@ def group() -> None:
 def run(arguments: list[str]) -> int:
     _speak_utf8()
     try:
+        if arguments[:1] == ["setup"] and not {*_LOOKING, "--remove"}.intersection(arguments):
+            from carryover.clients.installing import install_and_run
+            from carryover.clients.launcher import is_in_cache
+
+            if is_in_cache():
+                return install_and_run(arguments)
         result = group.main(arguments, prog_name="carryover", standalone_mode=False)
-        if arguments[0] in _WRITERS and not {"-h", "--help", "--dry-run"}.intersection(arguments):
+        if arguments[0] in _WRITERS and not _LOOKING.intersection(arguments):
             _back_up()
     except click.ClickException as error:
         error.show()

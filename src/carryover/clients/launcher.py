@@ -1,11 +1,13 @@
 """The commands with which a client starts Carryover, and how to know them again."""
 
+import filecmp
 import json
 import os
 import re
 import shlex
 import sys
 import sysconfig
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
@@ -42,20 +44,24 @@ class Launcher(NamedTuple):
 def find_launcher(home: Path) -> Launcher:
     """This installation, unless it runs from a checkout and `make start` has made a lasting one."""
     lasting = Path.home() / ".local" / "share" / "carryover" / "venv" / "bin" / _SCRIPT
-    script = lasting if _is_temporary() and lasting.is_file() else _own_script()
+    script = lasting if _is_temporary() and lasting.is_file() else own_script()
     words = (str(script),) if script.is_file() else (sys.executable, *_AS_MODULE)
     return Launcher(words, None if home == Path.home() / ".carryover" else home)
 
 
 def may_vanish(launcher: Launcher) -> bool:
     """Whether the launcher depends on a checkout or a cache, which people delete."""
-    return _is_temporary() and launcher.words[0] in (str(_own_script()), sys.executable)
+    return _is_temporary() and launcher.words[0] in (str(own_script()), sys.executable)
 
 
 def folder_for_path(launcher: Launcher) -> Path:
     """The user's folder of commands if Carryover is linked there, or else the program's own."""
     program, commands = Path(launcher.words[0]), Path.home() / ".local" / "bin"
-    return commands if (commands / _SCRIPT).resolve() == program.resolve() else program.parent
+    # On Windows, uv copies where it would link.
+    with suppress(OSError):
+        if filecmp.cmp(commands / _SCRIPT, program, shallow=False):
+            return commands
+    return program.parent
 
 
 def arguments_after(words: list[str], subcommand: str) -> list[str] | None:
@@ -76,18 +82,25 @@ def split_command(command: object) -> list[str]:
         return []
 
 
-def _own_script() -> Path:
+def own_script() -> Path:
     return Path(sysconfig.get_path("scripts")) / _SCRIPT
 
 
+def origin() -> dict[str, Any]:
+    """Where this installation came from, as PEP 610 records it. Empty for a registry."""
+    return dict(json.loads(metadata.distribution("carryover").read_text("direct_url.json") or "{}"))
+
+
+def is_in_cache() -> bool:
+    """True under `uvx`."""
+    return Path(sys.prefix).resolve().parent.name.startswith("archive-v")
+
+
 def _is_temporary() -> bool:
-    """True of an editable install, and of what `uvx` keeps in its cache."""
     try:
-        origin = json.loads(metadata.distribution("carryover").read_text("direct_url.json") or "{}")
+        return is_in_cache() or bool(origin().get("dir_info", {}).get("editable"))
     except metadata.PackageNotFoundError:
         return True
-    cached = Path(sys.prefix).parent.name.startswith("archive-v")
-    return cached or bool(origin.get("dir_info", {}).get("editable"))
 
 
 def _quote_for_windows(word: str) -> str:

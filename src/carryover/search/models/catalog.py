@@ -43,6 +43,7 @@ MS_MARCO = ModelSpec(
     "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a"
 )
 
+_RUNTIME = ("onnxruntime", "tokenizers")
 _KNOWN = {spec.name: spec for spec in (MINILM, E5, MULTILINGUAL, MS_MARCO)}
 # None has a reranker, which takes many times as long as all the rest and finds hardly more.
 _PRESETS = {"default": MINILM, "multilingual": MULTILINGUAL}
@@ -50,7 +51,7 @@ _PRESETS = {"default": MINILM, "multilingual": MULTILINGUAL}
 
 def chosen_models(config: Config) -> Choice:
     """The embedder that `embedder` names, or else `models`, and any that `reranker` names."""
-    if config.models == "off":
+    if config.models == "off" or missing_runtime(config):
         return Choice(None, None)
     embedder = _named(config, "embedder", _PRESETS[config.models])
     if embedder:
@@ -60,6 +61,25 @@ def chosen_models(config: Config) -> Choice:
             passage_prefix=str(config.values.get("passage_prefix", embedder.passage_prefix)),
         )
     return Choice(embedder, _named(config, "reranker", None))
+
+
+def missing_runtime(config: Config) -> str | None:
+    """Why this installation can run no model, if the settings ask for any. Loads nothing."""
+    if config.models == "off" or not (missing := [n for n in _RUNTIME if not _is_installed(n)]):
+        return None
+    return (
+        f"The models need {' and '.join(missing)}, which Carryover leaves out where there is no "
+        "build, as on Alpine. If your system has one, install it beside Carryover."
+    )
+
+
+def _is_installed(package: str) -> bool:
+    from importlib.util import find_spec
+
+    try:
+        return find_spec(package) is not None
+    except ImportError:
+        return False
 
 
 def _named(config: Config, setting: str, preset: ModelSpec | None) -> ModelSpec | None:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 
 from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
-from carryover.search.models.catalog import ModelSpec, chosen_models
+from carryover.search.models.catalog import ModelSpec, chosen_models, missing_runtime
 from carryover.search.models.interfaces import Embedder, Reranker
 from carryover.system.config import Config
 from carryover.system.model_cache import cache_root
@@ -26,6 +26,7 @@ class Models:
 
     def __init__(self, config: Config, clock: Callable[[], float] = time.monotonic) -> None:
         self.choice = chosen_models(config)
+        self._no_runtime = None if self.enabled else missing_runtime(config)
         self._embedder = _Slot(config, self.choice.embedder, _load_embedder, clock)
         self._reranker = _Slot(config, self.choice.reranker, _load_reranker, clock)
 
@@ -48,10 +49,12 @@ class Models:
     @property
     def problem(self) -> str | None:
         """Why a model that the settings ask for can't be used, and the remedy. Loads nothing."""
-        return self._embedder.problem() or self._reranker.problem()
+        return self._no_runtime or self._embedder.problem() or self._reranker.problem()
 
     def fetch(self, progress: bool = False) -> None:
         """Downloads and converts whatever is missing or damaged. Raises ModelUnavailable."""
+        if self._no_runtime:
+            raise ModelUnavailable(self._no_runtime)
         self._embedder.fetch(progress)
         self._reranker.fetch(progress)
 
