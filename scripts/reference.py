@@ -23,7 +23,7 @@ _GENERATED = "<!-- Written by `make docs`. Change the declarations, not this pag
 _TOOLS = """\
 `carryover serve` offers these MCP tools, and [the library](library.md) and the
 [commands](commands.md) take the same arguments. For the tool sets of other systems, see
-[migrating](migrating.md).
+[move from another tool](migrating.md).
 
 Arguments are read leniently: `"7"` is a number, `"a, b"` and a JSON array in a string are
 lists, and `null` is the default. An unknown one is an error that suggests the nearest name.
@@ -49,9 +49,9 @@ models = "multilingual"
 keep_turns_days = 30
 ```
 
-The variable `CARRYOVER_<KEY>` overrides a key. Some clients strip the environment, so prefer the
-file: `carryover setup` writes the variables that it was given there. `CARRYOVER_DEBUG=1` shows the
-traceback of an unexpected error, and `NO_COLOR` turns off colours.
+The variable `CARRYOVER_<KEY>` overrides a key, as in `CARRYOVER_MODELS=off`. Some clients strip the
+environment, so prefer the file: `carryover setup` writes the variables that it was given there.
+`CARRYOVER_DEBUG=1` shows the traceback of an unexpected error, and `NO_COLOR` turns off colours.
 
 An unknown key or a wrong value is an error that says what to correct. Hooks capture nothing until
 it is mended, since that setting might be the one that was to keep something out."""
