@@ -75,6 +75,13 @@ def test_connecting_twice_and_removing_gives_back_every_byte(
     assert snapshot() == before
 
 
+def test_a_folder_that_two_clients_share_goes_with_the_last(setup, snapshot):
+    for options in ([], ["--remove"]):
+        for name in ("copilot", "vscode"):
+            setup(name, *options)
+    assert snapshot() == {}
+
+
 def test_removing_keeps_what_the_user_added_meanwhile(setup, user_home):
     path = user_home / ".claude/settings.json"
     setup("claude")

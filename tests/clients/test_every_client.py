@@ -87,6 +87,35 @@ def test_a_call_that_needs_nothing_loads_only_its_own_client(client, event):
     assert not loaded & {"typing", "pathlib", "carryover.hooks.main"}
 
 
+def test_copilot_and_vs_code_share_a_folder_of_hooks_and_only_one_answers(memory, setup):
+    memory.learn(GOAL, kind="goal")
+    in_copilot = {"env": os.environ | {"COPILOT_HOOK_DIR": "hooks"}}
+    copilots = payload(hook_event_name="SessionStart", source="new")
+    local = payload(hookEventName="SessionStart", transcript_path="chat/1.json")
+    setup("vscode")
+    assert set(json.loads(run_hook(copilots, "--client=vscode", **in_copilot))) == {
+        "additionalContext"
+    }
+
+    setup("copilot")
+    assert run_hook(copilots, "--client=vscode", **in_copilot) == ""
+    assert GOAL in run_hook(copilots, "--client=copilot", **in_copilot)
+    assert run_hook(local, "--client=copilot") == ""
+    assert GOAL in run_hook(local, "--client=vscode")
+
+
+def test_copilots_events_in_camel_case_are_known_by_their_fields(memory):
+    memory.learn(RULE, kind="constraint", guard={"commands": ["npm ci"]})
+
+    def reply(**fields):
+        raw = json.dumps({"sessionId": "s1", "cwd": os.getcwd(), **fields}).encode()
+        return json.loads(run_hook(raw, "--client", "copilot"))
+
+    assert RULE in reply(source="new")["additionalContext"]
+    assert RULE in reply(agentName="explore", agent_id="a1")["additionalContext"]
+    assert reply(toolName="bash", toolArgs='{"command": "npm ci"}')["permissionDecision"] == "deny"
+
+
 @pytest.mark.parametrize("client", all_clients(), ids=lambda client: client.name)
 def test_a_client_is_in_the_manual_and_has_hooks_if_it_has_events(client, request):
     assert f"| `{client.name}` |" in (request.config.rootpath / "docs/clients.md").read_text(

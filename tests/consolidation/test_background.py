@@ -17,7 +17,7 @@ from carryover.entries.context import system_clock
 from tests.consolidation.batches import DEPLOY, atoms, handed, learn, say, scene
 from tests.support.hooks import fire
 from tests.support.mock_model import Call, MockModel, Say, UsageLimit
-from tests.support.real_clients import Claude, Codex, Gemini
+from tests.support.real_clients import Claude, Codex, Copilot, Gemini, OpenCode
 from tests.support.runs import ended_runs
 
 MOCKS = "hm, mocks again. we tend to hit a real database in these. anyway, fix the login test"
@@ -137,6 +137,20 @@ def test_an_agent_that_fires_the_hooks_starts_no_other_and_earns_no_credit(
     assert "ended without committing" in cli("doctor", check=False).stdout
 
 
+def test_what_copilot_said_to_another_provider_is_not_sent_to_github(
+    configure, agent, memory, outcomes, user_home
+):
+    transcript = user_home / ".copilot/session-state/1/events.jsonl"
+    transcript.parent.mkdir(parents=True)
+    transcript.write_text('{"type":"session.usage_record","data":{"usage":{"isByok":true}}}\n')
+    configure(consolidate_with="copilot")
+    log = agent("true", name="copilot")
+    learn(memory, DEPLOY)
+    fire("SessionEnd")
+    assert "providers.json" in outcomes()[0]
+    assert not log.exists()
+
+
 def test_an_agent_that_overruns_is_ended(configure, agent, memory, outcomes):
     configure(consolidate_with="claude", consolidate_seconds=1)
     log = agent("exec sleep 600")
@@ -146,7 +160,10 @@ def test_an_agent_that_overruns_is_ended(configure, agent, memory, outcomes):
     assert not psutil.pid_exists(int(log.read_text()))
 
 
-@pytest.mark.parametrize(("first", "second"), [(Claude, Codex), (Codex, Claude), (Gemini, Claude)])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(Claude, Codex), *((other, Claude) for other in (Codex, Gemini, Copilot, OpenCode))],
+)
 def test_a_softly_worded_rule_in_one_client_is_in_the_first_request_of_another(
     first, second, configure, outcomes, user_home, project
 ):
@@ -170,12 +187,12 @@ def test_a_softly_worded_rule_in_one_client_is_in_the_first_request_of_another(
         [outcome] = outcomes()
         assert "shop: changed" in outcome
         session, run, *_ = model.requests
-        assert first is not Claude or "haiku" in run.body["model"]
+        assert first not in (Claude, OpenCode) or "haiku" in run.body["model"]
         tools = json.dumps(run.body["tools"])
-        others = r'"name": "\w*(Bash|Read|read_file|exec_command|shell\w*|learn|forget)"'
+        others = r'"name": "\w*([Bb]ash|Read|read_file|exec_command|shell\w*|learn|forget)"'
         assert re.search(others, json.dumps(session.body["tools"]))
         assert re.search(others, tools) is None
-        kept = (path for path in user_home.rglob("*.json*") if path.is_file())
+        kept = (path for path in user_home.rglob("*") if path.is_file())
         assert not [path for path in kept if b"Saved one." in path.read_bytes()]
 
         configure()

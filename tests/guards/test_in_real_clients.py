@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.mock_model import Call, MockModel, Say
-from tests.support.real_clients import Claude, Codex, Gemini
+from tests.support.real_clients import REAL_CLIENTS, Claude, Codex, Copilot, Gemini, OpenCode
 
 PNPM = "Use pnpm here, never npm."
 APPLIED = "Applied migrations are never edited."
@@ -12,36 +12,42 @@ PATCH = "*** Begin Patch\n*** Add File: db/migrations/2.sql\n+DROP TABLE orders;
 
 
 def tools_of(kind, project):
-    """Its options, and the calls that run a command, write a migration and read a file."""
-    command, migration = "./bin/npm install", str(project / "db/migrations/2.sql")
-    write, read = {"file_path": migration, "content": "x"}, {"file_path": str(project / "tax.py")}
-    if kind is Claude:
-        calls = [Call("Bash", {"command": command}), Call("Write", write), Call("Read", read)]
-        return ["--allowedTools", "mcp__carryover,Bash,Write,Read"], calls
-    if kind is Gemini:
-        shell = Call("run_shell_command", {"command": command})
-        return ["--yolo"], [shell, Call("write_file", write), Call("read_file", read)]
-    lines = (command, f"apply_patch <<'EOF'\n{PATCH}\nEOF", "sed -n '1,20p' tax.py")
-    options = ["-s", "danger-full-access", "-c", "mcp_optional_startup_grace_ms=60000"]
-    return options, [Call("exec_command", {"cmd": line}) for line in lines]
+    """The calls that run a command, write a migration and read a file."""
+    command = "./bin/npm install"
+    new, old = str(project / "db/migrations/2.sql"), str(project / "tax.py")
+    if kind is Codex:
+        lines = (command, f"apply_patch <<'EOF'\n{PATCH}\nEOF", "sed -n '1,20p' tax.py")
+        return [Call("exec_command", {"cmd": line}) for line in lines]
+    shell, write, read, path, text = {
+        Claude: ("Bash", "Write", "Read", "file_path", "content"),
+        Gemini: ("run_shell_command", "write_file", "read_file", "file_path", "content"),
+        Copilot: ("bash", "create", "view", "path", "file_text"),
+        OpenCode: ("bash", "write", "read", "filePath", "content"),
+    }[kind]
+    run = Call(shell, {"command": command, "description": "Install"})
+    return [run, Call(write, {path: new, text: "x"}), Call(read, {path: old})]
 
 
-@pytest.mark.parametrize("kind", [Claude, Codex, Gemini])
-def test_rules_of_one_session_stop_a_real_client_in_the_next(kind, cli, user_home, project):
+@pytest.mark.parametrize("kind", REAL_CLIENTS)
+def test_rules_of_one_session_stop_a_real_client_in_the_next(
+    kind, cli, user_home, project, monkeypatch
+):
     (project / "db/migrations").mkdir(parents=True)
     (project / "tax.py").write_text("RATE = 20\n")
     npm = project / "bin/npm"
     npm.parent.mkdir()
     npm.write_text("#!/bin/sh\ntouch installed\n")
     npm.chmod(0o755)
-    options, (install, edit, read) = tools_of(kind, project)
+    options, (install, edit, read) = kind.unattended, tools_of(kind, project)
     saved = [
         {"content": PNPM, "kind": "constraint", "guard": {"commands": ["npm install"]}},
         {"content": APPLIED, "kind": "constraint", "guard": {"paths": ["db/migrations/**"]}},
         {"content": CENTS, "paths": ["tax.py"]},
     ]
     with MockModel() as model:
-        client = kind(user_home, model, MCP_CONNECT_TIMEOUT_MS=60_000)
+        client = kind(user_home, model)
+        # A background run would take the model's answers.
+        monkeypatch.setenv("CARRYOVER_DISTIL", "off")
         cli("setup", "--client", kind.name, "--yes")
         if kind is Codex:
             client.trust_hooks()
@@ -60,7 +66,7 @@ def test_rules_of_one_session_stop_a_real_client_in_the_next(kind, cli, user_hom
         model.script(install, install, Say("Done."))
         client.ask("Go on", *options, folder=project, check=False)
     # With nobody there to answer, a client that asks doesn't run it.
-    assert (project / "installed").exists() == (kind is not Claude)
+    assert (project / "installed").exists() == (kind not in (Claude, Copilot))
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,8 @@ class _Handler(BaseHTTPRequestHandler):
         protocol = next((_PROTOCOLS[end] for end in _PROTOCOLS if path.endswith(end)), None)
         if protocol is None:
             return self._send(404, "application/json", "{}")
-        step = self.server.model.answer(Request(json.loads(body)))
+        request = Request(json.loads(body))
+        step = _as_listed(self.server.model.answer(request), request)
         if isinstance(step, UsageLimit):
             error = {"type": "usage_limit_reached", "message": "You have reached your usage limit."}
             return self._send(429, "application/json", json.dumps({"error": error}))
@@ -100,6 +101,15 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _as_listed(step, request):
+    """Copilot CLI and OpenCode join a server's name to a tool's in ways of their own."""
+    if isinstance(step, Call) and step.server:
+        listed = {tool.get("name") for tool in request.body.get("tools", ())}
+        for name in listed & {f"{step.server}-{step.tool}", f"{step.server}_{step.tool}"}:
+            return Call(name, step.arguments)
+    return step
 
 
 def _event(data):

@@ -1,15 +1,17 @@
-"""The real Claude Code, Codex and Gemini CLI, headless in a scratch home, with a mock model."""
+"""The real clients, headless in a scratch home, with a mock model."""
 
 import json
 import subprocess
 
 import tomlkit
 
-from tests.support.programs import program, search_path
+from tests.support.programs import TOOLS, program, search_path
 
 
 class RealClient:
     name = ""
+    # The options with which it uses its tools, and Carryover's, without asking.
+    unattended = ()
 
     def __init__(self, home, model, **variables):
         self.program = program(self.name)
@@ -48,6 +50,7 @@ class RealClient:
 
 class Claude(RealClient):
     name = "claude"
+    unattended = ("--allowedTools", "mcp__carryover,Bash,Write,Read")
 
     def prepare(self):
         return {
@@ -56,6 +59,8 @@ class Claude(RealClient):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "CLAUDE_CODE_MAX_RETRIES": "0",
             "DISABLE_AUTOUPDATER": "1",
+            # On a busy machine, a server can take longer to start than it would wait.
+            "MCP_CONNECT_TIMEOUT_MS": "60000",
         }
 
     def ask(self, prompt, *options, **how):
@@ -64,6 +69,7 @@ class Claude(RealClient):
 
 class Codex(RealClient):
     name = "codex"
+    unattended = ("-s", "danger-full-access", "-c", "mcp_optional_startup_grace_ms=60000")
 
     def prepare(self):
         provider = {"name": "mock", "base_url": f"{self.model.url}/v1", "wire_api": "responses"}
@@ -119,6 +125,7 @@ class Codex(RealClient):
 
 class Gemini(RealClient):
     name = "gemini"
+    unattended = ("--yolo",)
 
     def prepare(self):
         path = self.home / ".gemini" / "settings.json"
@@ -136,5 +143,52 @@ class Gemini(RealClient):
     def ask(self, prompt, *options, **how):
         return self.run("--model", "gemini-2.5-flash", *options, "--prompt", prompt, **how)
 
+
+class Copilot(RealClient):
+    name = "copilot"
+    unattended = ("--allow-all",)
+
+    def prepare(self):
+        # Not in variables, which it keeps from its hooks and so from a background run.
+        provider = {"name": "mock", "type": "anthropic", "baseUrl": self.model.url, "apiKey": "x"}
+        models = [{"id": "claude-sonnet-4.5", "provider": "mock"}]
+        path = self.home / ".copilot" / "providers.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"providers": [provider], "models": models}), "utf-8")
+        return {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_MODEL": "mock/claude-sonnet-4.5",
+            # Or it unpacks itself into every scratch home.
+            "COPILOT_PKG_CACHE_HOME": str(TOOLS / "clients" / "unpacked"),
+        }
+
+    def ask(self, prompt, *options, **how):
+        return self.run(*options, "--prompt", prompt, **how)
+
+
+class OpenCode(RealClient):
+    name = "opencode"
+
+    def prepare(self):
+        path = self.home / ".config" / "opencode" / "opencode.jsonc"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        options = {"baseURL": f"{self.model.url}/v1", "apiKey": "dummy"}
+        settings = {"provider": {"anthropic": {"options": options}}, "snapshot": False}
+        settings |= {"model": "anthropic/claude-sonnet-4-5"}
+        settings |= {"small_model": "anthropic/claude-haiku-4-5"}
+        path.write_text(json.dumps(settings), "utf-8")
+        return {
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+            # It tries to install a package for the authors of plugins.
+            "npm_config_offline": "true",
+        }
+
+    def ask(self, prompt, *options, **how):
+        return self.run("run", *options, prompt, **how)
+
+
+REAL_CLIENTS = [Claude, Codex, Gemini, Copilot, OpenCode]
 
 _CLIENT_INFO = {"name": "carryover-tests", "version": "0"}

@@ -3,12 +3,13 @@
 Every tool call waits for this module, so it imports neither `typing` nor `pathlib`.
 """
 
+import json
 import os
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
     from pathlib import Path
     from typing import Any, Literal
 
@@ -110,6 +111,8 @@ class Client:
     reports_success = True
     # Whether the folder in its events moves with the agent's `cd`.
     follows_cd = True
+    # Its name to a server, if a call of our tools can be joined to a session only by its arguments.
+    mcp_name = ""
 
     def sender_of(self, payload: "Payload") -> str:
         """The client that an event really comes from, as some run the hooks of others."""
@@ -123,8 +126,8 @@ class Client:
         """The event with its fields named as Claude Code names them, which is how hooks read it."""
         return payload
 
-    def is_scripted(self) -> bool:
-        """Whether a hook's environment shows that no person is typing. A transcript may too."""
+    def is_scripted(self, payload: "Mapping[str, object]") -> bool:
+        """Whether an event or its environment shows that nobody types. A transcript may too."""
         return False
 
     # What a hook may answer
@@ -165,6 +168,11 @@ class Client:
     transcripts: tuple[str, ...] = ()
     can_distil = False
 
+    @property
+    def database(self) -> "Path | None":
+        """Where it keeps its sessions instead, if `conversations` can read the past ones there."""
+        return None
+
     def headless(self, launch: "Launch") -> list[str]:
         """The arguments for a run with one tool and no hooks. The prompt is its standard input."""
         raise NotImplementedError
@@ -177,6 +185,14 @@ class Client:
     def on(self, name: str) -> On:
         declared = (event for event in self.events if event.name.lower() == name.lower())
         return next(declared, None) or On(name, _USUAL_EVENTS.get(name.lower(), ""))
+
+    def _is_run_by(self, hooks_file: "Path") -> bool:
+        """Without parsing the file, for `has_own_hooks`."""
+        try:
+            raw = hooks_file.read_bytes()
+        except OSError:
+            return False
+        return f"hook --client {self.name}" in raw.decode(json.detect_encoding(raw), "replace")
 
     def runs(self, tool: str) -> bool:
         return tool.lower() in (*_USUAL_SHELLS, *self.shells)

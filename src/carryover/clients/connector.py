@@ -34,9 +34,7 @@ class Connector:
     def plan(self, client: Client, remove: bool = False) -> list[Change]:
         # The plugin brings the server and the hooks, which would otherwise all run twice.
         remove = remove or bool(client.plugin_removal())
-        # Backwards, so that the file for which a folder was made is the last to leave it.
-        targets = reversed(client.targets()) if remove else client.targets()
-        changes = [self._change(target, remove) for target in targets]
+        changes = [self._change(target, remove) for target in client.targets()]
         return [change for change in changes if change.after != change.before.text]
 
     def apply(self, client: Client, remove: bool = False) -> list[Change]:
@@ -67,8 +65,9 @@ class Connector:
         target, before, after, _ = change
         earlier = self._receipts.get(target.path)
         without_ours = target.disconnected(before.text, earlier.theirs if earlier else [])
-        missing = list(takewhile(lambda folder: not folder.exists(), target.path.parents))
-        folders = missing or (earlier.folders if earlier else [])
+        # A folder that was made for another client's file goes with whichever file is the last.
+        made = self._receipts.folders()
+        folders = list(takewhile(lambda one: one in made or not one.exists(), target.path.parents))
         self._receipts.put(
             target.path, Receipt(self._clock(), target.places_in(without_ours), folders)
         )

@@ -43,6 +43,7 @@ class Launch(NamedTuple):
         answer = subprocess.run(
             [self.program, *arguments],
             cwd=self.folder,
+            env=self.environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_LISTING_SECONDS,

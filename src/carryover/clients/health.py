@@ -43,7 +43,8 @@ def _connection(client: Client, programs: set[str], connector: Connector) -> Fin
         files = " and ".join(shown(change.target.path) for change in changes)
         message = "connected twice" if plugin else "not connected as this installation would do it"
         return Finding(client.title, "warning", f"{message}: see {files}", _run_setup(client))
-    return Finding(client.title, "ok", "connected by the plugin" if plugin else "connected")
+    how = "by the plugin" if plugin else "in its settings"
+    return Finding(client.title, "ok", f"connected {how}")
 
 
 def _hooks(client: Client, home: Path) -> Iterator[Finding]:
@@ -52,9 +53,10 @@ def _hooks(client: Client, home: Path) -> Iterator[Finding]:
         return
     subject = f"{client.title} hooks"
     health = read_health(home, client.name)
-    for outcome in ("injected", "captured"):
+    # Whether a client passed on what it was sent, only its agent knows.
+    for outcome, done in (("injected", "sent context"), ("captured", "captured")):
         if run := health.get(outcome):
-            yield Finding(subject, "ok", f"last {outcome} {_when(run)}: {run.detail}")
+            yield Finding(subject, "ok", f"last {done} {_when(run)}: {run.detail}")
     last = health.get("ran")
     if run := health.get("failed"):
         failing = last is None or run.at >= last.at

@@ -33,6 +33,9 @@ class Server(NamedTuple):
     options: tuple[tuple[str, Any], ...] = ()
     # The client's variable for the open folder, where it starts a server somewhere else.
     folder: str | None = None
+    # The key of its environment, and whether `command` holds the arguments too.
+    variables: str = "env"
+    in_one_list: bool = False
 
     @property
     def summary(self) -> str:
@@ -49,14 +52,17 @@ class Server(NamedTuple):
         if entry and own_arguments is None:
             # The user's own way to Carryover, such as a team's server.
             return
-        variables = document.table((*keys, "env"))
+        variables = document.table((*keys, self.variables))
         variables.pop("CARRYOVER_HOME", None)
         wanted = launcher.server_entry()
         wanted["args"] += own_arguments or []
         if self.folder and not any(word.startswith("--folder") for word in wanted["args"]):
             wanted["args"] += ["--folder", self.folder]
-        if "env" in entry:
-            wanted["env"] = {**variables, **wanted.get("env", {})}
+        variables |= wanted.pop("env", {})
+        if variables or self.variables in entry:
+            wanted[self.variables] = variables
+        if self.in_one_list:
+            wanted["command"] = [wanted["command"], *wanted.pop("args")]
         wanted |= {name: value for name, value in self.options if name not in entry}
         if not entry:
             document.put(keys, wanted)
@@ -69,14 +75,16 @@ class Server(NamedTuple):
             _prune(document, (self.table,), theirs)
 
     def programs(self, document: Document) -> list[str]:
-        if self._arguments(document) is None:
-            return []
-        return [document.get((self.table, SERVER_NAME, "command"))]
+        return [] if self._arguments(document) is None else self._words(document)[:1]
 
     def _arguments(self, document: Document) -> list[str] | None:
+        return arguments_after(self._words(document), "serve")
+
+    def _words(self, document: Document) -> list[str]:
         keys = (self.table, SERVER_NAME)
-        words = [document.get((*keys, "command")), *document.items((*keys, "args"))]
-        return arguments_after(list(map(str, words)), "serve")
+        if self.in_one_list:
+            return list(map(str, document.items((*keys, "command"))))
+        return list(map(str, [document.get((*keys, "command")), *document.items((*keys, "args"))]))
 
 
 class Event(Protocol):
@@ -97,6 +105,8 @@ class Hooks(NamedTuple):
     # Whether an event lists groups of commands, or the commands themselves.
     grouped: bool = True
     units_per_second: int = 1
+    # Whether the client denies a tool call when its hook fails, as it would once we are deleted.
+    must_succeed: bool = False
 
     @property
     def events(self) -> list[Event]:
@@ -111,7 +121,8 @@ class Hooks(NamedTuple):
         return [("hooks",), *(("hooks", event.name) for event in self.events)]
 
     def connect(self, document: Document, launcher: Launcher) -> None:
-        command = launcher.hook_command(self.client)
+        # Bash and PowerShell obey it, and cmd passes it on as arguments, which a hook ignores.
+        command = launcher.hook_command(self.client) + " ; exit 0" * self.must_succeed
         for event in self.events:
             self._widen(document, event)
             if ours := self.find(document, event.name):

@@ -26,6 +26,9 @@ class Receipts:
     def get(self, path: Path) -> Receipt | None:
         return self._read().get(path)
 
+    def folders(self) -> set[Path]:
+        return {folder for receipt in self._read().values() for folder in receipt.folders}
+
     def put(self, path: Path, receipt: Receipt | None) -> None:
         receipts = {**self._read(), path: receipt}
         stored = {str(file): list(receipt) for file, receipt in receipts.items() if receipt}

@@ -13,6 +13,7 @@ from carryover.clients.distillers import named_agent
 from carryover.clients.headless import FOLDER_PREFIX, Launch
 from carryover.consolidation.leases import LEASE_TIME
 from carryover.consolidation.runs import Outcome, Run
+from carryover.model.errors import InvalidInput
 from carryover.system.config import RUN_SETTING, Config
 from carryover.system.processes import APART, end_with_descendants
 from carryover.text.instructions import background_instructions
@@ -45,6 +46,8 @@ def run_agent(config: Config, run: Run) -> Ending:
                 client.clear_up(launch)
     except subprocess.TimeoutExpired as late:
         return Ending("failed", f"{agent} was stopped at the limit of {late.timeout:.0f} seconds")
+    except InvalidInput as error:
+        return Ending("failed", str(error))
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         return Ending("failed", f"{agent} could not be started: {type(error).__name__}")
     if code and _USAGE_LIMIT.search(output):

@@ -21,8 +21,9 @@ class Opening(NamedTuple):
     # Where it was started.
     folder: str = ""
     is_script: bool = False
-    # The rest is known only of Codex's.
+    # Where the file's name doesn't give it.
     id: str = ""
+    # The rest is known only of Codex's.
     is_subagent: bool = False
     forked_from: str = ""
 
@@ -60,7 +61,10 @@ def opening_of(path: str | os.PathLike[str]) -> Opening:
     if not os.path.isfile(path):
         return Opening()
     with open(path, "rb") as file:
-        for record in islice(Lines(file), _OPENING_LINES):
+        records = islice(Lines(file), _OPENING_LINES)
+        for record in records:
+            if record.get("type") == "session.start":
+                return _copilots_opening(table(record.get("data")), records)
             if record.get("type") == "session_meta":
                 meta = table(record.get("payload"))
                 source, forked_from = meta.get("source"), string(meta.get("forked_from_id"))
@@ -69,6 +73,15 @@ def opening_of(path: str | os.PathLike[str]) -> Opening:
             if folder := string(record.get("cwd")):
                 return Opening(folder, is_headless(record.get("entrypoint")))
     return Opening()
+
+
+def _copilots_opening(start: Record, rest: Iterator[Record]) -> Opening:
+    """Only its system prompt says that it was started by `copilot -p`."""
+    first = next((r for r in rest if r.get("type") in ("system.message", "assistant.message")), {})
+    system = first.get("type") == "system.message" and table(first.get("data")).get("content")
+    is_script = "in non-interactive mode" in string(system).partition("\n")[0]
+    folder = string(table(start.get("context")).get("cwd"))
+    return Opening(folder, is_script, string(start.get("sessionId")))
 
 
 def table(value: object) -> Record:

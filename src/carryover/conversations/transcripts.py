@@ -1,4 +1,4 @@
-"""A transcript of either client as batches of events, each with the place where it ends."""
+"""A transcript of any client as batches of events, each with the place where it ends."""
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from carryover.conversations.claude_code import ClaudeCode
 from carryover.conversations.codex import Codex
+from carryover.conversations.copilot import Copilot
 from carryover.conversations.events import Event, Muted, Prompted, Rewound, Said
-from carryover.conversations.lines import Lines, opening_of, table, text_of, time_of
+from carryover.conversations.lines import Lines, Record, opening_of, table, text_of, time_of
 
 # Takes a record's offset and time, and what was said in it.
 WasOff = Callable[[int, datetime | None, list[Said]], bool]
@@ -28,18 +29,18 @@ class Batch(NamedTuple):
 
 
 def batches(path: Path, start: int = 0, was_off: WasOff | None = None) -> Iterator[Batch]:
-    """The two formats share no type of record, so each reader simply ignores the other's."""
+    """A session that is kept in a database is named as if that were its folder."""
+    if path.parent.is_file():
+        yield _from_database(path, was_off)
+        return
     opening = opening_of(path)
     if opening.is_subagent or _is_own_run(path):
         return
-    claude_code, codex = ClaudeCode(), Codex(opening.is_script)
+    read = _reader(opening.is_script)
     with path.open("rb") as file:
         lines, offset, events = Lines(file, start), start, list[Event]()
         for record in lines:
-            found = [*claude_code.events(record), *codex.events(record)]
-            said = [event for event in found if isinstance(event, Said)]
-            if found and was_off and was_off(offset, time_of(record), said):
-                found = [*(e for e in found if isinstance(e, Prompted | Rewound)), Muted()]
+            found = _unless_off(read(record), offset, time_of(record), was_off)
             events += (e._replace(offset=offset) if isinstance(e, Said) else e for e in found)
             offset = lines.offset
             if len(events) >= _BATCH_EVENTS or offset - start >= _BATCH_BYTES:
@@ -53,8 +54,29 @@ def said_at(path: Path, offset: int) -> list[Said]:
     """What one line says."""
     with path.open("rb") as file:
         record = next(iter(Lines(file, offset)), {})
-    events = (*ClaudeCode().events(record), *Codex(is_script=False).events(record))
-    return [event for event in events if isinstance(event, Said)]
+    return [event for event in _reader(is_script=False)(record) if isinstance(event, Said)]
+
+
+def _reader(is_script: bool) -> Callable[[Record], list[Event]]:
+    """The formats share no type of record, so each reader simply ignores the others'."""
+    readers = (ClaudeCode().events, Codex(is_script).events, Copilot(is_script).events)
+    return lambda record: [event for events in readers for event in events(record)]
+
+
+def _from_database(path: Path, was_off: WasOff | None) -> Batch:
+    from carryover.conversations.opencode import events_in
+
+    parts = events_in(path.parent, path.name)
+    return Batch([e for at, found in parts for e in _unless_off(found, 0, at, was_off)], 0, 0)
+
+
+def _unless_off(
+    found: list[Event], offset: int, at: datetime | None, was_off: WasOff | None
+) -> list[Event]:
+    said = [event for event in found if isinstance(event, Said)]
+    if found and was_off and was_off(offset, at, said):
+        return [*(event for event in found if isinstance(event, Prompted | Rewound)), Muted()]
+    return found
 
 
 def _is_own_run(path: Path) -> bool:

@@ -65,7 +65,7 @@ class Event(NamedTuple):
 
     @property
     def is_scripted(self) -> bool:
-        if self.sender.is_scripted():
+        if self.sender.is_scripted(self.payload):
             return True
         return bool(self.transcript_file and opening_of(self.transcript_file).is_script)
 

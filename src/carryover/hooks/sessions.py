@@ -12,6 +12,9 @@ def keep_out(home: Path, event: Event) -> None:
     """For a hook that may not capture. What its session has said must not be captured later."""
     if transcript := event.transcript_file:
         note_off(home, transcript, is_over=event.moment in ("stop", "end"))
+    elif (database := event.sender.database) and event.conversation:
+        # It has no place that a note could mark, so none of it is ever imported.
+        note_off(home, database / event.conversation.partition(":")[2], is_over=False)
 
 
 def let_in(home: Path, event: Event) -> None:

@@ -36,7 +36,7 @@ class _Connection:
     """Remembers from call to call the client's folder and session, and what `wake` bound."""
 
     def __init__(self, memory: Memory, tool_sets: Sequence[ToolSet], workers: Executor) -> None:
-        self._memory = memory
+        self._memory, self._client = memory, ""
         self._is_greeted, self._greeting = False, threading.Lock()
         self._requests, replies = _take_over_standard_streams()
         self._writer = ReplyWriter(replies)
@@ -55,24 +55,23 @@ class _Connection:
             if not self._is_greeted:
                 self._is_greeted = True
                 self._greet(request)
-        return self._lent(request.meta or {})
+        return self._lent(request.meta or {}, (request.params or {}).get("arguments"))
 
     def _greet(self, request: Request) -> None:
         """At the first call, find out who the client is and which folder it has open."""
         is_lost = self._memory.folder in (Path.home().resolve(), Path("/").resolve())
         root = anyio.from_thread.run(first_root, request) if is_lost else None
         client = request.session.client_params
-        self._memory = self._memory.for_caller(
-            folder=root, client=client.client_info.name if client else None
-        )
+        self._client = client.client_info.name if client else ""
+        self._memory = self._memory.for_caller(folder=root, client=self._client or None)
         self._shortcut.open_after(request, self._server.server_info_stamp)
 
     def _call(self, tool: Tool, arguments: Fields, meta: Fields) -> Result:
-        return run_tool(tool, arguments, lambda: self._lent(meta))
+        return run_tool(tool, arguments, lambda: self._lent(meta, arguments))
 
     @contextmanager
-    def _lent(self, meta: Fields) -> Iterator[Memory]:
-        if joined := conversation_of(self._memory.config.home, meta):
+    def _lent(self, meta: Fields, arguments: object) -> Iterator[Memory]:
+        if joined := conversation_of(self._memory.config.home, meta, self._client, arguments):
             self._memory = self._memory.for_caller(conversation=joined)
         memory = self._memory.for_caller()
         before = memory.project

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from carryover.clients.catalog import find_client
 from carryover.conversations.lines import opening_of
+from carryover.conversations.opencode import sessions_in
 
 _NOTES = "projects/*/memory"
 _DEEPEST = 20
@@ -19,6 +20,7 @@ class PastSession(NamedTuple):
     # As hooks name it, so that a session which is resumed goes on as the same one.
     alias: str
     folder: Path
+    # It grows with the session.
     size: int
 
     @property
@@ -36,7 +38,7 @@ class MemoryFolder(NamedTuple):
 
 
 def has_past(clients: Mapping[str, Path]) -> bool:
-    return any(
+    return any(map(_database, clients)) or any(
         any(home.glob(pattern))
         for client, home in clients.items()
         for pattern in (*_transcripts(client), _NOTES)
@@ -51,6 +53,8 @@ def past_sessions(clients: Mapping[str, Path]) -> list[PastSession]:
             with suppress(OSError):
                 if path.is_file() and (session := _session(client, path)):
                     found.append((path.stat().st_mtime, session))
+        if database := _database(client):
+            found += _sessions_in(client, database)
     return [session for _, session in sorted(found)]
 
 
@@ -70,9 +74,26 @@ def _transcripts(name: str) -> tuple[str, ...]:
     return client.transcripts if (client := find_client(name)) else ()
 
 
+def _database(name: str) -> Path | None:
+    path = (client := find_client(name)) and client.database
+    return path if path and path.is_file() else None
+
+
+def _sessions_in(client: str, database: Path) -> Iterator[tuple[float, PastSession]]:
+    with suppress(OSError):
+        for name, folder, updated, parts in sessions_in(database):
+            if _is_folder(folder):
+                session = PastSession(database / name, f"{client}:{name}", Path(folder), parts)
+                yield updated / 1000, session
+
+
+def _is_folder(name: str) -> bool:
+    return os.path.isabs(name) and name.isprintable()
+
+
 def _session(client: str, path: Path) -> PastSession | None:
     opening = opening_of(path)
-    if not (os.path.isabs(opening.folder) and opening.folder.isprintable()):
+    if not _is_folder(opening.folder):
         return None
     alias = f"{client}:{opening.id or path.stem}"
     return PastSession(path, alias, Path(opening.folder), path.stat().st_size)

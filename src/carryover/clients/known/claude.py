@@ -7,6 +7,7 @@ from carryover.clients.client import Client, On, folder_in, home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from carryover.clients.client import Payload
@@ -66,7 +67,7 @@ class ClaudeCode(Client):
     def sender_of(self, payload: "Payload") -> str:
         return "cursor" if "cursor_version" in payload else self.name
 
-    def is_scripted(self) -> bool:
+    def is_scripted(self, payload: "Mapping[str, object]") -> bool:
         """It has no transcript yet at the first prompt."""
         from carryover.text.typed import is_headless
 

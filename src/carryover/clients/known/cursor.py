@@ -1,6 +1,5 @@
 """Cursor. It also runs the hooks in Claude Code's settings, with payloads of its own."""
 
-import json
 import os
 
 from carryover.clients.client import Client, On
@@ -40,11 +39,7 @@ class Cursor(Client):
         ]
 
     def has_own_hooks(self) -> bool:
-        try:
-            raw = (self.folder / "hooks.json").read_bytes()
-        except OSError:
-            return False
-        return "hook --client cursor" in raw.decode(json.detect_encoding(raw), "replace")
+        return self._is_run_by(self.folder / "hooks.json")
 
     def read(self, payload: "Payload") -> "Payload":
         roots = payload.get("workspace_roots")
