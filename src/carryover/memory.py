@@ -111,7 +111,12 @@ class Memory(Verbs):
             raise InvalidArgument(f"There is no verb {verb!r}. Use: {', '.join(VERBS)}.")
         try:
             given = VERBS[verb].arguments.read(arguments)
-            reply = function_of(verb)(self._context, given)
+            if server := self._context.server:
+                from carryover.verbs.sent import send
+
+                reply = send(self._context, server, verb, given)
+            else:
+                reply = function_of(verb)(self._context, given)
         except InvalidInput:
             # Here, because an answer of the wrong shape never reaches its verb.
             if verb == "consolidate" and arguments.get("action") == "commit":

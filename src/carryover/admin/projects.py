@@ -1,19 +1,24 @@
 """Which projects are remembered, and joining two that are really one."""
 
 import os
-from pathlib import Path, PurePath
+from collections.abc import Mapping
+from pathlib import Path
 
+from carryover.admin.own_modes import set_on_this_machine
 from carryover.conversations.off import record_modes
 from carryover.entries import topic_edits
 from carryover.entries.context import Context, Work
 from carryover.entries.places import Place, locate, settle_in
+from carryover.entries.projects import stored_projects
 from carryover.entries.save import change
 from carryover.model.errors import InvalidInput, NotFound
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
-from carryover.model.projects import folder_mode, folders_of, strictest
+from carryover.model.projects import as_path, folder_mode, folders_of, strictest
 from carryover.model.records import Project, ProjectMode
 from carryover.model.replies import Reply, compact
+from carryover.remote.modes import read_modes
+from carryover.remote.served import served
 from carryover.text.quoting import preview
 
 
@@ -25,32 +30,69 @@ class Projects:
 
     def set_mode(self, mode: ProjectMode, project: str | None = None) -> Reply:
         """Set the mode of a project, or of a folder and every project below it."""
-        with self._context.write_everywhere() as work:
-            record_modes(work)
-            place, folder = _place(work, project)
-            own = folders_of(place.project) if place.project else []
-            folders = list(dict.fromkeys([*([str(folder)] if folder else []), *own]))
-            for name in folders:
-                work.tx.projects.set_folder_mode(name, mode)
-            changed = _apply_to_projects_below(work, folders, place.stored)
-            # Only its record can tell a repository's other clones, or find it after a move.
-            if place.project and (place.stored or (place.checkout and mode != "on")):
-                set_to = place._replace(project=place.project._replace(mode=mode))
-                changed.insert(0, settle_in(work.tx, set_to).project or place.project)
-            return compact(mode=mode, folders=folders, projects=_rows(work, changed))
+        context, here = self._context, self._context.folder
+        folder = here and here / os.path.expanduser(project or ".")
+        is_folder = bool(folder and folder.is_dir())
+        reference = str(folder) if is_folder else project
+        if not context.server:
+            return _set_mode(context, mode, reference, is_folder)
+        reply = set_on_this_machine(context, mode, reference or "", is_folder)
+        # That a project is off is nobody else's business. Isolation is the store's to enforce.
+        return (
+            reply
+            if mode == "off"
+            else _set_mode(context._replace(folder=Path.home()), mode, reference, is_folder)
+        )
+
+    def is_off(self, folder: Path) -> bool:
+        """Whether memory is off in a folder. A server is asked nothing."""
+        if server := self._context.server:
+            return server.is_off(folder)
+        with self._context.read_everywhere() as work:
+            return locate(work.tx, folder, None).mode == "off"
 
     def all(self) -> Reply:
         """The projects, and the folders that have a setting."""
-        with self._context.of_everyone().read_everywhere() as work:
-            settings = work.tx.projects.folder_modes()
-            return {"projects": _rows(work, work.tx.projects.all())} | compact(
-                folders=[{"folder": folder, "mode": mode} for folder, mode in settings.items()]
-            )
+        if not self._context.server:
+            return _all(self._context)
+        rows = _all(self._context._replace(folder=None, project=None))["projects"]
+        modes = read_modes(self._context.config)
+        off = {short_id(one.id) for one in stored_projects(self._context) if modes.is_off(one)}
+        rows = [row | {"mode": "off"} if row["project_id"] in off else row for row in rows]
+        return _listing(rows, modes.folders)
 
     def merge(self, source: str, into: str) -> Reply:
         """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
         with self._context._replace(person=None).write_everywhere() as work:
             return _merge(work, _stored(work, source), _stored(work, into))
+
+
+@served(repeatable=False, even_if_off=True)
+def _set_mode(context: Context, mode: ProjectMode, project: str | None, is_folder: bool) -> Reply:
+    with context.write_everywhere() as work:
+        record_modes(work)
+        place, folder = _place(work, project, is_folder)
+        own = folders_of(place.project) if place.project else []
+        folders = list(dict.fromkeys([*([folder] if folder else []), *own]))
+        for name in folders:
+            work.tx.projects.set_folder_mode(name, mode)
+        changed = apply_to_projects_below(work, folders, place.stored)
+        # Only its record can tell a repository's other clones, or find it after a move.
+        if place.project and (place.stored or (place.checkout and mode != "on")):
+            set_to = place._replace(project=place.project._replace(mode=mode))
+            changed.insert(0, settle_in(work.tx, set_to).project or place.project)
+        return compact(mode=mode, folders=folders, projects=_rows(work, changed))
+
+
+@served(even_if_off=True)
+def _all(context: Context) -> Reply:
+    with context.of_everyone().read_everywhere() as work:
+        return _listing(_rows(work, work.tx.projects.all()), work.tx.projects.folder_modes())
+
+
+def _listing(rows: list[Reply], settings: Mapping[str, ProjectMode]) -> Reply:
+    folders = [{"folder": folder, "mode": mode} for folder, mode in settings.items()]
+    return {"projects": rows} | compact(folders=folders)
 
 
 def _merge(work: Work, source: Project, target: Project) -> Reply:
@@ -70,14 +112,12 @@ def _merge(work: Work, source: Project, target: Project) -> Reply:
     return _rows(work, [work.tx.projects.save(merged)])[0] | {"moved": moved}
 
 
-def _place(work: Work, reference: str | None) -> tuple[Place, Path | None]:
+def _place(work: Work, reference: str | None, is_folder: bool) -> tuple[Place, str | None]:
     """What a reference leads to, and the folder that it stands for, if any."""
-    here = work.context.folder
-    folder = here and Path(os.path.realpath(here / os.path.expanduser(reference or ".")))
-    if folder and folder.is_dir():
-        place = locate(work.tx, here, str(folder))
-        return place, place.root or folder
+    here = work.context.site
     place = locate(work.tx, here, reference)
+    if site := here and is_folder and here.at(reference or ""):
+        return place, site.root or site.folder
     if place.stored is None:
         raise NotFound(
             f"{preview(reference or '', 80)!r} is neither a folder nor a project. "
@@ -88,16 +128,19 @@ def _place(work: Work, reference: str | None) -> tuple[Place, Path | None]:
 
 def _stored(work: Work, reference: str) -> Project:
     project = locate(work.tx, work.context.folder, reference).stored
-    if project := project or _place(work, reference)[0].stored:
+    here = work.context.folder
+    if project is None and here and (here / reference).is_dir():
+        project = locate(work.tx, here / reference, None).stored
+    if project:
         return project
     raise NotFound(f"Nothing is stored for {preview(reference, 80)!r}, so there is none to merge.")
 
 
-def _apply_to_projects_below(work: Work, folders: list[str], but: Project | None) -> list[Project]:
+def apply_to_projects_below(work: Work, folders: list[str], but: Project | None) -> list[Project]:
     settings, changed = work.tx.projects.folder_modes(), []
     for project in work.tx.projects.all():
         own = folders_of(project)
-        is_below = any(PurePath(one).is_relative_to(top) for one in own for top in folders)
+        is_below = any(as_path(one).is_relative_to(top) for one in own for top in folders)
         mode = strictest(folder_mode(one, settings) for one in own)
         if is_below and project != but and mode != project.mode:
             changed.append(work.tx.projects.save(project._replace(mode=mode)))

@@ -48,7 +48,7 @@ def import_past(
 def _opened(config: Config, dry_run: bool) -> Iterator[Memory]:
     """A dry run must not even create the store."""
     with TemporaryDirectory() as scratch:
-        is_new = dry_run and not (config.home / "memory.db").exists()
+        is_new = dry_run and not (config.server_url or (config.home / "memory.db").exists())
         if is_new and (notes := folder_of(config.home, "off")).is_dir():
             # Sessions that were off must not be counted.
             copytree(notes, folder_of(Path(scratch), "off"))

@@ -15,12 +15,17 @@ from carryover.text.quoting import counted
 
 def import_repositories(memory: Memory, agree: Callable[[str], bool]) -> None:
     config = memory.config
-    if (config.home / "memory.db").exists() or config.values.get("database_url"):
+    has_store = (config.home / "memory.db").exists() or config.values.get("database_url")
+    if has_store and not config.server_url:
         waiting = _waiting(memory)
     else:
-        # Until the user agrees, not even the store is created.
-        with TemporaryDirectory() as scratch, Memory(scratch, models="off") as empty:
+        # Until the user agrees, not even the store is created, and a server is sent nothing.
+        with (
+            TemporaryDirectory() as scratch,
+            Memory(scratch, models="off", server_url="off", database_url="") as empty,
+        ):
             waiting = _waiting(empty)
+        waiting = {root: n for root, n in waiting.items() if not memory.projects.is_off(root)}
     if not waiting:
         return
     say("To import from git, so that recall can say why the code is as it is:")

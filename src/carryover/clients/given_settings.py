@@ -1,14 +1,15 @@
 """Keeps the settings that `setup` was given, since some clients strip a server's environment."""
 
 import os
+from collections.abc import Sequence
 
 from carryover.clients.files import TextFile, refusing
 from carryover.clients.toml_document import TomlDocument
 from carryover.system.config import Config
 from carryover.system.model_cache import cache_root
 
-# These are about one run, or about where the file itself is.
-_NOT_KEPT = ("home", "off", "debug")
+# These are about one run, or about where the file itself is. A server is kept only by --server.
+_NOT_KEPT = ("home", "off", "debug", "server_url", "server_key")
 
 
 def unsaved_settings(config: Config) -> dict[str, str]:
@@ -25,11 +26,13 @@ def unsaved_settings(config: Config) -> dict[str, str]:
     return {key: value for key, value in given.items() if str(saved.get(key)) != value}
 
 
-def save_settings(config: Config, settings: dict[str, str]) -> None:
+def save_settings(config: Config, settings: dict[str, str], without: Sequence[str] = ()) -> None:
     with refusing(config.file):
         config.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         file = TextFile.read(config.file)
         document = TomlDocument(file.text or "")
         for key, value in settings.items():
             document.put((key,), value)
+        for key in set(without) & document.data.keys():
+            document.delete((key,))
         file.replace_with(document.text)

@@ -18,7 +18,9 @@ from carryover.system.model_cache import cache_root
 from carryover.system.whole_files import discard
 
 # CARRYOVER_HOME may name a folder that holds other things too, so only these are erased.
-_OWN_NAMES = ("memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces")
+_OWN_NAMES = (
+    "memory.db*", "config.toml", "clients.json", BACKUPS, "backups", "hooks", "spaces", "remote",
+)  # fmt: skip
 _RUN_SECONDS = 60
 
 
@@ -73,7 +75,9 @@ def leftovers(config: Config, launcher: Launcher, clients: list[Client]) -> Iter
         yield f"the folder {shown(config.home)}"
     if (config.home / BACKUPS).exists():
         yield f"copies of the clients' earlier settings, in {shown(config.home / BACKUPS)}"
-    if config.database_url:
+    if config.server_url:
+        yield "your memories on the server, and your key here (`setup --server off` deletes that)"
+    elif config.database_url:
         yield "your memories, in the PostgreSQL database: drop it yourself"
     if cache_root(config).exists():
         yield f"the models, in {shown(cache_root(config))}"

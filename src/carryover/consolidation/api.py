@@ -10,6 +10,7 @@ from carryover.consolidation.unattended import consolidate_unattended
 from carryover.entries.context import Context
 from carryover.model.records import Entry
 from carryover.model.replies import Reply
+from carryover.remote.served import served
 
 
 class Consolidation:
@@ -25,14 +26,30 @@ class Consolidation:
 
     def unseen(self) -> list[Entry]:
         """What was saved here unasked, the newest first. `revise` takes an entry off this list."""
-        with self._context.read() as work:
-            return work.tx.entries.find(unseen(work))
+        return _unseen(self._context)
 
     def open_pairs(self) -> list[list[Entry]]:
         """Pairs that nobody has ruled on, of which the first may have replaced the second."""
-        with self._context.read() as work:
-            return list(open_pairs(work))
+        return _open_pairs(self._context)
 
     def unattended(self, arguments: Mapping[str, Any]) -> Reply:
         """`consolidate`, as the agent of a background run may call it."""
-        return consolidate_unattended(self._context, arguments)
+        return _unattended(self._context, arguments)
+
+
+@served()
+def _unseen(context: Context) -> list[Entry]:
+    with context.read() as work:
+        return work.tx.entries.find(unseen(work))
+
+
+@served()
+def _open_pairs(context: Context) -> list[list[Entry]]:
+    with context.read() as work:
+        return list(open_pairs(work))
+
+
+@served(asks=False)
+def _unattended(context: Context, arguments: Mapping[str, Any]) -> Reply:
+    """Its agent has read nothing but what the store gave it, so there is nothing to redact."""
+    return consolidate_unattended(context._replace(visitor=None), arguments)

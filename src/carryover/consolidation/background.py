@@ -8,11 +8,12 @@ from carryover.briefing.unread import unread_prompts
 from carryover.clients.distillers import distiller_for, named_agent
 from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
 from carryover.entries.context import Context, Work
+from carryover.remote.served import served
 from carryover.store.records.state import Personal
 from carryover.text.quoting import counted
 
 # For each project, where the log stood when a session last ended.
-ENDED = Personal("distil ended")
+ENDED = Personal(Personal("distil ended"))
 
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000
@@ -22,9 +23,19 @@ _RUNS_SHOWN = 5
 def start_if_due(context: Context, *, ended: bool = False) -> None:
     """For a hook. It doesn't wait: the runner chooses the runs, and holds them to the caps."""
     config = context.config
-    distiller = distiller_for(config, context.client)
-    if config.background_run or not (distiller or named_agent(config)):
+    if config.background_run or not (distiller_for(config, context.client) or named_agent(config)):
         return
+    if (key := _due_project(context, ended)) is not None:
+        from carryover.system.processes import detach
+
+        detach("carryover.consolidation.runner", [key], config.home, {})
+
+
+@served()
+def _due_project(context: Context, ended: bool) -> str | None:
+    """The key of the caller's project, if a run may be due."""
+    config = context.config
+    distiller = distiller_for(config, context.client)
     with context.read() as work:
         runs, enough = all_runs(work), 1 if ended else due_at(config)
         has_enough = bool(distiller) and len(list(islice(unread_prompts(work), enough))) == enough
@@ -35,14 +46,11 @@ def start_if_due(context: Context, *, ended: bool = False) -> None:
         )
         key, is_off = project_key(work), work.place.mode == "off"
     if is_off or not is_due:
-        return
+        return None
     if ended:
         with context.write() as work:
             work.tx.state.put(ENDED, key, work.tx.log.cursor().number)
-
-    from carryover.system.processes import detach
-
-    detach("carryover.consolidation.runner", [key], config.home, {})
+    return key
 
 
 def chars_left(work: Work, runs: Sequence[Run]) -> int:
@@ -61,18 +69,28 @@ def agent_for_atoms(work: Work, runs: Sequence[Run]) -> str | None:
 
 def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     """Lines for `doctor`, each with whether all is well."""
+    config = context.config
+    if not config.is_on("distil"):
+        state = f'off. To have it done in the background, put distil = "on" in {config.file}'
+        state += "" if "distil" in config.values else ", or run `carryover setup`"
+        yield True, f"Distilling is {state}"
+    yield from _lines_on_runs(context._replace(folder=None))
+
+
+@served(even_if_off=True)
+def _lines_on_runs(context: Context) -> list[tuple[bool, str]]:
+    return list(_described(context))
+
+
+def _described(context: Context) -> Iterator[tuple[bool, str]]:
     config, agent = context.config, named_agent(context.config)
     is_on = config.is_on("distil")
     with context.read_everywhere() as work:
         runs, malformed = all_runs(work), count_malformed(work)
         names = {project.id: project.name for project in work.tx.projects.all()}
     if is_on:
-        cap = config.number("distil_chars_per_day")
-        state = f"on, {_chars_used(work, runs):,} of {cap:,} characters in the last 24 hours"
-    else:
-        state = f'off. To have it done in the background, put distil = "on" in {config.file}'
-        state += "" if "distil" in config.values else ", or run `carryover setup`"
-    yield True, f"Distilling is {state}"
+        used = f"{_chars_used(work, runs):,} of {config.number('distil_chars_per_day'):,}"
+        yield True, f"Distilling is on, {used} characters in the last 24 hours"
     if agent:
         used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"
         yield True, f"Background runs on atoms: through {agent}, {used}"

@@ -1,17 +1,21 @@
 """The background process: one run after another, until nothing is due or a cap is reached."""
 
+import shutil
 import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from carryover.clients.catalog import all_clients
 from carryover.clients.distillers import RUNNER_LOCK
 from carryover.consolidation.agents import Ending, run_agent
-from carryover.consolidation.leases import lease_of, live_lease, release
-from carryover.consolidation.runs import Run, all_runs, find_run, save_run
-from carryover.consolidation.schedule import next_run
-from carryover.entries.context import Context, Work, open_context
+from carryover.consolidation.runs import Run, all_runs
+from carryover.consolidation.schedule import Machine, end_run, start_next
+from carryover.entries.context import Context, open_context
+from carryover.entries.projects import stored_projects
+from carryover.remote.modes import read_modes
+from carryover.remote.server import Server
 from carryover.system.config import load_config
 
 # For a runner that is just leaving. One that stays will see the new work itself.
@@ -26,48 +30,40 @@ def main(project: str) -> None:
     with closing(context.store), suppress(Timeout), lock:
         if not _has_store(context):
             return
-        _end_killed_runs(context)
+        # On a server, a run that hasn't ended may be one of the same person's other machine.
+        if not context.server:
+            _end_killed_runs(context)
         # The settings are read for each run, so that turning runs off stops a long backlog.
-        while run := _start_next(context := context._replace(config=load_config()), project):
-            ending = run_agent(context.config, run)
-            with context.write_everywhere() as work:
-                _end(work, run.id, ending)
+        while run := _start_next(context := _with_present_settings(context), project):
+            end_run(context, run.id, run_agent(context.config, run))
 
 
 def _has_store(context: Context) -> bool:
     """The user may have purged it while this process was starting or waiting."""
-    return bool(context.config.database_url) or Path(context.store.location).exists()
+    is_elsewhere = context.config.database_url or context.server
+    return bool(is_elsewhere) or Path(context.store.location).exists()
+
+
+def _with_present_settings(context: Context) -> Context:
+    config = load_config()
+    return context._replace(config=config, server=context.server and Server(config))
 
 
 def _start_next(context: Context, project: str) -> Run | None:
-    with context.read_everywhere() as work:
-        run = next_run(work, project)
-    if run:
-        with context.write_everywhere() as work:
-            save_run(work, run)
-    return run
+    installed = [one.name for one in all_clients() if one.can_distil and shutil.which(one.name)]
+    off = []
+    if context.server:
+        is_off = read_modes(context.config).is_off
+        off = [one.id for one in stored_projects(context) if is_off(one)]
+    return start_next(context, Machine(project, installed, off))
 
 
 def _end_killed_runs(context: Context) -> None:
     """Their runner would have held the lock."""
-    with context.write_everywhere() as work:
-        for run in all_runs(work):
-            _end(work, run.id, Ending("killed", ""))
-
-
-def _end(anywhere: Work, run_id: str, ending: Ending) -> None:
-    """A run that hasn't committed gives up its lease, and what it was handed goes on waiting."""
-    run = find_run(anywhere, run_id)
-    if run is None or run.outcome != "running":
-        return
-    is_gone = run.project and not anywhere.tx.projects.get(run.project)
-    work = anywhere if is_gone else anywhere.enter(run.project, even_if_off=True)
-    lease = lease_of(work)
-    if lease and lease.holder == run.id:
-        release(work)
-    if live_lease(work):
-        ending = Ending("skipped", "another run had begun")
-    save_run(work, run._replace(outcome=ending.outcome, detail=ending.detail))
+    with context.read_everywhere() as work:
+        unended = [run.id for run in all_runs(work) if run.outcome in ("running", "killed")]
+    for run_id in unended:
+        end_run(context, run_id, Ending("killed", ""))
 
 
 if __name__ == "__main__":

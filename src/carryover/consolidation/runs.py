@@ -11,6 +11,7 @@ from carryover.entries.context import Context, Work
 from carryover.model.errors import CarryoverError
 from carryover.model.ids import new_id
 from carryover.model.limits import REPLY_CHARS
+from carryover.remote.served import served
 from carryover.store.records.state import Personal
 
 Outcome = Literal["running", "changed", "no-op", "skipped", "failed", "limited", "killed"]
@@ -78,7 +79,13 @@ def note_commit(work: Work, lease: Lease, changed: bool, left_out: int) -> None:
 
 def note_refusal(context: Context) -> None:
     # The agent must hear why its commit was refused, not why that couldn't be counted.
-    with suppress(CarryoverError), context.write_everywhere() as work:
+    with suppress(CarryoverError):
+        _note_refusal(context)
+
+
+@served(repeatable=False)
+def _note_refusal(context: Context) -> None:
+    with context.write_everywhere() as work:
         work.tx.state.expire(_REFUSED, work.now - _KEPT_FOR)
         work.tx.state.put(_REFUSED, new_id(), work.now.isoformat())
 

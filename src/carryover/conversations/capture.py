@@ -1,4 +1,7 @@
-"""Capturing a conversation while it goes on. Hooks call this, so it imports nothing slow."""
+"""Capturing a conversation while it goes on. Hooks call this, so it imports nothing slow.
+
+This is the half that reads, and so runs on the user's machine. `keep` is the half that stores.
+"""
 
 import os
 import time
@@ -9,22 +12,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zlib import crc32
 
-from carryover.conversations.cursors import (
-    Cursor,
-    count_unreadable,
-    read_cursor,
-    watch,
-    watched,
-    write_cursor,
-)
+from carryover.conversations.cursors import Cursor, name_of, offsets_of, read_cursor
 from carryover.conversations.events import Event, Muted, Prompted, Said
 from carryover.conversations.off_notes import note_off
-from carryover.entries.context import Context, Work
-from carryover.model.errors import ProjectOff
+from carryover.conversations.watch import Watched, unwatch, watch, watched
+from carryover.entries.context import Context
+from carryover.model.errors import CarryoverError, ProjectOff
 from carryover.text.private import private_parts
 
 if TYPE_CHECKING:
     from carryover.conversations.exchanges import Exchange
+
+# A prompt may be waiting. What is left goes with the next hook.
+_SENDING_SECONDS = 0.5
 
 
 class Captured(NamedTuple):
@@ -41,50 +41,105 @@ class Captured(NamedTuple):
 def capture_transcript(
     context: Context, path: Path, *, seconds: float, last_answer: str = ""
 ) -> Captured:
-    """Store what is new in a Claude Code or Codex transcript. One batch is always done.
+    """Store what is new in a transcript. One batch is always done.
 
     A client may report the agent's last answer before its transcript has it.
     """
+    watch(context, path)
     return _capture(context, path, time.monotonic() + seconds, last_answer, None)
 
 
 def capture_events(context: Context, prompt: Said | None, events: Sequence[Event]) -> Captured:
     """For a client that reports its conversation to hooks, and may report a prompt twice."""
-    from carryover.conversations.exchanges import Exchanges
+    if server := context.server:
+        from carryover.conversations.outbox import own_cursor, post
+
+        cursor, is_off = own_cursor(server, context.conversation), server.is_off(context.folder)
+        post(context, server, *_exchanges(context, cursor, prompt, events, is_off))
+        return _send_outbox(context, time.monotonic() + _SENDING_SECONDS)
+
+    from carryover.conversations.keep import keep
 
     with context.write(even_if_off=True) as work:
-        cursor = read_cursor(work.tx, context.conversation) or Cursor()
-        seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
-        opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
-        # Private words can be known again only from a prompt that comes again.
-        has_them = prompt and len(cursor.thread.private) == 1 and private_parts(prompt.text)
-        known = [prompt] if prompt and has_them and not opening else None
-        exchanges = Exchanges(context.config, cursor.thread, known)
-        is_off = work.place.mode == "off"
-        found = exchanges.of([*opening[:1], Muted()] if is_off else [*opening, *events])
-        is_answered = any(isinstance(event, Said) for event in events)
-        cursor = cursor._replace(seal="" if is_answered else seal, thread=exchanges.thread)
-        cursor = cursor._replace(number=work.tx.log.cursor().number)
-        return _keep(work, context.conversation, cursor, found, None)[1]
+        name, is_off = name_of(context.conversation), work.place.mode == "off"
+        cursor = read_cursor(work.tx, name) or Cursor()
+        cursor, found = _exchanges(context, cursor, prompt, events, is_off)
+        kept = keep(work, name, cursor._replace(number=work.tx.log.cursor().number), found, None)
+        return Captured(kept.turns, kept.entries)
 
 
 def catch_up(context: Context, path: Path | None, *, seconds: float) -> Captured:
     """Watch a starting session's transcript, and capture what other sessions have left unread.
 
-    A client that crashed, or that sits at its usage limit, fires no hook of its own.
+    A client that crashed, or that sits at its usage limit, fires no hook of its own. And a session
+    may have ended while the server was away.
     """
-    deadline, total = time.monotonic() + seconds, Captured()
-    with context.read() as work:
-        behind = [other for other in watched(work) if _is_behind(work, other[1])]
+    deadline, others, failure = time.monotonic() + seconds, watched(context), None
     if path:
-        with context.write_everywhere() as work:
-            watch(work, path)
-    for other, transcript in behind:
-        if time.monotonic() < deadline and other.folder and other.folder.is_dir():
-            written = datetime.fromtimestamp(transcript.stat().st_mtime, UTC)
+        watch(context, path)
+    total = Captured()
+    for other in _behind(context, others):
+        if time.monotonic() >= deadline:
+            return total._replace(finished=False)
+        try:
             with suppress(OSError):
-                total = total.plus(_capture(other, transcript, deadline, "", written))
+                total = total.plus(_capture_left(other, deadline))
+        except CarryoverError as error:
+            # One that can never be stored must not hold up the others.
+            failure = error
+    total = total.plus(_send_outbox(context, deadline))
+    if failure:
+        raise failure
     return total
+
+
+def _behind(context: Context, sessions: list[Watched]) -> list[Watched]:
+    sessions = [one for one in sessions if os.path.isfile(one.transcript)]
+    names = [name_of(one.transcript) for one in sessions]
+    # From no project, since this one may be off.
+    offsets = offsets_of(context._replace(folder=None), names) if names else []
+    behind = []
+    for session, offset in zip(sessions, offsets, strict=True):
+        if os.path.getsize(session.transcript) != offset:
+            behind.append(session)
+        elif session.is_old:
+            unwatch(session.context)
+    return behind
+
+
+def _capture_left(session: Watched, deadline: float) -> Captured:
+    context, captured = session.context, Captured()
+    if context.folder and context.folder.is_dir():
+        written = datetime.fromtimestamp(session.transcript.stat().st_mtime, UTC)
+        captured = _capture(context, session.transcript, deadline, "", written)
+    if session.is_old and captured.finished:
+        unwatch(context)
+    return captured
+
+
+def _send_outbox(context: Context, deadline: float) -> Captured:
+    if not (context.server and context.server.folder("outbox").is_dir()):
+        return Captured()
+    from carryover.conversations.outbox import send
+
+    sent = list(send(context, context.server, deadline))
+    return Captured(sum(kept.turns for kept in sent), sum(kept.entries for kept in sent))
+
+
+def _exchanges(
+    context: Context, cursor: Cursor, prompt: Said | None, events: Sequence[Event], is_off: bool
+) -> tuple[Cursor, list["Exchange"]]:
+    from carryover.conversations.exchanges import Exchanges
+
+    seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
+    opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
+    # Private words can be known again only from a prompt that comes again.
+    has_them = prompt and len(cursor.thread.private) == 1 and private_parts(prompt.text)
+    known = [prompt] if prompt and has_them and not opening else None
+    exchanges = Exchanges(context.config, cursor.thread, known)
+    found = exchanges.of([*opening[:1], Muted()] if is_off else [*opening, *events])
+    is_answered = any(isinstance(event, Said) for event in events)
+    return cursor._replace(seal="" if is_answered else seal, thread=exchanges.thread), found
 
 
 def _capture(
@@ -106,16 +161,14 @@ def _read_on(
     """The file is read outside any transaction."""
     # These would double the time of a hook that finds nothing new.
     from carryover.conversations.exchanges import Exchanges
+    from carryover.conversations.keep import keep_batch, start_of
     from carryover.conversations.off import OffRecords
     from carryover.conversations.transcripts import batches, said_at
 
-    size, total = path.stat().st_size, Captured()
-    with context.read() as work:
-        if work.place.mode == "off":
-            raise ProjectOff
-        stored = read_cursor(work.tx, path)
-        cursor = stored if stored and stored.fits(path) else _first_cursor(work)
-        was_off = OffRecords(work, path, may_have_copies=not cursor.was_whole)
+    name, size, total = name_of(path), path.stat().st_size, Captured()
+    stored, first, off = start_of(context, name)
+    cursor = stored if stored and stored.fits(path) else first
+    was_off = OffRecords(context, path, off, may_have_copies=not cursor.was_whole)
     private = [said for offset in cursor.thread.private for said in said_at(path, offset)]
     exchanges = Exchanges(context.config, cursor.thread, private)
     for events, end, unreadable in batches(path, cursor.offset, was_off):
@@ -123,52 +176,10 @@ def _read_on(
         found = exchanges.of([*events, *reported])
         cursor = cursor.moved_to(path, end)._replace(thread=exchanges.thread)
         cursor = cursor._replace(was_whole=cursor.was_whole or (end >= size and bool(events)))
-        with context.write() as work:
-            # Another process may be capturing the same file.
-            if read_cursor(work.tx, path) != stored:
-                break
-            count_unreadable(work.tx, unreadable)
-            if not written:
-                watch(work, path)
-            cursor, captured = _keep(work, path, cursor, found, written)
-        stored, total = cursor, total.plus(captured)
+        if not (kept := keep_batch(context, name, stored, cursor, found, unreadable, written)):
+            break
+        stored = cursor = kept.cursor
+        total = total.plus(Captured(kept.turns, kept.entries))
         if time.monotonic() >= deadline:
             return total._replace(finished=end >= size)
     return total
-
-
-def _keep(
-    work: Work,
-    source: Path | str,
-    cursor: Cursor,
-    exchanges: list["Exchange"],
-    written: datetime | None,
-) -> tuple[Cursor, Captured]:
-    from carryover.conversations.keeper import Keeper
-    from carryover.conversations.retention import expire_turns
-
-    keeper, numbers = Keeper(work, cursor.number, cursor.seen_until, written), list(cursor.numbers)
-    for exchange in exchanges:
-        if exchange.rewinds and (undone := numbers[-exchange.rewinds :]):
-            keeper.rewind(undone[0])
-            del numbers[-exchange.rewinds :]
-        if exchange.opens:
-            numbers.append(work.tx.log.cursor().number)
-        if exchange.events:
-            keeper.keep(exchange)
-    if any(exchange.events for exchange in exchanges):
-        expire_turns(work)
-        cursor = cursor._replace(number=work.tx.log.cursor().number)
-    cursor = cursor._replace(numbers=tuple(numbers[-len(cursor.thread.parents) :]))
-    write_cursor(work.tx, source, cursor)
-    return cursor, Captured(keeper.turns, keeper.entries)
-
-
-def _first_cursor(work: Work) -> Cursor:
-    newest = work.tx.entries.first(work.applying._replace(kinds=["turn"], with_global=False))
-    return Cursor(seen_until=newest.at if newest else None)
-
-
-def _is_behind(work: Work, transcript: Path) -> bool:
-    cursor = read_cursor(work.tx, transcript) or Cursor()
-    return os.path.isfile(transcript) and os.path.getsize(transcript) != cursor.offset

@@ -1,21 +1,20 @@
 """How far each conversation has been captured. A cursor commits with what it has passed."""
 
 import os
-from datetime import datetime, timedelta
+from datetime import datetime
 from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.entries.context import Context, Work
+from carryover.entries.context import Context
 from carryover.model.codec import pack, unpack
+from carryover.remote.served import served
+from carryover.store.records.state import Personal
 from carryover.store.transaction import Transaction
 
-_CURSORS = "capture-cursors"
+_CURSORS = Personal("capture-cursors")
 _UNREADABLE = ("capture-counts", "unreadable lines")
 _SEALED_BYTES = 256
-_WATCHED = "capture-watched"
-_WATCHED_FOR = timedelta(days=2)
-_WATCHED_AT_ONCE = 20
 
 
 class Thread(NamedTuple):
@@ -43,6 +42,8 @@ class Cursor(NamedTuple):
     number: int = 0
     numbers: tuple[int, ...] = ()
     thread: Thread = Thread()
+    # The ids of the latest that a machine has sent, of a conversation with no transcript.
+    parcels: tuple[str, ...] = ()
 
     def moved_to(self, path: Path, offset: int) -> "Cursor":
         return self._replace(offset=offset, seal=_seal(path, offset))
@@ -51,32 +52,21 @@ class Cursor(NamedTuple):
         return self.seal == _seal(path, self.offset)
 
 
-def read_cursor(tx: Transaction, source: Path | str) -> Cursor | None:
-    """Of a transcript, or by the alias of a conversation that has none."""
-    fields = tx.state.get(_CURSORS, _name(source))
+def read_cursor(tx: Transaction, name: str) -> Cursor | None:
+    fields = tx.state.get(_CURSORS, name)
     if fields is None:
         return None
-    return unpack(Cursor, {name: fields[name] for name in Cursor._fields if name in fields})
+    return unpack(Cursor, {field: fields[field] for field in Cursor._fields if field in fields})
 
 
-def write_cursor(tx: Transaction, source: Path | str, cursor: Cursor) -> None:
-    tx.state.put(_CURSORS, _name(source), pack(cursor))
+def write_cursor(tx: Transaction, name: str, cursor: Cursor) -> None:
+    tx.state.put(_CURSORS, name, pack(cursor))
 
 
-def watch(work: Work, path: Path) -> None:
-    """Note the caller's session as one that may leave something unread."""
-    caller = work.context
-    work.tx.state.put(_WATCHED, caller.conversation, [str(path), str(caller.folder), caller.client])
-    work.tx.state.expire(_WATCHED, work.now - _WATCHED_FOR)
-
-
-def watched(work: Work) -> list[tuple[Context, Path]]:
-    """The sessions of the last days, each with its transcript."""
-    sessions = work.tx.state.latest(_WATCHED, _WATCHED_AT_ONCE).items()
-    return [
-        (work.context._replace(conversation=name, folder=Path(folder), client=client), Path(path))
-        for name, (path, folder, client) in sessions
-    ]
+@served()
+def offsets_of(context: Context, names: list[str]) -> list[int]:
+    with context.read_everywhere() as work:
+        return [(read_cursor(work.tx, name) or Cursor()).offset for name in names]
 
 
 def unreadable_lines(tx: Transaction) -> int:
@@ -89,8 +79,11 @@ def count_unreadable(tx: Transaction, lines: int) -> None:
         tx.state.put(*_UNREADABLE, unreadable_lines(tx) + lines)
 
 
-def _name(source: Path | str) -> str:
-    """A hash, because a transcript's path names its project."""
+def name_of(source: Path | str) -> str:
+    """Of a transcript's cursor, or by its alias, that of a conversation which has none.
+
+    It is a hash, because a transcript's path names its project.
+    """
     name = os.path.realpath(source) if isinstance(source, Path) else source
     return blake2b(os.fsencode(name), digest_size=16).hexdigest()
 

@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta
-from pathlib import PurePath
 from typing import NamedTuple
 
 from carryover.conversations.events import Checkpointed, Edited, Event, Listed, Planned, Ran, Said
@@ -13,6 +12,7 @@ from carryover.conversations.statements import Statement, statements
 from carryover.entries.context import Work
 from carryover.entries.words import FORGOTTEN
 from carryover.model.filters import EVERY_ENTRY
+from carryover.model.projects import as_path
 from carryover.model.records import NO_METADATA, Entry
 from carryover.text.private import GAP
 
@@ -28,9 +28,12 @@ class Turn(NamedTuple):
 
 class Digest:
     def __init__(
-        self, work: Work, exchange: Exchange, handoff: Handoff, seen_until: datetime | None
+        self, work: Work | None, exchange: Exchange, handoff: Handoff, seen_until: datetime | None
     ) -> None:
-        """A turn up to `seen_until` may be stored already, by an import or from a copied file."""
+        """A turn up to `seen_until` may be stored already, by an import or from a copied file.
+
+        With no store to ask, nothing counts as stored or forgotten.
+        """
         self._work, self._seen_until = work, seen_until
         self.turns: list[Turn] = []
         self.fixes = Fixes(handoff.failing)
@@ -39,7 +42,7 @@ class Digest:
         self.prompted: datetime | None = None
         self.last_said: datetime | None = None
         self._is_under_way = not exchange.opens
-        self._root, self._erasure = work.place.root, work.tx.erasure
+        self._root = as_path(work.place.site.root) if work and work.place.site else None
         for event in exchange.events:
             self._take(event)
             self._is_under_way = True
@@ -66,7 +69,7 @@ class Digest:
 
     def _as_stored(self, said: Said) -> Said:
         """A turn that the store has already may have had forgotten words cut out of it."""
-        if said.at and self._seen_until and said.at <= self._seen_until:
+        if self._work and said.at and self._seen_until and said.at <= self._seen_until:
             turns = EVERY_ENTRY._replace(kinds=["turn"], project=self._work.project_id)
             then = turns._replace(since=said.at, before=said.at + timedelta(microseconds=1))
             for turn in self._work.tx.entries.find(then):
@@ -78,7 +81,7 @@ class Digest:
 
     def _said(self, said: Said) -> None:
         text = f"Asked: {said.question}\nAnswer: {said.text}" if said.question else said.text
-        if self._erasure.is_forgotten(content=text):
+        if self._is_forgotten(text):
             return
         found: list[Statement] = []
         if said.by == "assistant":
@@ -101,7 +104,7 @@ class Digest:
         found = statements(text)
         sentences = re.split(r"(?<=[.!?])\s+|\n", text)
         for words in {*sentences, *(statement.text for statement in found)}:
-            if " " in words and self._erasure.is_forgotten(content=words):
+            if " " in words and self._is_forgotten(words):
                 text = text.replace(words, FORGOTTEN)
         found = [statement for statement in found if statement.quote in text]
         request = text.replace(FORGOTTEN, "")
@@ -117,9 +120,12 @@ class Digest:
             self.fixes.failing = [failure._replace(stands=False) for failure in self.fixes.failing]
         return text, found
 
+    def _is_forgotten(self, text: str) -> bool:
+        return self._work is not None and self._work.tx.erasure.is_forgotten(content=text)
+
     def _shown(self, name: str) -> str:
         """Empty for the client's own plans and notes."""
-        path = PurePath(name)
+        path = type(self._root)(name) if self._root else as_path(name)
         if self._root and path.is_relative_to(self._root):
             return path.relative_to(self._root).as_posix()
         return "" if GAP in name or _CLIENTS_OWN.intersection(path.parts) else name

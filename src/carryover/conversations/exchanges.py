@@ -23,6 +23,7 @@ from carryover.conversations.events import (
 )
 from carryover.search.stop_words import is_empty_talk
 from carryover.system.config import Config
+from carryover.text.error_lines import cause_in
 from carryover.text.private import GAP, private_parts, without_private
 from carryover.text.scrubber import Scrubber
 from carryover.text.typed import asks_to_forget, without_added
@@ -55,7 +56,7 @@ class Exchanges:
         With no transcript to read them from, nothing more is kept of the agent's side.
         """
         self._is_blind = private is None and bool(thread.private)
-        self.thread = thread
+        self.thread, self._is_sent = thread, bool(config.server_url)
         self._trusts_scripts = config.is_on("headless_is_typed")
         self._private = {word for said in private or () for word in _private_words(said.text)}
         self._found: list[Exchange] = []
@@ -129,14 +130,20 @@ class Exchanges:
             case Edited(path):
                 event = Edited(clean(path))
             case Ran(command, output, failed):
-                # What a command that passed printed is only looked through for an earlier error.
-                output = clean(output, _OUTPUT_CHARS) if failed else output[-_PASSED_CHARS:]
+                output = clean(output, _OUTPUT_CHARS) if failed else self._passed(output)
                 event = Ran(clean(command), output, failed)
             case Listed(todos, is_whole):
                 event = Listed(tuple(t._replace(text=clean(t.text)) for t in todos), is_whole)
             case Planned(title):
                 event = Planned(clean(title))
         self._found[-1].events.append(event)
+
+    def _passed(self, output: str) -> str:
+        """It is only looked through for an earlier error, so no more than that goes to a server."""
+        output = output[-_PASSED_CHARS:]
+        if not self._is_sent:
+            return output
+        return self._without_echoes(cause_in(output) and cause_in(_cleaned(output)))
 
     def _without_echoes(self, text: str, length: int = _TURN_CHARS) -> str:
         """Each sentence goes that has a word which the user said only in private."""

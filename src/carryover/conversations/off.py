@@ -5,23 +5,27 @@ change of its mode is recorded, and records are judged by their times.
 """
 
 import os
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import lru_cache
 from math import inf
 from pathlib import Path
 from typing import Any
 
-from carryover.conversations.cursors import watched
 from carryover.conversations.events import Said
 from carryover.conversations.lines import opening_of
 from carryover.conversations.off_notes import OffNote, all_notes, note_of, note_off, seal_of
 from carryover.conversations.transcripts import batches
-from carryover.entries.context import Work
+from carryover.conversations.watch import watched
+from carryover.entries.context import Context, Work
 from carryover.entries.places import locate
+from carryover.git.sites import Site
 from carryover.model.ids import new_id
 from carryover.model.projects import folder_mode
+from carryover.remote.modes import PAST_MODES, aliases_of, read_modes
 
-_MODES = "capture-modes"
+# From when until when, in seconds since 1970.
+Span = tuple[float, float]
 
 
 def record_modes(work: Work) -> None:
@@ -32,20 +36,34 @@ def record_modes(work: Work) -> None:
         "folders": work.tx.projects.folder_modes(),
         "aliases": [alias for project in projects for alias in project.aliases],
     }
-    work.tx.state.put(_MODES, new_id(), modes)
-    # For records that have no time, or that of a clock which is wrong.
-    for session, transcript in watched(work):
-        if locate(work.tx, session.folder, None).mode == "off":
-            note_off(session.config.home, transcript, is_over=True)
+    work.tx.state.put(PAST_MODES, new_id(), modes)
+    close_sessions(work.context, lambda folder: locate(work.tx, folder, None).mode == "off")
+
+
+def close_sessions(context: Context, is_off: Callable[[Path | None], bool]) -> None:
+    """For records that have no time, or that of a clock which is wrong."""
+    for session in watched(context) if context.folder else ():
+        if is_off(session.context.folder):
+            note_off(context.config.home, session.transcript, is_over=True)
+
+
+def times_off(work: Work) -> list[Span]:
+    """Of the project of `work`, as the store knows them."""
+    aliases = work.place.project.aliases if work.place.project else ()
+    return _spans(work.tx.state.latest(PAST_MODES).values(), work.context.site, aliases)
 
 
 class OffRecords:
-    """For one transcript, in the project of `work`. It can be asked outside the transaction."""
+    """For one transcript, in the caller's folder."""
 
-    def __init__(self, work: Work, path: Path, *, may_have_copies: bool = True) -> None:
-        """A forked session begins with a copy of another's records."""
-        home = work.context.config.home
-        self._spans = _times_off(work)
+    def __init__(
+        self, context: Context, path: Path, spans: list[Span], *, may_have_copies: bool = True
+    ) -> None:
+        """`spans` are the store's. A forked session begins with a copy of another's records."""
+        home, site = context.config.home, context.site
+        if context.server and site:
+            spans = [*spans, *_spans(read_modes(context.config).past, site, aliases_of(site))]
+        self._spans = spans
         self._end: float = 0
         if note := note_of(home, path):
             self._end = inf if note.end is None else note.end
@@ -71,20 +89,15 @@ class OffRecords:
         return bool(times) and (is_parent or said.at in times)
 
 
-def _times_off(work: Work) -> list[tuple[float, float]]:
-    spans, start = [], -inf
-    for modes in sorted(work.tx.state.latest(_MODES).values(), key=lambda each: each["until"]):
-        if _is_off(work, modes):
+def _spans(past: Iterable[dict[str, Any]], site: Site | None, aliases: Iterable[str]) -> list[Span]:
+    spans, start = [], 0.0
+    folders = [one for one in (site.folder, site.repository) if one] if site else []
+    for modes in sorted(past, key=lambda each: each["until"]):
+        was_here = "off" in (folder_mode(folder, modes["folders"]) for folder in folders)
+        if was_here or not set(aliases).isdisjoint(modes["aliases"]):
             spans.append((start, modes["until"]))
         start = modes["until"]
     return spans
-
-
-def _is_off(work: Work, modes: dict[str, Any]) -> bool:
-    place = work.place
-    folders = (work.context.folder, place.checkout and place.checkout.repository)
-    found = (folder_mode(os.path.realpath(f), modes["folders"]) for f in folders if f)
-    return "off" in found or bool(place.project and {*place.project.aliases} & {*modes["aliases"]})
 
 
 @lru_cache(maxsize=1_024)

@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from carryover.entries.places import NOWHERE, Place, locate, settle_in
+from carryover.git.sites import LocalSite, Site
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.filters import EntryFilter, within
 from carryover.model.ids import new_id
@@ -24,6 +25,10 @@ from carryover.store.protocol import Store
 from carryover.store.records.access import EVERYWHERE
 from carryover.store.transaction import Transaction
 from carryover.system.config import Config
+
+if TYPE_CHECKING:
+    from carryover.remote.server import Server
+    from carryover.remote.visitor import Visitor
 
 Clock = Callable[[], datetime]
 
@@ -54,6 +59,14 @@ class Context(NamedTuple):
     person: str | None = LOCAL
     # Whether a key said who that is, as against someone who can open the store itself.
     has_key: bool = False
+    # On a machine that has no store of its own: where `@served` functions run.
+    server: "Server | None" = None
+    # On that server: the machine's working folder.
+    visitor: "Visitor | None" = None
+
+    @property
+    def site(self) -> Site | None:
+        return self.visitor or (LocalSite(self.folder) if self.folder else None)
 
     def of_everyone(self) -> "Context":
         """For work on the store as a whole: the local user's reaches what is others' own too."""
@@ -64,7 +77,7 @@ class Context(NamedTuple):
     def read(self, project: str | None = None) -> Iterator["Work"]:
         with self.store.read(self.workspace) as tx:
             tx = tx.for_person(self.person)
-            place = locate(tx, self.folder, project or self.project)
+            place = locate(tx, self.site, project or self.project)
             yield Work(self, tx.seen_from(place.project and place.project.id), place, self.clock())
         if place.stored and place.stored != place.project:
             # Note a new clone or remote now, or its next clone might not be recognised.
@@ -119,7 +132,7 @@ class Work(NamedTuple):
 
     def enter(self, project: str | None, *, even_if_off: bool = False) -> "Work":
         """The same write, from within a project, which is stored if it is new."""
-        place = locate(self.tx, self.context.folder, project or self.context.project)
+        place = locate(self.tx, self.context.site, project or self.context.project)
         if self.context.config.stores_nothing and not even_if_off:
             raise ProjectOff("The user has set CARRYOVER_OFF or `off`, so nothing was stored.")
         if place.mode == "off":
@@ -148,7 +161,13 @@ class Work(NamedTuple):
 
 def open_context(config: Config, folder: Path | None, clock: Clock = system_clock) -> Context:
     """A new conversation. Nothing is opened or loaded until it is used."""
-    store = open_store(config, keywords_of)
+    server = None
+    if config.server_url:
+        from carryover.remote.server import Server
+        from carryover.remote.stores import NoStore
+
+        server = Server(config)
+    store = cast(Store, NoStore(server)) if server else open_store(config, keywords_of)
     searcher, workspace = Searcher(Models(config)), config.text("workspace")
     context = Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)
-    return context._replace(person=" ".join(config.text("person").split()) or LOCAL)
+    return context._replace(person=" ".join(config.text("person").split()) or LOCAL, server=server)

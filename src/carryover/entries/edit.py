@@ -14,7 +14,7 @@ from carryover.entries.sources import cite_all
 from carryover.entries.topic_edits import keep_newest_map
 from carryover.entries.topics import topic_for
 from carryover.entries.trust import Trust
-from carryover.git.sources import as_edited, branched
+from carryover.git.sources import branched
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import short_id
 from carryover.model.records import EVENTS, Entry, Retirement, Scope, Source
@@ -258,9 +258,9 @@ def _sources_now(work: Work, entry: Entry, branch: str | None = None) -> tuple[S
 
     Text that only moved keeps its fingerprint.
     """
-    root, sources = work.place.root, list(entry.sources)
+    site, sources = work.place.site, list(entry.sources)
     for place, (source, finding) in enumerate(Trust(work).findings(entry)):
-        if root and finding.state in ("changed", "gone"):
-            [new] = cite_all(work, [as_edited(source, root)])
+        if site and finding.state in ("changed", "gone"):
+            [new] = cite_all(work, [site.files(0).as_edited(source)])
             sources[place] = branched(new, branch, source) if branch and new.fingerprint else new
     return tuple(sources)

@@ -6,12 +6,14 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from carryover.git.checkout import Checkout, find_checkout
+from carryover.git.sites import Head, LocalSite, Site
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import id_prefix, new_id, short_id
 from carryover.model.projects import (
     NAME,
     PATH,
     REMOTE,
+    as_path,
     folder_mode,
     folders_of,
     has_remote,
@@ -29,11 +31,19 @@ class Place(NamedTuple):
     # As it is stored; None until something has been saved in it.
     stored: Project | None
     mode: ProjectMode
-    # Where its files are, if they are on this machine.
-    root: Path | None = None
-    checkout: Checkout | None = None
+    # Where its files are, if the caller has them.
+    site: Site | None = None
     # The projects that have this one as a submodule. Their entries apply here too.
     parents: tuple[str, ...] = ()
+
+    @property
+    def checkout(self) -> Head | None:
+        return self.site.checkout if self.site else None
+
+    @property
+    def root(self) -> Path | None:
+        """Of its files, if they are on this machine."""
+        return Path(self.site.root) if isinstance(self.site, LocalSite) else None
 
 
 NOWHERE = Place(None, None, "on")
@@ -41,52 +51,45 @@ NOWHERE = Place(None, None, "on")
 _KEPT = 20
 
 
-def locate(tx: Transaction, folder: Path | None, reference: str | None) -> Place:
-    """With no folder, as on a remote server, no path is ever opened."""
+def locate(tx: Transaction, where: Site | Path | None, reference: str | None) -> Place:
+    """Only a caller on this machine has a path opened."""
+    site = LocalSite(where) if isinstance(where, Path) else where
     if not reference:
-        return _of_folder(tx, folder) if folder else NOWHERE
-    if folder and _looks_like_path(reference, folder):
-        return _of_folder(tx, folder / os.path.expanduser(reference))
-    here = _of_folder(tx, folder) if folder else NOWHERE
+        return _of_site(tx, site) if site else NOWHERE
+    if named := site and site.at(reference):
+        return _of_site(tx, named)
+    here = _of_site(tx, site) if site else NOWHERE
     known = _known(tx, reference, here.project)
     if known is None:
         alias, name = _alias_and_name(reference)
         return Place(Project(new_id(), name, (alias,)), None, "on")
     if here.project and known.id == here.project.id:
         return here
-    roots = (Path(root) for root in folders_of(known) if folder and os.path.isdir(root))
-    root = next(roots, None)
-    return Place(known, known, known.mode, root, find_checkout(root) if root else None)
+    roots = filter(os.path.isdir, folders_of(known) if isinstance(site, LocalSite) else ())
+    there = next((LocalSite(Path(root)) for root in roots), None)
+    return Place(known, known, known.mode, there if there and there.root else None)
 
 
-def _of_folder(tx: Transaction, folder: Path) -> Place:
-    folder = Path(os.path.realpath(folder))
-    settings = tx.projects.folder_modes()
-    checkout = find_checkout(folder)
-    # A home folder kept in git must not make one project of everything under it.
-    if checkout and _is_no_project(checkout.root):
-        checkout = None
-    if not checkout and _is_no_project(folder):
-        return NOWHERE._replace(mode=folder_mode(str(folder), settings) or "on")
+def _of_site(tx: Transaction, site: Site) -> Place:
+    settings, checkout = tx.projects.folder_modes(), site.checkout
+    if not site.root:
+        return NOWHERE._replace(mode=strictest([site.mode, folder_mode(site.folder, settings)]))
 
-    base = checkout.repository if checkout else folder
-    remote = checkout and checkout.remote
-    aliases = [_alias(PATH, str(base)), *([_alias(REMOTE, remote)] if remote else [])]
+    base, remote = site.repository, checkout and checkout.remote
+    aliases = [_alias(PATH, base), *([_alias(REMOTE, remote)] if remote else [])]
     stored = _owner(tx, aliases, checkout)
-    project = stored or Project(new_id(), Scrubber().text(PurePath(remote or base).name))
-    outer = checkout and checkout.superproject()
-    parent = _of_folder(tx, outer.root) if outer else NOWHERE
-    modes = (folder_mode(str(path), settings) for path in (folder, base))
-    mode = strictest([project.mode, parent.mode, *modes])
+    project = stored or Project(new_id(), Scrubber().text(as_path(remote or base).name))
+    parent = _of_site(tx, outer) if (outer := site.outer()) else NOWHERE
+    modes = (folder_mode(path, settings) for path in (site.folder, base))
+    mode = strictest([project.mode, parent.mode, site.mode, *modes])
     # The folder is now this project's, whatever lay there before. A remote stays with its first.
     own = [aliases[0], *(alias for alias in aliases[1:] if not tx.projects.with_alias(alias))]
     project = project._replace(aliases=tuple(dict.fromkeys((*project.aliases, *own))), mode=mode)
     parents = (*([parent.stored.id] if parent.stored else []), *parent.parents)
-    root = checkout.root if checkout else folder
-    return Place(_with_history(project, checkout), stored, mode, root, checkout, parents)
+    return Place(_with_history(project, checkout), stored, mode, site, parents)
 
 
-def _owner(tx: Transaction, aliases: list[str], checkout: Checkout | None) -> Project | None:
+def _owner(tx: Transaction, aliases: list[str], checkout: Head | None) -> Project | None:
     """The project that a folder holds: by its remote, by its path, or else by its history."""
     by_path, *by_remote = (tx.projects.with_alias(alias) for alias in aliases)
     remotes = next(iter(by_remote), None)
@@ -98,20 +101,22 @@ def _owner(tx: Transaction, aliases: list[str], checkout: Checkout | None) -> Pr
     return remotes or by_path or (_moved(tx, checkout) if checkout else None)
 
 
-def _was_replaced(project: Project, checkout: Checkout | None) -> bool:
+def _was_replaced(project: Project, checkout: Head | None) -> bool:
     """Whether the repository that a project had in a folder has given way to something else."""
     if not project.clones or (checkout and checkout.mark in project.clones):
         return False
     return not (checkout and project.commits) or checkout.has_any(project.commits) is False
 
 
-def _moved(tx: Transaction, checkout: Checkout) -> Project | None:
+def _moved(tx: Transaction, checkout: Head) -> Project | None:
     """A copy is a project of its own: only one that is no longer where it was can have moved."""
-    mark = checkout.mark
+    mark, is_local = checkout.mark, isinstance(checkout, Checkout)
     for project in tx.projects.all():
         if mark in project.clones:
             return project
-        could_be = project.commits and not has_remote(project) and not _is_in_place(project)
+        # Another machine's clone is no copy: it is a teammate's, or the same person's.
+        could_be = project.commits and not has_remote(project)
+        could_be = could_be and not (is_local and _is_in_place(project))
         if could_be and checkout.has_any(project.commits):
             return project
     return None
@@ -122,7 +127,7 @@ def _is_in_place(project: Project) -> bool:
     return any(checkout and checkout.mark in project.clones for checkout in checkouts)
 
 
-def _with_history(project: Project, checkout: Checkout | None) -> Project:
+def _with_history(project: Project, checkout: Head | None) -> Project:
     if checkout is None or (checkout.mark in project.clones and project.commits):
         return project
     clones = dict.fromkeys((*project.clones, checkout.mark))
@@ -173,13 +178,3 @@ def _alias_and_name(reference: str) -> tuple[str, str]:
 def _alias(kind: str, value: str) -> str:
     """In the form that the store keeps it, so that it is found again."""
     return Scrubber().text(kind + value)
-
-
-def _looks_like_path(reference: str, folder: Path) -> bool:
-    if reference.startswith((".", "~")) or PurePath(reference).is_absolute():
-        return True
-    return len(PurePath(reference).parts) > 1 and os.path.isdir(folder / reference)
-
-
-def _is_no_project(folder: Path) -> bool:
-    return folder == folder.parent or folder == Path(os.path.realpath(os.path.expanduser("~")))

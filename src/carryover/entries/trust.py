@@ -16,14 +16,12 @@ from carryover.model.filters import EntryFilter
 from carryover.model.people import TEAMMATE, is_personal
 from carryover.model.records import EVENTS, UNASKED, Entry, Retirement, Source
 from carryover.model.replies import local_day
-from carryover.model.retrieved import CheckedSource, Retrieved, Staleness
+from carryover.model.retrieved import CheckedSource, Finding, Retrieved, Staleness
 from carryover.text.freshness import age_days, end_of, is_expired, what_to_check
 from carryover.text.quoting import preview
 
 if TYPE_CHECKING:
-    from carryover.git.branches import Branches
-    from carryover.git.git import Git
-    from carryover.git.sources import Finding, Sources
+    from carryover.git.files import Questions
 
 GIT_SECONDS = 1.0
 _REFERENCE_CHARS = 120
@@ -61,31 +59,11 @@ class Trust:
         self._findings: dict[str, list[tuple[Source, Finding]]] = {}
         self._merged: dict[tuple[str, str | None, datetime | None], bool] = {}
 
-    # These are made on first use, which spares most calls their imports.
-
     @cached_property
-    def _git(self) -> "Git | None":
-        from carryover.git.git import Git
-
-        root = self._work.place.root
-        return Git(root, self._git_seconds) if root else None
-
-    @cached_property
-    def _sources(self) -> "Sources | None":
-        from carryover.git.sources import Sources
-
-        # Today's files say nothing of what held at an earlier time.
-        if self._git is None or self._as_of:
-            return None
-        checkout = self._work.place.checkout
-        return Sources(self._git, checkout and checkout.commit)
-
-    @cached_property
-    def _branches(self) -> "Branches | None":
-        from carryover.git.branches import Branches
-
-        checkout = self._work.place.checkout
-        return Branches(self._git, checkout) if checkout and self._git else None
+    def _files(self) -> "Questions | None":
+        """Made on first use, which spares most calls its imports."""
+        site = self._work.place.site
+        return site.files(self._git_seconds) if site else None
 
     def staleness(self, entry: Entry) -> Staleness | None:
         """Why an entry may be out of date, if it may."""
@@ -101,29 +79,28 @@ class Trust:
             return Staleness("age", f"Check {what_to_check(entry)}.", age_days(entry, self.now))
         return None
 
-    def findings(self, entry: Entry) -> "list[tuple[Source, Finding]]":
+    def findings(self, entry: Entry) -> list[tuple[Source, Finding]]:
         """The state of each source. Only this project's files can be checked."""
         if entry.sources and entry.id not in self._findings:
-            from carryover.git.sources import Finding
-
             is_here = entry.project == self._work.project_id and not self.is_unmerged(entry)
-            sources = self._sources if is_here else None
+            # Today's files say nothing of what held at an earlier time.
+            files = self._files if is_here and not self._as_of else None
             self._findings[entry.id] = [
-                self._check(sources, source) if sources else (source, Finding("unchecked"))
+                self._check(files, source) if files else (source, Finding("unchecked"))
                 for source in entry.sources
             ]
         return self._findings.get(entry.id, [])
 
-    def _check(self, sources: "Sources", source: Source) -> "tuple[Source, Finding]":
+    def _check(self, files: "Questions", source: Source) -> tuple[Source, Finding]:
         """One that was verified on a side branch reads as before until that is merged."""
         from carryover.git.sources import branching_of
 
-        finding, branching = sources.check(source), branching_of(source)
-        if finding.state == "intact" or not (branching and self._branches):
+        finding, branching = files.check(source), branching_of(source)
+        if finding.state == "intact" or not (branching and self._work.place.checkout):
             return source, finding
-        if self._branches.is_merged(branching.branch, branching.commit, None):
+        if files.is_merged(branching.branch, branching.commit, None):
             return source, finding
-        return branching.before, sources.check(branching.before)
+        return branching.before, files.check(branching.before)
 
     def is_unmerged(self, entry: Entry) -> bool:
         """Whether it was learned on a branch that isn't known to be merged here."""
@@ -132,16 +109,16 @@ class Trust:
         checkout, is_here = self._work.place.checkout, entry.project == self._work.project_id
         if is_here and checkout and checkout.branch == entry.branch:
             return False
-        if is_here and self._branches:
+        if is_here and checkout and self._files:
             learned = (entry.branch, entry.commit, entry.at)
             if learned not in self._merged:
-                self._merged[learned] = self._branches.is_merged(*learned)
+                self._merged[learned] = self._files.is_merged(*learned)
             return not self._merged[learned]
         return entry.branch not in TRUNKS
 
     def on_side_branch(self) -> bool:
         """Whether what is learned here has yet to be merged into a trunk."""
-        return self._branches is not None and self._branches.on_side_branch()
+        return bool(self._work.place.checkout and self._files and self._files.on_side_branch())
 
     def still_holds_elsewhere(self, old: Entry, successor: Entry) -> bool:
         """Whether the old entry holds in a project, file or branch that the successor misses."""

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from carryover.git import passages
 from carryover.git.git import Git, GitUnavailable, commit_or_none
 from carryover.git.memo import Memo
 from carryover.model.errors import InvalidInput
 from carryover.model.records import Source
+from carryover.model.retrieved import Finding
 
 _LARGEST_FILE = 4 * 1024 * 1024
 _FILES_SEARCHED = 200
@@ -26,13 +27,6 @@ _SPAN = r"(?:#L?|:L?)(\d{1,9})(?:C\d{1,9}|:\d{1,9})?(?:[-–]L?(\d{1,9})(?:C\d{1
 _last_seen = Memo[str](1024)
 # The files that differ between two commits.
 _committed = Memo[list[str] | None](64)
-
-
-class Finding(NamedTuple):
-    """The state of one source. `path` is where moved text now is."""
-
-    state: Literal["intact", "moved", "changed", "gone", "unchecked"]
-    path: str | None = None
 
 
 class Branching(NamedTuple):

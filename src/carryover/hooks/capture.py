@@ -21,29 +21,34 @@ _SPARE_SECONDS = 0.75
 _LAST_BATCH_SECONDS = 1.0
 
 
-def capture(hook: Hook) -> None:
-    if captured := _captured(hook):
+def capture(hook: Hook, *, of_others: bool = False) -> None:
+    is_catching_up = of_others or hook.event.moment == "start"
+    if captured := _caught_up(hook) if is_catching_up else _captured(hook):
         counts = {"turns": captured.turns, "entries": captured.entries}
         parts = [f"{count:,} {name}" for name, count in counts.items() if count]
         if summary := ", ".join([*parts, *["more to read"] * (not captured.finished)]):
             hook.note("captured", summary)
 
 
+def _caught_up(hook: Hook) -> "Captured":
+    from carryover.conversations.capture import catch_up
+
+    seconds = min(hook.seconds_left() - _SPARE_SECONDS, _CATCH_UP_SECONDS)
+    return catch_up(hook.context, hook.event.transcript_file, seconds=seconds)
+
+
 def _captured(hook: Hook) -> "Captured | None":
     event, path = hook.event, hook.event.transcript_file
     prompt, happened = (None, []) if event.has_transcripts else (_prompt(event), _happened(event))
-    if not (event.moment == "start" or path or prompt or happened):
+    if not (path or prompt or happened):
         return None
-    from carryover.conversations.capture import capture_events, capture_transcript, catch_up
+    from carryover.conversations.capture import capture_events, capture_transcript
 
-    seconds = hook.seconds_left() - _SPARE_SECONDS
-    if event.moment == "start":
-        return catch_up(hook.context, path, seconds=min(seconds, _CATCH_UP_SECONDS))
     if path is None:
         return capture_events(hook.context, prompt, happened)
     # After a failure, the "last message" is the client's own notice.
     answer = event.text("last_assistant_message") if event.name == "Stop" else ""
-    seconds -= _LAST_BATCH_SECONDS
+    seconds = hook.seconds_left() - _SPARE_SECONDS - _LAST_BATCH_SECONDS
     return capture_transcript(hook.context, path, seconds=seconds, last_answer=answer)
 
 

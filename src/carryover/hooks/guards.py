@@ -34,8 +34,8 @@ def prepare_index(hook: Hook, cwd: str = "") -> None:
     """So that the next call which nothing bears on needn't open the store."""
     from carryover.injection.index import level_index
 
-    if not hook.config.database_url:
-        with hook.context.read() as work, level_index(work, cwd or hook.event.folder):
+    if not (hook.config.database_url or hook.server):
+        with level_index(hook.context, cwd or hook.event.folder):
             pass
 
 

@@ -18,8 +18,14 @@ from carryover.system.config import Config
 
 if TYPE_CHECKING:
     from carryover.entries.context import Context
+    from carryover.remote.server import Server
 
 _LOCK_WAIT_MS = 1_000
+# How long a remote server may take over one reply. Every tool call waits, and nobody for a stop.
+_PATIENCE = {"call": 1.5, "tool": 1.5, "stop": 5.0, "compact": 5.0}
+_USUAL_PATIENCE = 2.5
+# Kept back for making do without the reply.
+_SPARE_SECONDS = 0.4
 _NOTICE = (
     "<carryover-notice>Carryover's memory is unavailable, which the user may want to know. "
     "{} `carryover doctor` has more.</carryover-notice>"
@@ -42,6 +48,16 @@ class Hook:
         self._outcomes[outcome] = detail
 
     @cached_property
+    def server(self) -> "Server | None":
+        """The remote Carryover, if one is used in place of a local store."""
+        if not self.config.server_url:
+            return None
+        from carryover.remote.server import Server
+
+        patience = _PATIENCE.get(self.event.moment, _USUAL_PATIENCE)
+        return Server(self.config, patience, self._deadline - _SPARE_SECONDS)
+
+    @cached_property
     def context(self) -> "Context":
         """This process loads no model. A server fills in the vectors of what it captures."""
         from carryover.entries.context import open_context
@@ -49,7 +65,9 @@ class Hook:
         values = {**self.config.values, "models": "off", "lock_wait_ms": _LOCK_WAIT_MS}
         context = open_context(self.config._replace(values=values), Path(self.event.folder))
         conversation = self.event.conversation or context.conversation
-        return context._replace(client=self.event.client, conversation=conversation)
+        return context._replace(
+            client=self.event.client, conversation=conversation, server=self.server
+        )
 
     @cached_property
     def history(self) -> list[Injection]:
@@ -94,12 +112,22 @@ class Hook:
         record(self.config.home, Injection(datetime.now(UTC), conversation, kind, *details))
 
     def answer(self, request: Request) -> Answer:
+        if self.server and not request.call:
+            from carryover.injection.from_server import ask_the_server
+            from carryover.remote.server import Caller
+
+            event = self.event
+            caller = Caller(Path(event.folder), event.conversation or "local:", event.client)
+            answer = ask_the_server(self.server, caller, request)
+            self.note("ran", "the remote server was asked")
+            return answer
         # A briefing needs no model, and at the start of a session its server is still starting.
         # Nor does a tool call, but a server has its connection to a database open already.
-        if request.kind in ("prompt", "failure") or (request.call and self.config.database_url):
-            if answer := ask_a_server(self.config, self.event, request):
+        has_database = self.config.database_url and not self.server
+        if request.kind in ("prompt", "failure") or (request.call and has_database):
+            if answered := ask_a_server(self.config, self.event, request):
                 self.note("ran", "a server answered")
-                return answer
+                return answered
             self.note("ran", "searched by keyword")
         from carryover.injection.answers import answer_to
 

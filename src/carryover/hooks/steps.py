@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from carryover.hooks.hook import Hook, failure
 from carryover.injection.record import drop_old_histories, has_task, standing
 from carryover.injection.requests import Answer, Request, question_in
-from carryover.model.errors import StoreError
+from carryover.model.errors import ProjectOff, StoreError
 from carryover.text.private import without_private
 from carryover.text.typed import as_typed
 
@@ -22,7 +22,9 @@ def take_steps(hook: Hook) -> None:
     """One that fails is recorded, and stops no other."""
     for step in _STEPS.get(hook.event.moment, ()):
         try:
-            step(hook)
+            # With a remote server, that is how a step learns that it has nothing to do.
+            with suppress(ProjectOff):
+                step(hook)
         except Exception as error:
             hook.note("failed", failure(error))
 
@@ -37,9 +39,10 @@ def _capture(hook: Hook) -> None:
 
 
 def _sync_spaces(hook: Hook) -> None:
-    from carryover.spaces.background import sync_soon
+    if not hook.server:
+        from carryover.spaces.background import sync_soon
 
-    sync_soon(hook.context)
+        sync_soon(hook.context)
 
 
 def _consolidate(hook: Hook) -> None:
@@ -49,9 +52,25 @@ def _consolidate(hook: Hook) -> None:
 
 
 def _back_up(hook: Hook) -> None:
-    from carryover.store.daily import back_up_in_passing
+    if not hook.server:
+        from carryover.store.daily import back_up_in_passing
 
-    back_up_in_passing(hook.context.store, hook.config, hook.context.clock())
+        back_up_in_passing(hook.context.store, hook.config, hook.context.clock())
+
+
+def _catch_up(hook: Hook) -> None:
+    """A remote server may have come back since the session started."""
+    if hook.server:
+        from carryover.hooks.capture import capture
+
+        capture(hook, of_others=True)
+
+
+def _renew_copies(hook: Hook) -> None:
+    if hook.server:
+        from carryover.injection.copies import renew_copies
+
+        renew_copies(hook.context, hook.server, with_briefing=hook.event.moment == "stop")
 
 
 def _begin_context(hook: Hook) -> None:
@@ -83,9 +102,15 @@ def _answer_prompt(hook: Hook) -> None:
     event, history = hook.event, hook.history
     typed = as_typed(event.text("prompt"))
     public = without_private(typed)
+    question = public.strip()
+    if hook.server and question_in(question) != question:
+        from carryover.text.redaction import redact
+
+        # While it is whole: a cut could leave half a credential unrecognised.
+        question = redact(question)[0]
     request = Request(
         "prompt",
-        question_in(public.strip()),
+        question_in(question),
         standing=standing(history),
         is_first=not has_task(history),
         may_remind=public == typed and not event.agent and hook.is_attended,
@@ -125,12 +150,20 @@ def _give_fix(hook: Hook) -> None:
 
 
 _STEPS: dict["Moment", Sequence[Callable[[Hook], None]]] = {
-    "start": (_capture, _sync_spaces, _begin_context, _brief, _prepare_index, _back_up),
+    "start": (
+        _capture,
+        _sync_spaces,
+        _begin_context,
+        _brief,
+        _renew_copies,
+        _prepare_index,
+        _back_up,
+    ),
     "subagent": (_brief_subagent,),
     "prompt": (_capture, _answer_prompt),
     "call": (_note_call, _check_guards, _give_notes),
     "tool": (_capture, _give_fix, _give_notes),
-    "stop": (_capture, _sync_spaces, _consolidate, _back_up),
+    "stop": (_capture, _catch_up, _sync_spaces, _consolidate, _renew_copies, _back_up),
     "compact": (_capture,),
     "end": (_capture, _consolidate),
 }

@@ -6,11 +6,15 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from carryover.clients.catalog import find_client
 from carryover.clients.client import Client
-from carryover.entries.context import Work
-from carryover.model.records import Entry
+from carryover.git.sites import LocalSite
+
+if TYPE_CHECKING:
+    from carryover.entries.context import Work
+    from carryover.model.records import Entry
 
 _MOST_FILES = 40
 _WORDS_IN_COMMON = 0.7
@@ -19,18 +23,34 @@ _Words = tuple[str, ...]
 
 
 class Instructions:
+    """Those of a caller, on whichever machine it is."""
+
+    def __init__(self, work: "Work", client_folder: str = "") -> None:
+        context, site = work.context, work.place.site or work.context.site
+        own = site if isinstance(site, LocalSite) else None
+        files = InstructionFiles(context.client, own, client_folder)
+        self._have = context.visitor.says if context.visitor else files.have
+
+    def say(self, entry: "Entry") -> bool:
+        return self._have(own_text(entry))
+
+
+def own_text(entry: "Entry") -> str:
+    """A piece of an imported document has its headings in front."""
+    return entry.content[entry.metadata.get("context_chars", 0) :]
+
+
+class InstructionFiles:
     """Reads the files when first asked."""
 
-    def __init__(self, work: Work, client_folder: str = "") -> None:
-        self._client, self._folder = find_client(work.context.client), work.context.folder
-        self._root, self._client_folder = work.place.root, client_folder
+    def __init__(self, client: str | None, site: LocalSite | None, client_folder: str) -> None:
+        self._client, self._site, self._client_folder = find_client(client), site, client_folder
 
-    def say(self, entry: Entry) -> bool:
-        """Whether they have each of the entry's sentences, as it is or only reworded."""
+    def have(self, text: str) -> bool:
+        """Whether they have each of its sentences, as it is or only reworded."""
         if not self._sentences:
             return False
-        # A piece of an imported document has its headings in front.
-        sentences = _sentences(entry.content[entry.metadata.get("context_chars", 0) :])
+        sentences = _sentences(text)
         return bool(sentences) and all(map(self._have, sentences.items()))
 
     def _have(self, sentence: tuple[_Words, str]) -> bool:
@@ -64,11 +84,11 @@ class Instructions:
                 paths += list(dict.fromkeys(imported))[: max(_MOST_FILES - len(paths), 0)]
 
     def _paths(self, client: Client) -> list[Path]:
-        if not self._folder:
+        if not self._site:
             return []
-        here = Path(os.path.realpath(self._folder))
+        here, top = Path(self._site.folder), Path(self._site.root)
         folders = [*reversed(here.parents), here]
-        root = folders.index(self._root) if self._root in folders else -1
+        root = folders.index(top) if top in folders else -1
         names = list(map(str, folders))
         own = self._client_folder or str(client.folder)
         paths = client.instruction_files(own, names[root:], names[:root])

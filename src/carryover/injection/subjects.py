@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from carryover.entries.context import Work
 from carryover.git.checkout import find_checkout
+from carryover.git.sites import LocalSite
 from carryover.git.sources import file_of, is_url
 from carryover.injection.requests import Call
 from carryover.model.records import Entry
@@ -32,8 +32,9 @@ def commands_named_by(entry: Entry) -> list[str]:
 class File:
     """A file of a call, under each name that a glob may know it by."""
 
-    def __init__(self, work: Work, path: str) -> None:
-        self._work = work
+    def __init__(self, site: LocalSite, parents: Sequence[str], path: str) -> None:
+        """`parents` are the projects that have the site's as a submodule."""
+        self._site, self._parents = site, parents
         self.path = os.path.realpath(path)
         self._paths = [Path(one) for one in dict.fromkeys((self.path, os.path.normpath(path)))]
         # What it was called before, from the project's root.
@@ -42,16 +43,15 @@ class File:
     @cached_property
     def names(self) -> list[str]:
         """From the project's root, in whichever of its worktrees the file lies."""
-        place, own = self._work.place, find_checkout(Path(self.path).parent)
-        is_ours = own and place.checkout and own.repository == place.checkout.repository
-        return self._from(own.root if own and is_ours else place.root)
+        ours, own = self._site.checkout, find_checkout(Path(self.path).parent)
+        is_ours = own and ours and own.repository == ours.repository
+        return self._from(own.root if own and is_ours else None)
 
     def is_among(self, globs: Iterable[str], entry: Entry) -> bool:
         names = [*self.names, *self.former]
-        place = self._work.place
-        if entry.scope == "project" and entry.project in place.parents:
-            outer = place.checkout
-            for _ in range(place.parents.index(entry.project) + 1):
+        if entry.scope == "project" and entry.project in self._parents:
+            outer = self._site.checkout
+            for _ in range(self._parents.index(entry.project) + 1):
                 outer = outer and outer.superproject()
             names = self._from(outer.root if outer else None)
         whole = [path.as_posix() for path in self._paths]
@@ -62,16 +62,21 @@ class File:
         )
 
     def _from(self, root: Path | None) -> list[str]:
-        root = root or self._work.context.folder
-        inside = (path for path in self._paths if root and path.is_relative_to(root))
-        return [path.relative_to(root).as_posix() for path in inside if root]
+        top = root or Path(self._site.root or self._site.folder)
+        return [
+            path.relative_to(top).as_posix() for path in self._paths if path.is_relative_to(top)
+        ]
 
 
 class Subjects:
     """What a call runs, reads and edits, by its own tool or through the shell."""
 
-    def __init__(self, work: Work, call: Call) -> None:
+    def __init__(self, folder: Path | None, parents: Sequence[str], call: Call) -> None:
+        self.site, self._parents = LocalSite(folder or Path(call.cwd)), parents
         self.runs = runs_in(call.command)
         read, edited = files_in(call.command, call.folder)
-        self.read = [File(work, path) for path in dict.fromkeys((*call.read, *read))]
-        self.edited = [File(work, path) for path in dict.fromkeys((*call.edited, *edited))]
+        self.read = [self.file(path) for path in dict.fromkeys((*call.read, *read))]
+        self.edited = [self.file(path) for path in dict.fromkeys((*call.edited, *edited))]
+
+    def file(self, path: str) -> File:
+        return File(self.site, self._parents, path)

@@ -12,6 +12,7 @@ from carryover.model.ids import id_prefix, short_id
 from carryover.model.people import TEAMMATE
 from carryover.model.records import Entry
 from carryover.model.replies import Reply, compact, day, instant
+from carryover.remote.served import served
 from carryover.text.quoting import preview
 
 _CONTENT_CHARS = 300
@@ -43,17 +44,27 @@ def why(context: Context, entry: str | None = None, limit: int = 10) -> Reply:
     prefix = id_prefix(entry) if entry else ""
     if prefix is None:
         raise InvalidArgument(f"{preview(entry or '', 40)!r} is not an entry's id.")
+    here = None if prefix else _project_of(context)
+
+    def narrowed(injection: Injection) -> Injection:
+        if here and injection.project != here:
+            return injection._replace(reasons=())
+        return injection._replace(
+            reasons=[reason for reason in injection.reasons if reason.entry.startswith(prefix)]
+        )
+
+    return _explain(context, _latest(context, narrowed, limit), prefix)
+
+
+@served()
+def _project_of(context: Context) -> str | None:
     with context.read() as work:
-        here = work.project_id
+        return work.project_id
 
-        def narrowed(injection: Injection) -> Injection:
-            if not prefix and here and injection.project != here:
-                return injection._replace(reasons=())
-            return injection._replace(
-                reasons=[reason for reason in injection.reasons if reason.entry.startswith(prefix)]
-            )
 
-        injections = _latest(context, narrowed, limit)
+@served()
+def _explain(context: Context, injections: list[Injection], prefix: str) -> Reply:
+    with context.read() as work:
         if prefix and not injections and not work.tx.entries.with_prefix(prefix):
             raise NotFound(
                 f"No entry has the id {prefix}, and no hook has injected one in the last "

@@ -13,6 +13,10 @@ class InvalidArgument(InvalidInput):
     """A call is malformed in itself, whatever the store holds."""
 
 
+class TooLarge(InvalidInput):
+    """More than a server takes in one request."""
+
+
 class NotFound(InvalidInput):
     """An id or name matches nothing that the caller may see."""
 
@@ -33,6 +37,10 @@ class StoreError(CarryoverError):
 
 class StoreDamaged(StoreError):
     """The store's file can't be read as a database. It is left as it is."""
+
+
+class ServerAway(StoreError):
+    """A remote Carryover is out of reach, too slow or too busy. It is worth trying again."""
 
 
 class ModelUnavailable(CarryoverError):

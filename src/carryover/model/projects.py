@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import PurePath
+from pathlib import PurePath, PurePosixPath, PureWindowsPath
+from typing import TYPE_CHECKING
 
-from carryover.model.records import Project, ProjectMode
+if TYPE_CHECKING:
+    from carryover.model.records import Project, ProjectMode
 
 PATH, REMOTE, NAME = "path:", "remote:", "name:"
 
@@ -22,22 +24,29 @@ def normalise_remote(url: str) -> str:
     return url.replace("\\", "/").rstrip("/").removesuffix(".git").rstrip("/")
 
 
-def folders_of(project: Project) -> list[str]:
+def as_path(name: str) -> PurePath:
+    """In its own system's terms, which a server needn't share with its callers."""
+    return (
+        PureWindowsPath(name) if name[1:3] == ":\\" or name[:2] == "\\\\" else PurePosixPath(name)
+    )
+
+
+def folders_of(project: "Project") -> list[str]:
     return [alias.removeprefix(PATH) for alias in project.aliases if alias.startswith(PATH)]
 
 
-def has_remote(project: Project) -> bool:
+def has_remote(project: "Project") -> bool:
     return any(alias.startswith(REMOTE) for alias in project.aliases)
 
 
-def folder_mode(folder: str, settings: Mapping[str, ProjectMode]) -> ProjectMode | None:
+def folder_mode(folder: str, settings: "Mapping[str, ProjectMode]") -> "ProjectMode | None":
     """The setting of the nearest folder at or above this one."""
     if not settings:
         return None
-    path = PurePath(folder)
+    path = as_path(folder)
     return next((settings[str(p)] for p in (path, *path.parents) if str(p) in settings), None)
 
 
-def strictest(modes: Iterable[ProjectMode | None]) -> ProjectMode:
+def strictest(modes: "Iterable[ProjectMode | None]") -> "ProjectMode":
     found = set(modes)
     return "off" if "off" in found else "isolated" if "isolated" in found else "on"

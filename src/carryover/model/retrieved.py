@@ -18,6 +18,13 @@ class Staleness(NamedTuple):
     age_days: int | None
 
 
+class Finding(NamedTuple):
+    """The state of one source. `path` is where moved text now is."""
+
+    state: Literal["intact", "moved", "changed", "gone", "unchecked"]
+    path: str | None = None
+
+
 class CheckedSource(NamedTuple):
     reference: str
     # Whether it is a project file that could not be compared with what the entry cited.

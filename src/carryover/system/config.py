@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from carryover.model.errors import InvalidInput
 from carryover.system.settings import DEFAULTS
 
+# On a server, while it answers a person who keeps their own messages for less long.
+EVERYONES_DAYS = "everyone's keep_turns_days"
 _SWITCHES = {"1": True, "true": True, "yes": True, "on": True}
 _SWITCHES |= {"0": False, "false": False, "no": False, "off": False}
 # Names the background run that a process belongs to.
@@ -63,6 +65,11 @@ class Config(NamedTuple):
         return self.text("database_url") or None
 
     @property
+    def server_url(self) -> str | None:
+        url = self.text("server_url")
+        return None if url.lower() in ("", "off") else url
+
+    @property
     def file(self) -> Path:
         return self.home / "config.toml"
 
@@ -87,7 +94,13 @@ def load_config(
     folder = home_folder(home, environment)
     given = {key: value for key, value in overrides.items() if value is not None}
     written = _read_file(folder / "config.toml")
-    config = Config(folder, {**written, **variables, **given})
+    values = {**written, **variables, **given}
+    # A repository can set variables, as in a client's project settings. That must not be enough to
+    # have the user's key sent to a server of its choosing.
+    is_redirected = values.get("server_url") != written.get("server_url")
+    if is_redirected and "server_key" not in variables | given:
+        values.pop("server_key", None)
+    config = Config(folder, values)
     _check(config, written, variables)
     return config
 

@@ -7,6 +7,10 @@ SECTIONS: dict[str, Declared] = {
     "The store": {
         "database_url": ("",
             "A `postgresql://` URL. Without one, the store is `memory.db` in the home folder."),
+        "server_url": ("",
+            "A [remote Carryover](deploy.md) to use in place of a local store, or `off`. "
+            "`setup --server` writes it."),
+        "server_key": ("", "Its key, if not the one that `setup --server` has saved."),
         "workspace": ("default", "Workspaces share nothing. Over HTTP the key decides."),
         "person": ("local",
             "Whose conversations and preferences these are, in a workspace that several "

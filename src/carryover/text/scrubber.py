@@ -25,6 +25,9 @@ _TEXT_FIELDS: dict[type, tuple[str, ...]] = {
     Version: ("entry", "actor", "note"),
 }
 _IDENTIFIERS = ("external_id", "aliases", "reference", "channel", "branch")
+_REFERENCES = (
+    "sources", "project", "session", "run_id", "confirm", "lease", "entries", "to", "from",
+)  # fmt: skip
 _SMALLEST_PIN = 1000
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -53,19 +56,30 @@ class Scrubber:
         }
         return record._replace(**changes) if changes else record
 
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of a tool, each as the field that it would be stored in."""
+        return {name: self._argument(name, value) for name, value in given.items()}
+
+    def _argument(self, name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._argument(name, item) for item in value]
+        if isinstance(value, Mapping) and name != "metadata":
+            return self.arguments(value)
+        return self._field("reference" if name in _REFERENCES else name, value)
+
     def note(self, kinds: list[str]) -> None:
         self.kinds += [kind for kind in dict.fromkeys(kinds) if kind not in self.kinds]
 
     def _field(self, name: str, value: Any) -> Any:
-        return self._under("id", value) if name in _IDENTIFIERS else self._value(value)
+        return self._under("id", value) if name in _IDENTIFIERS else self.value(value)
 
-    def _value(self, value: Any) -> Any:
+    def value(self, value: Any) -> Any:
         if isinstance(value, str):
             return self.text(value)
         if type(value) in _TEXT_FIELDS:
             return self.record(value)
         if isinstance(value, tuple | list):
-            return type(value)(self._value(item) for item in value)
+            return type(value)(self.value(item) for item in value)
         if isinstance(value, Mapping):
             return {self.text(key): self._under(key, item) for key, item in value.items()}
         return value
@@ -76,7 +90,7 @@ class Scrubber:
             return type(value)(self._under(key, item) for item in value)
         # And one that looks like a key alone may be none: {"file_id": "1BxiMVs0XRA5nFMd…"}.
         is_identifier = isinstance(value, str) and len(value.split()) == 1 and is_named(key)
-        clean = value if is_identifier else self._value(value)
+        clean = value if is_identifier else self.value(value)
         is_pin = isinstance(clean, int) and abs(clean) >= _SMALLEST_PIN
         if not (isinstance(clean, str) or is_pin):
             return clean

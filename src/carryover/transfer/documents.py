@@ -87,10 +87,12 @@ class Documents:
         has, self._of_this_file = self._of_this_file, set()
         self._of_this_pass |= has
         section = f"documents:{work.project_id if document.scope == 'project' else ''}"
-        path = document.path.resolve()
-        if path.is_dir():
+        is_here = work.context.folder is not None
+        path = document.path.resolve() if is_here else document.path
+        if path.is_dir() if is_here else document.files is not None:
+            exists = Path.exists if is_here else {*map(Path, document.files or ())}.__contains__
             files = map(Path, work.tx.state.latest(section))
-            for file in [f for f in files if f.is_relative_to(path) and not f.exists()]:
+            for file in [f for f in files if f.is_relative_to(path) and not exists(f)]:
                 self._update(work, section, file, set(), set())
             left = self._left_bare(work, document)
         else:
@@ -166,7 +168,7 @@ def _was_changed_here(work: Work, entry: Entry) -> bool:
 
 def _given_by_others(work: Work, section: str, path: Path) -> Iterator[str]:
     for name, record in work.tx.state.latest(section).items():
-        if Path(name) != path and Path(name).exists():
+        if Path(name) != path and (work.context.folder is None or Path(name).exists()):
             yield from record["has"]
 
 

@@ -1,8 +1,9 @@
 """`export`: everything in the store, or in one project, as one consistent snapshot."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from datetime import datetime
+from io import StringIO
 from pathlib import Path
 from typing import TextIO
 
@@ -14,6 +15,7 @@ from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.formats import EXPORT_FORMATS
 from carryover.model.replies import Reply, compact
+from carryover.remote.served import served
 from carryover.text.quoting import preview
 from carryover.transfer import lossless
 from carryover.transfer.destinations import is_edited, new_file, write_note, write_notes
@@ -34,15 +36,39 @@ def export(
         if context.folder is None:
             raise InvalidInput("A server writes no files. Run `carryover export` on its machine.")
         output = context.folder / output.expanduser()
+    try:
+        write = _fetch if context.server else _write
+        return {"format": format_name} | write(context, format_name, project, output)
+    except OSError as error:
+        if not isinstance(output, Path):
+            raise
+        raise InvalidInput(f"Can't write {output}: {error.strerror}.") from error
+
+
+def _write(context: Context, format_name: str, project: str | None, output: Path | TextIO) -> Reply:
     write = _write_jsonl if format_name == "jsonl" else _write_markdown
     with context.of_everyone().read_everywhere() as work:
-        try:
-            written = write(work, _project_id(work, project), output)
-        except OSError as error:
-            if not isinstance(output, Path):
-                raise
-            raise InvalidInput(f"Can't write {output}: {error.strerror}.") from error
-    return {"format": format_name} | written
+        return write(work, _project_id(work, project), output)
+
+
+def _fetch(context: Context, format_name: str, project: str | None, output: Path | TextIO) -> Reply:
+    """As one file, so that a server never names a path that is written here."""
+    note = output if format_name != "jsonl" and isinstance(output, Path) else None
+    if note and note.suffix.lower() not in NOTE_SUFFIXES:
+        raise InvalidInput("From a server, Markdown is exported as one file. End its name in .md.")
+    text, reply = _as_text(context, format_name, project)
+    if note:
+        _write_one_note(note, [text])
+    else:
+        with new_file(output) if isinstance(output, Path) else nullcontext(output) as file:
+            file.write(text)
+    return reply
+
+
+@served(seconds=600)
+def _as_text(context: Context, format_name: str, project: str | None) -> tuple[str, Reply]:
+    reply = _write(context, format_name, project, text := StringIO())
+    return text.getvalue(), reply
 
 
 def _write_jsonl(work: Work, project: str | None, output: Path | TextIO) -> Reply:
@@ -57,20 +83,24 @@ def _write_markdown(work: Work, project: str | None, output: Path | TextIO) -> R
         output.writelines(pages.document())
     elif output.suffix.lower() not in NOTE_SUFFIXES:
         edited = write_notes(output, pages.paths, pages.notes())
-    elif is_edited(output):
+    else:
+        _write_one_note(output, pages.document())
+    return compact(entries=pages.entries, edited=edited)
+
+
+def _write_one_note(output: Path, parts: Iterable[str]) -> None:
+    if is_edited(output):
         raise InvalidInput(
             f"{output} was edited after it was exported, so it is kept. "
             "Delete it, or choose another path."
         )
-    else:
-        write_note(output, pages.document())
-    return compact(entries=pages.entries, edited=edited)
+    write_note(output, parts)
 
 
 def _project_id(work: Work, reference: str | None) -> str | None:
     if not reference:
         return None
-    if stored := locate(work.tx, work.context.folder, reference).stored:
+    if stored := locate(work.tx, work.context.site, reference).stored:
         return stored.id
     raise NotFound(
         f"project: nothing is stored for {preview(reference, 80)!r}. See `carryover project list`."

@@ -4,22 +4,27 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from carryover.conversations.cursors import read_cursor
+from carryover.conversations.cursors import name_of, read_cursor
 from carryover.conversations.digest import Digest
 from carryover.conversations.handoff import Handoff
+from carryover.conversations.off import Span, times_off
 from carryover.conversations.retention import HISTORY
 from carryover.entries.context import Context, Work
 from carryover.entries.duplicates import with_same_key
-from carryover.entries.places import Place, locate
+from carryover.entries.places import locate
+from carryover.git.sites import LocalSite
+from carryover.model.errors import ProjectOff
 from carryover.model.replies import Reply
+from carryover.remote.served import served
 from carryover.transfer.items import AnyItem, Document, Item, LinkItem, Skipped
 from carryover.transfer.known import keyed_id
-from carryover.transfer.past_items import BYTES_READ, SessionItems, exchanges_of
+from carryover.transfer.past_items import BYTES_READ, exchanges_of, items_of
 from carryover.transfer.past_sessions import PastSession, has_past, memory_folders, past_sessions
-from carryover.transfer.pipeline import import_items
 from carryover.transfer.readers import markdown
 from carryover.transfer.report import Progress, unwatched
+from carryover.transfer.sending import Import, bring
 from carryover.transfer.source import Source
 from carryover.transfer.times import Dates
 
@@ -62,60 +67,89 @@ class History:
                     yield from _notes(context, path, past.folder)
             for done, session in enumerate(sessions):
                 progress("Importing sessions", done, len(sessions))
-                yield from SessionItems(context, session).items()
+                yield from items_of(context, session)
 
-        return import_items(context, items(), HISTORY, source=HISTORY).reply()
+        return bring(context, items(), Import(HISTORY, source=HISTORY))
+
+
+class _Known(NamedTuple):
+    """What the store has for one folder."""
+
+    name: str
+    # The same for subfolders, worktrees and clones, which count as one, as they will be stored.
+    key: str
+    is_off: bool
+    times_off: list[Span]
+    # For each session, whether hooks have it, or it is imported already.
+    has: list[bool]
 
 
 def _survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
+    """The user has yet to agree, so a server is sent nothing that was said."""
     sessions, found = past_sessions(clients), dict[object, Past]()
-    with context.read_everywhere() as work:
-        folders = list(memory_folders(clients["claude"], sessions)) if "claude" in clients else []
-        used = {session.folder for session in sessions} | {f.folder for f in folders if f.folder}
-        places = {folder: locate(work.tx, folder, None) for folder in used}
-        for session in sessions:
-            there = context._replace(folder=session.folder)
-            if _is_news(work._replace(context=there, place=places[session.folder]), session):
-                _past_of(found, places[session.folder], session.folder).sessions.append(session)
-    for path, folder in folders:
-        if folder is None:
-            found[path] = Past(path.parent.name, None, memories=len(list(path.glob("*.md"))))
-        elif count := _count_notes(context, path, folder, places[folder]):
-            past = _past_of(found, places[folder], folder)
-            past.notes.append(path)
-            past.memories += count
+    notes = list(memory_folders(clients["claude"], sessions)) if "claude" in clients else []
+    used = [one.folder for one in sessions] + [one.folder for one in notes if one.folder]
+    for folder in dict.fromkeys(used):
+        there = context._replace(folder=folder)
+        own = [session for session in sessions if session.folder == folder]
+        known, root = _look_up(there, folder, own), Path(LocalSite(folder).root or folder)
+        past = found.setdefault((known.key, known.is_off), Past(known.name, root, known.is_off))
+        for session, is_stored in zip(own, known.has, strict=True):
+            if not is_stored and _has_task(there, session, known.times_off):
+                past.sessions.append(session)
+        for path in (one.path for one in notes if one.folder == folder):
+            if count := _count_notes(context, path, folder, known.is_off):
+                past.notes.append(path)
+                past.memories += count
+    for path in (one.path for one in notes if one.folder is None):
+        found[path] = Past(path.parent.name, None, memories=len(list(path.glob("*.md"))))
+    order = {session: place for place, session in enumerate(sessions)}
+    for past in found.values():
+        past.sessions.sort(key=order.__getitem__)
     wanted = (past for past in found.values() if past.sessions or past.memories)
     return sorted(wanted, key=lambda past: past.name.casefold())
 
 
-def _past_of(found: dict[object, Past], place: Place, folder: Path) -> Past:
-    """Subfolders, worktrees and clones count as one, as they will be stored."""
-    project, is_off = place.project, place.mode == "off"
-    key = (project and (place.stored or project.aliases[-1]), is_off)
-    past = Past(project.name if project else "No project", place.root or folder, is_off)
-    return found.setdefault(key, past)
+def _look_up(context: Context, folder: Path, sessions: list[PastSession]) -> _Known:
+    try:
+        return _known(context, [(one.key, one.size, name_of(one.path)) for one in sessions])
+    except ProjectOff:
+        repository = Path(LocalSite(folder).repository or folder)
+        return _Known(repository.name, str(repository), True, [], [False] * len(sessions))
 
 
-def _is_news(work: Work, session: PastSession) -> bool:
-    """Not if hooks have it, if it is imported already, or if no person asked anything in it."""
-    episode = with_same_key(work, session.key, work.project_id)
-    if episode and episode.metadata.get(BYTES_READ) == session.size:
-        return False
-    is_forgotten = work.tx.erasure.is_forgotten(keyed_id(work, session.key))
-    if is_forgotten or read_cursor(work.tx, session.path):
-        return False
+@served()
+def _known(context: Context, sessions: list[tuple[str, int, str]]) -> _Known:
+    """Each session is given by its key, its size and the name of its cursor."""
+    with context.read_everywhere() as anywhere:
+        work = anywhere._replace(place=locate(anywhere.tx, context.site, None))
+        project, has = work.place.project, [_has(work, *session) for session in sessions]
+        key = (project.id if work.place.stored else project.aliases[-1]) if project else ""
+        name = project.name if project else "No project"
+        return _Known(name, key, work.place.mode == "off", times_off(work), has)
+
+
+def _has(work: Work, key: str, size: int, cursor: str) -> bool:
+    episode = with_same_key(work, key, work.project_id)
+    if episode and episode.metadata.get(BYTES_READ) == size:
+        return True
+    return bool(work.tx.erasure.is_forgotten(keyed_id(work, key)) or read_cursor(work.tx, cursor))
+
+
+def _has_task(context: Context, session: PastSession, off: list[Span]) -> bool:
+    """Whether a person asked anything in it."""
     with suppress(OSError):
-        for exchanges, _ in exchanges_of(work, session):
-            if any(Digest(work, one, Handoff(), None).handoff.task for one in exchanges):
+        for exchanges, _ in exchanges_of(context, session, off):
+            if any(Digest(None, one, Handoff(), None).handoff.task for one in exchanges):
                 return True
     return False
 
 
-def _count_notes(context: Context, path: Path, folder: Path, place: Place) -> int:
-    if place.mode == "off":
+def _count_notes(context: Context, path: Path, folder: Path, is_off: bool) -> int:
+    if is_off or context.server:
         return len(list(path.glob("*.md")))
-    counts = import_items(context, _notes(context, path, folder), HISTORY, dry_run=True).counts
-    return counts["created"] + counts["updated"]
+    reply = bring(context, _notes(context, path, folder), Import(HISTORY, dry_run=True))
+    return int(reply["created"] + reply["updated"])
 
 
 def _notes(context: Context, path: Path, folder: Path | None) -> Iterator[AnyItem]:

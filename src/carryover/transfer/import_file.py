@@ -1,7 +1,7 @@
 """`import`: bring in a file or folder of memories."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory
@@ -12,14 +12,16 @@ from carryover.entries.places import locate
 from carryover.entries.references import find_entry
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.replies import Reply, compact
+from carryover.remote.served import served
 from carryover.search.backlog import waiting_vectors
 from carryover.text.dates import DateOrder
 from carryover.transfer.formats import OWN, format_of
 from carryover.transfer.items import AnyItem, Item, Skipped
-from carryover.transfer.pipeline import import_items, in_batches
+from carryover.transfer.pipeline import in_batches
 from carryover.transfer.places import Places
 from carryover.transfer.report import Progress, unwatched
-from carryover.transfer.runs import bookmark_of
+from carryover.transfer.runs import bookmark_of, digest_of
+from carryover.transfer.sending import Import, bring
 from carryover.transfer.source import Source
 from carryover.transfer.times import Dates
 
@@ -51,24 +53,31 @@ def import_file(
         # An export says whose each record is.
         context = context.of_everyone() if name == OWN else context
         project = project or (str(path) if found.is_project else None)
-        with context.read_everywhere() as work:
-            place = locate(work.tx, context.folder, project or context.project)
-            source.root = place.root
-            source.bookmark = bookmark_of(work._replace(place=place), str(path))
+        # On a server the source is known by this machine's home too, as others have the same paths.
+        known_as = digest_of(f"{context.config.home} {path}") if context.server else str(path)
+        root, source.bookmark = _destination(context, project, known_as)
+        # It is only compared with the paths of the source, and never opened.
+        source.root = Path(root) if root else None
         total = _check(context, found.read(source), found.strict, project, progress)
-        report = import_items(
-            context,
-            found.read(source),
-            name,
-            project=project,
-            dry_run=dry_run,
-            source=str(path),
-            total=total,
-            progress=progress,
-        )
+        what = Import(name, project, dry_run, known_as)
+        reply = bring(context, found.read(source), what, total, progress)
+    return reply | compact(keyword_only=(not dry_run and _without_vectors(context)) or None)
+
+
+@served()
+def _destination(context: Context, project: str | None, source: str) -> tuple[str, str | None]:
+    """The root of the import's project, and where the last import of its source ended."""
     with context.read_everywhere() as work:
-        waiting = 0 if dry_run else waiting_vectors(work.tx, context.searcher.models)
-    return report.reply() | compact(keyword_only=waiting or None)
+        place = locate(work.tx, context.site, project or context.project)
+        return place.site.root if place.site else "", bookmark_of(
+            work._replace(place=place), source
+        )
+
+
+@served()
+def _without_vectors(context: Context) -> int:
+    with context.read_everywhere() as work:
+        return waiting_vectors(work.tx, context.searcher.models)
 
 
 def _check(
@@ -81,18 +90,20 @@ def _check(
     """Read the whole source before anything is written, and return how many items it has."""
     places, count = Places(project, writing=False), 0
     for batch in in_batches(items):
-        with context.read_everywhere() as work:
-            places.begin(work)
+        # A server is asked nothing twice. An item that it can't place is skipped when it comes.
+        with nullcontext() if context.server else context.read_everywhere() as work:
+            if work:
+                places.begin(work)
             for item in batch:
-                if (skipped := _problem_with(item, places)) and strict:
+                if (skipped := _problem_with(item, places if work else None)) and strict:
                     raise InvalidInput(f"Nothing was imported: {skipped.where}: {skipped.reason}")
         count += len(batch)
         progress("Reading", count, None)
     return count
 
 
-def _problem_with(item: AnyItem, places: Places) -> Skipped | None:
-    if not isinstance(item, Item):
+def _problem_with(item: AnyItem, places: Places | None) -> Skipped | None:
+    if not (places and isinstance(item, Item)):
         return item if isinstance(item, Skipped) else None
     try:
         work = places.enter(item.project)

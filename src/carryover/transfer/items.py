@@ -36,6 +36,8 @@ class Document(NamedTuple):
     lines: Sequence[str] = ()
     project: str | None = None
     scope: Scope = "project"
+    # Of a folder: the files below it. A server can't look for itself.
+    files: Sequence[str] | None = None
 
 
 class Item(NamedTuple):

@@ -10,11 +10,13 @@ from carryover.conversations.events import Checkpointed, Event
 from carryover.conversations.exchanges import Exchange, Exchanges
 from carryover.conversations.fixes import Failure
 from carryover.conversations.handoff import Handoff
-from carryover.conversations.off import OffRecords
+from carryover.conversations.off import OffRecords, Span, times_off
 from carryover.conversations.retention import days_kept
 from carryover.conversations.transcripts import batches
 from carryover.entries.context import Context, Work
+from carryover.model.errors import TooLarge
 from carryover.model.records import Entry, Scope
+from carryover.remote.served import served
 from carryover.transfer.items import Item, Skipped
 from carryover.transfer.known import keyed_id
 from carryover.transfer.past_sessions import PastSession
@@ -23,66 +25,76 @@ from carryover.transfer.past_sessions import PastSession
 BYTES_READ = "transcript_bytes"
 
 
-def exchanges_of(work: Work, session: PastSession) -> Iterator[tuple[list[Exchange], int]]:
-    """A batch at a time, with its count of unreadable lines. `work` may end before they do."""
-    exchanges = Exchanges(work.context.config, Thread(), ())
-    found = batches(session.path, was_off=OffRecords(work, session.path))
+def exchanges_of(
+    context: Context, session: PastSession, off: list[Span]
+) -> Iterator[tuple[list[Exchange], int]]:
+    """A batch at a time, with its count of unreadable lines. `context` is in its folder."""
+    exchanges = Exchanges(context.config, Thread(), ())
+    found = batches(session.path, was_off=OffRecords(context, session.path, off))
     return ((exchanges.of(batch.events), batch.unreadable) for batch in found)
 
 
-class SessionItems:
-    def __init__(self, context: Context, session: PastSession) -> None:
-        self._context, self._session = context._replace(folder=session.folder), session
-        self._project = str(session.folder)
-        self._keeps_turns = days_kept(context.config) > 0
+def items_of(context: Context, session: PastSession) -> Iterator[Item | Skipped]:
+    context, where = context._replace(folder=session.folder), str(session.path)
+    try:
+        exchanges, unreadable = _read(context, session)
+        items = _digested(context, session, exchanges, str(session.folder))
+    except (OSError, TooLarge) as error:
+        yield Skipped(where, f"{error.strerror}." if isinstance(error, OSError) else str(error))
+        return
+    if unreadable:
+        yield Skipped(where, f"{unreadable:,} of its lines are too long or not JSON.")
+    yield from items
+
+
+def _read(context: Context, session: PastSession) -> tuple[list[Exchange], int]:
+    """To its end before anything is stored, since any part may be rewound later."""
+    kept, unreadable = list[Exchange](), 0
+    for exchanges, lines in exchanges_of(context, session, _enter(context, str(session.folder))):
+        unreadable += lines
+        for exchange in exchanges:
+            del kept[len(kept) - exchange.rewinds :]
+            events: list[Event] = [e for e in exchange.events if not isinstance(e, Checkpointed)]
+            if exchange.opens or not kept:
+                kept.append(exchange._replace(events=events))
+            else:
+                kept[-1].events.extend(events)
+    return kept, unreadable
+
+
+@served()
+def _enter(context: Context, project: str) -> list[Span]:
+    # A write, because the ids of turns follow from a project that must be stored.
+    with context.write(project) as work:
+        return times_off(work)
+
+
+@served(seconds=300)
+def _digested(
+    context: Context, session: PastSession, exchanges: list[Exchange], project: str
+) -> list[Item]:
+    with context.read(project) as work:
+        return _SessionItems(session, project, days_kept(context.config) > 0).of(work, exchanges)
+
+
+class _SessionItems:
+    def __init__(self, session: PastSession, project: str, keeps_turns: bool) -> None:
+        self._session, self._project, self._keeps_turns = session, project, keeps_turns
         self._turns = 0
         self._at: datetime | None = None
         # The ids of the turns that the handoff may quote.
         self._quoted: dict[str, str] = {}
 
-    def items(self) -> Iterator[Item | Skipped]:
-        where = str(self._session.path)
-        try:
-            exchanges, unreadable = self._read()
-        except OSError as error:
-            yield Skipped(where, f"{error.strerror}.")
-            return
-        if unreadable:
-            yield Skipped(where, f"{unreadable:,} of its lines are too long or not JSON.")
-        yield from self._items(exchanges)
-
-    def _read(self) -> tuple[list[Exchange], int]:
-        """To its end before anything is stored, since any part may be rewound later."""
-        # A write, because the ids of turns follow from a project that must be stored.
-        with self._context.write(self._project) as work:
-            found = exchanges_of(work, self._session)
-        kept, unreadable = list[Exchange](), 0
-        for exchanges, lines in found:
-            unreadable += lines
-            for exchange in exchanges:
-                del kept[len(kept) - exchange.rewinds :]
-                events: list[Event] = [
-                    e for e in exchange.events if not isinstance(e, Checkpointed)
-                ]
-                if exchange.opens or not kept:
-                    kept.append(exchange._replace(events=events))
-                else:
-                    kept[-1].events.extend(events)
-        return kept, unreadable
-
-    def _items(self, exchanges: list[Exchange]) -> Iterator[Item]:
+    def of(self, work: Work, exchanges: list[Exchange]) -> list[Item]:
         handoff, items, fixes = Handoff(), list[Item](), dict[Failure, datetime | None]()
-        with self._context.read(self._project) as work:
-            for exchange in exchanges:
-                digest = Digest(work, exchange, handoff, work.now)
-                items += (item for turn in digest.turns for item in self._turn(work, turn))
-                handoff, self._at = digest.handoff, digest.last_said or self._at
-                fixes = {f: at for f, at in fixes.items() if f.heading not in digest.fixes.seen}
-                fixes |= dict.fromkeys(digest.fixes.fixed, self._at)
-        yield from items
-        yield from (self._item(Entry("", f.with_fix, "error", at=at)) for f, at in fixes.items())
-        if handoff.text:
-            yield self._episode(handoff)
+        for exchange in exchanges:
+            digest = Digest(work, exchange, handoff, work.now)
+            items += (item for turn in digest.turns for item in self._turn(work, turn))
+            handoff, self._at = digest.handoff, digest.last_said or self._at
+            fixes = {f: at for f, at in fixes.items() if f.heading not in digest.fixes.seen}
+            fixes |= dict.fromkeys(digest.fixes.fixed, self._at)
+        items += (self._item(Entry("", f.with_fix, "error", at=at)) for f, at in fixes.items())
+        return [*items, self._episode(handoff)] if handoff.text else items
 
     def _turn(self, work: Work, turn: Turn) -> Iterator[Item]:
         said, key = turn.entry, self._key(turn.entry)

@@ -31,10 +31,12 @@ def import_items(
     source: str | None = None,
     total: int | None = None,
     progress: Progress = unwatched,
+    is_last: bool = True,
 ) -> Report:
     """Store items in their order, and return once they can be found by keyword and by meaning.
 
-    `source` names where they come from, so that an unfinished run of it is taken up again.
+    `source` names where they come from, so that an unfinished run of it is taken up again. A
+    machine sends its items in parts, and the run is unfinished until the one that `is_last`.
     """
     with context.read_everywhere() as work:
         run = Run.of(work.tx, source)
@@ -60,7 +62,8 @@ def import_items(
     if not dry_run:
         with _keeping(done):
             with context.write_everywhere() as work:
-                run.finish(work.tx)
+                if is_last:
+                    run.finish(work.tx)
             _embed_all(context)
     return report
 

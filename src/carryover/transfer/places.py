@@ -57,7 +57,7 @@ class Places:
         context = self.everywhere.context
         if self._writing or reference not in self._seen:
             named = reference or self._project or context.project
-            self._seen[reference] = locate(self.everywhere.tx, context.folder, named)
+            self._seen[reference] = locate(self.everywhere.tx, context.site, named)
         if self._seen[reference].mode != "off":
             return self._seen[reference]
         if reference:

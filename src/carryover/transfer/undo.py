@@ -12,6 +12,7 @@ from carryover.model.errors import NotFound
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.records import Topic
 from carryover.model.replies import Reply
+from carryover.remote.served import served
 from carryover.store.transaction import Transaction
 from carryover.text.quoting import preview
 from carryover.transfer.runs import BOOKMARKS, RUNS, UNDONE, Run
@@ -19,6 +20,7 @@ from carryover.transfer.runs import BOOKMARKS, RUNS, UNDONE, Run
 _UNDONE_AT_ONCE = 500
 
 
+@served(asks=False, seconds=600)
 def undo(context: Context, run_id: str) -> Reply:
     """Remove what a run added and put back what it changed, except where the user has since."""
     run, context = Run(run_id.strip().lower()), context.of_everyone()

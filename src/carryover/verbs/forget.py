@@ -76,7 +76,7 @@ def _selected(work: Work, given: ForgetArguments) -> tuple[Work, Erasure]:
     elif given.session:
         erasure = erasure._replace(session=_session(work, given.session))
     elif given.project:
-        project = locate(work.tx, work.context.folder, given.project).stored
+        project = locate(work.tx, work.context.site, given.project).stored
         if project is None:
             raise NotFound(
                 f"project: nothing is stored for {preview(given.project, 80)!r}. "

@@ -67,6 +67,6 @@ def _hint(work: Work, saved: Saved) -> str | None:
         return "The global entry is overridden in this project only. For all, give scope global."
     if saved.action == "duplicate" and described(work, [saved.entry])[0].stale:
         return "It is still marked as possibly stale. If you have checked it: revise, verify."
-    if work.place.root and unreadable_sources(saved.entry):
+    if work.place.site and unreadable_sources(saved.entry):
         return "The files or lines in sources_unchecked can't be read, so changes go unnoticed."
     return None

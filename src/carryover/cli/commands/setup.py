@@ -10,6 +10,7 @@ import click
 
 from carryover.cli.past import import_past
 from carryover.cli.repositories import import_repositories
+from carryover.cli.server import choose_server
 from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import NAMES, all_clients, client_named
 from carryover.clients.client import Client
@@ -21,6 +22,7 @@ from carryover.clients.launcher import find_launcher, folder_for_path, may_vanis
 from carryover.clients.leftovers import erase, leftovers, own_data
 from carryover.memory import Memory
 from carryover.model.errors import InvalidInput, ModelUnavailable
+from carryover.system.config import load_config
 
 
 @click.command("setup")
@@ -38,14 +40,28 @@ from carryover.model.errors import InvalidInput, ModelUnavailable
 @click.option(
     "--no-import", is_flag=True, help="Don't offer to import past sessions or git history."
 )
+@click.option(
+    "--server",
+    metavar="URL",
+    help="Use this remote Carryover in place of a local store, or with `off` stop. Its key is "
+    "asked for, or read from CARRYOVER_SERVER_KEY.",
+)
 def command(
-    names: tuple[str, ...], yes: bool, dry_run: bool, remove: bool, purge: bool, no_import: bool
+    names: tuple[str, ...],
+    yes: bool,
+    dry_run: bool,
+    remove: bool,
+    purge: bool,
+    no_import: bool,
+    server: str | None,
 ) -> int:
     """Fetch the models, connect your clients and import their past, after showing each change."""
     if purge and (names or not remove):
         raise click.UsageError("--purge goes with --remove, and without --client.")
     clients = [client_named(name) for name in dict.fromkeys(names)]
-    setup = _Setup(Memory(), yes, dry_run)
+    if remove and server:
+        raise click.UsageError("--server goes without --remove. To leave one: --server off.")
+    setup = _Setup(choose_server(Memory(), server, dry_run) if server else Memory(), yes, dry_run)
     if remove:
         setup.remove(clients or all_clients(), purge)
     else:
@@ -64,7 +80,7 @@ class _Setup:
 
     def install(self, clients: list[Client], with_past: bool) -> None:
         self._keep_settings()
-        if not self._dry_run:
+        if not (self._dry_run or self._config.server_url):
             _fetch(self._memory)
         if not clients:
             self._show_entry()
@@ -120,6 +136,12 @@ class _Setup:
         return []
 
     def _keep_settings(self) -> None:
+        if (
+            (url := self._config.server_url)
+            and url != load_config(self._config.home, {}).server_url
+            and not self._dry_run
+        ):
+            say("Warning: CARRYOVER_SERVER_URL isn't kept for your clients. Use --server URL.")
         if settings := unsaved_settings(self._config):
             if not self._dry_run:
                 save_settings(self._config, settings)
@@ -181,6 +203,10 @@ class _Setup:
     def _try_server(self) -> None:
         from carryover.clients.trial import save_and_recall
 
+        if self._config.server_url:
+            # A trial would leave its memory in the workspace.
+            say(f"It works: clients use {self._memory.admin.greet_server()}.")
+            return
         how = "by meaning" if save_and_recall(self._launcher, self._config) else "by keyword"
         say(f"It works: a server on a scratch store saved a memory and recalled it {how}.")
 

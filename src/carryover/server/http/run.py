@@ -16,6 +16,7 @@ from carryover.model.limits import REQUEST_BYTES
 from carryover.server.app import Request, build_server
 from carryover.server.http.gate import MCP_PATH, Admitted, Gate
 from carryover.server.http.logs import log_event, start_logging
+from carryover.server.http.machines import Machines
 from carryover.system.ports import listening
 from carryover.tools import Tool, ToolSet
 
@@ -35,7 +36,7 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
     settings = uvicorn.Config(
-        Gate(app, memory, host),
+        Gate(Machines(app, memory), memory, host),
         log_config=None,
         access_log=False,
         server_header=False,
