@@ -44,12 +44,9 @@ class Projects:
             else _set_mode(context._replace(folder=Path.home()), mode, reference, is_folder)
         )
 
-    def is_off(self, folder: Path) -> bool:
-        """Whether memory is off in a folder. A server is asked nothing."""
-        if server := self._context.server:
-            return server.is_off(folder)
-        with self._context.read_everywhere() as work:
-            return locate(work.tx, folder, None).mode == "off"
+    def is_kept_from_server(self, folder: Path) -> bool:
+        """Whether a server is used, and memory is off in this folder."""
+        return bool(self._context.server and self._context.server.is_off(folder))
 
     def all(self) -> Reply:
         """The projects, and the folders that have a setting."""

@@ -25,7 +25,8 @@ def import_repositories(memory: Memory, agree: Callable[[str], bool]) -> None:
             Memory(scratch, models="off", server_url="off", database_url="") as empty,
         ):
             waiting = _waiting(empty)
-        waiting = {root: n for root, n in waiting.items() if not memory.projects.is_off(root)}
+        is_off = memory.projects.is_kept_from_server
+        waiting = {root: count for root, count in waiting.items() if not is_off(root)}
     if not waiting:
         return
     say("To import from git, so that recall can say why the code is as it is:")

@@ -1,7 +1,7 @@
 """Importing the clients' past: first counted for the user to agree to, then stored as one run."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -112,15 +112,17 @@ def _survey(context: Context, clients: Mapping[str, Path]) -> list[Past]:
 
 def _look_up(context: Context, folder: Path, sessions: list[PastSession]) -> _Known:
     try:
-        return _known(context, [(one.key, one.size, name_of(one.path)) for one in sessions])
+        return _known(
+            context, [(s.key, s.size, [name_of(s.path), name_of(s.alias)]) for s in sessions]
+        )
     except ProjectOff:
         repository = Path(LocalSite(folder).repository or folder)
         return _Known(repository.name, str(repository), True, [], [False] * len(sessions))
 
 
 @served()
-def _known(context: Context, sessions: list[tuple[str, int, str]]) -> _Known:
-    """Each session is given by its key, its size and the name of its cursor."""
+def _known(context: Context, sessions: list[tuple[str, int, list[str]]]) -> _Known:
+    """Each session is given by its key, its size and the names that its cursor may have."""
     with context.read_everywhere() as anywhere:
         work = anywhere._replace(place=locate(anywhere.tx, context.site, None))
         project, has = work.place.project, [_has(work, *session) for session in sessions]
@@ -129,18 +131,19 @@ def _known(context: Context, sessions: list[tuple[str, int, str]]) -> _Known:
         return _Known(name, key, work.place.mode == "off", times_off(work), has)
 
 
-def _has(work: Work, key: str, size: int, cursor: str) -> bool:
+def _has(work: Work, key: str, size: int, cursors: list[str]) -> bool:
     episode = with_same_key(work, key, work.project_id)
     if episode and episode.metadata.get(BYTES_READ) == size:
         return True
-    return bool(work.tx.erasure.is_forgotten(keyed_id(work, key)) or read_cursor(work.tx, cursor))
+    is_captured = any(read_cursor(work.tx, name) for name in cursors)
+    return is_captured or work.tx.erasure.is_forgotten(keyed_id(work, key))
 
 
 def _has_task(context: Context, session: PastSession, off: list[Span]) -> bool:
-    """Whether a person asked anything in it."""
-    with suppress(OSError):
+    """Whether a person asked anything in it that, as far as is known here, isn't forgotten."""
+    with suppress(OSError), nullcontext() if context.server else context.read_everywhere() as work:
         for exchanges, _ in exchanges_of(context, session, off):
-            if any(Digest(None, one, Handoff(), None).handoff.task for one in exchanges):
+            if any(Digest(work, one, Handoff(), None).handoff.task for one in exchanges):
                 return True
     return False
 
