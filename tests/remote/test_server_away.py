@@ -109,7 +109,9 @@ def test_two_machines_share_a_server_on_postgres(on_postgres, new_key, serve_htt
             ("recall", {"query": "importer tests", "kind": "turn"}),
             ("inspect", {"view": "entries", "entries": [turn]}),
             ("inspect", {"view": "sessions"}),
-            ("inspect", {"view": "session", "session": session["session_id"]}),
+            ("inspect", {"view": "history", "entries": [turn]}),
+            ("inspect", {"view": "recent"}),
+            ("forget", {"session": session["session_id"]}),
             ("consolidate", {"action": "begin"}),
             ("revise", {"action": "pin", "entries": [turn]}),
             ("forget", {"text": "importer"}),
@@ -120,7 +122,7 @@ def test_two_machines_share_a_server_on_postgres(on_postgres, new_key, serve_htt
         seen += [str(over_mcp.result(verb, **given)) for verb, given in calls]
         seen += [ben.run("export").stdout, *(_tried(his, *call) for call in calls)]
         assert "walrus" not in " ".join(seen)
-        assert "walrus" in _tried(hers, *calls[3]) and "walrus" in _tried(hers, *calls[5])
+        assert all("walrus" in _tried(hers, *call) for call in calls[:4])
     assert len(ana.turns()) == 6
 
 

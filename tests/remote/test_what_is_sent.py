@@ -39,7 +39,7 @@ def test_no_credential_and_nothing_private_is_sent_by_any_way(ana, hers, wire):
     assert wire.text.count("Deploy with [REDACTED") >= 7
     for secret in (TOKEN[:12], "Mortimer", "tiger-lily", "Ferdinand"):
         assert secret not in wire.text
-    assert learned["redacted"] and saved["results"][0]["redacted"] and imported["redacted"]
+    assert all(reply["redacted"] for reply in (learned, saved["results"][0], imported))
 
 
 def a_session(machine, folder=None, **settings):

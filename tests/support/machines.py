@@ -64,8 +64,9 @@ class Machine:
     def turns(self):
         with self.memory() as memory:
             memory.export(file := self.user / "export.jsonl")
-        records = map(json.loads, file.read_text("utf-8").splitlines())
-        entries = {one["entry"]["id"]: one["entry"] for r in records if (one := r.get("version"))}
+        _, *records = map(json.loads, file.read_text("utf-8").splitlines())
+        versions = (record["version"] for record in records if "version" in record)
+        entries = {version["entry"]["id"]: version["entry"] for version in versions}
         return sorted(entry["content"] for entry in entries.values() if entry.get("kind") == "turn")
 
     def _with(self, settings):

@@ -5,7 +5,6 @@ from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from carryover.git.checkout import Checkout, find_checkout
 from carryover.git.sites import Head, LocalSite, Site
 from carryover.model.errors import InvalidInput
 from carryover.model.ids import id_prefix, new_id, short_id
@@ -110,21 +109,15 @@ def _was_replaced(project: Project, checkout: Head | None) -> bool:
 
 def _moved(tx: Transaction, checkout: Head) -> Project | None:
     """A copy is a project of its own: only one that is no longer where it was can have moved."""
-    mark, is_local = checkout.mark, isinstance(checkout, Checkout)
+    mark = checkout.mark
     for project in tx.projects.all():
         if mark in project.clones:
             return project
-        # Another machine's clone is no copy: it is a teammate's, or the same person's.
         could_be = project.commits and not has_remote(project)
-        could_be = could_be and not (is_local and _is_in_place(project))
+        could_be = could_be and not checkout.is_beside(folders_of(project), project.clones)
         if could_be and checkout.has_any(project.commits):
             return project
     return None
-
-
-def _is_in_place(project: Project) -> bool:
-    checkouts = (find_checkout(Path(folder)) for folder in folders_of(project))
-    return any(checkout and checkout.mark in project.clones for checkout in checkouts)
 
 
 def _with_history(project: Project, checkout: Head | None) -> Project:

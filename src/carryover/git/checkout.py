@@ -61,6 +61,12 @@ class Checkout(NamedTuple):
             return None
         return any(" commit " in line for line in kinds) if kinds else None
 
+    def is_beside(self, folders: Sequence[str], marks: Sequence[str]) -> bool:
+        """Whether this machine has one of these clones in one of these folders."""
+        # They may be another machine's, and a network path would have Windows sign in there.
+        own = (Path(one) for one in folders if os.path.isabs(one) and one[1:2] not in "\\/")
+        return any(found and found.mark in marks for found in map(find_checkout, own))
+
     def superproject(self) -> "Checkout | None":
         """The checkout that has this one as a submodule."""
         outer = find_checkout(self.root.parent)

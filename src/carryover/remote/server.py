@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from carryover.git.sites import LocalSite
+from carryover.git.sites import Head, LocalSite
 from carryover.model import errors
 from carryover.model.errors import CarryoverError, ProjectOff, ServerAway, StoreError, TooLarge
 from carryover.model.limits import REQUEST_BYTES
@@ -188,13 +188,19 @@ class _Answers:
         from carryover.git.files import Questions
 
         site = self._sites.get(question.folder)
-        if site and site.checkout and question.name == "has_any":
-            return site.checkout.has_any(*decode(tuple[list[str]], question.arguments))
-        if not site or question.name.startswith("_") or question.name not in vars(Questions):
+        answering: object
+        declared: object
+        if site and site.checkout and question.name in ("has_any", "is_beside"):
+            answering, declared = site.checkout, Head
+        elif site and question.name in vars(Questions) and not question.name.startswith("_"):
+            files = site.files(self._git_seconds)
+            answering, declared = self._files.setdefault(site.folder, files), Questions
+        else:
             raise Malformed
-        *hints, _ = hints_of(getattr(Questions, question.name)).values()
-        files = self._files.setdefault(site.folder, site.files(self._git_seconds))
-        return encode(getattr(files, question.name)(*map(decode, hints, question.arguments)))
+        *hints, _ = hints_of(getattr(declared, question.name)).values()
+        if len(hints) != len(question.arguments):
+            raise Malformed
+        return encode(getattr(answering, question.name)(*map(decode, hints, question.arguments)))
 
 
 def _projects_in(value: Any) -> Iterator[str]:

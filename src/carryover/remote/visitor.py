@@ -94,3 +94,6 @@ class _Head:
 
     def has_any(self, commits: Sequence[str]) -> bool | None:
         return self._asking.ask(self._folder, "has_any", None, commits, hint=bool | None)
+
+    def is_beside(self, folders: Sequence[str], marks: Sequence[str]) -> bool:
+        return self._asking.ask(self._folder, "is_beside", False, folders, marks)
