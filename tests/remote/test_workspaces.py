@@ -1,23 +1,15 @@
 """One workspace's key can't read, change or detect what is in another, whatever the tool."""
 
 import io
-import json
 import os
-import re
 
 import pytest
 
 from carryover.server.tool_sets import SETS, load_tool_sets
-from tests.remote.workspace_cases import CASES, SECRET, seed
+from tests.remote.workspace_cases import CASES, SECRET, SERVED, replies, seed
 from tests.support.http_server import HttpServer
 
-# The set for unattended runs has the native set's tool, under the same name.
-SERVED = ",".join(name for name in SETS if name != "consolidation")
 LOCAL_ONLY = {"crbro_space": {"action": "sync"}, "crbro_share": {"neuron": "mine"}}
-# What differs between two calls that are otherwise the same: new ids, tokens and times.
-_CHANCE = re.compile(
-    r"[0-9a-f]{8}(?:-?[0-9a-f]){2,24}|\d{4}-\d\d-\d\d(?:T[\d:.+Z]+)?|(?<=durationMs)[\\\": ]+\d+"
-)
 
 
 class Site:
@@ -59,10 +51,6 @@ def contents(memory):
     """An export loses nothing. Its first line says when it was made."""
     memory.export(exported := io.StringIO())
     return exported.getvalue().splitlines()[1:]
-
-
-def replies(client, tool, calls):
-    return [_CHANCE.sub("*", json.dumps(client.result(tool, **call))) for call in calls]
 
 
 def test_every_tool_of_every_set_has_a_case():

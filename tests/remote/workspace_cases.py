@@ -1,14 +1,28 @@
 """For every tool, calls that reach one workspace's memory by each way that the tool offers."""
 
+import json
+import re
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from carryover.server.tool_sets import SETS
+
+# The set for unattended runs has the native set's tool, under the same name.
+SERVED = ",".join(name for name in SETS if name != "consolidation")
 # In all that the owner saved, and in nothing that a stranger sends.
 SECRET = "xylophone"
 
 _KNOWN = {"store": "semantic", "category": "fact", "title": "Known", "content": "It is known."}
 _NEW = "The launch is in April."
 _LAUNCH = {"neuron": "project_launch"}
+# What differs between two calls that are otherwise the same: new ids, tokens and times.
+_CHANCE = re.compile(
+    r"[0-9a-f]{8}(?:-?[0-9a-f]){2,24}|\d{4}-\d\d-\d\d(?:T[\d:.+Z]+)?|(?<=durationMs)[\\\": ]+\d+"
+)
+
+
+def replies(client, tool, calls):
+    return [_CHANCE.sub("*", json.dumps(client.result(tool, **call))) for call in calls]
 
 
 def seed(owner, memory):
