@@ -67,7 +67,11 @@ def test_the_tool_list_is_small_annotated_and_plain(serve):
     server = serve()
     tools = server.tools()
     outputs = {tool["name"]: tool.pop("outputSchema", None) for tool in tools}
-    assert len(json.dumps(tools)) + len(server.greeting["instructions"]) <= 14_000
+    assert len(json.dumps(tools, separators=(",", ":"))) <= 9_000
+    assert len(server.greeting["instructions"]) <= 500
+    listed = {tool["name"]: tool["inputSchema"]["properties"] for tool in tools}
+    assert {"paths", "guard"} <= listed["learn"].keys() & listed["revise"].keys()
+    assert {"from", "quote"} <= listed["consolidate"]["memories"]["items"]["properties"].keys()
     assert outputs.pop("wake") is None
     for schema in outputs.values():
         jsonschema.Draft202012Validator.check_schema(schema)

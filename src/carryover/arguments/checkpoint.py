@@ -2,11 +2,11 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, WithJsonSchema
+from pydantic import BeforeValidator, WithJsonSchema
 
 from carryover.arguments.base import Arguments, Effects, from_json
 from carryover.arguments.learn import LearnArguments
-from carryover.arguments.schema import rare
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import Choice, Many, Name, Object, Reference, Several, Text
 from carryover.model.limits import CHECKPOINT_MEMORIES
 from carryover.model.records import Scope
@@ -31,26 +31,29 @@ _TOPICS = 50
 
 
 class CheckpointArguments(Arguments):
-    """Save where the session stands: call it when a task is finished, and before the conversation
-    ends. The summary opens the next session's briefing, and memories are stored as by learn, all or
-    nothing. Repeating the call stores nothing twice. Returns episode_id and a result per memory.
-    For one fact in mid-work, use learn.
+    """Save where the work stands when a task is finished, and before the conversation ends. The
+    summary opens the next session's briefing. Safe to repeat.
     """
 
     # Not open_world: it reaches only the remotes that the user set up, and no argument names one.
     effects = Effects(idempotent=True)
     positional = "summary"
 
-    summary: Text = Field(description="A paragraph: the work, its choices and its loose ends.")
-    memories: Many[_Memory] = Field(
+    summary: Text = terse(
+        "A paragraph: the work, its choices and its loose ends.",
+        ...,
+        listed="The work, its choices and its loose ends.",
+    )
+    memories: Many[_Memory] = terse(
+        "Up to 50 not yet saved, each with any of learn's arguments.",
         [],
+        listed="Not yet saved; each as for learn.",
         max_length=CHECKPOINT_MEMORIES,
-        description="Up to 50 not yet saved, each with any of learn's arguments.",
     )
-    topics_touched: Several[Name] = Field(
-        [], max_length=_TOPICS, description="Topics that you used without writing."
+    topics_touched: Several[Name] = terse(
+        "Topics that you used without writing.", [], max_length=_TOPICS
     )
-    run_id: Name | None = Field(None, description="Your key for this call, to make retries safe.")
+    run_id: Name | None = rare("Your key for this call, to make retries safe.")
 
     channel: Name | None = rare("Where the conversation took place.")
     dedup: bool = rare("False stores even repeats.", True)

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, StringConstraints, WithJsonSchema, m
 
 from carryover.arguments.base import Arguments, Effects
 from carryover.arguments.learn import LearnArguments
-from carryover.arguments.schema import rare
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import Choice, Many, Name, Note, Rating, Reference, Several, Text
 from carryover.model.limits import LIST_ITEMS
 from carryover.model.records import EVENTS
@@ -23,22 +23,21 @@ _WRITTEN = ("memories", "handoffs", "rulings", "scenes", "persona", "doctrine", 
 
 class SceneArguments(Arguments):
     name: Annotated[Name, Field(min_length=1)]
-    summary: Annotated[_Line, Field(max_length=SUMMARY_CHARS)] = Field(
-        description="At most 80 characters."
+    summary: Annotated[_Line, Field(max_length=SUMMARY_CHARS)] = terse(
+        "At most 80 characters.", ...
     )
-    heat: Rating | None = Field(None, description="5 is current work, 1 history.")
-    body: Note | None = Field(
-        None,
-        description="Markdown. Under ## Key Facts and ## Decisions, one standalone fact per "
-        "bullet, ending in its atoms' ids: [id, id].",
+    heat: Rating | None = terse("5 is current work, 1 history.")
+    body: Note | None = terse(
+        "Markdown. Under ## Key Facts and ## Decisions, one standalone fact per "
+        "bullet, ending in its atoms' ids: [id, id]."
     )
 
 
 class VerdictArguments(Arguments):
     action: Choice[Literal["store", "skip", "update", "merge"]]
     entries: Several[Reference] = Field(min_length=1)
-    content: Note | None = Field(None, description="The one text that replaces the entries.")
-    into: Reference | None = Field(None, description="For skip: the atom that says it already.")
+    content: Note | None = terse("The one text that replaces the entries.")
+    into: Reference | None = terse("For skip: the atom that says it already.")
     kind: Choice[_AtomKind] | None = rare("The kind of the entry that content becomes.")
 
     @model_validator(mode="after")
@@ -91,35 +90,31 @@ _OUTLINE = {
 
 
 class ConsolidateArguments(Arguments):
-    """Distil conversations into memories, and saved notes (atoms) into scenes and rules. Use it
-    when a run is due or the user asks. begin returns a lease and what to read; stop if it says
-    busy. Work from that reply alone, then commit once, all or nothing, or abort. undo takes back
-    the latest run.
+    """Distil conversations and notes into memories, scenes and rules, when a run is due or the user
+    asks. begin returns a lease, what to read and a hint; stop if busy. Then commit once, or abort.
     """
 
     effects = Effects()
     positional = "action"
 
     action: Choice[Literal["begin", "commit", "abort", "undo"]]
-    lease: Name | None = Field(None, description="From begin.")
-    memories: Many[Annotated[MemoryArguments, WithJsonSchema(_OUTLINE)]] | None = Field(
-        None,
+    lease: Name | None = terse("From begin.")
+    memories: Many[Annotated[MemoryArguments, WithJsonSchema(_OUTLINE)]] | None = terse(
+        "Each with from (message ids) and an exact quote. May be empty.",
+        listed="from: message ids. quote: exact.",
         max_length=LIST_ITEMS,
-        description="Each with from (message ids) and an exact quote. May be empty.",
     )
-    handoffs: Many[HandoffArguments] = Field(
-        [], max_length=LIST_ITEMS, description="Corrected handoffs."
+    handoffs: Many[HandoffArguments] = terse("Corrected handoffs.", [], max_length=LIST_ITEMS)
+    rulings: Many[RulingArguments] = terse(
+        "On begin's pairs. replaced false: both hold.", [], max_length=LIST_ITEMS
     )
-    rulings: Many[RulingArguments] = Field(
-        [], max_length=LIST_ITEMS, description="On begin's pairs. replaced false: both hold."
+    scenes: Many[SceneArguments] = terse(
+        "A reused name rewrites that scene.", [], max_length=SCENES_PER_RUN
     )
-    scenes: Many[SceneArguments] = Field(
-        [], max_length=SCENES_PER_RUN, description="A reused name rewrites that scene."
-    )
-    persona: Note | None = Field(None, description="Whole merged Markdown about the user.")
-    doctrine: Note | None = Field(None, description="Whole merged Markdown of project rules.")
-    verdicts: Many[VerdictArguments] = Field(
-        [], max_length=LIST_ITEMS, description="Atoms with no verdict are kept."
+    persona: Note | None = terse("Whole merged Markdown about the user.")
+    doctrine: Note | None = terse("Whole merged Markdown of project rules.")
+    verdicts: Many[VerdictArguments] = terse(
+        "Atoms with no verdict are kept.", [], max_length=LIST_ITEMS
     )
 
     project: Reference | None = rare("Id, name or path. Default: this one.")

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
-from carryover.arguments.schema import rare
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import (
     Choice,
     Globs,
@@ -47,39 +47,47 @@ class GuardArguments(Arguments):
 
 
 class LearnArguments(Arguments):
-    """Save one thing that a later session should know, as soon as you learn it: a fact, a decision,
-    the user's preference, an error and its fix, an open goal. Credentials are taken out. If the
-    reply has may_replace, rule on it as its hint says. To correct a known entry, pass supersedes.
+    """Save one thing that a later session should know, as soon as you learn it. Credentials are
+    taken out. If the reply has may_replace, rule on it as its hint says.
     """
 
     positional = "content"
 
-    content: Text = Field(
-        description="One statement that makes sense alone, with names and values."
+    content: Text = terse(
+        "One statement that makes sense alone, with names and values.",
+        ...,
+        listed="One statement that makes sense alone.",
     )
-    kind: Choice[Kind] = Field(
-        "fact", description="Default fact. A topic has one map: its overview."
+    kind: Choice[Kind] = terse(
+        "Default fact. A topic has one map: its overview.",
+        "fact",
+        listed="constraint: a rule. error: with its fix.",
     )
-    topic: Name | None = Field(None, description="A short subject. Default: the closest one.")
-    scope: Choice[Scope] | None = Field(
-        None, description="Default project. global: it holds in every project."
+    topic: Name | None = terse("A short subject. Default: the closest one.")
+    scope: Choice[Scope] | None = terse(
+        "Default project. global: it holds in every project.", listed="global: in every project."
     )
-    project: Reference | None = Field(None, description="Id, name or path. Default: this one.")
+    project: Reference | None = terse("Id, name or path. Default: this one.")
     tags: Several[Name] = Field([], description="Other words to find it by.")
-    rationale: Note | None = Field(None, description="Why, for a decision.")
-    importance: Rating | None = Field(None, description="Default 3.")
-    supersedes: Several[Reference] = Field([], description="Ids of entries that this replaces.")
-    sources: Several[Reference] = Field(
-        [], description="URLs or project files (src/db.py#L10-20). It turns stale if they change."
+    rationale: Note | None = terse("Why, for a decision.")
+    importance: Rating | None = terse("Default 3.")
+    supersedes: Several[Reference] = terse(
+        "Ids of entries that this replaces.", [], listed="Ids that it corrects."
     )
-    paths: Globs = Field([], description="Globs of the files that it is about.")
-    guard: GuardArguments | None = Field(
-        None, description="What a rule forbids: commands by their leading words, files by globs."
+    sources: Several[Reference] = terse(
+        "URLs or project files (src/db.py#L10-20). It turns stale if they change.",
+        [],
+        listed="URLs or files (src/db.py#L10-20); stale if they change.",
     )
-    shelf_life: Choice[ShelfLife] | None = Field(
-        None, description="90 days, 1 year, 2 years or for ever. Default: inferred."
+    paths: Globs = terse("Globs of the files that it is about.", [], listed="Globs of its files.")
+    guard: GuardArguments | None = terse(
+        "What a rule forbids: commands by their leading words, files by globs.",
+        listed="What a rule forbids: commands' leading words, file globs.",
     )
-    due: When | None = Field(None, description="The day that a goal is due.")
+    shelf_life: Choice[ShelfLife] | None = rare(
+        "90 days, 1 year, 2 years or for ever. Default: inferred."
+    )
+    due: When | None = terse("The day that a goal is due.")
 
     dedup: bool = rare("False stores even a repeat.", True)
     title: Name | None = rare("A heading.")

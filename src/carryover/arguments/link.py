@@ -5,22 +5,20 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
-from carryover.arguments.schema import rare
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import NUMBER, Name, Reference, Several
 
 _Strength = Annotated[float, Field(gt=0, le=1), NUMBER]
 
 
 class LinkArguments(Arguments):
-    """Tie two topics or two entries together, so that inspect shows one beside the other. Linking
-    again strengthens it.
-    """
+    """Tie two topics (names) or two entries (ids), so that inspect shows them side by side."""
 
-    source: Name | None = Field(None, description="A topic's name, or an entry's id.")
-    target: Name | None = Field(None, description="Another such.")
-    type: Name | None = Field(None, description="Such as dependency. Default related.")
-    strength: _Strength | None = Field(None, description="Default 0.5.")
-    remove: bool = Field(False, description="True unlinks them.")
+    source: Name | None = terse("A topic's name, or an entry's id.")
+    target: Name | None = terse("Another such.")
+    type: Name | None = terse("Such as dependency. Default related.")
+    strength: _Strength | None = rare("Default 0.5.")
+    remove: bool = terse("True unlinks them.", False)
 
     topics: Several[Name] = rare("Two topics, in place of source and target.", [])
     entries: Several[Reference] = rare("Two entries, in place of source and target.", [])

@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from carryover.arguments.base import Arguments
 from carryover.arguments.learn import GuardArguments
-from carryover.arguments.schema import rare
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import (
     NOT_PRIVATE,
     Choice,
@@ -41,27 +41,26 @@ _TAKES: dict[Action, tuple[str, ...]] = {
 
 
 class ReviseArguments(Arguments):
-    """Correct the memory; history is kept. verify: you checked, and it still holds. edit: reword.
-    supersede: things changed; content is what holds now. retract: it was never true. restore: undo
-    a retiring. done: close a goal. pin: always brief it. move: entries to topic. On a topic alone:
-    edit (its summary), rename, merge. Returns what changed. To erase for good, use forget.
+    """Correct entries; history is kept. verify: you checked, and it still holds. edit: reword.
+    supersede: things changed; content is what holds now. retract: it was never true. done: close a
+    goal. pin: always brief it. move: to topic or scope. rename and merge take topic and to.
     """
 
     positional = "action"
 
     action: Choice[Action]
     entries: Several[Reference] = Field([], description="Ids.")
-    topic: Name | None = Field(None, description="The topic to change, or to move entries to.")
-    content: Annotated[Note, NOT_PRIVATE] | None = Field(None, description="The new text.")
+    topic: Name | None = terse("The topic to change, or to move entries to.")
+    content: Annotated[Note, NOT_PRIVATE] | None = terse("The new text.")
     to: Name | None = Field(None, description="The new name, topic to merge into, or successor id.")
-    note: Note | None = Field(None, description="Why, or how you checked.")
-    branch: Name | None = Field(None, description="Retract all learned on this git branch.")
-    scope: Choice[Scope] | None = Field(None, description="For move: global shares a lesson.")
+    note: Note | None = terse("Why, or how you checked.")
+    branch: Name | None = rare("Retract all learned on this git branch.")
+    scope: Choice[Scope] | None = terse("For move: global shares a lesson.")
 
     project: Reference | None = rare("Id, name or path. Default: this one.")
     sources: Several[Reference] | None = rare("For edit, verify and supersede: what to cite.")
-    paths: Globs | None = rare("For edit: the files that it is about, in place of the old ones.")
-    guard: GuardArguments | None = rare("For edit: another guard, as in learn, or {} for none.")
+    paths: Globs | None = terse("For edit: the files that it is about, in place of the old ones.")
+    guard: GuardArguments | None = terse("For edit: another guard, as in learn, or {} for none.")
     kind: Choice[Kind] | None = rare("For edit: another kind.")
     title: Name | None = rare("For edit: another heading.")
     rationale: Note | None = rare("For edit: another reason.")

@@ -24,6 +24,11 @@ def rare(description: str, default: Any = None) -> Any:
     return Field(default, description=description, json_schema_extra={"rare": True})
 
 
+def terse(description: str, default: Any = None, *, listed: str = "", **limits: Any) -> Any:
+    """An argument of which the tool list gives the name, the type, and only `listed` in words."""
+    return Field(default, description=description, json_schema_extra={"listed": listed}, **limits)
+
+
 def description_of(declaration: type[Arguments]) -> str:
     return " ".join((inspect.getdoc(declaration) or "").split())
 
@@ -38,6 +43,8 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any], with_rare: bool) -
     if "$ref" in node:
         definition = definitions[node["$ref"].rpartition("/")[2]]
         node = definition | {"description": None} | node
+    if "listed" in node and not with_rare:
+        node = node | {"description": node["listed"] or None}
     plain = {key: node[key] for key in _KEPT if node.get(key) is not None}
     if "const" in node:
         plain["enum"] = [node["const"]]

@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from carryover.arguments.base import Arguments, Effects
+from carryover.arguments.schema import rare, terse
 from carryover.arguments.types import NUMBER, Name, Reference
 from carryover.model.limits import BRIEFING_CHARS, REPLY_CHARS, SHORTEST_BRIEFING
 
@@ -12,16 +13,15 @@ _Budget = Annotated[int, Field(ge=SHORTEST_BRIEFING, le=REPLY_CHARS), NUMBER]
 
 
 class WakeArguments(Arguments):
-    """Get briefed at the start of a session, unless a Carryover briefing is already in your
-    context. Returns, as text with ids: the user's standing rules, where the last session stopped,
-    open goals, recent decisions and active topics. Changes no memory. For a specific question, use
-    recall.
+    """Get the user's rules, the last session's state and open goals. Call it first, unless a
+    Carryover briefing is already in your context.
     """
 
     effects = Effects(read_only=True)
 
-    project: Reference | None = Field(
-        None, description="Id, name or path; later calls use it too. Default: the working folder."
+    project: Reference | None = terse(
+        "Id, name or path; later calls use it too. Default: the working folder.",
+        listed="Name or path; later calls use it too.",
     )
-    channel: Name | None = Field(None, description="Only this channel's work.")
-    budget: _Budget = Field(BRIEFING_CHARS, description="Characters. Default 4000.")
+    channel: Name | None = rare("Only this channel's work.")
+    budget: _Budget = rare("Characters. Default 4000.", BRIEFING_CHARS)

@@ -1,6 +1,7 @@
 """Whether a person writes English, which is all that the default model understands."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from carryover.text.pasted import without_output
 # Someone who writes one message in five in another language is failed in each of them, while the
 # multilingual model is only a little slower and less sure in English.
 _OTHER_SHARE = 0.2
-_READ_CHARS = 400
+_SCANNED_CHARS, _READ_CHARS = 2_000, 400
 _FEWEST_WORDS = 3
 # Hardly an English sentence of this many words has none of `_ENGLISH`.
 _SENTENCE_WORDS = 7
@@ -32,7 +33,7 @@ _ENGLISH = frozenset(_ENGLISH_WORDS.split())
 
 
 class Writing(NamedTuple):
-    """How many texts are in English and how many are not. Those too short to tell are in neither."""
+    """How many texts are in English, and how many not. One too short to tell is in neither."""
 
     english: int
     other: int
@@ -53,7 +54,11 @@ def writing_of(texts: Iterable[str]) -> Writing:
 
 def _is_english(text: str) -> bool | None:
     """It needs no list of the other languages' words, so it tells any of them from English."""
-    prose = re.sub(_NOT_PROSE, " ", without_output(text[: 10 * _READ_CHARS])[:_READ_CHARS])
+    # Many scripts write vowels as marks, which would pass for punctuation.
+    letters = unicodedata.normalize("NFC", text[:_SCANNED_CHARS])
+    if not letters.isascii():
+        letters = "".join(c for c in letters if not unicodedata.category(c).startswith("M"))
+    prose = re.sub(_NOT_PROSE, " ", without_output(letters)[:_READ_CHARS])
     prose, unspaced = re.subn(_UNSPACED, " ", prose)
     written = re.findall(r"[^\W\d_]+", prose.lower())
     words = [fold(word) for word in written]
