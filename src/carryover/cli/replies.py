@@ -114,7 +114,7 @@ def _checkpoint(reply: Reply) -> None:
 
 def _revise(reply: Reply) -> None:
     if "entry_id" in reply:
-        say(f"Superseded by {reply['entry_id']}:")
+        say(f"{reply['entry_id']} takes the place of:")
     if reply.get("changed"):
         rows(reply["changed"], ("entry_id", "status", "pinned", "topic", "content"))
     if "unchanged" in reply:

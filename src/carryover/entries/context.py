@@ -16,7 +16,7 @@ from carryover.model.filters import EntryFilter, within
 from carryover.model.ids import new_id
 from carryover.model.people import LOCAL
 from carryover.model.records import Session
-from carryover.search.backlog import fill_vectors
+from carryover.search.backlog import fill_vectors, is_behind
 from carryover.search.models import Models
 from carryover.search.searcher import Searcher
 from carryover.search.text import keywords_of
@@ -83,6 +83,17 @@ class Context(NamedTuple):
             # Note a new clone or remote now, or its next clone might not be recognised.
             with suppress(StoreError, ProjectOff), self.write(project):
                 pass
+
+    @contextmanager
+    def read_to_search(self, project: str | None = None) -> Iterator["Work"]:
+        """A read that first catches up on vectors, if any are waiting."""
+        with self.read(project) as work:
+            if not is_behind(work.tx, self.searcher.models):
+                yield work
+                return
+        self.catch_up()
+        with self.read(project) as work:
+            yield work
 
     @contextmanager
     def write(self, project: str | None = None, *, even_if_off: bool = False) -> Iterator["Work"]:

@@ -5,7 +5,7 @@ The store asks a `Site` and never the disk, so the folder may as well be on anot
 
 import os
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, Protocol
 
@@ -109,4 +109,9 @@ class LocalSite:
 
 
 def _is_no_project(folder: Path) -> bool:
-    return folder == folder.parent or folder == Path(os.path.realpath(os.path.expanduser("~")))
+    return folder == folder.parent or folder == _resolved(os.path.expanduser("~"))
+
+
+@cache
+def _resolved(home: str) -> Path:
+    return Path(os.path.realpath(home))

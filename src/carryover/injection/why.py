@@ -131,7 +131,7 @@ def _row(work: Work, reason: Reason, at: datetime) -> Reply:
         status=not is_active and entry.status,
         origin=entry.origin,
         source=_source(work, entry),
-        retract=is_active and f"carryover revise retract --entry {entry_id}",
+        retract=is_active and f"carryover revise retract {entry_id}",
     )
 
 

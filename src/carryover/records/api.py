@@ -65,8 +65,7 @@ class Records:
         Whatever it does, no entry comes before a newer one that may have replaced it.
         """
         depth = limit + _SPARE if rank else limit
-        self._context.catch_up()
-        with self._context.read() as work:
+        with self._context.read_to_search() as work:
             found = retrieve.search(work, queries, where, depth, effort=effort, **_given(keep))
         rows = ranks.newer_first(rank(found.rows), found.rows) if rank else found.rows
         return found._replace(rows=rows[:limit], has_more=found.has_more or len(rows) > limit)

@@ -29,6 +29,13 @@ def waiting_vectors(tx: Transaction, models: Models) -> int:
     return tx.texts.count_after(tx.vectors.filled_through(models.identity or ""))
 
 
+def is_behind(tx: Transaction, models: Models) -> bool:
+    """Whether any text is waiting. Unlike their count, it takes no longer when many are."""
+    return models.enabled and bool(
+        tx.texts.after(tx.vectors.filled_through(models.identity or ""), 1)
+    )
+
+
 def add_prepared(tx: Transaction, models: Models) -> bool:
     """Spares a second commit where the one waiting text was embedded before the write began.
 

@@ -23,8 +23,7 @@ _ALSO_SHOWN = 3
 
 def recall(context: Context, given: RecallArguments) -> Reply:
     context.searcher.anticipate(given.query)
-    context.catch_up()
-    with context.read(given.project) as work:
+    with context.read_to_search(given.project) as work:
         findings = find(work, given)
         past = findings.set_apart[: given.limit] if given.intent == "current" else findings.commits
         rows = _rows(work, findings, [*findings.groups, *(Group(h, []) for h in past)], given.query)

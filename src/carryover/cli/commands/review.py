@@ -5,7 +5,7 @@ import sys
 import click
 
 from carryover.cli.rendering import json_option, show
-from carryover.cli.terminal import can_ask, say
+from carryover.cli.terminal import advise, can_ask, say
 from carryover.memory import Memory
 from carryover.model.ids import short_id
 from carryover.model.records import Entry
@@ -37,6 +37,9 @@ def command(project: str | None, as_json: bool) -> None:
                 _show(entry)
             for pair in pairs:
                 _show_pair(pair)
+                newer, older = (short_id(entry.id) for entry in pair)
+                advise(f"If it has: carryover revise supersede {older} --to {newer}")
+                advise(f"If both hold: carryover revise verify {newer} {older}")
         elif _go_through(memory, entries):
             _rule_on_pairs(memory)
 

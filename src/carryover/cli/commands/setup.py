@@ -67,6 +67,8 @@ def command(
     else:
         clients = clients or [client for client in all_clients() if client.is_installed]
         setup.install(clients, with_past=not no_import)
+    if dry_run:
+        say("A dry run: nothing was changed.")
     return 1 if setup.failed else 0
 
 
@@ -187,7 +189,6 @@ class _Setup:
 
     def _agree(self, question: str, default: bool) -> bool:
         if self._dry_run:
-            say("A dry run: nothing was changed.")
             return False
         if self._yes:
             return True
