@@ -22,9 +22,11 @@ from benchmarks.part import Figures, Inputs, table
 from benchmarks.places import ROOT
 from carryover import Memory
 from carryover.system.hook_health import read_health
+from tests.support.http_server import HttpServer
 
 _SCRIPT = Path(sysconfig.get_path("scripts")) / "carryover"
 _MODES = {"server": "With a server", "keyword": "Without"}
+_TIMED = _MODES | {"remote": "With a remote server, on loopback"}
 _IDS = re.compile(r"\[([0-9a-f]{12})\]")
 _BARE = (sys.executable, "-c", "import json, sqlite3, socket")
 # Quality is measured without the race against a server on a busy machine.
@@ -44,15 +46,22 @@ def tables(figures: Figures) -> dict[str, str]:
         for name in quality["server"][outcome]
     ]
     times = [
-        [label, *(format(speed[mode][name], style) for mode in _MODES)]
+        [label, *(format(speed[mode][name], style) for mode in speed)]
         for name, label, style in (
             ("hook", "The hook's process, ms", ".0f"),
             ("bare", "The bare interpreter, ms", ".0f"),
-            ("ratio", "Times as long (target: at most 2 with a server)", ".2f"),
+            (
+                "ratio",
+                "Times as long (target: at most 2 with a server, 3 with a remote one)",
+                ".2f",
+            ),
         )
     ]
     header = ["", *_MODES.values()]
-    return {"quality": table(header, outcomes), "speed": table(header, times)}
+    return {
+        "quality": table(header, outcomes),
+        "speed": table(["", *(_TIMED[mode] for mode in speed)], times),
+    }
 
 
 def measure_quality() -> dict[str, Any]:
@@ -88,7 +97,7 @@ def measure_speed(folder: Path, questions: Sequence[str]) -> dict[str, Any]:
     results = {}
     # An installed package has its bytecode, which a checkout may lack.
     compileall.compile_dir(ROOT / "src", quiet=1)
-    for mode in _MODES:
+    for mode in _TIMED:
         with _hook(folder, mode, {}) as ask:
             pairs = [
                 (_timed(ask, question), _timed(subprocess.run, _BARE)) for question in questions
@@ -123,13 +132,31 @@ def _hook(folder: Path, mode: str, settings: dict[str, str]) -> Iterator[Callabl
         with closing(server.client):
             server.recall("This loads the model.", effort="fast")
             yield ask
+    elif mode == "remote":
+        with _remote_server(folder) as connected:
+            settings = settings | connected
+            yield ask
     else:
         yield ask
     health = read_health(store_home(folder), "claude")
     if "failed" in health and health["failed"].at.timestamp() > began:
         raise SystemExit(f"The hook failed: {health['failed'].detail}")
-    if ("server" in health["ran"].detail) != (mode == "server"):
+    if ("server" in health["ran"].detail) != (mode != "keyword"):
         raise SystemExit(f"The hook's last run doesn't fit the mode {mode}: {health['ran'].detail}")
+
+
+@contextmanager
+def _remote_server(folder: Path) -> Iterator[dict[str, str]]:
+    """`serve --http` on the store. It gives the settings of a machine that is connected to it."""
+    name = f"benchmark {uuid4().hex}"
+    with Memory(store_home(folder), models="off", database_url="") as memory:
+        key = memory.keys.create(name, person="local")
+        try:
+            with HttpServer(env=environment(folder, "default")) as server:
+                server.client(key).call("recall", query="This loads the model.", scope="all")
+                yield {"CARRYOVER_SERVER_URL": server.url, "CARRYOVER_SERVER_KEY": key}
+        finally:
+            memory.keys.revoke(name)
 
 
 def _labels(folder: Path, injected: str) -> set[str]:

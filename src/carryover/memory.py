@@ -232,6 +232,16 @@ class Memory(Verbs):
         other._context = self._context._replace(**changes)
         return other
 
+    def _run_served(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """For a door's own `@served` function, which gets its `Memory` back from `_of`."""
+        return function(self._context, *arguments)
+
+    @classmethod
+    def _of(cls, context: Any) -> Self:
+        memory = cls.__new__(cls)
+        memory._context = context
+        return memory
+
     def close(self) -> None:
         """Release the store's connections. Everything saved is on disk already."""
         self._context.store.close()

@@ -104,6 +104,12 @@ def test_the_commands_and_the_stdio_server_use_it(ana):
     assert STAGING not in ana.run("recall", "staging").stdout
 
 
+def test_so_do_the_tools_of_other_systems(ana, hers):
+    with ServerProcess("--tools", "crystal", env=ana.variables, cwd=ana.project) as server:
+        hers.learn(STAGING)
+        assert STAGING in str(server.result("crystal_recall", query="staging"))
+
+
 def test_an_error_comes_back_as_what_it_is(hers):
     with pytest.raises(NotFound, match="abcdefabcdef"):
         hers.revise("retract", entries=["abcdefabcdef"])

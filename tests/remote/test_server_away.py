@@ -3,6 +3,7 @@
 import pytest
 
 from carryover import StoreError
+from tests.support.git import git
 from tests.support.machines import Machine, hang, hang_up
 
 RULE = "Use pnpm here, never npm."
@@ -41,8 +42,9 @@ def test_no_copy_outlives_a_forget_or_a_key(ana, hers, wire):
     assert is_kept(RULE)
     hers.forget(entries=[entry])
     assert (is_kept(RULE), is_kept(STAGING)) == (False, True)
-    with ana.memory(server_key="revoked") as memory, pytest.raises(StoreError, match="revoked"):
-        memory.wake()
+    wire.fault = lambda request: request.reply(401, b"")
+    with pytest.raises(StoreError, match="revoked"):
+        hers.wake()
     assert not is_kept(STAGING)
 
 
@@ -67,6 +69,16 @@ def test_so_is_one_that_has_no_transcript(fault, ana, wire):
     wire.fault = None
     ana.hook(ana.session(), "SessionStart")
     assert ana.turns() == ["Write chapter 1.", "Wrote 1."]
+
+
+def test_so_is_one_whose_worktree_is_gone(ana, hers, wire):
+    git(ana.project, "worktree", "add", worktree := ana.user / "hotfix")
+    wire.fault = hang_up
+    ana.hook(ana.session(worktree).user("Mend the invoice totals.").answer("Mended."), "Stop")
+    git(ana.project, "worktree", "remove", worktree)
+    wire.fault = None
+    ana.hook(ana.session(), "Stop")
+    assert "Mend the invoice totals." in hers.wake()
 
 
 def test_two_machines_share_a_server_on_postgres(on_postgres, new_key, serve_http, tmp_path):

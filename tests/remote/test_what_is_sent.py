@@ -109,6 +109,15 @@ def test_what_is_off_stays_off_on_joining_a_server_and_on_leaving_it(tmp_path, w
         local.learn("The merger is on.")
 
 
+def test_no_session_is_caught_up_into_a_store_that_it_was_not_held_for(tmp_path, wire, key_of):
+    ana = Machine(tmp_path / "ana")
+    a_session(ana, models="off")
+    ana.connect(wire.url, key_of("ana"))
+    ana.hook(ana.session().user("Value the merger."), "SessionStart")
+    ana.hook(ana.session(), "SessionStart", settings={"server_key": key_of("ben")})
+    assert "merger" not in wire.text
+
+
 def test_a_person_who_keeps_no_turns_takes_none_from_the_others(ana, machine):
     a_session(ana)
     a_session(ben := machine("ben"), keep_turns_days=0)

@@ -96,6 +96,12 @@ class Admin:
 
         return nullcontext() if self._context.server else answering_hooks(self._context)
 
+    def load_models(self) -> None:
+        """Load what a prompt needs, so that the first one doesn't wait for it."""
+        from carryover.hooks.listener import load_models
+
+        load_models(self._context)
+
     def answer_machine(self, body: str, *, read_only: bool) -> "Answered":
         """On a server, answer one request of a connected machine, for this caller."""
         from carryover.admin.visits import answer_visit

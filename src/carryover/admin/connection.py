@@ -13,11 +13,11 @@ from carryover.model.findings import Finding
 from carryover.model.ids import new_id
 from carryover.model.version import __version__
 from carryover.remote.address import key_file, key_for
+from carryover.remote.copies import drop_copies
 from carryover.remote.modes import PAST_MODES, Modes, adopt_modes, modes_file, read_modes
 from carryover.remote.served import served
 from carryover.remote.server import Server
 from carryover.system.hook_files import newest_first, replace
-from carryover.system.whole_files import discard
 from carryover.text.quoting import counted
 
 
@@ -56,7 +56,7 @@ def connect(server: Server) -> None:
     key = key_for(server.config, address)
     adopt_modes(server.config, read_modes(server.config))
     # They may be another person's.
-    discard(server.folder("copies"))
+    drop_copies(home)
     replace(key_file(home), json.dumps({address.url: key}))
 
 
@@ -68,7 +68,7 @@ def disconnect(context: Context, server: Server) -> None:
         with closing(own.store), own.write_everywhere() as work:
             _hand_back(work, read_modes(context.config))
         modes_file(config.home).unlink()
-    discard(server.folder("copies"))
+    drop_copies(config.home)
     key_file(config.home).unlink(missing_ok=True)
 
 

@@ -4,10 +4,12 @@ They are noted in files, since a session must be found again though no store hea
 """
 
 import json
+import os
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
 
 from carryover.entries.context import Context
 from carryover.system.hook_files import expire, file_name, folder_of, newest_first, replace
@@ -26,7 +28,9 @@ class Watched(NamedTuple):
 
 
 def watch(context: Context, transcript: Path) -> None:
-    note = [context.conversation, str(transcript), str(context.folder), context.client]
+    # A worktree may be gone by the time that its session can be stored.
+    folders = [str(context.folder), context.site.repository if context.site else ""]
+    note = [context.conversation, str(transcript), folders, context.client]
     replace(_file(context), json.dumps(note))
 
 
@@ -36,15 +40,24 @@ def unwatch(context: Context) -> None:
 
 def watched(context: Context) -> list[Watched]:
     """The latest first."""
-    notes, found = folder_of(context.config.home, "watched"), []
+    notes, found = _folder(context), []
     expire(notes, _KEPT_SECONDS)
     for written, file in newest_first(notes)[:_AT_ONCE]:
         with suppress(OSError, ValueError, TypeError):
-            conversation, transcript, folder, client = json.loads(file.read_bytes())
+            conversation, transcript, folders, client = json.loads(file.read_bytes())
+            folder = next(filter(os.path.isdir, folders), folders[0])
             other = context._replace(conversation=conversation, folder=Path(folder), client=client)
             found.append(Watched(other, Path(transcript), written < time.time() - _LIVE_SECONDS))
     return found
 
 
 def _file(context: Context) -> Path:
-    return folder_of(context.config.home, "watched") / file_name(context.conversation)
+    return _folder(context) / file_name(context.conversation)
+
+
+def _folder(context: Context) -> Path:
+    """One for each store, so that no session is caught up into any but its own."""
+    if context.server:
+        return context.server.folder("watched")
+    store = ascii([context.config.database_url, context.workspace, context.person]).encode()
+    return folder_of(context.config.home, f"watched-{crc32(store):08x}")

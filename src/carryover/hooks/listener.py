@@ -108,5 +108,9 @@ def _answer(message: bytes, context: Context, secret: str) -> Answer | None:
 def _warm_up(context: Context) -> None:
     """Loads the embedder and the vectors, or the first prompt would be searched by keyword."""
     if hooks_have_run(context.config.home):
-        with suppress(CarryoverError):
-            answer_to(context, Request("prompt", "loading the model", may_remind=True))
+        load_models(context)
+
+
+def load_models(context: Context) -> None:
+    with suppress(CarryoverError):
+        answer_to(context, Request("prompt", "loading the model", may_remind=True))

@@ -36,7 +36,8 @@ def fresh_or_last(
     return value, None
 
 
-def drop_copies(server: Server) -> None:
+def drop_copies(home: Path) -> None:
     from carryover.system.whole_files import discard
 
-    discard(server.folder("copies"))
+    for folder in home.glob("remote/copies-*"):
+        discard(folder)

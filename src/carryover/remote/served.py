@@ -20,7 +20,7 @@ _MODULES = (
     "entries.projects", "injection.answers", "injection.guards", "injection.index",
     "injection.news", "injection.notes", "injection.why", "transfer.export", "transfer.history",
     "transfer.import_file", "transfer.past_items", "transfer.sending", "transfer.undo",
-    "verbs.sent",
+    "server.tool_sets", "verbs.sent",
 )  # fmt: skip
 
 

@@ -17,7 +17,7 @@ from carryover.model import errors
 from carryover.model.errors import CarryoverError, ProjectOff, ServerAway, StoreError, TooLarge
 from carryover.model.limits import REQUEST_BYTES
 from carryover.model.wire import Malformed, decode, encode, hints_of
-from carryover.remote.address import Address, address_of, key_for
+from carryover.remote.address import Address, address_of, key_for, saved_key
 from carryover.remote.line import Line
 from carryover.remote.messages import (
     OWN_SETTINGS,
@@ -64,7 +64,14 @@ class Server:
 
     def folder(self, name: str) -> Path:
         """For what is kept on this machine. No server gets what was meant for another."""
-        return self.config.home / "remote" / f"{name}-{crc32(self.address.url.encode()):08x}"
+        return self.config.home / "remote" / f"{name}-{self._mark}"
+
+    @cached_property
+    def _mark(self) -> str:
+        """A key that is replaced keeps its place. One that is given beside it is another's."""
+        given = self.config.text("server_key")
+        other = given if given and given != saved_key(self.config.home, self.address) else ""
+        return f"{crc32(f'{self.address.url} {other}'.encode()):08x}"
 
     def is_off(self, folder: Path | None, project: str | None = None) -> bool:
         """In a folder, or in a project that is named from there."""

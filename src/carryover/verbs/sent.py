@@ -31,7 +31,7 @@ def send(context: Context, server: Server, verb: str, given: Arguments) -> Reply
     if isinstance(reply, str):
         return reply
     if verb == "forget" and not reply.get("dry_run"):
-        drop_copies(server)
+        drop_copies(context.config.home)
     if verb in ("forget", "revise") or _has_guard(arguments):
         # The call has succeeded, whatever becomes of this.
         with suppress(CarryoverError):

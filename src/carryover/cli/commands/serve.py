@@ -42,7 +42,8 @@ def command(
             from carryover.server.stdio import serve
             from carryover.server.tool_sets import load_tool_sets
 
-            tool_sets = load_tool_sets(usual if tools is None else tools)
+            names, is_remote = usual if tools is None else tools, bool(memory.config.server_url)
+            tool_sets = load_tool_sets(names, on_a_server=is_remote)
         if http:
             from carryover.server.http.run import serve_http
 

@@ -1,6 +1,7 @@
 """Starting and stopping the HTTP server."""
 
 import signal
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -48,6 +49,7 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}{MCP_PATH}"
         log_event("listening", url=url, store=memory.admin.location, keys=len(keys))
+        threading.Thread(target=memory.admin.load_models, daemon=True).start()
         server = uvicorn.Server(settings)
         # uvicorn raises the signal again once it has stopped, which would end us uncleanly.
         for stop in (signal.SIGINT, signal.SIGTERM):
