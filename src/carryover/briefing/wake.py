@@ -29,7 +29,6 @@ _GIT_SECONDS = 0.25
 _HOT_TOPICS = 8
 _SCENES = 15
 _TOPICS_CONSIDERED = 60
-_FROM_CONVERSATIONS = ("captured", "distilled", "import:client-history")
 _SESSIONS = 8
 _OTHER_SESSIONS = 3
 # The importance of the handoff of a session that did no real work.
@@ -60,7 +59,7 @@ def briefing(
     here = work.applying._replace(channel=channel)
     said = work.applying._replace(origins=VOUCHED_ORIGINS, roles=[None])
     rules = said._replace(kinds=["constraint", "preference"])
-    told = said._replace(kinds=["fact", "decision", "pattern"], origins=_FROM_CONVERSATIONS)
+    told = said._replace(kinds=["fact", "decision", "pattern"], concern="told", by="user")
     decisions = here._replace(kinds=["decision"], roles=[None], since=work.now - RECENT)
     pinned = gather(work.applying._replace(pinned=True), "important")
     gather.pass_over(said_by_rules(work))

@@ -8,8 +8,8 @@ from carryover.model.records import Kind, Role, Scope, Status
 
 Order = Literal["newest", "oldest", "written", "changed", "important", "due", "expiring"]
 # Citing files that were read, at odds with another entry, saved unasked and unverified, with
-# `paths` or `sources`, with a `guard`, or with `look_alikes`.
-Concern = Literal["citing", "disputed", "captured", "about_files", "guarding", "unjudged"]
+# `paths` or `sources`, with a `guard`, with `look_alikes`, or a memory that a conversation gave.
+Concern = Literal["citing", "disputed", "captured", "about_files", "guarding", "unjudged", "told"]
 
 
 class EntryFilter(NamedTuple):

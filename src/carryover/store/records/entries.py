@@ -26,6 +26,8 @@ _CONCERNS: dict[Concern, str] = {
     "guarding": "e.guarding = 1",
     "unjudged": "e.unjudged = 1",
     "captured": "e.origin IN ('captured', 'distilled') AND e.kind <> 'turn' AND e.verified = 0",
+    "told": "e.origin IN ('captured', 'distilled', 'import:client-history')"
+    " AND e.kind NOT IN ('turn', 'episode')",
 }
 # A topic that has since been merged away goes by the one that took its entries.
 _TOPIC_THEN = (

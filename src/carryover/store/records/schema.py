@@ -256,9 +256,9 @@ CREATE INDEX entries_unjudged ON entries (unjudged, number) WHERE unjudged = 1;
 CREATE INDEX entries_about_files ON entries (about_files, number) WHERE about_files = 1;
 CREATE INDEX entries_guarding ON entries (guarding, number) WHERE guarding = 1;
 DROP INDEX entries_captured;
-CREATE INDEX entries_captured ON entries (verified, number)
-    WHERE origin IN ('captured', 'distilled') AND kind <> 'turn';
-DROP INDEX entries_captured;
 CREATE INDEX entries_captured ON entries (origin, verified, number)
     WHERE origin IN ('captured', 'distilled') AND kind <> 'turn';
+CREATE INDEX entries_told ON entries (workspace, importance)
+    WHERE origin IN ('captured', 'distilled', 'import:client-history')
+    AND kind NOT IN ('turn', 'episode');
 """ + "".join(f"ALTER TABLE {table} ADD COLUMN checksum BIGINT;" for table in IDENTITIES)

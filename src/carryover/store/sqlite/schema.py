@@ -61,6 +61,7 @@ _VERSION_2 = """
 CREATE VIRTUAL TABLE keywords_places USING fts5vocab(keywords, instance);
 INSERT INTO sqlite_stat1 (tbl, idx, stat) VALUES
     ('entries', 'entries_captured', '500 250 1'),
+    ('entries', 'entries_told', '500 500 50'),
     ('entries', 'entries_unjudged', '500 500 1'),
     ('entries', 'entries_about_files', '500 500 1'),
     ('entries', 'entries_guarding', '100 100 1');
