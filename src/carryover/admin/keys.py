@@ -61,8 +61,7 @@ class Keys:
 
     def authenticate(self, secret: str) -> Key | None:
         """Asks the store every time, so that revoking a key holds on all servers at once."""
-        with self._context.read_everywhere() as work:
-            return work.tx.keys.with_digest(_digest(secret))
+        return self._context.store.find_key(_digest(secret))
 
 
 def _digest(secret: str) -> str:

@@ -6,7 +6,7 @@ come in the same envelope are answered here. Whatever is in any way unusual is l
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, NamedTuple
 
 from mcp import types
 from pydantic_core import from_json, to_json
@@ -19,6 +19,31 @@ Fields = Mapping[str, Any]
 # Earlier versions have no structured results, which the SDK takes out.
 _STRUCTURED_SINCE = "2025-06-18"
 _PROTOCOL_PREFIX = "io.modelcontextprotocol/"
+
+
+class Call(NamedTuple):
+    number: int | str
+    tool: Tool
+    arguments: Fields
+    meta: Fields
+
+    @property
+    def envelope(self) -> Fields:
+        return _envelope_of(self.meta)
+
+    def reply(self, result: Result) -> bytes:
+        return to_json({"jsonrpc": "2.0", "id": self.number, "result": result}, inf_nan_mode="null")
+
+
+def plain_call(message: Any, tools: Mapping[str, Tool]) -> Call | None:
+    """The call of a known tool that a message makes, if there is nothing unusual about it."""
+    match message:
+        case {"jsonrpc": "2.0", "method": "tools/call", "id": number, "params": dict(params)}:
+            match {"arguments": {}, "_meta": {}, **params}:
+                case {"name": str(name), "arguments": dict(given), "_meta": dict(meta), **rest}:
+                    if type(number) in (int, str) and name in tools and not rest:
+                        return Call(number, tools[name], given, meta)
+    return None
 
 
 class Shortcut:
@@ -54,26 +79,18 @@ class Shortcut:
         match message:
             case {"method": "notifications/cancelled", "params": {"requestId": int() | str() as n}}:
                 self._awaited.pop(n, None)
-            case {"jsonrpc": "2.0", "method": "tools/call", "id": n, "params": dict(params)}:
-                return type(n) in (int, str) and self._begin(n, params)
-        return False
+        call = plain_call(message, self._tools)
+        if call is None or call.envelope != self._envelope:
+            return False
+        self._awaited[call.number] = True
+        self._workers.submit(self._answer, call)
+        return True
 
-    def _begin(self, number: int | str, params: Fields) -> bool:
-        match {"arguments": {}, "_meta": {}, **params}:
-            case {"name": str(name), "arguments": dict(arguments), "_meta": dict(meta), **rest} if (
-                name in self._tools and not rest and _envelope_of(meta) == self._envelope
-            ):
-                self._awaited[number] = True
-                self._workers.submit(self._answer, number, self._tools[name], arguments, meta)
-                return True
-        return False
-
-    def _answer(self, number: int | str, tool: Tool, arguments: Fields, meta: Fields) -> None:
-        result = {**self._call(tool, arguments, meta), **self._stamp}
+    def _answer(self, call: Call) -> None:
+        result = {**self._call(call.tool, call.arguments, call.meta), **self._stamp}
         # Some clients take a reply to a call that they have cancelled for a broken connection.
-        if self._awaited.pop(number, False):
-            reply = {"jsonrpc": "2.0", "id": number, "result": result}
-            self._send(to_json(reply, inf_nan_mode="null") + b"\n")
+        if self._awaited.pop(call.number, False):
+            self._send(call.reply(result) + b"\n")
 
 
 def _envelope_of(meta: Fields) -> Fields:

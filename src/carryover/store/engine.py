@@ -43,6 +43,9 @@ class Connection(Protocol):
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]: ...
 
+    def shared_rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        """From a table that spans workspaces. `rows` may remember until its own is written to."""
+
     def columns(self, table: str) -> list[str]: ...
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from carryover.model.records import Key
 from carryover.store.transaction import Transaction
 
 Clock = Callable[[], datetime]
@@ -66,6 +67,9 @@ class Store(Protocol):
 
         The clock is read once the lock is held, so that times follow the order of commits.
         """
+
+    def find_key(self, digest: str) -> Key | None:
+        """A key of the HTTP server, in whichever workspace."""
 
     def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
         """After a committed erasure: repeat it in each backup, and clear the deleted bytes.

@@ -18,6 +18,9 @@ SECTIONS: dict[str, Declared] = {
         "lock_wait_ms": (30_000, "How long a write waits for another."),
         "keep_backups": (7, "How many daily [backups](backups.md) are kept. 0 makes none."),
         "pool_size": (10, "The most PostgreSQL connections of one process."),
+        "index_memory_mb": (1_024,
+            "How much of the search indexes a server keeps in memory, for all its workspaces. "
+            "The one that was searched last is kept whatever its size."),
     },
     "Models": {
         "models": ("default",

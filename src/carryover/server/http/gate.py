@@ -40,6 +40,7 @@ class Admitted(NamedTuple):
     session: str | None
     # What the request's line in the log will say.
     logged: dict[str, Any]
+    body: bytes
 
 
 class Gate:
@@ -88,7 +89,8 @@ class Gate:
             )
         project = _header(request.headers, PROJECT_HEADER)
         session = _header(request.headers, _SESSION_HEADER.decode())
-        await self._pass_on(request, send, Admitted(key, project, session, logged))
+        body = repaired(await _read_body(request)).encode()
+        await self._pass_on(request, send, Admitted(key, project, session, logged, body))
 
     def _check_source(self, headers: Headers) -> None:
         host = headers.get("host", "")
@@ -122,8 +124,7 @@ class Gate:
 
     async def _pass_on(self, request: Request, send: Send, admitted: Admitted) -> None:
         """A session's id is ours, not the SDK's: any server can take it, as it holds no state."""
-        body = repaired(await _read_body(request)).encode()
-        pending: list[Message] = [{"type": "http.request", "body": body}]
+        pending: list[Message] = [{"type": "http.request", "body": admitted.body}]
         dropped = (_SESSION_HEADER, b"content-length")
         headers = [header for header in request.scope["headers"] if header[0] not in dropped]
 

@@ -13,7 +13,7 @@ Holders = NDArray[np.int32]
 
 # After this many more texts, the copy is begun afresh.
 _MOST_ADDED = 2_000
-# Past this the terms that were read are dropped, to be read again when they are asked for.
+# Past this the terms that have gone longest without being asked for are dropped.
 _MOST_TERM_BYTES = 2**25
 # What Python takes for a term, and for one of a text's terms.
 _TERM_BYTES, _ADDED_BYTES = 250, 100
@@ -68,14 +68,17 @@ class Postings:
 
     def holders(self, stored: StoredKeywords, terms: Sequence[str], size: int) -> list[Holders]:
         """For each term, among the first `size` rows."""
-        if self._read_bytes > _MOST_TERM_BYTES:
-            self._read, self._read_bytes = {}, 0
         if unread := [term for term in terms if term not in self._read]:
             found = stored.occurrences(unread)
             for term in unread:
                 self._read[term] = self._among_the_first(found.get(term, ""))
                 self._read_bytes += self._read[term].nbytes + _TERM_BYTES
-        return [self._with_added(term, size) for term in terms]
+        for term in terms:
+            self._read[term] = self._read.pop(term)
+        holders = [self._with_added(term, size) for term in terms]
+        while self._read_bytes > _MOST_TERM_BYTES:
+            self._read_bytes -= self._read.pop(next(iter(self._read))).nbytes + _TERM_BYTES
+        return holders
 
     def _among_the_first(self, occurrences: str) -> Holders:
         if not (occurrences and self._first):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from carryover.model.filters import EntryFilter
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 # One recall searches this project and then all, for entries and then for sessions and turns.
 _SAMPLES_KEPT = 6
+# One change hardly moves the average of this many vectors, so a wide filter's sample is then kept
+# until about 1% as many have been made.
+_MANY, _STEPS = 4_096, 128
 # A narrow filter, such as that for sessions, spares the scan. To list a text costs as much as
 # to scan this many.
 _SCANNED_FOR_EACH_LISTED = 100
@@ -81,13 +84,20 @@ class LoadedVectors:
     def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
         matrix, filtered = self._matrix(model), Filtered(self._access, where)
         passing = (filtered.passes("?"), *filtered.parameters)
-        state = (self._find(model), Log(self._access).cursor(), passing, size)
+        stored, number = self._find(model), Log(self._access).cursor().number
+        now: Hashable = (stored, number, passing, size)
+        lasting = now
         loaded = self._cache.of(self._access.workspace)
-        if (vectors := loaded.samples.get(state)) is None:
+        samples = loaded.samples
+        if stored and matrix.size >= _MANY:
+            step = 2 ** matrix.size.bit_length() // _STEPS
+            lasting = (stored.key, stored.epoch, matrix.size // step, number // step, passing, size)
+        if (vectors := samples.get(now, samples.get(lasting))) is None:
             vectors = matrix.vectors(_sample_rows(matrix, filtered, size))
             vectors.flags.writeable = False
             if not self._access.writes:
-                loaded.samples = dict([*loaded.samples.items(), (state, vectors)][-_SAMPLES_KEPT:])
+                state = lasting if 2 * len(vectors) >= size else now
+                loaded.samples = dict([*samples.items(), (state, vectors)][-_SAMPLES_KEPT:])
                 self._cache.count(self._access.workspace)
         return vectors
 

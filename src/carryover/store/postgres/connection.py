@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 import psycopg
 from psycopg import errors
@@ -11,9 +11,14 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import PoolTimeout
 
 from carryover.model.errors import InvalidInput, StoreError
+from carryover.model.records import Kind, Role, Scope, Status
 from carryover.store.engine import Row
 
 Raw = psycopg.Connection[Row]
+
+# The best plan depends on these: of one kind a store has none, and of another a million. Written
+# into the statement, they let it be planned once. As parameters, it is planned at every call.
+_WORDS = {word: word for words in (Kind, Role, Scope, Status) for word in get_args(words)}
 
 
 class PostgresConnection:
@@ -24,22 +29,36 @@ class PostgresConnection:
         self._cursor = psycopg.RawCursor(raw)
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
-        self._cursor.execute(_numbered(sql), parameters or None)
+        written = tuple(_WORDS.get(each) if type(each) is str else None for each in parameters)
+        statement, passed = _statement(sql, written)
+        self._cursor.execute(statement, [parameters[place] for place in passed] or None)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         self.execute(sql, parameters)
         return self._cursor.fetchall() if self._cursor.rownumber is not None else []
+
+    shared_rows = rows
 
     def columns(self, table: str) -> list[str]:
         self.execute(f"SELECT * FROM {table} LIMIT 0")
         return [column.name for column in self._cursor.description or ()]
 
 
-@lru_cache(maxsize=512)
-def _numbered(sql: str) -> bytes:
-    """`?` as `$1`, `$2` and so on. Statements hold no text of a user's, so none is in a string."""
-    first, *rest = sql.split("?")
-    return "".join([first, *(f"${place}{part}" for place, part in enumerate(rest, 1))]).encode()
+@lru_cache(maxsize=1024)
+def _statement(sql: str, written: tuple[str | None, ...]) -> tuple[bytes, list[int]]:
+    """Each `?` as its word, or else as `$1`, `$2` and so on, with the places of the latter.
+
+    Statements hold no text of a user's, so no `?` is in a string.
+    """
+    statement, *parts = sql.split("?")
+    passed = []
+    for place, (word, part) in enumerate(zip(written, parts, strict=True)):
+        if word and sql.startswith("SELECT"):
+            statement += f"'{word}'{part}"
+        else:
+            passed.append(place)
+            statement += f"${len(passed)}{part}"
+    return statement.encode(), passed
 
 
 def describe(url: str) -> str:

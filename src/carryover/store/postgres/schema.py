@@ -72,6 +72,9 @@ _GRAPHS = [
 _VERSION_2 = f"""
 DROP INDEX vectors_shuffled, {", ".join(f"vectors_{size}" for size in _GRAPH_SIZES)};
 ALTER TABLE vector_sets DROP COLUMN added;
+-- Imported entries may all have one time, and would have to be sorted by key.
+DROP INDEX entries_by_topic;
+CREATE INDEX entries_by_topic ON entries (topic, at NULLS FIRST, key) WHERE topic IS NOT NULL;
 """
 
 

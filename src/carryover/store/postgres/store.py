@@ -6,28 +6,47 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import psycopg
+from psycopg.sql import SQL
 from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
+from carryover.model.records import Key
 from carryover.store.engine import Analyzer, BeforeUpgrade, Row
 from carryover.store.loaded.cache import Cache
 from carryover.store.loaded.indexes import Engine, Indexes, Loading
-from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer, stored_version
+from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer
+from carryover.store.postgres.answers import Answers
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
-from carryover.store.postgres.schema import MIGRATIONS
+from carryover.store.postgres.schema import INCARNATION, MIGRATIONS
 from carryover.store.postgres.vectors import PostgresVectors
 from carryover.store.protocol import Backup, Carry, Repaired, Restored
-from carryover.store.records.access import Access, Stamp, create_workspace, find_workspace
+from carryover.store.records.access import Access, Stamp, create_workspace
+from carryover.store.records.keys import find_key
 from carryover.store.transaction import Transaction
 from carryover.store.upgrade import upgrade_rows
 
 _ENGINE = Engine(PostgresKeywords, PostgresVectors)
 _CONNECT_SECONDS = 10
+_PREPARED = 300
 # Any number will do, as long as every version uses the same.
 _MIGRATION_LOCK = 0x6361727279
+# Each is one round trip. Clients keep old servers running across an upgrade, hence the version.
+_FORMAT = "(SELECT MAX(version) FROM migrations)"
+_BEGIN_READING = SQL(
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+    f" SELECT key, {_FORMAT}, xmin || ' ' || {INCARNATION} FROM workspaces WHERE name = {{}}"
+)
+# The row stays locked until the commit, so log numbers and keys are taken in the order of commits.
+_BEGIN_WRITING = SQL(
+    "BEGIN ISOLATION LEVEL READ COMMITTED; UPDATE workspaces SET last_number = last_number"
+    f" WHERE name = {{}} RETURNING key, {_FORMAT}, NULL"
+)
+
+_Opened = TypeVar("_Opened")
 
 
 class PostgresStore:
@@ -44,6 +63,7 @@ class PostgresStore:
         self._analyze, self._wait_ms, self._pool_size = analyze, wait_ms, pool_size
         self._before_upgrade = before_upgrade
         self._loading, self._cache = loading, Cache(loading.megabytes)
+        self._answers = Answers()
         self._pool: ConnectionPool[Raw] | None = None
         self._opening = threading.Lock()
 
@@ -53,18 +73,19 @@ class PostgresStore:
 
     @contextmanager
     def read(self, workspace: str) -> Iterator[Transaction]:
-        begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-        with self._begun(workspace, begin) as (connection, key):
-            yield self._transaction(connection, key, None)
+        with self._begun(workspace, _BEGIN_READING) as (raw, key, version):
+            yield self._transaction(self._answers.connection(raw, key, version), key, None)
 
     @contextmanager
     def write(
         self, workspace: str, clock: Callable[[], datetime], actor: str | None = None
     ) -> Iterator[Transaction]:
-        with self._begun(workspace, "BEGIN ISOLATION LEVEL READ COMMITTED") as (connection, key):
-            # Held until the commit, so log numbers and keys are taken in the order of commits.
-            connection.execute("SELECT 1 FROM workspaces WHERE key = ? FOR UPDATE", (key,))
-            yield self._transaction(connection, key, Stamp(clock(), actor))
+        with self._begun(workspace, _BEGIN_WRITING) as (raw, key, _):
+            yield self._transaction(PostgresConnection(raw), key, Stamp(clock(), actor))
+
+    def find_key(self, digest: str) -> Key | None:
+        with self._lent(lambda raw: find_key(PostgresConnection(raw), digest, MIGRATIONS)) as lent:
+            return lent[1]
 
     def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
         """Rewriting the tables would lock out every workspace, so that is left to the operator."""
@@ -117,24 +138,49 @@ class PostgresStore:
             pool.close()
 
     def _ask(self, sql: str) -> list[Row]:
-        with translated_errors(self._location), self._opened().connection() as raw:
-            return PostgresConnection(raw).rows(sql)
+        with self._lent(lambda raw: PostgresConnection(raw).rows(sql)) as (_, rows):
+            return rows
 
     def _transaction(
         self, connection: PostgresConnection, workspace: int, stamp: Stamp | None
     ) -> Transaction:
-        refuse_if_newer(stored_version(connection), MIGRATIONS)
         indexes = Indexes(_ENGINE, self._cache, self._loading)
         return Transaction(Access(connection, workspace, stamp), indexes, self._analyze)
 
     @contextmanager
-    def _begun(self, workspace: str, begin: str) -> Iterator[tuple[PostgresConnection, int]]:
-        """The pool commits when the block ends, or rolls back if it fails."""
-        with translated_errors(self._location), self._opened().connection() as raw:
-            connection = PostgresConnection(raw)
-            key = find_workspace(connection, workspace) or create_workspace(connection, workspace)
-            connection.execute(begin)
-            yield connection, key
+    def _begun(self, workspace: str, begin: SQL) -> Iterator[tuple[Raw, int, str]]:
+        def opening(raw: Raw) -> list[Row]:
+            return raw.execute(begin.format(workspace), prepare=False).set_result(-1).fetchall()
+
+        while True:
+            with self._lent(opening) as (raw, rows):
+                for key, its_format, version in rows:
+                    refuse_if_newer(its_format, MIGRATIONS)
+                    yield raw, key, version
+                    return
+                raw.commit()
+                create_workspace(PostgresConnection(raw), workspace)
+
+    @contextmanager
+    def _lent(self, opening: Callable[[Raw], _Opened]) -> Iterator[tuple[Raw, _Opened]]:
+        """A connection that `opening` has shown to be alive, with what that returned.
+
+        The pool commits when the block ends, or rolls back if it fails.
+        """
+        with translated_errors(self._location):
+            pool = self._opened()
+            for tries_left in range(pool.max_size, -1, -1):
+                with pool.connection() as raw:
+                    try:
+                        opened = opening(raw)
+                    except psycopg.OperationalError:
+                        if not (raw.broken and tries_left):
+                            raise
+                    else:
+                        yield raw, opened
+                        return
+                # The database has probably restarted, so the others are dead too.
+                pool.check()
 
     def _opened(self) -> ConnectionPool[Raw]:
         with self._opening:
@@ -146,7 +192,6 @@ class PostgresStore:
                     min_size=1,
                     max_size=max(self._pool_size, 1),
                     configure=self._configure,
-                    check=self._check,
                     timeout=max(self._wait_ms / 1000, 1),
                     # Past this the pool starts afresh, rather than waiting ever longer to retry.
                     reconnect_timeout=4,
@@ -170,6 +215,7 @@ class PostgresStore:
                 upgrade_rows(connection, version, partial(self._transaction, connection))
 
     def _configure(self, raw: Raw) -> None:
+        raw.prepare_threshold, raw.prepared_max = 1, _PREPARED
         PostgresConnection(raw).execute(
             f"SET lock_timeout = {max(self._wait_ms, 1)};"
             # A server that vanishes in mid-write must not hold its workspace's lock for ever.
@@ -177,14 +223,6 @@ class PostgresStore:
             " SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10;"
             " SET client_encoding = 'UTF8';"
             # Every query reads a few rows through an index, and many run at once.
-            " SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0"
+            " SET jit = off; SET random_page_cost = 1.1; SET max_parallel_workers_per_gather = 0;"
+            " SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan"
         )
-
-    def _check(self, raw: Raw) -> None:
-        """One dead connection means that the database restarted, and the others are dead too."""
-        try:
-            ConnectionPool.check_connection(raw)
-        except psycopg.OperationalError:
-            if pool := self._pool:
-                pool.check()
-            raise

@@ -10,7 +10,7 @@ from carryover.store.records.access import Records
 if TYPE_CHECKING:
     from carryover.store.loaded.codes import Floats
 
-_PAGE = 4_096
+_PAGE = 1_024
 _DESCRIBED = (
     f"key, (SELECT epoch FROM workspaces WHERE key = workspace) || {INCARNATION},"
     " dimensions, filled_through"

@@ -1,8 +1,10 @@
 """The keys of the HTTP server. Only their hashes are kept."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from carryover.model.records import Key
+from carryover.store.engine import Connection
+from carryover.store.migrations import Migration, refuse_if_newer
 from carryover.store.records.access import Records, insert
 from carryover.store.records.columns import dump, load
 
@@ -10,14 +12,11 @@ from carryover.store.records.columns import dump, load
 class Keys(Records):
     """These span workspaces, since a request's key is what tells its workspace."""
 
-    def with_digest(self, digest: str) -> Key | None:
-        return next(iter(self._select("digest = ?", digest)), None)
-
     def all(self) -> list[Key]:
-        return self._select("TRUE")
+        return list(self.by_digest().values())
 
     def by_digest(self) -> dict[str, Key]:
-        rows = self._rows("SELECT digest, record FROM keys")
+        rows = self._access.connection.shared_rows("SELECT digest, record FROM keys ORDER BY name")
         return {digest: _key(record) for digest, record in rows}
 
     def add(self, key: Key, digest: str) -> bool:
@@ -29,9 +28,14 @@ class Keys(Records):
     def delete(self, name: str) -> bool:
         return bool(self._rows("DELETE FROM keys WHERE name = ? RETURNING name", (name,)))
 
-    def _select(self, condition: str, *parameters: Any) -> list[Key]:
-        rows = self._rows(f"SELECT record FROM keys WHERE {condition} ORDER BY name", parameters)
-        return [_key(record) for (record,) in rows]
+
+def find_key(connection: Connection, digest: str, migrations: Sequence[Migration]) -> Key | None:
+    """Every request asks this, so it is one statement, which needs no transaction."""
+    [(record, version)] = connection.shared_rows(
+        "SELECT (SELECT record FROM keys WHERE digest = ?), MAX(version) FROM migrations", (digest,)
+    )
+    refuse_if_newer(version, migrations)
+    return _key(record) if record else None
 
 
 def _key(record: str) -> Key:

@@ -68,6 +68,8 @@ class SqliteConnection:
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         return self.raw.execute(sql, parameters).fetchall()
 
+    shared_rows = rows
+
     def columns(self, table: str) -> list[str]:
         described = self.raw.execute(f"SELECT * FROM {table} LIMIT 0").description
         return [column[0] for column in described]

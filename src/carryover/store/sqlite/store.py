@@ -6,9 +6,11 @@ from datetime import datetime
 from pathlib import Path
 
 from carryover.model.errors import StoreDamaged
+from carryover.model.records import Key
 from carryover.store.migrations import refuse_if_newer, stored_version
 from carryover.store.protocol import Backup, Carry, Repaired, Restored
 from carryover.store.records.access import Stamp, find_workspace
+from carryover.store.records.keys import find_key
 from carryover.store.sqlite.connection import SqliteConnection, translated_errors
 from carryover.store.sqlite.database import Database
 from carryover.store.sqlite.mounts import on_network_drive
@@ -20,6 +22,10 @@ class SqliteStore(Database):
     @property
     def location(self) -> str:
         return str(self.path)
+
+    def find_key(self, digest: str) -> Key | None:
+        with self._connection() as connection:
+            return find_key(connection, digest, MIGRATIONS)
 
     def purge(self, workspace: str, erase: Callable[[Transaction], object]) -> list[str]:
         from carryover.store.sqlite.purge import purge_backups, rewrite
