@@ -32,10 +32,10 @@ _VIEWS = {
     "Topics": "/topics",
     "A topic": "/topics/{topics}",
     "An entry": "/entries/{entries}",
+    "What forgetting it would do": "/entries/{entries}/forget",
     "Sessions": "/sessions",
     "A session": "/sessions/{sessions}",
     "Review": "/review",
-    "Promotion candidates": "/review?tab=promotions",
 }
 _PER_SESSION = 20
 _PER_TOPIC = 200

@@ -24,6 +24,7 @@ class TopicCard(NamedTuple):
     topic: Topic
     heat: float
     size: int
+    latest: Entry | None
     # The strongest first.
     linked: list[Linked]
 
@@ -63,7 +64,8 @@ def _topic_cards(work: Work, topics: Sequence[Topic]) -> list[TopicCard]:
             for own, other in ((link.source, link.target), (link.target, link.source))
             if own == topic.id and other in ends
         ]
-        size = size_of(work, EntryFilter(topics=[topic.id]))
-        return TopicCard(topic, heat[topic.id], size, linked[:PAGE_ROWS])
+        filed = EntryFilter(topics=[topic.id])
+        latest = work.tx.entries.first(filed)
+        return TopicCard(topic, heat[topic.id], size_of(work, filed), latest, linked[:PAGE_ROWS])
 
     return [card(topic) for topic in topics]

@@ -17,7 +17,8 @@ from carryover.text.quoting import counted, preview, printable
 from carryover.web.fields import fields_of, marks_of
 
 _SPANS = ((365, "year"), (30, "month"), (7, "week"), (1, "day"))
-_AROUND = 120
+# In words and what is between them.
+_AROUND = 40
 
 
 def _is_bare_day(time: datetime) -> bool:
@@ -70,8 +71,12 @@ def _struck(text: str, left: str) -> Markup:
         part = "".join(before[start:end])
         if change != "equal":
             shown += Markup("<del>{}</del>").format(part)
+        elif end - start <= 3 * _AROUND:
+            shown += part
         else:
-            shown += part if len(part) <= 3 * _AROUND else f"{part[:_AROUND]} … {part[-_AROUND:]}"
+            shown += "".join(
+                [*before[start : start + _AROUND], " … ", *before[end - _AROUND : end]]
+            )
     return shown
 
 
