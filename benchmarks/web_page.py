@@ -32,7 +32,6 @@ _VIEWS = {
     "Topics": "/topics",
     "A topic": "/topics/{topics}",
     "An entry": "/entries/{entries}",
-    "What forgetting it would do": "/entries/{entries}/forget",
     "Sessions": "/sessions",
     "A session": "/sessions/{sessions}",
     "Review": "/review",

@@ -1,1 +1,1 @@
-"""The memory as a person looks through it. No view's cost follows the size of the store."""
+"""The memory as a person looks through it. Only `loss` reads the whole store, as `forget` does."""
