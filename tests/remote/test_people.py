@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from carryover import NotFound
 from tests.release.old_stores import PROJECT, RELEASES, install
 from tests.remote.workspace_cases import CASES, SECRET, SERVED, replies
 from tests.support.tool_calls import decision
@@ -306,3 +307,24 @@ def test_what_the_first_release_stored_stays_everyones(home, request, open_memor
             theirs, ours = person.call("inspect", view=view), local.inspect(view)
             assert theirs["total"] == ours["total"] > 0
         assert person.call("inspect", view="status")["kinds"] == local.inspect("status")["kinds"]
+
+
+def test_an_import_is_its_persons_to_undo_and_takes_nothing_of_anothers(open_memory, tmp_path):
+    ana, bob = (open_memory(project="shop", person=name) for name in ("ana", "bob"))
+    (tmp_path / "notes.jsonl").write_text('{"content": "The pad is rented.", "topic": "pad"}\n')
+    run = ana.import_file(tmp_path / "notes.jsonl")["run"]
+    bob.learn("Call it the site.", kind="preference", topic="pad")
+    with pytest.raises(NotFound):
+        bob.undo_import(run)
+    assert ana.undo_import(run)["removed"] == 1
+    assert [row["topic"] for row in bob.inspect("recent")["entries"]] == ["pad"]
+
+
+def test_anothers_export_overwrites_nothing_of_theirs(open_memory, tmp_path):
+    ana, bob = (open_memory(project="shop", person=name) for name in ("ana", "bob"))
+    ana.learn(TURN, kind="turn", session="chat")
+    ana.export(tmp_path / "hers.jsonl")
+    reply = bob.import_file(tmp_path / "hers.jsonl")
+    assert (reply["created"], bob.inspect("recent")["total"]) == (0, 0)
+    assert "another person's" in str(reply["skips"])
+    assert ana.inspect("recent")["total"] == 1

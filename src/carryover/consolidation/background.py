@@ -13,7 +13,7 @@ from carryover.store.records.state import Personal
 from carryover.text.quoting import counted
 
 # For each project, where the log stood when a session last ended.
-ENDED = Personal(Personal("distil ended"))
+ENDED = Personal("distil ended")
 
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000

@@ -207,7 +207,7 @@ def _clear_topic(tx: Transaction, topic: Topic, words: Words, erased: Sequence[E
 
 def _remove_if_empty(tx: Transaction, topic: str) -> None:
     """An empty topic's name would still say what it held."""
-    if not tx.for_person(None).entries.first(EVERY_ENTRY._replace(topics=[topic]), "written"):
+    if not tx.entries.first(EVERY_ENTRY._replace(topics=[topic]), "written"):
         tx.topics.delete(topic)
         tx.texts.reindex(topic)
 
@@ -218,9 +218,6 @@ def _remove_project(tx: Transaction, project_id: str) -> None:
     for topic in tx.topics.within(project_id):
         if topic.project == project_id:
             _remove_if_empty(tx, topic.id)
-    others, left = tx.for_person(None), EVERY_ENTRY._replace(project=project_id)
-    if others.entries.first(left, "written") or others.sessions.count(project_id):
-        return
     # One that is isolated or off must stay so.
     if (project := tx.projects.get(project_id)) and project.mode == "on":
         tx.projects.delete(project_id)

@@ -14,6 +14,7 @@ from carryover.entries.duplicates import with_same_key
 from carryover.entries.save import change
 from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE, Entry
+from carryover.store.records.state import Personal
 from carryover.text.sameness import fingerprint
 from carryover.transfer.items import CONTEXT_CHARS, Document, Item
 from carryover.transfer.known import Recognised, as_supplied, is_undoing, keyed_id
@@ -86,7 +87,7 @@ class Documents:
         """Retire what the file gave before and gives no more, unless another file gives it."""
         has, self._of_this_file = self._of_this_file, set()
         self._of_this_pass |= has
-        section = f"documents:{work.project_id if document.scope == 'project' else ''}"
+        section = Personal(f"documents:{work.project_id if document.scope == 'project' else ''}")
         is_here = work.context.folder is not None
         path = document.path.resolve() if is_here else document.path
         if path.is_dir() if is_here else document.files is not None:

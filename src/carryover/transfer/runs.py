@@ -13,9 +13,10 @@ from carryover.consolidation.credit import count_as_read
 from carryover.entries.context import Work
 from carryover.model.ids import new_id, short_id
 from carryover.model.records import Entry, Link, Project, Topic
+from carryover.store.records.state import Personal
 from carryover.store.transaction import Transaction
 
-RUNS, BOOKMARKS = "imports", "import bookmarks"
+RUNS, BOOKMARKS = Personal("imports"), Personal("import bookmarks")
 # The note on a version that undoing a run made.
 UNDONE = "import {} undone"
 

@@ -7,7 +7,7 @@ from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.people import LOCAL
 from carryover.model.records import Entry, Project, ProjectMode, Session, Topic
-from carryover.store.records.access import Records
+from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import (
     NO_LIMIT,
     batches,
@@ -63,7 +63,9 @@ class Projects(Records):
         return project
 
     def delete(self, project_id: str) -> None:
-        """Remove a project that no longer holds anything."""
+        """Remove a project that no longer holds anything, unless it does for another person."""
+        if _is_held(self._access, "project", project_id, "entries", "sessions"):
+            return
         self._delete("project_aliases", project=project_id)
         self._delete("projects", id=project_id)
         self._access.modes_changed()
@@ -171,7 +173,9 @@ class Topics(Records):
         return topic
 
     def delete(self, topic_id: str) -> None:
-        """Remove a topic that no longer holds any entry, with its links."""
+        """Remove a topic that no longer holds any entry, even another person's, with its links."""
+        if _is_held(self._access, "topic", topic_id, "entries"):
+            return
         self._delete("links", source=topic_id)
         self._delete("links", target=topic_id)
         self._delete("topics", id=topic_id)
@@ -299,6 +303,8 @@ class Sessions(Records):
             sql = "SELECT owner FROM sessions WHERE workspace = ? AND id = ?"
             held = self._rows(sql, (self._workspace, session.id))
             session = session._replace(owner=held[0][0] if held else self._access.person)
+            if session.owner not in (None, self._access.person):
+                raise InvalidInput("This session is another person's.")
         self._put(
             "sessions",
             id=session.id,
@@ -334,6 +340,15 @@ class Sessions(Records):
     def _visible(self) -> tuple[str, list[Any]]:
         (here, hidden), (own, person) = self._access.visible("project"), self._access.own("owner")
         return f"{here} AND {own}", [*hidden, *person]
+
+
+def _is_held(access: Access, column: str, group: str, *tables: str) -> bool:
+    """Whether a group has something that is another person's own."""
+    where = f"workspace = ? AND {column} = ? AND owner <> ? LIMIT 1"
+    values = (access.workspace, group, access.person)
+    return bool(access.person) and any(
+        access.connection.rows(f"SELECT 1 FROM {table} WHERE {where}", values) for table in tables
+    )
 
 
 def _alias_key(owner: str | None, alias: str) -> str:

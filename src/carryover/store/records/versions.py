@@ -65,7 +65,11 @@ class Versions(Records):
 
     def append(self, version: Version) -> Version:
         """Store a version that was made elsewhere, as it is, and make it the entry's latest."""
-        return self._write(version, self._head(version.entry.id))
+        head, entry_id = self._head(version.entry.id), version.entry.id
+        sql = "SELECT 1 FROM entries WHERE workspace = ? AND id = ?"
+        if head is None and self._access.person and self._rows(sql, (self._workspace, entry_id)):
+            raise InvalidInput(f"{short_id(entry_id)} is another person's, and stays as it is.")
+        return self._write(version, head)
 
     def put_back(self, key: int | None, history: Sequence[tuple[int, Version]]) -> None:
         """For repair: an entry that the log knows already, with each version's number there."""
