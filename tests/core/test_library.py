@@ -77,3 +77,9 @@ def test_a_remote_caller_has_no_folder_and_opens_no_file(memory, project):
     assert "possibly_stale" not in remote.recall("pool")
     assert remote.recall("pool")["results"]
     assert "store" not in remote.inspect("status")
+
+
+def test_inspect_heeds_a_topic_and_a_limit_wherever_it_lists_entries(memory):
+    ids = [memory.learn(f"The {name} is blue.", topic=name)["entry_id"] for name in ("van", "sea")]
+    assert [row["topic"] for row in memory.inspect("recent", topic="van")["entries"]] == ["van"]
+    assert memory.inspect("entries", entries=ids, limit=1)["next_offset"] == 1

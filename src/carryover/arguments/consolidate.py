@@ -36,7 +36,7 @@ class SceneArguments(Arguments):
 class VerdictArguments(Arguments):
     action: Choice[Literal["store", "skip", "update", "merge"]]
     entries: Several[Reference] = Field(min_length=1)
-    content: Note | None = terse("The one text that replaces the entries.")
+    content: Note | None = terse("For update and merge: the one text that replaces the entries.")
     into: Reference | None = terse("For skip: the atom that says it already.")
     kind: Choice[_AtomKind] | None = rare("The kind of the entry that content becomes.")
 
@@ -100,7 +100,8 @@ class ConsolidateArguments(Arguments):
     action: Choice[Literal["begin", "commit", "abort", "undo"]]
     lease: Name | None = terse("From begin.")
     memories: Many[Annotated[MemoryArguments, WithJsonSchema(_OUTLINE)]] | None = terse(
-        "Each with from (message ids) and an exact quote. May be empty.",
+        "Each as for learn, with from (message ids) and an exact quote. Its message gives its by, "
+        "at and session. May be empty.",
         listed="from: message ids. quote: exact.",
         max_length=LIST_ITEMS,
     )

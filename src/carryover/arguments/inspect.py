@@ -21,8 +21,8 @@ class InspectArguments(Arguments):
     positional = "view"
 
     view: Choice[View]
-    entries: Several[Reference] = terse("Ids, for entries and history.", [])
-    topic: Name | None = terse("Name or id, for topic and graph.")
+    entries: Several[Reference] = terse("Ids, for the views entries, history and graph.", [])
+    topic: Name | None = terse("Name or id, for the views topic, entries, recent and graph.")
     limit: _Limit = terse("Default 20.", 20)
     offset: Offset = terse("Rows to skip.", 0)
     char_offset: Offset = terse("Where to go on in a long entry.", 0)

@@ -42,4 +42,6 @@ class RecallArguments(Arguments):
         "current sets records of the past apart; history keeps only those.", "any"
     )
     group: Choice[Literal["none", "topic"]] = rare("topic: one row each.", "none")
-    effort: Choice[Literal["best", "fast"]] = rare("fast skips reranking.", "best")
+    effort: Choice[Literal["best", "fast"]] = rare(
+        "fast skips the reranker, if the settings name one.", "best"
+    )

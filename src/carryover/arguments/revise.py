@@ -53,7 +53,7 @@ class ReviseArguments(Arguments):
     topic: Name | None = terse("The topic to change, or to move entries to.")
     content: Annotated[Note, NOT_PRIVATE] | None = terse("The new text.")
     to: Name | None = Field(None, description="The new name, topic to merge into, or successor id.")
-    note: Note | None = terse("Why, or how you checked.")
+    note: Note | None = terse("Why, or how you checked. It is kept in the entries' history.")
     branch: Name | None = rare("Retract all learned on this git branch.")
     scope: Choice[Scope] | None = terse("For move: global shares a lesson.")
 

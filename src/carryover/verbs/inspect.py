@@ -64,7 +64,9 @@ def _entries(work: Work, given: InspectArguments) -> Reply:
         whole.pop("conflicts_with", None)
         return whole | extra
 
-    rows = map(row, described(work, entries[given.offset :]))
+    # Whoever names entries wants them all, unless they also set a limit.
+    limit = given.limit if "limit" in given.model_fields_set else None
+    rows = map(row, described(work, entries[given.offset :][:limit]))
     return _page("entries", rows, len(entries), given)
 
 
@@ -96,7 +98,8 @@ def _sessions(work: Work, given: InspectArguments) -> Reply:
 
 
 def _recent(work: Work, given: InspectArguments) -> Reply:
-    return _listing(work, given, work.applying if work.project_id else EntryFilter())
+    here = work.applying if work.project_id else EntryFilter()
+    return _listing(work, given, _in_topic(work, given) if given.topic else here)
 
 
 def _history(work: Work, given: InspectArguments) -> Reply:
