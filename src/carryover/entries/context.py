@@ -17,7 +17,7 @@ from carryover.model.ids import new_id
 from carryover.model.people import LOCAL
 from carryover.model.records import Session
 from carryover.search.backlog import fill_vectors, is_behind
-from carryover.search.models import Models
+from carryover.search.current import CurrentSearcher
 from carryover.search.searcher import Searcher
 from carryover.search.text import keywords_of
 from carryover.store import open_store
@@ -45,7 +45,7 @@ class Context(NamedTuple):
 
     config: Config
     store: Store
-    searcher: Searcher
+    current: CurrentSearcher
     # None on a remote server, which can't see the caller's files and never opens a path.
     folder: Path | None
     # The alias of the caller's session, in whichever project it writes to.
@@ -63,6 +63,10 @@ class Context(NamedTuple):
     server: "Server | None" = None
     # On that server: the machine's working folder.
     visitor: "Visitor | None" = None
+
+    @property
+    def searcher(self) -> Searcher:
+        return self.current.get()
 
     @property
     def site(self) -> Site | None:
@@ -179,6 +183,6 @@ def open_context(config: Config, folder: Path | None, clock: Clock = system_cloc
 
         server = Server(config)
     store = cast(Store, NoStore(server)) if server else open_store(config, keywords_of)
-    searcher, workspace = Searcher(Models(config)), config.text("workspace")
+    searcher, workspace = CurrentSearcher(config), config.text("workspace")
     context = Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)
     return context._replace(person=" ".join(config.text("person").split()) or LOCAL, server=server)

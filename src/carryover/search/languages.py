@@ -9,9 +9,9 @@ from carryover.search.stop_words import language_of
 from carryover.search.text import fold
 from carryover.text.pasted import without_output
 
-# Someone who writes one message in five in another language is failed in each of them, while the
-# multilingual model is only a little slower and less sure in English.
-_OTHER_SHARE = 0.2
+# Past this share, what the multilingual model gains in other languages outweighs its loss in
+# English (see "Other languages" in docs/benchmarks.md).
+_OTHER_SHARE = 0.25
 _SCANNED_CHARS, _READ_CHARS = 2_000, 400
 _FEWEST_WORDS = 3
 # Hardly an English sentence of this many words has none of `_ENGLISH`.

@@ -24,6 +24,10 @@ class Config(NamedTuple):
 
     home: Path
     values: Mapping[str, Any]
+    # The keys that a variable or an argument gave, for which the file doesn't count.
+    overridden: frozenset[str] = frozenset()
+    # For a process that has no time to load the models that the settings name.
+    by_keyword: bool = False
 
     def text(self, key: str) -> str:
         return str(self.values.get(key, DEFAULTS[key])).strip()
@@ -93,14 +97,14 @@ def load_config(
     }
     folder = home_folder(home, environment)
     given = {key: value for key, value in overrides.items() if value is not None}
-    written = _read_file(folder / "config.toml")
+    written = written_in(folder / "config.toml")
     values = {**written, **variables, **given}
     # A repository can set variables, as in a client's project settings. That must not be enough to
     # have the user's key sent to a server of its choosing.
     is_redirected = values.get("server_url") != written.get("server_url")
     if is_redirected and "server_key" not in variables | given:
         values.pop("server_key", None)
-    config = Config(folder, values)
+    config = Config(folder, values, frozenset([*variables, *given]))
     _check(config, written, variables)
     return config
 
@@ -135,7 +139,7 @@ def home_folder(
     return Path(home or environment.get("CARRYOVER_HOME") or "~/.carryover").expanduser().absolute()
 
 
-def _read_file(path: Path) -> dict[str, Any]:
+def written_in(path: Path) -> dict[str, Any]:
     try:
         raw = path.read_bytes()
     except (FileNotFoundError, NotADirectoryError):

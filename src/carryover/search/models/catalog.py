@@ -51,7 +51,7 @@ _PRESETS = {"default": MINILM, "multilingual": MULTILINGUAL}
 
 def chosen_models(config: Config) -> Choice:
     """The embedder that `embedder` names, or else `models`, and any that `reranker` names."""
-    if config.models == "off" or missing_runtime(config):
+    if config.by_keyword or config.models == "off" or missing_runtime(config):
         return Choice(None, None)
     embedder = _named(config, "embedder", _PRESETS[config.models])
     if embedder:

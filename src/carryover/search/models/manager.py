@@ -25,8 +25,8 @@ class Models:
     """Thread-safe. Only `fetch` uses the network, and only `fetch` raises."""
 
     def __init__(self, config: Config, clock: Callable[[], float] = time.monotonic) -> None:
-        self.choice = chosen_models(config)
-        self._no_runtime = None if self.enabled else missing_runtime(config)
+        self.config, self.choice = config, chosen_models(config)
+        self._no_runtime = None if self.enabled or config.by_keyword else missing_runtime(config)
         self._embedder = _Slot(config, self.choice.embedder, _load_embedder, clock)
         self._reranker = _Slot(config, self.choice.reranker, _load_reranker, clock)
 
