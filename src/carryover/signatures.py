@@ -66,7 +66,7 @@ class Verbs:
             as_of: Answer with what held on that day.
             intent: current sets records of the past apart; history keeps only those.
             group: topic: one row each.
-            effort: fast skips reranking.
+            effort: fast skips the reranker, if the settings name one.
         """
 
     @verb
@@ -179,7 +179,7 @@ class Verbs:
             topic: The topic to change, or to move entries to.
             content: The new text.
             to: The new name, topic to merge into, or successor id.
-            note: Why, or how you checked.
+            note: Why, or how you checked. It is kept in the entries' history.
             branch: Retract all learned on this git branch.
             scope: For move: global shares a lesson.
             project: Id, name or path. Default: this one.
@@ -261,8 +261,8 @@ class Verbs:
         """Read entries, topics, sessions or the store's status, a page at a time.
 
         Args:
-            entries: Ids, for entries and history.
-            topic: Name or id, for topic and graph.
+            entries: Ids, for the views entries, history and graph.
+            topic: Name or id, for the views topic, entries, recent and graph.
             limit: Default 20.
             offset: Rows to skip.
             char_offset: Where to go on in a long entry.
@@ -348,7 +348,8 @@ class Verbs:
 
         Args:
             lease: From begin.
-            memories: Each with from (message ids) and an exact quote. May be empty.
+            memories: Each as for learn, with from (message ids) and an exact quote. Its message
+                gives its by, at and session. May be empty.
             handoffs: Corrected handoffs.
             rulings: On begin's pairs. replaced false: both hold.
             scenes: A reused name rewrites that scene.
