@@ -55,6 +55,7 @@ def test_nothing_is_sent_of_a_project_that_is_off_even_once_it_is_on_again(ana, 
     secret = new_repository(ana.user / "zanzibar", "git@example.com:acme/zanzibar.git")
     clone = new_repository(ana.user / "clone", "git@example.com:acme/zanzibar.git")
     hers.projects.set_mode("off", str(secret))
+    wire.requests.clear()
     talk = a_session(ana, secret)
     unseen = ana.session(secret).user("Value the merger again.")
     for where in ({"folder": clone}, {"project": "zanzibar"}, {"project": secret}):
@@ -66,7 +67,7 @@ def test_nothing_is_sent_of_a_project_that_is_off_even_once_it_is_on_again(ana, 
         hers.checkpoint(
             "Done.", memories=[{"content": "The merger is on.", "project": str(secret)}]
         )
-    assert "zanzibar" not in wire.text
+    assert wire.requests == []
 
     hers.projects.set_mode("on", str(secret))
     for session in (talk, unseen):
@@ -102,6 +103,10 @@ def test_what_is_off_stays_off_on_joining_a_server_and_on_leaving_it(tmp_path, w
     ana.connect(wire.url, key_of("ana"))
     a_session(ana)
     assert "merger" not in wire.text
+    third = new_repository(ana.user / "third")
+    ana.run("project", "off", third, server_url="off")
+    with ana.memory(folder=third) as remote, pytest.raises(ProjectOff):
+        remote.learn("The merger is on.")
     ana.run("project", "off", other)
     ana.run("setup", "--server", "off", "--no-import", models="off")
     assert not (ana.home / "remote" / "key").exists()
@@ -154,6 +159,15 @@ def test_plain_http_is_only_for_loopback(url, open_memory, quick_cli, home):
         open_memory(server_url=url, server_key="key").recall("staging")
     assert "https://" in quick_cli("setup", "--server", url).stderr
     assert not home.exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no such modes.")
+def test_doctor_warns_of_a_key_that_others_can_read(ana, wire, key_of):
+    file = ana.home / "config.toml"
+    file.write_text(f'server_url = "{wire.url}"\nserver_key = "{key_of("ana")}"\n')
+    file.chmod(0o644)
+    with ana.memory() as memory:
+        assert "Others can read your key" in str(memory.admin.examine())
 
 
 def test_the_key_goes_to_no_other_server(ana, hers, wire):

@@ -1,6 +1,7 @@
 """Connecting this machine to a server, leaving it again, and saying how the connection is."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from carryover.remote.copies import drop_copies
 from carryover.remote.modes import PAST_MODES, Modes, adopt_modes, modes_file, read_modes
 from carryover.remote.served import served
 from carryover.remote.server import Server
+from carryover.system.config import load_config
 from carryover.system.hook_files import newest_first, replace
 from carryover.text.quoting import counted
 
@@ -89,6 +91,11 @@ def examine(context: Context, server: Server) -> Iterator[Finding]:
     except CarryoverError as error:
         yield Finding("Server", "failure", str(error), "`setup --server off` uses a local store.")
         return
+    file = context.config.file
+    is_open = os.name != "nt" and file.exists() and file.stat().st_mode & 0o044
+    if is_open and load_config(context.config.home, {}).text("server_key"):
+        remedy = f"`carryover setup --server {server.address.url}` moves it."
+        yield Finding("Server", "warning", f"Others can read your key in {file}.", remedy)
     for is_well, line in describe_runs(context):
         yield Finding("Consolidation", "ok" if is_well else "warning", line)
     if waiting := len(newest_first(server.folder("outbox"))):

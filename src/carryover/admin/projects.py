@@ -17,7 +17,7 @@ from carryover.model.ids import short_id
 from carryover.model.projects import as_path, folder_mode, folders_of, strictest
 from carryover.model.records import Project, ProjectMode
 from carryover.model.replies import Reply, compact
-from carryover.remote.modes import read_modes
+from carryover.remote.modes import adopt_modes, modes_file, read_modes
 from carryover.remote.served import served
 from carryover.text.quoting import preview
 
@@ -35,7 +35,11 @@ class Projects:
         is_folder = bool(folder and folder.is_dir())
         reference = str(folder) if is_folder else project
         if not context.server:
-            return _set_mode(context, mode, reference, is_folder)
+            reply = _set_mode(context, mode, reference, is_folder)
+            # The variable CARRYOVER_SERVER_URL lets one machine use its store and a server in turn.
+            if mode == "off" and modes_file(context.config.home).exists():
+                adopt_modes(context.config, read_modes(context.config))
+            return reply
         reply = set_on_this_machine(context, mode, reference or "", is_folder)
         # That a project is off is nobody else's business. Isolation is the store's to enforce.
         return (

@@ -95,6 +95,8 @@ def catch_up(context: Context, path: Path | None, *, seconds: float) -> Captured
 
 def _behind(context: Context, sessions: list[Watched]) -> list[Watched]:
     sessions = [one for one in sessions if os.path.isfile(one.transcript)]
+    if server := context.server:
+        sessions = [one for one in sessions if not server.is_off(one.context.folder)]
     names = [name_of(one.transcript) for one in sessions]
     # From no project, since this one may be off.
     offsets = offsets_of(context._replace(folder=None), names) if names else []

@@ -93,9 +93,10 @@ class Server:
         Raises `ProjectOff`, with nothing sent, if memory is off where the caller is or points.
         `says` tells whether the agent's instruction files have a text.
         """
-        given, modes = encode(arguments), read_modes(self.config)
+        given = encode(arguments)
         references = {*filter(None, [caller.project]), *_projects_in(given)}
         sites = _sites(caller.folder, references)
+        modes = read_modes(self.config) if sites or references else Modes({}, [], [])
         if not even_if_off:
             self._refuse_if_off(modes, sites, references)
         values = self.config.values
@@ -157,7 +158,7 @@ class Server:
             raise ServerAway(f"The reply from {url} was cut short, or no Carryover's.") from None
         return outcome
 
-    def _refusal(self, status: int, reply: bytes) -> StoreError:
+    def _refusal(self, status: int, reply: bytes) -> CarryoverError:
         url = self.address.url
         if status == 401:
             from carryover.system.whole_files import discard
@@ -174,7 +175,8 @@ class Server:
             reason = str(json.loads(reply)["error"])[:_REASON_CHARS]
         except (ValueError, LookupError, TypeError):
             reason = "It may be no Carryover, or an older one." if status < 500 else "Try again."
-        failure = ServerAway if status in (408, 429) or status >= 500 else StoreError
+        is_passing = status in (408, 429) or status >= 500
+        failure = ServerAway if is_passing else TooLarge if status == 413 else StoreError
         return failure(f"The server at {url} answered {status}. {reason}")
 
 

@@ -124,6 +124,9 @@ def _scrubbed(item: Any, scrubber: Scrubber) -> Any:
             return _resolved(item._replace(lines=lines))
         case Item():
             item = item._replace(document=item.document and _resolved(item.document))
+        case kinds.LinkItem():
+            source, target = (end._replace(name=scrubber.text(end.name)) for end in item[:2])
+            item = item._replace(source=source, target=target)
     texts = ("topic", "note", "wordings", "cut_from", "body", "name", "summary", "reason", "where")
     changes = {name: scrubber.value(getattr(item, name)) for name in texts if hasattr(item, name)}
     with suppress(AttributeError):
