@@ -1,6 +1,7 @@
 """The step of `setup` that connects this machine to a server, or goes back to its own store."""
 
 import os
+from contextlib import suppress
 
 import click
 
@@ -23,8 +24,10 @@ def choose_server(memory: Memory, url: str, dry_run: bool) -> Memory:
         return Memory(server_url="off")
     address = address_of(url)
     key = os.environ.get("CARRYOVER_SERVER_KEY", "").strip()
-    if not key and config.server_url and address == address_of(config.server_url):
-        key = config.text("server_key")
+    # The address that was set before may be the very thing that is being corrected.
+    with suppress(InvalidInput):
+        if not key and address == address_of(config.server_url or ""):
+            key = config.text("server_key")
     key = key or _ask_for_key(saved_key(config.home, address))
     remote = Memory(server_url=address.url, server_key=key)
     say(f"The server is {remote.admin.greet_server()}.")
