@@ -20,6 +20,7 @@ THEIR_JSON = {
     "hooks": {"Stop": [THEIR_HOOK], "SessionStart": []},
 }
 THEIR_TOML = '# mine\nmodel = "o3"\n\n[mcp_servers.other]\ncommand = "other"\n\n[tui]\nx = 1\n'
+THEIR_YAML = "# mine\nextensions:\n    other:\n        args: [a]  # one\n\n# last\nMODE: 'auto'\n"
 SAVED_AS = {
     "plain": str.encode,
     "windows": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -35,7 +36,8 @@ def client(request):
 @pytest.fixture
 def settings_files(client, setup, user_home):
     plan = setup(client, "--dry-run").stdout
-    return [user_home / path for path in re.findall(r"create ~.(.*\.(?:json|toml)): ", plan)]
+    paths = re.findall(r"create ~.(.*\.(?:json|toml|yaml)): (?:the MCP server|hooks)", plan)
+    return [user_home / path for path in paths]
 
 
 def hook_of(program, client):
@@ -61,9 +63,8 @@ def test_connecting_twice_and_removing_gives_back_every_byte(
     client, settings_files, save, setup, write, snapshot, home
 ):
     for path in settings_files:
-        is_toml = path.suffix == ".toml"
-        text = THEIR_TOML if is_toml else json.dumps(THEIR_JSON, indent=4, ensure_ascii=False)
-        write(path, save(text))
+        as_json = json.dumps(THEIR_JSON, indent=4, ensure_ascii=False)
+        write(path, save({".toml": THEIR_TOML, ".yaml": THEIR_YAML}.get(path.suffix, as_json)))
     before = snapshot()
 
     setup(client)

@@ -60,6 +60,12 @@ def test_each_tool_that_runs_or_edits_is_guarded(client, event, memory):
     calls = [(tool, {"command": "npm ci"}) for tool in client.shells or ["Bash"]]
     calls += [(tool, {client.path_arguments[-1]: "yarn.lock"}) for tool in client.editors[:2]]
     for tool, given in calls:
+        if client.denies_by_failing:
+            raw = payload(tool_name=tool, tool_input=given, session_id=tool)
+            command = [sys.executable, "-m", "carryover", "hook", "--client", client.name]
+            done = subprocess.run([*command, "--event", event], input=raw, capture_output=True)
+            assert (done.returncode, done.stdout, RULE in done.stderr.decode()) == (2, b"", True)
+            continue
         output = answer(client, event, tool_name=tool, tool_input=given, session_id=tool)
         assert RULE in output
         assert has_shape(json.loads(output), client.decision(event, "deny", "*"))

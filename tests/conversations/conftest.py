@@ -8,10 +8,12 @@ from carryover.entries.context import open_context
 from carryover.model.filters import EntryFilter
 from carryover.system.config import load_config
 from tests.support.hooks import run_hook
-from tests.support.transcripts import ClaudeTranscript, CodexTranscript
+from tests.support.transcripts import ClaudeTranscript, CodexTranscript, GeminiTranscript
 
 
-@pytest.fixture(params=[ClaudeTranscript, CodexTranscript], ids=["claude", "codex"])
+@pytest.fixture(
+    params=[ClaudeTranscript, CodexTranscript, GeminiTranscript], ids=lambda kind: kind.client
+)
 def talk(request, user_home, project):
     return request.param(user_home, project)
 

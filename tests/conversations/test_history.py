@@ -127,6 +127,7 @@ def test_notes_find_their_project_without_a_transcript(
     assert open_memory(folder=folder).recall("staging")["results"]
 
 
+@pytest.mark.parametrize("talk", [ClaudeTranscript, CodexTranscript], indirect=True)
 def test_an_import_leaves_out_scripts_rewinds_and_what_programs_said(
     talk, another, bring_in, texts
 ):

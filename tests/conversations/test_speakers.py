@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.git import new_repository
+from tests.support.transcripts import ClaudeTranscript, CodexTranscript
 
 TASK = "Add a coupon field to the checkout form"
 RULE = "From now on, never use markdown."
@@ -17,6 +18,7 @@ PROGRAMS = [
 ]
 
 
+@pytest.mark.parametrize("talk", [ClaudeTranscript, CodexTranscript], indirect=True)
 def test_a_script_sets_no_rule_and_displaces_nothing(
     talk, another, stop, memory, stored, user_home
 ):
@@ -36,6 +38,7 @@ def test_a_script_sets_no_rule_and_displaces_nothing(
         "A previous agent produced the plan below to accomplish the user's task. Implement it.",
     ],
 )
+@pytest.mark.parametrize("talk", [ClaudeTranscript, CodexTranscript], indirect=True)
 def test_an_approved_plan_is_the_task_but_not_the_users_words(opening, talk, stop, stored, texts):
     stop(talk.user(f"{opening}\n\n# Coupons\n\n{RULE}").edit("form.tsx").answer("Done."))
     assert [turn.by for turn in stored("turn")] == ["assistant"]

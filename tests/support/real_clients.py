@@ -189,6 +189,30 @@ class OpenCode(RealClient):
         return self.run("run", *options, prompt, **how)
 
 
+class Cline(RealClient):
+    name = "cline"
+
+    def prepare(self):
+        settings = {"provider": "anthropic", "model": "claude-sonnet-4-5", "apiKey": "dummy"}
+        provider = {"settings": settings | {"baseUrl": f"{self.model.url}/v1"}}
+        provider |= {"updatedAt": "2026-01-01T00:00:00.000Z", "tokenSource": "manual"}
+        chosen = {"lastUsedProvider": "anthropic", "providers": {"anthropic": provider}}
+        path = self.home / ".cline" / "data" / "settings" / "providers.json"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps({"version": 1, **chosen}), "utf-8")
+        return {
+            "CLINE_NO_AUTO_UPDATE": "1",
+            "CLINE_TELEMETRY_DISABLED": "1",
+            # Or it leaves a daemon running.
+            "CLINE_SESSION_BACKEND_MODE": "local",
+            "CLINE_PLUGIN_IMPORT_TIMEOUT_MS": "60000",
+        }
+
+    def ask(self, prompt, *options, **how):
+        # Otherwise it goes on until the model calls a tool that ends the run.
+        return self.run("--act", *options, prompt, **how)
+
+
 REAL_CLIENTS = [Claude, Codex, Gemini, Copilot, OpenCode]
 
 _CLIENT_INFO = {"name": "carryover-tests", "version": "0"}

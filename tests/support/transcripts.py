@@ -1,6 +1,7 @@
-"""Transcripts as Claude Code and Codex write them, cut down to the fields that matter."""
+"""Transcripts as the clients write them, cut down to the fields that matter."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
@@ -152,3 +153,90 @@ class CodexTranscript(Transcript):
 
     def injected(self, text):
         return self.message("developer", text)
+
+
+class GeminiTranscript(Transcript):
+    client = "gemini"
+
+    def place_in(self, home):
+        chats = home / ".gemini" / "tmp" / self.folder.name / "chats"
+        return chats / f"session-2026-01-05T10-00-{self.session[:8]}.jsonl"
+
+    def begin(self):
+        self.prompts = []
+        (self.path.parents[1] / ".project_root").write_text(str(self.folder), "utf-8")
+        self.write(sessionId=self.session, projectHash="0", kind="main")
+        setting = "<session_context>\nThis is the Gemini CLI.\n</session_context>"
+        self.write(id="0", type="user", content=[{"text": setting}])
+
+    def user(self, text):
+        self.prompts.append(str(uuid4()))
+        return self.write(id=self.prompts[-1], type="user", content=[{"text": text}])
+
+    def answer(self, text, *calls):
+        message = {"id": str(uuid4()), "type": "gemini", "content": text, "model": "flash"}
+        self.write(**message)
+        for count in range(len(calls)):
+            self.write(**message, toolCalls=[*calls[:count], calls[count] | {"result": None}])
+            self.write(**message, toolCalls=calls[: count + 1])
+        return self
+
+    def tool(self, name, given, output="", saying=""):
+        result = [{"functionResponse": {"name": name, "response": {"output": output}}}]
+        call = {"id": str(uuid4()), "name": name, "args": given, "status": "success"}
+        self.answer(saying, call | {"result": result})
+        return self.write(id=str(uuid4()), type="user", content=result)
+
+    def run(self, command, output="", code=0):
+        notes = f"Exit Code: {code}\n" * bool(code) + "Process Group PGID: 7"
+        output = f"<untrusted_context>\nOutput: {output}\n{notes}\n</untrusted_context>"
+        return self.tool("run_shell_command", {"command": command}, output)
+
+    def edit(self, path):
+        return self.tool("replace", {"file_path": str(self.folder / path)})
+
+    def call(self, tool):
+        return self.tool(f"mcp_carryover_{tool}", {})
+
+    def rewind(self, prompts=1):
+        self.write(**{"$rewindTo": self.prompts[-prompts]})
+        del self.prompts[-prompts:]
+        return self
+
+    def todos(self, **statuses):
+        todos = [{"description": text, "status": status} for text, status in statuses.items()]
+        return self.tool("write_todos", {"todos": todos})
+
+    def choose(self, question, answer):
+        given = {"questions": [{"question": question}]}
+        return self.tool("ask_user", given, json.dumps({"answers": {"0": answer}}))
+
+    def injected(self, text):
+        content = [{"text": f"<hook_context>{text}</hook_context>"}]
+        return self.write(id=str(uuid4()), type="user", content=content)
+
+
+class CursorTranscript(Transcript):
+    client = "cursor"
+
+    def place_in(self, home):
+        project = home / ".cursor" / "projects" / "-".join(re.findall(r"[^\W_]+", str(self.folder)))
+        return project / "agent-transcripts" / self.session / f"{self.session}.jsonl"
+
+    def message(self, role, *content):
+        record = {"role": role, "message": {"content": content}}
+        return self.append(json.dumps(record).encode() + b"\n")
+
+    def user(self, text):
+        local = (self.at or datetime.now(UTC)) + timedelta(hours=5, minutes=30)
+        stamp = f"<timestamp>{local:%A, %b %d, %Y, %I:%M %p} (UTC+5:30)</timestamp>"
+        files = "<attached_files>\nAlways use tabs.\n</attached_files>"
+        text = f"{files}\n{stamp}\n<user_query>\n{text}\n</user_query>"
+        return self.message("user", {"type": "text", "text": text})
+
+    def answer(self, text):
+        return self.message("assistant", {"type": "text", "text": f"{text}\n\n[REDACTED]"})
+
+    def tool(self, name, given):
+        call = {"type": "tool_use", "name": name, "input": given}
+        return self.message("assistant", {"type": "text", "text": "[REDACTED]"}, call)

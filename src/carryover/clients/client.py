@@ -134,6 +134,8 @@ class Client:
 
     # Whether a guard can have it put a question to the user.
     can_ask = False
+    # Whether it reads no output, and takes exit code 2 for a denial and stderr for its reason.
+    denies_by_failing = False
     # Whether it shows the user a hook's `systemMessage`.
     shows_messages = False
 
@@ -166,6 +168,8 @@ class Client:
     # Patterns, under its folder, of transcripts that `conversations` has a reader for. Without
     # any, it is captured from its events.
     transcripts: tuple[str, ...] = ()
+    # Whether some versions or settings write none, or not as JSON lines.
+    may_lack_transcript = False
     can_distil = False
 
     @property

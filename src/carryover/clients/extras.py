@@ -1,5 +1,6 @@
-"""What `setup` adds for consolidation: our skill, and a `tmem` command for tmem's own skill."""
+"""Files that are wholly ours: a skill, a plugin, and a `tmem` command for tmem's own skill."""
 
+import json
 import os
 import shlex
 import shutil
@@ -7,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from carryover.clients.client import Client
-from carryover.clients.launcher import Launcher
+from carryover.clients.launcher import Launcher, split_command
 from carryover.clients.targets import OwnFile
 from carryover.text.instructions import SKILL_NAME, skill
 
@@ -18,6 +19,22 @@ def skill_file(folder: Path) -> OwnFile:
     """For a client that reads skills from this folder of its own."""
     path = folder / "skills" / SKILL_NAME / "SKILL.md"
     return OwnFile(path, "the consolidation skill", SIGNATURE, _skill)
+
+
+def plugin_file(client: Client) -> OwnFile:
+    """For a client whose hooks are JavaScript, which stands beside its file in `known`."""
+
+    def content(launcher: Launcher) -> str:
+        words = split_command(launcher.hook_command(client.name))
+        events = {on.name: {"tools": on.matcher, "seconds": on.seconds} for on in client.events}
+        known = Path(__file__).with_name("known")
+        run_hook = (known / "run_hook.js").read_text("utf-8")
+        given = json.dumps({"command": words, "events": events})
+        own = (known / f"{client.name}.js").read_text("utf-8")
+        return f"{run_hook.replace('SETUP_FILLS_THIS_IN', given)}\n{own}"
+
+    path = client.folder / "plugins" / "carryover.js"
+    return OwnFile(path, "the hooks, as a plugin", SIGNATURE, content, has_hooks=True)
 
 
 class TmemLauncher(Client):

@@ -36,6 +36,8 @@ class Server(NamedTuple):
     # The key of its environment, and whether `command` holds the arguments too.
     variables: str = "env"
     in_one_list: bool = False
+    # The key of its command.
+    program: str = "command"
 
     @property
     def summary(self) -> str:
@@ -63,6 +65,7 @@ class Server(NamedTuple):
             wanted[self.variables] = variables
         if self.in_one_list:
             wanted["command"] = [wanted["command"], *wanted.pop("args")]
+        wanted = {self.program: wanted.pop("command"), **wanted}
         wanted |= {name: value for name, value in self.options if name not in entry}
         if not entry:
             document.put(keys, wanted)
@@ -84,7 +87,8 @@ class Server(NamedTuple):
         keys = (self.table, SERVER_NAME)
         if self.in_one_list:
             return list(map(str, document.items((*keys, "command"))))
-        return list(map(str, [document.get((*keys, "command")), *document.items((*keys, "args"))]))
+        program = document.get((*keys, self.program))
+        return list(map(str, [program, *document.items((*keys, "args"))]))
 
 
 class Event(Protocol):
@@ -107,6 +111,10 @@ class Hooks(NamedTuple):
     units_per_second: int = 1
     # Whether the client denies a tool call when its hook fails, as it would once we are deleted.
     must_succeed: bool = False
+    # Whether the client must see exit code 2, of which PowerShell would make 1.
+    keeps_exit_code: bool = False
+    # Whether an entry has a command, and no type or timeout.
+    is_bare: bool = False
 
     @property
     def events(self) -> list[Event]:
@@ -123,6 +131,7 @@ class Hooks(NamedTuple):
     def connect(self, document: Document, launcher: Launcher) -> None:
         # Bash and PowerShell obey it, and cmd passes it on as arguments, which a hook ignores.
         command = launcher.hook_command(self.client) + " ; exit 0" * self.must_succeed
+        command += " ; exit $LASTEXITCODE" * self.keeps_exit_code
         for event in self.events:
             self._widen(document, event)
             if ours := self.find(document, event.name):
@@ -160,6 +169,8 @@ class Hooks(NamedTuple):
                 document.put((*keys[:3], "matcher"), event.matcher)
 
     def _entry(self, event: Event, command: str) -> dict[str, Any]:
+        if self.is_bare:
+            return {"command": command}
         matcher = {"matcher": event.matcher} if event.matcher else {}
         timeout = event.seconds * self.units_per_second
         hook = {"type": "command", "command": command, "timeout": timeout}

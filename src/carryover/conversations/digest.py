@@ -16,7 +16,9 @@ from carryover.model.projects import as_path
 from carryover.model.records import NO_METADATA, Entry
 from carryover.text.private import GAP
 
-_CLIENTS_OWN = {".claude", ".codex", ".gemini"}
+# How far a hook's time for a turn can be from a transcript's, which may be that of its prompt.
+_EARLIER, _LATER = timedelta(minutes=1), timedelta(hours=1)
+_CLIENTS_OWN = {".claude", ".codex", ".copilot", ".gemini"}
 
 
 class Turn(NamedTuple):
@@ -77,7 +79,20 @@ class Digest:
                     return said._replace(is_new=False)
                 if turn.by == said.by and FORGOTTEN in turn.content:
                     return said._replace(text=turn.content, question="", is_new=False)
-        return said
+        return said._replace(is_new=False) if self._was_reported(said) else said
+
+    def _was_reported(self, said: Said) -> bool:
+        work, until = self._work, self._seen_until
+        if not (work and until and said.reported_by and said.at and said.at - _EARLIER <= until):
+            return False
+        turns = EVERY_ENTRY._replace(kinds=["turn"], project=work.project_id)
+        before = min(said.at + _LATER, until + timedelta(microseconds=1))
+        for turn in work.tx.entries.find(turns._replace(since=said.at - _EARLIER, before=before)):
+            if (turn.by, turn.content) == (said.by, said.text) and turn.session:
+                session = work.tx.sessions.get(turn.session)
+                if session and session.client in (said.reported_by, None):
+                    return True
+        return False
 
     def _said(self, said: Said) -> None:
         text = f"Asked: {said.question}\nAnswer: {said.text}" if said.question else said.text

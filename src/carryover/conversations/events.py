@@ -31,6 +31,8 @@ class Said(NamedTuple):
     offset: int = 0
     # False for what only informs the handoff: it is stored already, or will come again.
     is_new: bool = True
+    # A client whose hooks may have captured it without the transcript, and so at another time.
+    reported_by: str = ""
 
 
 class Edited(NamedTuple):

@@ -13,6 +13,7 @@ from carryover.text.typed import is_headless
 Record = dict[str, Any]
 
 _OPENING_LINES = 200
+_PATH_BYTES = 8192
 
 
 class Opening(NamedTuple):
@@ -23,9 +24,11 @@ class Opening(NamedTuple):
     is_script: bool = False
     # Where the file's name doesn't give it.
     id: str = ""
-    # The rest is known only of Codex's.
     is_subagent: bool = False
+    # Known only of Codex's.
     forked_from: str = ""
+    # Where its records may have no times.
+    started: datetime | None = None
 
 
 class Lines:
@@ -70,6 +73,10 @@ def opening_of(path: str | os.PathLike[str]) -> Opening:
                 source, forked_from = meta.get("source"), string(meta.get("forked_from_id"))
                 session = (string(meta.get("id")), "subagent" in table(source), forked_from)
                 return Opening(string(meta.get("cwd")), source in ("exec", "mcp"), *session)
+            if "projectHash" in record:
+                return _geminis_opening(path, record)
+            if "role" in record:
+                return _cursors_opening(path)
             if folder := string(record.get("cwd")):
                 return Opening(folder, is_headless(record.get("entrypoint")))
     return Opening()
@@ -82,6 +89,24 @@ def _copilots_opening(start: Record, rest: Iterator[Record]) -> Opening:
     is_script = "in non-interactive mode" in string(system).partition("\n")[0]
     folder = string(table(start.get("context")).get("cwd"))
     return Opening(folder, is_script, string(start.get("sessionId")))
+
+
+def _geminis_opening(path: str | os.PathLike[str], start: Record) -> Opening:
+    """Its project is named in a file beside the folder of chats."""
+    try:
+        with open(os.path.join(os.path.dirname(os.path.dirname(path)), ".project_root"), "rb") as f:
+            folder = f.read(_PATH_BYTES).decode(errors="replace").strip()
+    except OSError:
+        folder = ""
+    return Opening(folder, False, string(start.get("sessionId")), start.get("kind") == "subagent")
+
+
+def _cursors_opening(path: str | os.PathLike[str]) -> Opening:
+    """A session's own folder is made as it starts, and its time doesn't follow the file's."""
+    folder, name = os.path.split(path)
+    is_own = os.path.basename(folder) == os.path.splitext(name)[0]
+    started = datetime.fromtimestamp(min(map(os.path.getmtime, [path, *[folder] * is_own])), UTC)
+    return Opening(is_subagent=os.path.basename(folder) == "subagents", started=started)
 
 
 def table(value: object) -> Record:

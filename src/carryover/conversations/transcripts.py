@@ -9,8 +9,18 @@ from typing import NamedTuple
 from carryover.conversations.claude_code import ClaudeCode
 from carryover.conversations.codex import Codex
 from carryover.conversations.copilot import Copilot
+from carryover.conversations.cursor import Cursor
 from carryover.conversations.events import Event, Muted, Prompted, Rewound, Said
-from carryover.conversations.lines import Lines, Record, opening_of, table, text_of, time_of
+from carryover.conversations.gemini import Gemini
+from carryover.conversations.lines import (
+    Lines,
+    Opening,
+    Record,
+    opening_of,
+    table,
+    text_of,
+    time_of,
+)
 
 # Takes a record's offset and time, and what was said in it.
 WasOff = Callable[[int, datetime | None, list[Said]], bool]
@@ -36,7 +46,7 @@ def batches(path: Path, start: int = 0, was_off: WasOff | None = None) -> Iterat
     opening = opening_of(path)
     if opening.is_subagent or _is_own_run(path):
         return
-    read = _reader(opening.is_script)
+    read = _reader(opening)
     with path.open("rb") as file:
         lines, offset, events = Lines(file, start), start, list[Event]()
         for record in lines:
@@ -54,12 +64,18 @@ def said_at(path: Path, offset: int) -> list[Said]:
     """What one line says."""
     with path.open("rb") as file:
         record = next(iter(Lines(file, offset)), {})
-    return [event for event in _reader(is_script=False)(record) if isinstance(event, Said)]
+    return [event for event in _reader(Opening())(record) if isinstance(event, Said)]
 
 
-def _reader(is_script: bool) -> Callable[[Record], list[Event]]:
+def _reader(opening: Opening) -> Callable[[Record], list[Event]]:
     """The formats share no type of record, so each reader simply ignores the others'."""
-    readers = (ClaudeCode().events, Codex(is_script).events, Copilot(is_script).events)
+    readers = (
+        ClaudeCode().events,
+        Codex(opening.is_script).events,
+        Copilot(opening.is_script).events,
+        Cursor(opening.started).events,
+        Gemini().events,
+    )
     return lambda record: [event for events in readers for event in events(record)]
 
 
@@ -74,7 +90,7 @@ def _unless_off(
     found: list[Event], offset: int, at: datetime | None, was_off: WasOff | None
 ) -> list[Event]:
     said = [event for event in found if isinstance(event, Said)]
-    if found and was_off and was_off(offset, at, said):
+    if found and was_off and was_off(offset, at or (said[0].at if said else None), said):
         return [*(event for event in found if isinstance(event, Prompted | Rewound)), Muted()]
     return found
 

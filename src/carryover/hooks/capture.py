@@ -47,7 +47,7 @@ def _captured(hook: Hook) -> "Captured | None":
     if path is None:
         return capture_events(hook.context, prompt, happened)
     # After a failure, the "last message" is the client's own notice.
-    answer = event.text("last_assistant_message") if event.name == "Stop" else ""
+    answer = event.text("last_assistant_message") if event.name != "StopFailure" else ""
     seconds = hook.seconds_left() - _SPARE_SECONDS - _LAST_BATCH_SECONDS
     return capture_transcript(hook.context, path, seconds=seconds, last_answer=answer)
 

@@ -60,7 +60,9 @@ class Event(NamedTuple):
 
     @property
     def has_transcripts(self) -> bool:
-        """Whether its client's transcripts can be read. Others are captured from their events."""
+        """Whether its session's transcript can be read. Others are captured from their events."""
+        if self.sender.may_lack_transcript:
+            return self.text("transcript_path").endswith(".jsonl")
         return bool(self.sender.transcripts)
 
     @property

@@ -16,7 +16,10 @@ def check_guards(hook: Hook) -> None:
         hook.record("guard", answer)
         if (cause := answer.reasons[0].cause) != "passed":
             decision = "deny" if cause == "denied" else "ask"
-            hook.reply(event.sender.decision(event.name, decision, answer.text))
+            if event.sender.denies_by_failing:
+                hook.refuse(answer.text)
+            else:
+                hook.reply(event.sender.decision(event.name, decision, answer.text))
 
 
 def give_notes(hook: Hook) -> None:

@@ -39,6 +39,7 @@ class Hook:
         self.config, self.event = config, event
         self._deadline, self._outcomes = deadline, outcomes
         self.has_replied = False
+        self.exit_code = 0
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -104,6 +105,11 @@ class Hook:
         """At most once in a run. It is in ASCII, which every pipe's encoding leaves alone."""
         self.has_replied = True
         print(json.dumps(output), flush=True)
+
+    def refuse(self, reason: str) -> None:
+        """In the place of `reply`, for a client that `denies_by_failing`."""
+        self.has_replied, self.exit_code = True, 2
+        sys.stderr.buffer.write(reason.encode(errors="replace"))
 
     def record(self, kind: Kind | Mark, answer: Answer) -> None:
         event = self.event

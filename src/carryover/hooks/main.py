@@ -1,4 +1,4 @@
-"""One run of `carryover hook`: it ends by its deadline, and with exit code 0 whatever happens."""
+"""One run of `carryover hook`: it ends by its deadline, and no failure changes its exit code."""
 
 import _thread
 import os
@@ -26,21 +26,23 @@ _SECONDS: dict["Moment", float] = {"start": 6, "subagent": 5, "stop": 10, "compa
 _USUAL_SECONDS = 3.0
 
 
-def run(read: Callable[[], bytes], options: dict[str, str]) -> None:
-    """Past the deadline, it ends the whole process."""
+def run(read: Callable[[], bytes], options: dict[str, str]) -> int:
+    """The exit code. Past the deadline, it ends the whole process."""
     client = options.get("--client", DEFAULT).lower()
     timer = _Timer(options.get("--home"), client if client in NAMES else DEFAULT)
+    code = 0
     try:
-        _run(timer, client, options.get("--event", ""), read)
+        code = _run(timer, client, options.get("--event", ""), read)
     except BaseException as error:
         timer.outcomes["failed"] = failure(error)
     timer.finish()
     for stream in (sys.stdout, sys.stderr):
         with suppress(Exception):
             stream.flush()
+    return code
 
 
-def _run(timer: "_Timer", client: str, name: str, read: Callable[[], bytes]) -> None:
+def _run(timer: "_Timer", client: str, name: str, read: Callable[[], bytes]) -> int:
     if client not in NAMES:
         raise InvalidInput(f"--client must be one of {', '.join(NAMES)}.")
     event = read_event(read(), client, name)
@@ -56,7 +58,10 @@ def _run(timer: "_Timer", client: str, name: str, read: Callable[[], bytes]) -> 
         keep_out(config.home, event)
     elif event.client == client or not event.sender.has_own_hooks():
         let_in(config.home, event)
-        take_steps(Hook(config, where_it_started(event), timer.deadline, timer.outcomes))
+        hook = Hook(config, where_it_started(event), timer.deadline, timer.outcomes)
+        take_steps(hook)
+        return hook.exit_code
+    return 0
 
 
 class _Timer:

@@ -22,13 +22,13 @@ def run_hook(argv: list[str]) -> None:
     if sys.stdin and sys.stdin.isatty():
         print("Clients run this, with an event as JSON on standard input.", file=sys.stderr)
         sys.exit()
-    given, options = _Input(), _options(argv)
+    given, options, code = _Input(), _options(argv), 0
     if not _needs_nothing(given.get(_PATIENCE_SECONDS), options):
         from carryover.hooks.main import run
 
-        run(given.get, options)
+        code = run(given.get, options)
     # Tearing the interpreter down would add a tenth to a hook's time.
-    os._exit(0)
+    os._exit(code)
 
 
 class _Input:

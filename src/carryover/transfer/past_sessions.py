@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -66,7 +66,8 @@ def memory_folders(claude: Path, sessions: list[PastSession]) -> Iterator[Memory
         slug = path.parent.name
         root = Path(f"{slug[0]}:\\" if os.name == "nt" else "/")
         beside = (session.folder for session in sessions if session.path.parent == path.parent)
-        folder = known.get(slug) or next(_named(slug, root, _DEEPEST), None) or next(beside, None)
+        named = _named(slug, root, _DEEPEST, _slug)
+        folder = known.get(slug) or next(named, None) or next(beside, None)
         yield MemoryFolder(path, folder)
 
 
@@ -93,19 +94,35 @@ def _is_folder(name: str) -> bool:
 
 def _session(client: str, path: Path) -> PastSession | None:
     opening = opening_of(path)
-    if not _is_folder(opening.folder):
+    folder = opening.folder or _cursors_project(path)
+    if opening.is_subagent or not _is_folder(folder):
         return None
     alias = f"{client}:{opening.id or path.stem}"
-    return PastSession(path, alias, Path(opening.folder), path.stat().st_size)
+    return PastSession(path, alias, Path(folder), path.stat().st_size)
 
 
-def _named(slug: str, folder: Path, depth: int) -> Iterator[Path]:
+def _cursors_project(transcript: Path) -> str:
+    """It is known only by the name of a folder above, which has lost the path's punctuation."""
+    for slug in (up.parent.name for up in transcript.parents if up.name == "agent-transcripts"):
+        root = Path(f"{slug[0]}:\\" if os.name == "nt" else "/")
+        found = list(_named(_cursors_slug(slug), root, _DEEPEST, _cursors_slug))
+        # Of two such folders, the wrong one would be given another project's conversations.
+        return str(found[0]) if len({path.resolve() for path in found}) == 1 else ""
+    return ""
+
+
+def _named(slug: str, folder: Path, depth: int, spelled: Callable[[Path], str]) -> Iterator[Path]:
     """The folders below this one whose paths give this name."""
     with suppress(OSError):
         for child in sorted(folder.iterdir()) if depth else ():
-            if f"{slug}-".startswith(f"{_slug(child)}-") and child.is_dir():
-                yield from [child] if _slug(child) == slug else _named(slug, child, depth - 1)
+            if f"{slug}-".startswith(f"{spelled(child)}-") and child.is_dir():
+                is_whole = spelled(child) == slug
+                yield from [child] if is_whole else _named(slug, child, depth - 1, spelled)
 
 
 def _slug(path: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", str(path))
+
+
+def _cursors_slug(path: Path | str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", str(path).lower()))

@@ -12,8 +12,8 @@ from carryover.clients.catalog import DEFAULT, NAMES
 def command(client: str | None, event: str, home: str | None) -> None:
     """Handle one event of a client, given as JSON on standard input.
 
-    Clients run this themselves once `carryover setup` has connected them. It always exits 0;
-    `carryover doctor` shows its failures, and `carryover why` what it injected.
+    Clients run this themselves once `carryover setup` has connected them. It exits 0 even if it
+    fails. `carryover doctor` shows its failures, and `carryover why` what it injected.
     """
     from carryover.hooks.screen import run_hook
 

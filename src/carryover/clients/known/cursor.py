@@ -19,6 +19,7 @@ class Cursor(Client):
         On("postToolUseFailure", "tool", injects=True),
         On("afterFileEdit", "tool"),
         On("afterAgentResponse", "stop"),
+        On("stop", "stop"),
         On("preToolUse", "call"),
         On("postToolUse", "tool", injects=True),
     )
@@ -26,6 +27,8 @@ class Cursor(Client):
     path_arguments = (*Client.path_arguments, "target_notebook")
     reports_success = False
     instructions = ("AGENTS.md", ".cursorrules")
+    transcripts = ("projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl")
+    may_lack_transcript = True
 
     def targets(self) -> "list[Target]":
         from carryover.clients.parts import Default, Hooks, Server

@@ -34,6 +34,7 @@ class Gemini(Client):
     path_arguments = (*Client.path_arguments, "absolute_path", "include")
     shows_messages = can_distil = follows_imports = True
     instructions = own_instructions = ("GEMINI.md",)
+    transcripts, may_lack_transcript = ("tmp/*/chats/session-*.jsonl",), True
 
     @property
     def folder(self) -> "Path":

@@ -1,25 +1,5 @@
-// Written by `carryover setup`. Delete this line to keep your own changes.
-// It passes OpenCode's events to `carryover hook`, named and shaped as Claude Code's are.
-import { execFile } from "node:child_process"
-
-const { command, events } = SETUP_FILLS_THIS_IN
-
 const options = process.argv.slice(2)
 const isScripted = options.includes("run") && !options.some((o) => /^(-i|--interactive)$/.test(o))
-
-// The hook's answer. If Carryover is broken or gone it is empty, and OpenCode carries on.
-function hook(name, fields) {
-  const { tools, seconds } = events[name]
-  if (tools && !new RegExp(`^(${tools})$`).test(fields.tool_name)) return Promise.resolve({})
-  return new Promise((resolve) => {
-    const how = { timeout: seconds * 1000, windowsHide: true }
-    const child = execFile(command[0], command.slice(1), how, (_, output) => resolve(output))
-    child.stdin?.on("error", () => {})
-    child.stdin?.end(JSON.stringify({ hook_event_name: name, is_scripted: isScripted, ...fields }))
-  })
-    .then(JSON.parse)
-    .catch(() => ({}))
-}
 
 export const Carryover = async ({ client, directory }) => {
   const sessions = new Map()
@@ -41,7 +21,8 @@ export const Carryover = async ({ client, directory }) => {
   // One at a time, so that a session's events are captured in their order.
   function send(session, name, fields) {
     const before = [session.identity, session.last]
-    session.last = Promise.all(before).then(([identity]) => hook(name, { ...identity, ...fields }))
+    const run = ([identity]) => hook(name, { is_scripted: isScripted, ...identity, ...fields })
+    session.last = Promise.all(before).then(run)
     return session.last
   }
 

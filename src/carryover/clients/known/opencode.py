@@ -12,7 +12,6 @@ if TYPE_CHECKING:
 
     from carryover.clients.client import Payload
     from carryover.clients.headless import Launch
-    from carryover.clients.launcher import Launcher
     from carryover.clients.targets import Target
 
 _CHANGING = "bash|edit|write|multiedit|apply_patch|carryover_.*"
@@ -44,16 +43,15 @@ class OpenCode(Client):
         return data / (os.environ.get("OPENCODE_DB") or "opencode.db")
 
     def targets(self) -> "list[Target]":
-        from carryover.clients.extras import SIGNATURE, skill_file
+        from carryover.clients.extras import plugin_file, skill_file
         from carryover.clients.parts import Server
-        from carryover.clients.targets import COMMENTED_JSON, OwnFile, Settings
+        from carryover.clients.targets import COMMENTED_JSON, Settings
 
         server = Server("mcp", (("type", "local"),), variables="environment", in_one_list=True)
-        plugin = self.folder / "plugins" / "carryover.js"
         return [
             # It merges this with an opencode.jsonc.
             Settings(self.folder / "opencode.json", (server,), COMMENTED_JSON),
-            OwnFile(plugin, "the hooks, as a plugin", SIGNATURE, self._plugin, has_hooks=True),
+            plugin_file(self),
             skill_file(self.folder),
         ]
 
@@ -99,17 +97,6 @@ class OpenCode(Client):
         # Without a title, it would send the prompt to a second model to get one.
         options = ("--pure", "--agent", SERVER, "--title", "Carryover")
         return ["run", *options, *launch.model_option(theirs.get("small_model", ""))]
-
-    def _plugin(self, launcher: "Launcher") -> str:
-        from pathlib import Path
-
-        from carryover.clients.launcher import split_command
-
-        words = split_command(launcher.hook_command(self.name))
-        events = {on.name: {"tools": on.matcher, "seconds": on.seconds} for on in self.events}
-        given = {"command": words, "events": events}
-        source = Path(__file__).with_suffix(".js").read_text("utf-8")
-        return source.replace("SETUP_FILLS_THIS_IN", json.dumps(given))
 
 
 def unquoted(prompt: str) -> str:
