@@ -195,3 +195,18 @@ def test_damaged_vectors_are_passed_over_reported_and_can_be_rebuilt(shelf, open
         tx.vectors.add("a", [2, 3], np.stack([spoilt[2], later[3]]))
         assert not tx.vectors.is_damaged("a")
     assert nearest(reader, spoilt[2]) == [2, 3]
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(("megabytes", "is_kept"), [(0, False), (1, True)])
+def test_a_workspace_is_let_go_once_memory_runs_out(open_shelf, tmp_path, megabytes, is_kept):
+    """Its vectors are spoilt in the file, so only a copy in memory can still find them."""
+    shelf = open_shelf(tmp_path, index_memory_mb=megabytes)
+    [vector] = fill(shelf, ["ours"])[1].values()
+    fill(shelf, ["theirs"], workspace="other")
+    assert nearest(shelf, vector) == [1]
+    run_sql(shelf, "UPDATE vector_blocks SET checksum = 0 WHERE last_text = 1")
+    assert nearest(shelf, vector) == [1]
+    with shelf.read("other") as tx:
+        assert tx.vectors.nearest("a", vector, ALL, 1)
+    assert bool(nearest(shelf, vector)) == is_kept

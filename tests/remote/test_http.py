@@ -116,3 +116,22 @@ def test_a_port_in_use_is_reported(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = cli("serve", "--http", "--port", taken.getsockname()[1], check=False)
     assert (done.returncode, "--port" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("version", [{}, {"MCP_Protocol_Version": "2025-06-18"}])
+def test_a_plain_call_is_answered_as_the_sdk_answers_it(shared_server, key_of, version):
+    """Only the SDK reads an `Accept` with a wildcard."""
+    server, key = shared_server[0], key_of("ana")
+    plain, by_sdk = server.client(key, **version), server.client(key, Accept="*/*", **version)
+    plain.call("learn", content="The launch is in März.", scope="global")
+    for params in (
+        {"name": "recall", "arguments": {"query": "launch"}, "_meta": {"progressToken": 1}},
+        {"name": "recall", "arguments": {"limit": "many"}},
+        {"name": "recall", "arguments": []},
+        {"name": "wake"},
+        {"name": "recal"},
+    ):
+        ours, theirs = (client.request("tools/call", params) for client in (plain, by_sdk))
+        assert (ours.status, ours.body) == (theirs.status, theirs.body)
+        assert ours.headers["Content-Type"] == theirs.headers["Content-Type"]
+        assert ours.headers["Mcp-Session-Id"]

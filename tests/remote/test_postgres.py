@@ -126,3 +126,14 @@ def test_a_call_that_waits_through_a_long_outage_is_served(cluster, open_memory,
             time.sleep(0.1)
         own.start()
         assert waiting.result()["results"]
+
+
+def test_what_one_server_changes_the_other_reads_at_once(on_postgres, open_memory):
+    """A server remembers answers, and keys belong to no one workspace."""
+    one, other = open_memory(), open_memory()
+    for number in range(1, 4):
+        other.learn(f"Statement {number} holds.", dedup=False)
+        assert one.inspect("status")["entries"] == number
+        assert len(one.keys.all()) == number - 1
+        other.for_caller(workspace="elsewhere").keys.create(f"key {number}")
+        assert len(one.keys.all()) == number

@@ -3,7 +3,7 @@
 import signal
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from typing import cast
 
@@ -14,10 +14,11 @@ from starlette.requests import Request as HttpRequest
 from carryover.memory import Memory
 from carryover.model.errors import InvalidInput
 from carryover.model.limits import REQUEST_BYTES
-from carryover.server.app import Request, build_server
+from carryover.server.app import Request, build_server, tools_by_name
 from carryover.server.http.gate import MCP_PATH, Admitted, Gate
 from carryover.server.http.logs import log_event, start_logging
 from carryover.server.http.machines import Machines
+from carryover.server.http.plain_calls import PlainCalls
 from carryover.system.ports import listening
 from carryover.tools import Tool, ToolSet
 
@@ -28,7 +29,7 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
     """Runs until it is told to stop, and then finishes the calls that it has begun."""
     memory = memory.for_caller(remote=True)
     keys = memory.keys.all()
-    app = build_server(tool_sets, partial(_caller, memory)).streamable_http_app(
+    sdk = build_server(tool_sets, partial(_caller, memory)).streamable_http_app(
         streamable_http_path=MCP_PATH,
         stateless_http=True,
         json_response=True,
@@ -36,6 +37,7 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
         max_request_body_size=3 * REQUEST_BYTES,
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
     )
+    app = PlainCalls(sdk, tools_by_name(tool_sets), partial(_lent, memory))
     settings = uvicorn.Config(
         Gate(Machines(app, memory), memory, host),
         log_config=None,
@@ -58,10 +60,13 @@ def serve_http(memory: Memory, tool_sets: Sequence[ToolSet], host: str, port: in
     log_event("stopped")
 
 
+def _caller(memory: Memory, request: Request, tool: Tool) -> AbstractContextManager[Memory]:
+    return _lent(memory, cast(HttpRequest, request.request).scope["carryover"], tool)
+
+
 @contextmanager
-def _caller(memory: Memory, request: Request, tool: Tool) -> Iterator[Memory]:
+def _lent(memory: Memory, admitted: Admitted, tool: Tool) -> Iterator[Memory]:
     """The workspace and the person come from the key alone."""
-    admitted: Admitted = cast(HttpRequest, request.request).scope["carryover"]
     key = admitted.key
     admitted.logged.update(tool=tool.name, failed=True)
     if key.read_only and not tool.arguments.effects.read_only:
