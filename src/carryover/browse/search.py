@@ -70,9 +70,6 @@ def latest(work: Work, filters: Filters, offset: int) -> Page[Card]:
     if where.as_of:
         where = where._replace(before=min(where.as_of, work.now) + timedelta(microseconds=1))
     entries = work.tx.entries.latest(where, PAGE_ROWS + 1, offset)
-    if where.as_of:
-        then = EVERY_ENTRY._replace(ids=[entry.id for entry in entries], as_of=where.as_of)
-        entries = work.tx.entries.find(then)
     return page_of(cards(work, entries, where.as_of))
 
 

@@ -192,8 +192,13 @@ class Entries(Records):
         return self._entries(where, tail, [limit, offset])
 
     def latest(self, where: EntryFilter, limit: int, offset: int = 0) -> list[Entry]:
-        """`find` by "newest", without `as_of`. It reads only the end of each kind's index."""
-        parts = select_apart(self._access, where._replace(kinds=where.kinds or get_args(Kind)))
+        """`find` by "newest". It reads only the end of each kind's index."""
+        kinds = where.kinds or get_args(Kind)
+        # Joined to the versions, a query for several kinds would read each to its start.
+        groups = [[kind] for kind in kinds] if where.as_of else [kinds]
+        parts = [
+            p for some in groups for p in select_apart(self._access, where._replace(kinds=some))
+        ]
         order = f"ORDER BY {_ORDERS['newest']} LIMIT ?"
         ends = " UNION ALL ".join(
             f"SELECT * FROM (SELECT e.key, e.at FROM {p.tables} WHERE {p.condition} {order}) e"
@@ -201,7 +206,8 @@ class Entries(Records):
         )
         page = f"e.key IN (SELECT e.key FROM ({ends}) e {order} OFFSET ?)"
         values = [value for part in parts for value in (*part.parameters, offset + limit)]
-        return self._entries(EVERY_ENTRY, f"{page} {order}", [*values, limit, offset, limit])
+        then = EVERY_ENTRY._replace(as_of=where.as_of)
+        return self._entries(then, f"{page} {order}", [*values, limit, offset, limit])
 
     def first(self, where: EntryFilter, order: Order = "newest") -> Entry | None:
         return next(iter(self.find(where, order, limit=1)), None)
