@@ -19,7 +19,7 @@ from tests.support.web_page import OFFLINE, WebPage
 
 _DOCS = Path(__file__).resolve().parent.parent / "docs"
 # Each with its address and its height.
-_PICTURES = {"overview.png": ("/", 900), "review.png": ("/review?tab=conflicts", 620)}
+_PICTURES = {"overview.png": ("/", 880), "review.png": ("/review?tab=conflicts", 684)}
 _WIDTH = 1320
 
 # How many days ago each was saved.
@@ -85,7 +85,9 @@ _TALKS: list[tuple[int, str, str, dict[str, Any]]] = [
 
 def stock(scratch: Path) -> Path:
     """Fills a store under `scratch`, points this process at it, and gives the project's folder."""
-    os.environ.pop("CARRYOVER_DATABASE_URL", None)
+    # The user's own settings might name their real store.
+    for name in [name for name in os.environ if name.startswith("CARRYOVER_")]:
+        del os.environ[name]
     os.environ.update(CARRYOVER_HOME=str(scratch / "store"), CARRYOVER_MODELS="off")
     folder, now = scratch / "harbor", datetime.now(UTC)
     folder.mkdir()
