@@ -97,7 +97,7 @@ def test_every_topic_is_reached_with_its_links_in_readable_type(memory, page):
         page.get_by_role("link", name="Next").click()
     assert len({*names, *page.locator(".tiles b").all_inner_texts()}) == 32
     page.locator(".tiles b").get_by_text("topic 0").click()
-    expect(page.locator(".hot")).to_contain_text("topic 31")
+    expect(page.locator(".linked")).to_contain_text("topic 31")
 
 
 def test_markup_in_stored_text_shows_as_typed(open_memory, page):
@@ -142,7 +142,7 @@ def test_every_view_is_accessible_and_fits_the_screen(request, page, is_stocked,
 
 
 @needs_axe
-def test_the_forms_and_their_answers_are_accessible_too(stocked, memory, page, errors):
+def test_the_forms_and_their_answers_are_accessible_too(stocked, memory, page):
     page.set_viewport_size({"width": 360, "height": 800})
     page.add_init_script(path=AXE)
     page.goto(f"/entries/{stocked['cited']}")
@@ -150,7 +150,6 @@ def test_the_forms_and_their_answers_are_accessible_too(stocked, memory, page, e
     check(page, 360)
     memory.revise("edit", entries=stocked["cited"], content="The pool is large.")
     press(page, "Control+Enter")
-    assert "409" in errors.pop()
     check(page, 360)
     page.goto("/forget")
     page.get_by_label("The words").fill("throttled webhooks")

@@ -38,13 +38,12 @@ def test_an_entry_is_corrected_and_each_correction_undone(memory, page):
 
 
 @pytest.mark.parametrize("meanwhile", ["edit", "supersede"])
-def test_a_change_made_meanwhile_is_shown_beside_ones_own(memory, page, errors, meanwhile):
+def test_a_change_made_meanwhile_is_shown_beside_ones_own(memory, page, meanwhile):
     entry_id = save(memory, FRIDAYS)
     page.goto(f"/entries/{entry_id}")
     write(page, "e", DAILY)
     memory.revise(meanwhile, entries=entry_id, content=MONDAYS, title="Deploy day")
     press(page, "Control+Enter")
-    assert "409" in errors.pop()
     expect(page.locator(".now").first).to_contain_text(MONDAYS)
     expect(page.locator("textarea[name=content]")).to_have_value(DAILY)
     assert recalled(memory, "deploys") == [MONDAYS]

@@ -8,7 +8,6 @@ from carryover.entries.context import Work
 from carryover.entries.links import live_links, topic_heats
 from carryover.entries.topic_edits import map_among
 from carryover.model.filters import EntryFilter
-from carryover.model.heat import current_strength
 from carryover.model.limits import PAGE_ROWS
 from carryover.model.records import Entry, Topic
 
@@ -16,8 +15,6 @@ from carryover.model.records import Entry, Topic
 class Linked(NamedTuple):
     topic: Topic
     type: str
-    # As it is now, after fading.
-    strength: float
 
 
 class TopicCard(NamedTuple):
@@ -59,7 +56,7 @@ def _topic_cards(work: Work, topics: Sequence[Topic]) -> list[TopicCard]:
 
     def card(topic: Topic) -> TopicCard:
         linked = [
-            Linked(ends[other], link.type, current_strength(link, work.now))
+            Linked(ends[other], link.type)
             for link in links
             for own, other in ((link.source, link.target), (link.target, link.source))
             if own == topic.id and other in ends

@@ -92,7 +92,7 @@ def _rewrite(visit: Visit, memory: Memory, entries: list[str]) -> Response:
     if marks and (differing(now, marks) or card.status != "active"):
         current = card if card.status == "active" else memory.browse.successor(card.entry.id)
         fields = (fields_of(current) if current else now) | typed
-        return again(409, problem=None, current=current, fields=fields)
+        return again(problem=None, current=current, fields=fields)
     if not typed:
         return _back(visit, done="nothing", about=short_id(card.entry.id))
     # A guard is given whole, and a successor has only the one that it is given.

@@ -55,7 +55,13 @@ class Visit:
 
     def at_home_of(self, entry: str) -> Memory:
         """From within an entry's own project, where its sources and its branch can be judged."""
-        return self._within(self.memory.browse.project_of(entry))
+        try:
+            return self._within(self.memory.browse.project_of(entry))
+        except NotFound:
+            raise NotFound(
+                "There is no such entry here. It may have been forgotten, or be in an isolated "
+                "project."
+            ) from None
 
     def _within(self, project: str | None) -> Memory:
         # The home folder is no project.
