@@ -80,7 +80,7 @@ _OUTLINE = {
     "type": "object",
     "properties": {
         **dict.fromkeys(("content", "quote", "confirms"), _TEXT),
-        **dict.fromkeys(("from", "supersedes", "paths"), _TEXTS),
+        **dict.fromkeys(("from", "supersedes", "tags", "paths"), _TEXTS),
         "kind": _TEXT | {"enum": list(get_args(_AtomKind))},
         "guard": {"type": "object", "properties": {"commands": _TEXTS, "paths": _TEXTS}},
         "scope": _TEXT | {"enum": ["project", "global"]},
