@@ -34,14 +34,15 @@ class Corpus(NamedTuple):
         return float(bool(self.found(question, ranked, k)))
 
 
-def coding() -> Corpus:
-    data = _read("coding.json")
+def coding(name: str = "coding") -> Corpus:
+    """The memories of one code base. `coding_second` is another."""
+    data = _read(f"{name}.json")
     rows = [
         {"content": e["text"], "kind": e["kind"], "topic": e["topic"], "external_id": e["id"]}
         for e in data["entries"]
     ]
     return Corpus(
-        "coding", rows, _questions(data), {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
+        name, rows, _questions(data), {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
     )
 
 
@@ -65,6 +66,10 @@ def unanswerable() -> dict[str, list[str]]:
         "foreign": _read("coding_foreign.json")["unrelated"],
         "chatter": first["chatter"],
     }
+
+
+def second_near_misses() -> list[str]:
+    return _read("coding_second.json")["unanswerable"]
 
 
 def locomo(path: Path, track: str) -> list[Corpus]:

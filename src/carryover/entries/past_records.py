@@ -28,7 +28,7 @@ def without_commits(where: EntryFilter) -> EntryFilter:
 def with_commits(memories: Results, commits: Sequence[Retrieved], limit: int) -> Results:
     """Commits follow every memory that may answer, however well they match."""
     rows = memories.rows
-    cut = max((n for n, row in enumerate(rows, 1) if row.confidence >= _NO_CHANCE), default=0)
+    cut = max((n for n, row in enumerate(rows, 1) if row.bearing >= _NO_CHANCE), default=0)
     strong, weak = (
         [row for row in commits if row.strong],
         [row for row in commits if not row.strong],
@@ -46,8 +46,7 @@ def outcomes_first(rows: Sequence[Retrieved]) -> list[Retrieved]:
     ordered: dict[str, Retrieved] = {}
     for row in rows:
         if _record(row) and (outcome := outcomes.get(_record(row))):
-            confidence = max(outcome.confidence, row.confidence)
-            ordered.setdefault(outcome.entry.id, outcome._replace(confidence=confidence))
+            ordered.setdefault(outcome.entry.id, outcome.as_sure_as(row))
         ordered.setdefault(row.entry.id, row)
     return list(ordered.values())
 

@@ -4,7 +4,8 @@ Only this knows what applies on the current branch, what may be stale, and which
 one subject comes first. The store has already hidden other workspaces and isolated projects.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import timedelta
 from functools import partial
 from itertools import combinations, count, islice
 
@@ -28,6 +29,8 @@ _PAGE = 500
 _COMPARED = 8
 _ECHO = 0.8
 _AHEAD = 2
+# Of two look-alikes saved in one sitting, the later needs this share of the other's score to lead.
+_SITTING, _NEARLY_AS_GOOD = timedelta(hours=1), 0.9
 
 
 def _any(entry: Entry) -> bool:
@@ -48,7 +51,7 @@ def search(
 ) -> Results:
     """The best entries for a question, of which `queries` are phrasings.
 
-    `least` is the lowest confidence wanted. `keep` is for a condition that a filter can't state:
+    `least` is the lowest bearing wanted. `keep` is for a condition that a filter can't state:
     the search goes deeper while it turns too many away. `echoes` keeps a bullet that only repeats
     its source.
     """
@@ -63,7 +66,7 @@ def search(
         found = work.context.searcher.search(
             work.tx, queries, where, limit=depth, effort=effort, now=where.as_of or work.now
         )
-        sure = [row for row in found.rows if row.confidence >= least]
+        sure = [row for row in found.rows if row.bearing >= least]
         rows = list(_applying(trust, where, sure if echoes else _without_echoes(sure), keep))
         if keep is _any or len(rows) >= limit or len(sure) < len(found.rows) or not found.has_more:
             break
@@ -221,12 +224,11 @@ def _newer_first(
     def place(row: Retrieved, behind: frozenset[str]) -> None:
         row = pairs.marked(row)
         others = [allowed[one] for one in (*row.narrower, *row.newer) if one in allowed]
-        for ahead in _likeliest(row, others, list(found), is_brought=bool(behind)):
+        for ahead in _likeliest(row, others, found, is_brought=bool(behind)):
             if ahead.id not in ordered and ahead.id not in behind:
                 # It answers whatever the entry that it may replace would have.
                 own = found.get(ahead.id) or Retrieved(ahead, score=row.score)
-                confidence = max(own.confidence, row.confidence)
-                place(own._replace(confidence=confidence), behind | {row.entry.id})
+                place(own.as_sure_as(row), behind | {row.entry.id})
         ordered.setdefault(row.entry.id, row)
 
     for row in rows:
@@ -235,7 +237,7 @@ def _newer_first(
 
 
 def _likeliest(
-    row: Retrieved, others: list[Entry], ranked: list[str], *, is_brought: bool
+    row: Retrieved, others: list[Entry], found: Mapping[str, Retrieved], *, is_brought: bool
 ) -> list[Entry]:
     """Which go ahead of a row. Were it all of them, and all of theirs, they would bury it."""
     if not others:
@@ -243,7 +245,22 @@ def _likeliest(
     from carryover.text.changes import tells_of_change
 
     sure = (*row.conflicts, *row.narrower)
+    others = [o for o in others if o.id in sure or _may_lead(found.get(o.id) or Retrieved(o), row)]
     likely = [one for one in others if one.id in sure or tells_of_change(one.content)]
-    if likely or is_brought:
+    if likely or is_brought or not others:
         return sorted(likely, key=lambda one: one.id not in sure)[:_AHEAD]
-    return [min(others, key=lambda one: [*ranked, one.id].index(one.id))]
+    return [min(others, key=lambda one: [*found, one.id].index(one.id))]
+
+
+def _may_lead(later: Retrieved, row: Retrieved) -> bool:
+    """What is saved in one sitting seldom replaces itself without saying so."""
+    from carryover.text.changes import overturns, tells_of_change
+
+    one, other = later.entry, row.entry
+    if not (one.last_said and other.last_said and one.session == other.session):
+        return True
+    return (
+        abs(one.last_said - other.last_said) > _SITTING
+        or later.score >= _NEARLY_AS_GOOD * row.score
+        or (tells_of_change(one.content) and (later.strong or overturns(one.content)))
+    )

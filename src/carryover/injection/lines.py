@@ -34,7 +34,7 @@ def reason_for(row: Retrieved, cause: Cause, terms: set[str], by_meaning: bool) 
     matching = {word.lower(): p for p, word in enumerate(words) if terms & set(index_terms(word))}
     places = sorted(matching.values())[:_WORDS_RECORDED]
     mark = mark_of(row.entry.content)
-    return Reason(row.entry.id, cause, mark, round(row.confidence, 2), by_meaning, places)
+    return Reason(row.entry.id, cause, mark, round(row.bearing, 2), by_meaning, places)
 
 
 def _labels(row: Retrieved) -> Iterator[str]:

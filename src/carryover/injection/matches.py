@@ -17,7 +17,7 @@ Match = tuple[Retrieved, Reason]
 
 _CONSIDERED, _SESSIONS_CONSIDERED = 10, 4
 # Nobody asked for this search, so a wrong answer costs more than in a recall.
-_SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.7, 0.6
+_SURE_BY_MEANING, _SURE_BY_KEYWORD = 0.64, 0.6
 # Where either text is long: a cosine, or a share of the other's words.
 _LONG_CHARS, _CLOSE_MEANING, _SHARED_WORDS = 300, 0.5, 0.5
 # Of the best hit's score.
@@ -63,14 +63,13 @@ def sessions_for(work: Work, request: Request) -> list[Match]:
 def _search(work: Work, request: Request, where: EntryFilter, limit: int) -> list[Match]:
     prompt, has_model = request.text, work.context.searcher.models.embedder()
     question = prompt if has_model else _without_everyday_words(prompt)
-    least = _SURE_BY_MEANING if has_model else _SURE_BY_KEYWORD
     found = retrieve.search(
         work,
         [question],
         where,
         limit,
         effort="fast",
-        least=least,
+        least=_SURE_BY_MEANING if has_model else _SURE_BY_KEYWORD,
         echoes=True,
         git_seconds=GIT_SECONDS,
     )

@@ -60,6 +60,8 @@ class Retrieved(NamedTuple):
     score: float = 0.0
     # From 0 to 1, and comparable between searches: how likely it is to answer the question.
     confidence: float = 0.0
+    # How likely it is to bear on the question, as a near miss does too. It is never lower.
+    bearing: float = 0.0
     # The cosine between the question and the entry, where a model took part.
     similarity: float | None = None
     why: str = ""
@@ -71,6 +73,13 @@ class Retrieved(NamedTuple):
     @property
     def strong(self) -> bool:
         return self.confidence >= STRONG
+
+    def as_sure_as(self, other: "Retrieved") -> "Retrieved":
+        """For a row that stands in for another."""
+        return self._replace(
+            confidence=max(self.confidence, other.confidence),
+            bearing=max(self.bearing, other.bearing),
+        )
 
 
 class Results(NamedTuple):

@@ -6,9 +6,7 @@ from typing import NamedTuple
 class Closeness(NamedTuple):
     """How near a text's closest passage is to a question in meaning."""
 
-    # Standard deviations above the average entry, which is what ranks.
-    standing: float
-    # The cosine, which hardly depends on what else is stored.
+    # The cosine hardly depends on what else is stored.
     cosine: float
     passage: int
 
@@ -34,4 +32,3 @@ class Evidence(NamedTuple):
     # The same words, counted in units of the rarest possible one.
     rare_words: float
     cosine: float | None
-    asks_a_particular: bool = False

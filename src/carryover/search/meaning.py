@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +24,9 @@ _HALF_TRUSTED_AT = 100
 # The spread of unrelated texts' cosines, and the number of entries that this guess is worth.
 _USUAL_SPREAD, _USUAL_SPREAD_WORTH = 0.07, 3
 _SOLVER_STEPS = 4
+# One word's standing counts only up to this, so a text that has something for every word wins.
+_ENOUGH_FOR_A_WORD = 3
+_pieces = re.compile(r"[^\W_]+").findall
 
 _UNRELATED = (
     "Where do the spare keys hang?",
@@ -36,7 +39,10 @@ _UNRELATED = (
 
 
 class Meaning:
-    """One question, aimed at the entries that pass one filter."""
+    """One question, aimed at the entries that pass one filter.
+
+    A text's standing is how far it is above the average entry, in standard deviations.
+    """
 
     def __init__(
         self,
@@ -47,35 +53,71 @@ class Meaning:
         where: EntryFilter,
         weights: Weights,
     ) -> None:
-        self._model, self._index = model, index
+        self._model, self._index, self._by_word = model, index, weights.each_word
         sample = index.sample(model, where)
-        tokens, places = embedder.embed_tokens(question.text)
-        pooled = _token_weights(question, places) @ tokens if weights.rare_words else tokens.sum(0)
-        self._vector = self._aim = _unit(pooled)
-        self._mean, self._spread = 0.0, _USUAL_SPREAD
-        if len(sample):
-            self._aim = _unit(_distinctive(self._vector, sample, weights.common_ground))
-            self._mean, self._spread = _mean_and_spread(sample @ self._aim)
+        self._plain, self._shares = _vectors_of(question, embedder, weights.rare_words)
+        if not len(sample):
+            sample = self._plain[:0]
+        trust = len(sample) / (len(sample) + _HALF_TRUSTED_AT)
+        mean = np.full(len(sample), 1 / max(len(sample), 1), np.float32) @ sample
+        self._centre = trust * mean
+        self._reach = math.sqrt(max(1 - float((2 * mean - self._centre) @ self._centre), 0))
+        aims = self._plain - self._centre
+        aims[0] = _distinctive(aims[0], sample, mean, trust * weights.common_ground)
+        self._aims = _unit(aims)
+        self._means = self._aims @ mean
+        self._spreads = _spreads(sample @ self._aims.T - self._means)
+        # For each measured text: the vectors read with it, and its first and its closest of them.
+        self._rows: dict[int, tuple[Floats, int, int]] = {}
 
-    def nearest(self, where: EntryFilter, limit: int) -> dict[int, float]:
-        """The closest texts, each with its standing."""
-        matches = self._index.nearest(self._model, self._aim, where, limit)
-        return {text: (cosine - self._mean) / self._spread for text, cosine in matches}
+    def nearest(self, where: EntryFilter, limit: int) -> list[int]:
+        return [text for text, _ in self._index.nearest(self._model, self._aims[0], where, limit)]
 
-    def measure(self, texts: Sequence[int]) -> dict[int, Closeness]:
-        """How close each text's closest passage is. Texts that have no vector are left out."""
+    def measure(self, texts: Sequence[int]) -> dict[int, float]:
+        """The standing of each text's closest passage. Texts that have no vector are left out."""
         owners, vectors = self._index.passages(self._model, texts)
         if not owners:
             return {}
-        standings = ((vectors @ self._aim - self._mean) / self._spread).tolist()
-        cosines = (vectors @ self._vector).tolist()
-        closest: dict[int, Closeness] = {}
-        first_rows: dict[int, int] = {}
-        for row, text in enumerate(owners):
-            passage = row - first_rows.setdefault(text, row)
-            if not passage or standings[row] > closest[text].standing:
-                closest[text] = Closeness(standings[row], cosines[row], passage)
-        return closest
+        each = (vectors @ self._aims.T - self._means) / self._spreads
+        standings = each[:, 0]
+        if len(self._shares):
+            by_word = np.minimum(each[:, 1:], _ENOUGH_FOR_A_WORD) @ self._shares
+            standings = (1 - self._by_word) * standings + self._by_word * by_word
+        found: dict[int, float] = {}
+        first = 0
+        for row, (text, standing) in enumerate(zip(owners, standings.tolist(), strict=True)):
+            if text not in found:
+                first = row
+            elif standing <= found[text]:
+                continue
+            found[text], self._rows[text] = standing, (vectors, first, row)
+        return found
+
+    def measure_together(self, groups: Sequence[Mapping[int, float]]) -> list[float]:
+        """The standing of each group of measured texts, mixed in the proportions given."""
+        known = list(self._rows.keys() & {text for group in groups for text in group})
+        columns = {text: column for column, text in enumerate(known)}
+        mixes = np.zeros((len(groups), len(known)), np.float32)
+        for row, group in enumerate(groups):
+            for text in group.keys() & columns.keys():
+                mixes[row, columns[text]] = group[text]
+        vectors = np.array([self._vector(text) for text in known]).reshape(-1, len(self._centre))
+        mixed = self._centre + self._reach * _unit(mixes @ (vectors - self._centre))
+        standings: list[float] = (
+            (mixed @ self._aims[0] - self._means[0]) / self._spreads[0]
+        ).tolist()
+        return standings
+
+    def closeness(self, text: int) -> Closeness | None:
+        if text not in self._rows:
+            return None
+        vectors, first, closest = self._rows[text]
+        return Closeness(float(vectors[closest] @ self._plain[0]), closest - first)
+
+    def _vector(self, text: int) -> Floats:
+        vectors, _, closest = self._rows[text]
+        vector: Floats = vectors[closest]
+        return vector
 
 
 def cosine_of_unrelated(embedder: Embedder) -> float:
@@ -84,55 +126,58 @@ def cosine_of_unrelated(embedder: Embedder) -> float:
     return float(cosines[~np.eye(len(_UNRELATED), dtype=bool)].mean())
 
 
-def _token_weights(question: Question, places: Sequence[tuple[int, int]]) -> Floats:
-    """Rare words say most about which entry is meant, and a model can't know which are rare."""
-    rarity = {
-        piece.lower(): max(question.rarity[term] for term in word.parts) / question.rarest
-        for word in question.words
-        for piece in re.findall(r"[^\W_]+", word.written)
-    }
-    by_character = np.full(len(question.text) + 1, _FILLER_WEIGHT, np.float32)
-    for found in re.finditer(r"[^\W_]+", question.text):
-        by_character[found.start() + 1 : found.end() + 1] = rarity.get(
-            fold(found[0]).lower(), _FILLER_WEIGHT
-        )
-    return by_character[[min(end, len(question.text)) for _, end in places]]
+def _vectors_of(question: Question, embedder: Embedder, by_rarity: bool) -> tuple[Floats, Floats]:
+    """Rows for the question and for each of its words in it, and each word's share.
+
+    Rare words say most about which entry is meant, and a model can't know which are rare.
+    """
+    tokens, places = embedder.embed_tokens(question.text)
+    by_piece = {piece: word for word in question.words for piece in _pieces(word.written.lower())}
+    lines: dict[str, list[float]] = {}
+    rarities: dict[str, float] = {}
+    whole = [_FILLER_WEIGHT if by_rarity else 1] * len(places)
+    for token, (start, end) in enumerate(places):
+        if word := by_piece.get(fold(question.text[start:end]).lower()):
+            if word.whole not in lines:
+                lines[word.whole] = [0] * len(places)
+                rarities[word.whole] = max(map(question.rarity.__getitem__, word.parts))
+            lines[word.whole][token] = 1
+            whole[token] = rarities[word.whole] / question.rarest if by_rarity else 1
+    shares = np.array(list(rarities.values()), np.float32) / sum(rarities.values())
+    return _unit(np.array([whole, *lines.values()], np.float32) @ tokens), shares
 
 
-def _distinctive(vector: Floats, sample: Floats, strength: float) -> Floats:
+def _distinctive(vector: Floats, sample: Floats, mean: Floats, strength: float) -> Floats:
     """The vector, less what most entries share: the project's jargon, or who is speaking.
 
-    It subtracts the sample's mean and damps the directions in which the sample varies most, by
-    solving (I + kC) x = vector - mean for its covariance C. Conjugate gradients get there in a few
-    steps without forming C.
+    It damps the directions in which the sample varies most, by solving (I + kC) x = vector for its
+    covariance C. Conjugate gradients get there in a few steps without forming C.
     """
     if not strength:
         return vector
-    trust = len(sample) / (len(sample) + _HALF_TRUSTED_AT)
-    share = np.full(len(sample), 1 / len(sample), np.float32)
-    mean = share @ sample
     variance = max(1 - float(mean @ mean), 1e-3) / len(vector)
-    damping = trust * strength / variance
-    residual = direction = vector - trust * mean
-    solution = np.zeros_like(vector)
+    damping = strength / variance / len(sample)
+    residual = direction = vector
+    solution, remaining = np.zeros_like(vector), float(vector @ vector)
     for _ in range(_SOLVER_STEPS):
-        remaining = float(residual @ residual)
         if remaining < 1e-10:
             break
-        along = sample @ direction
-        image = direction + damping * (((along - along @ share) * share) @ sample)
+        image = direction + damping * ((sample @ direction - mean @ direction) @ sample)
         step = remaining / float(direction @ image)
         solution, residual = solution + step * direction, residual - step * image
-        direction = residual + float(residual @ residual) / remaining * direction
+        before, remaining = remaining, float(residual @ residual)
+        direction = residual + remaining / before * direction
     return solution
 
 
-def _mean_and_spread(cosines: Floats) -> tuple[float, float]:
-    mean = float(cosines.sum()) / len(cosines)
-    deviations = cosines - mean
-    seen, guessed = float(deviations @ deviations), _USUAL_SPREAD_WORTH * _USUAL_SPREAD**2
-    return mean, ((seen + guessed) / (len(cosines) + _USUAL_SPREAD_WORTH)) ** 0.5
+def _spreads(deviations: Floats) -> Floats:
+    """Each column's standard deviation, which with few rows is mostly a guess."""
+    seen = np.einsum("ij,ij->j", deviations, deviations)
+    guessed = _USUAL_SPREAD_WORTH * _USUAL_SPREAD**2
+    spreads: Floats = np.sqrt((seen + guessed) / (len(deviations) + _USUAL_SPREAD_WORTH))
+    return spreads
 
 
-def _unit(vector: Floats) -> Floats:
-    return vector / max(math.sqrt(vector @ vector), 1e-12)
+def _unit(rows: Floats) -> Floats:
+    squares: Floats = np.einsum("ij,ij->i", rows, rows)
+    return rows / np.sqrt(squares + np.float32(1e-24))[:, None]

@@ -1,15 +1,14 @@
 """Gathers candidates from both indexes and scores them, without loading any entry."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
-from heapq import nlargest
 from typing import TYPE_CHECKING, NamedTuple
 
 from carryover.model.filters import EntryFilter
-from carryover.search.evidence import Candidate, Closeness
+from carryover.search import turns
+from carryover.search.evidence import Candidate
 from carryover.search.passages import PASSAGE_CHARS
 from carryover.search.question import Question
 from carryover.search.text import query_terms
@@ -25,7 +24,6 @@ _CANDIDATES = 50
 # Words and meaning together sort the candidates well enough to score only some of them in full.
 _SCORED_PER_ROW, _FEWEST_SCORED = 3, 24
 _FROM_PERIOD = 15
-_WITH_REPLIES = 12
 # The best by keyword are kept whatever their vectors say, or while they have none.
 _SURE_KEYWORD_MATCHES = 3
 
@@ -69,35 +67,53 @@ class Ranking:
     ) -> None:
         self.question = question
         self.by_meaning = meaning is not None
+        # The rarity of the question's terms that each candidate holds.
+        self.shared: dict[int, float] = {}
         self._tx, self._meaning, self._weights = tx, meaning, weights
         self._by_keyword, self._where = by_keyword, by_keyword.where
         self._question_weight = sum((question.rarity | question.worth).values())
         self._terms = _terms(question, weights)
         self._bm25: dict[int, float] = {}
         self._held: dict[int, set[str]] = {}
-        self._closeness: dict[int, Closeness] = {}
+        self._standings: dict[int, float] = {}
         self._outlines: dict[int, Outline] = {}
-        self._shared: dict[int, float] = {}
+        # What each candidate gets for its own words and meaning, and from the turns around it.
         self._matches: dict[int, float] = {}
+        self._from_context: dict[int, float] = {}
 
-    def candidates(self, at_least: int) -> list[Candidate]:
-        """The likeliest texts, in no order."""
+    def scores(self, at_least: int) -> dict[int, float]:
+        """Of the likeliest texts, in no order."""
         enough = min(max(at_least * _SCORED_PER_ROW, _FEWEST_SCORED), _CANDIDATES)
         self._gather(self._by_keyword, max(enough, at_least))
         if self.question.period and self._weights.period:
             then = _narrowed_to(self.question.period, self._where)
             self._gather(_search(self._tx, self._terms, then, _FROM_PERIOD), _FROM_PERIOD)
-        best = _best(self._matches, _WITH_REPLIES)
-        self._admit(reply for text in best for reply in self._outlines[text].after)
-        self._look_up(text for outline in self._outlines.values() for text in outline.before)
-        days: dict[object, list[int]] = defaultdict(list)
-        for text, outline in self._outlines.items():
-            days[_session_day(text, outline)].append(text)
-        found = []
-        for together in days.values():
-            best_of_day = max(map(self._matches.__getitem__, together))
-            found += [self._candidate(text, best_of_day) for text in together]
-        return found
+        # A lone word is a look-up of the turns that hold it, and no question that a reply answers.
+        if len(self.question.words) > 1 and any(o.is_turn for o in self._outlines.values()):
+            self._read_conversations(enough // 2)
+        days = {text: _session_day(text, outline) for text, outline in self._outlines.items()}
+        matches, same_day = self._matches, self._weights.same_day
+        best_of = {days[text]: matches[text] for text in sorted(matches, key=matches.__getitem__)}
+        return {
+            text: match
+            + same_day * (best_of[days[text]] - match)
+            + self._from_context.get(text, 0)
+            + self._circumstances(text)
+            for text, match in matches.items()
+        }
+
+    def candidate(self, text: int, score: float) -> Candidate:
+        outline, shared = self._outlines[text], self.shared[text]
+        return Candidate(
+            text,
+            score,
+            shared,
+            self.keyword_score(text, shared / _scatter(outline)),
+            self._meaning.closeness(text) if self._meaning else None,
+            outline.topic_name,
+            in_period=_timeliness(self.question.period, outline.at) == 1,
+            by_author=self._is_by_the_author(outline),
+        )
 
     def terms_held(self, text: int) -> set[str] | None:
         """The question's terms in a candidate, unless some of them were not looked up."""
@@ -111,7 +127,7 @@ class Ranking:
         score = weights.keywords * shared + weights.bm25 * self._bm25.get(text, 0)
         score *= math.pow(shared / self._question_weight, weights.coverage)
         # Until its vector arrives, a text's words have to speak for its meaning too.
-        return score * 2 if self._meaning and text not in self._closeness else score
+        return score * 2 if self._meaning and text not in self._standings else score
 
     def _gather(self, by_keyword: KeywordMatches, count: int) -> None:
         where, found, held = by_keyword
@@ -119,7 +135,7 @@ class Ranking:
         self._held.update(held)
         texts = list(found)
         if self._meaning:
-            both = [*texts, *self._meaning.nearest(where, count)]
+            both = {*texts, *self._meaning.nearest(where, count)}
             self._measure(both)
             # BM25 stands in for the shared words, which are looked up only for those admitted.
             rough = {text: self._match(text, found.get(text, 0)) for text in both}
@@ -132,12 +148,12 @@ class Ranking:
             self._look_up(new)
             for text, outline in self._tx.texts.outline(new, self._where).items():
                 self._outlines[text] = outline
-                self._shared[text] = self.question.shared_with(self._held[text])
-                self._matches[text] = self._match(text, self._shared[text] / _scatter(outline))
+                self.shared[text] = self.question.shared_with(self._held[text])
+                self._matches[text] = self._match(text, self.shared[text] / _scatter(outline))
 
     def _measure(self, texts: Iterable[int]) -> None:
-        if self._meaning and (new := sorted(set(texts).difference(self._closeness))):
-            self._closeness.update(self._meaning.measure(new))
+        if self._meaning and (new := sorted(set(texts).difference(self._standings))):
+            self._standings.update(self._meaning.measure(new))
 
     def _look_up(self, texts: Iterable[int]) -> None:
         if new := sorted(set(texts).difference(self._held)):
@@ -145,53 +161,53 @@ class Ranking:
 
     def _match(self, text: int, shared: float) -> float:
         """How well the text itself matches, by its words and its meaning."""
-        closeness = self._closeness.get(text)
-        standing = max(closeness.standing, _LOWEST_STANDING) if closeness else 0
+        standing = max(self._standings.get(text, 0), _LOWEST_STANDING)
         return self.keyword_score(text, shared) + self._weights.meaning * standing
 
-    def _candidate(self, text: int, best_of_day: float) -> Candidate:
-        question, weights = self.question, self._weights
-        outline, match = self._outlines[text], self._matches[text]
-        shared = self._shared[text] / _scatter(outline)
-        # A lone word is a look-up of the turns that hold it, and no question that a reply answers.
-        in_context = outline.before and len(question.words) > 1
-        context = self._context(text, outline, shared) if in_context else 0
-        timeliness = _timeliness(question.period, outline.at)
-        by_author = not _name_terms(outline.by).isdisjoint(question.rarity)
-        topic = _name_terms(outline.topic_name)
-        shortest, longest = _TURN_LENGTHS if outline.is_turn else _OTHER_LENGTHS
-        score = (
-            match
-            + context
-            + weights.same_day * (best_of_day - match)
-            + weights.period * timeliness
-            + weights.author * by_author
-            + weights.topic * (bool(topic) and topic <= question.rarity.keys())
-            + weights.commit * (not question.commits.isdisjoint(self._held[text]))
-            + weights.time_told * (question.asks_when and tells_time(outline.opening))
-            + weights.length * math.log(min(max(outline.length, shortest), longest) / _USUAL_LENGTH)
-        )
-        return Candidate(
-            text,
-            score,
-            self._shared[text],
-            self.keyword_score(text, shared),
-            self._closeness.get(text),
-            outline.topic_name,
-            in_period=timeliness == 1,
-            by_author=by_author,
-        )
+    def _circumstances(self, text: int) -> float:
+        question, weights, outline = self.question, self._weights, self._outlines[text]
+        score = weights.length * _fullness(outline.length, outline.is_turn)
+        if question.period:
+            score += weights.period * _timeliness(question.period, outline.at)
+        if outline.by and self._is_by_the_author(outline):
+            score += weights.author
+        if (topic := _name_terms(outline.topic_name)) and topic <= question.rarity.keys():
+            score += weights.topic
+        if question.commits and not question.commits.isdisjoint(self._held[text]):
+            score += weights.commit
+        if question.asks_when and tells_time(outline.opening):
+            score += weights.time_told
+        if text in self._from_context:
+            score += weights.substance * turns.substance(outline.opening)
+        return score
 
-    def _context(self, text: int, outline: Outline, shared: float) -> float:
-        """What a turn gains from those before it: "Porto!" answers "Where did you move?"."""
-        earlier = set[str]().union(*map(self._held.__getitem__, outline.before)) - self._held[text]
-        borrowed = self._weights.earlier_turns * self.question.shared_with(earlier)
-        match = self._matches[text]
-        gain = self._match(text, shared + borrowed) - match
-        previous = self._outlines.get(outline.before[0])
-        if previous and ("?" in previous.opening or "？" in previous.opening):
-            gain += self._weights.answer * max(self._matches[outline.before[0]] - match, 0)
-        return gain
+    def _is_by_the_author(self, outline: Outline) -> bool:
+        return not _name_terms(outline.by).isdisjoint(self.question.rarity)
+
+    def _read_conversations(self, with_neighbours: int) -> None:
+        """A turn means little alone: "Porto!" answers "Where did you move?"."""
+        outlines, weights = self._outlines, self._weights
+        best = [outlines[text] for text in _best(self._matches, with_neighbours)]
+        self._admit(text for outline in best for text in (*outline.before[:1], *outline.after))
+        said = {text: outline for text, outline in outlines.items() if outline.is_turn}
+        around = {text for outline in said.values() for text in (*outline.before, *outline.after)}
+        self._look_up(around)
+        self._measure(around)
+        asking = {text for text, outline in said.items() if turns.asks(outline.opening)}
+        for text, outline in said.items():
+            own = self.shared[text] / _scatter(outline)
+            lent = weights.words_around * turns.lent(text, outline, self._held, self.question.worth)
+            gain = self.keyword_score(text, own + lent) - self.keyword_score(text, own)
+            if outline.before and outline.before[0] in asking:
+                lead = self._matches[outline.before[0]] - self._matches[text]
+                gain += weights.answer * max(lead, 0)
+            self._from_context[text] = gain
+        alone = {text: self._standings[text] for text in said if text in self._standings}
+        if self._meaning and alone:
+            groups = [turns.stretch(text, said[text], asking) for text in alone]
+            for text, together in zip(alone, self._meaning.measure_together(groups), strict=True):
+                gain = max(together, _LOWEST_STANDING) - max(alone[text], _LOWEST_STANDING)
+                self._from_context[text] += weights.meaning * weights.meaning_around * gain
 
 
 def _narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
@@ -218,12 +234,19 @@ def _held(tx: Transaction, terms: list[str], texts: list[int]) -> dict[int, set[
 
 
 def _scatter(outline: Outline) -> float:
-    return math.pow(max(outline.length / PASSAGE_CHARS, 1), _SCATTER)
+    passages = outline.length / PASSAGE_CHARS
+    return math.pow(passages, _SCATTER) if passages > 1 else 1
+
+
+@lru_cache(maxsize=1024)
+def _fullness(length: int, is_turn: bool) -> float:
+    shortest, longest = _TURN_LENGTHS if is_turn else _OTHER_LENGTHS
+    return math.log(min(max(length, shortest), longest) / _USUAL_LENGTH)
 
 
 def _best(scores: Mapping[int, float], count: int) -> list[int]:
     """Of equal scores, the later text wins."""
-    return [text for _, text in nlargest(count, zip(scores.values(), scores, strict=True))]
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)[:count]
 
 
 def _session_day(text: int, outline: Outline) -> tuple[str | None, date | datetime] | int:

@@ -1,6 +1,6 @@
 """Finds the entries that answer a question, by keywords and by meaning.
 
-`ranking` scores candidates from the indexes, `reading` looks closely at the best few, the reranker
+`ranking` scores candidates from the indexes, `reading` looks closely at the best few, any reranker
 has its say, and `confidence` judges each. docs/search.md explains the parts.
 """
 
@@ -15,13 +15,14 @@ from carryover.model.errors import ModelUnavailable
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
 from carryover.model.retrieved import Results, Retrieved
+from carryover.search.confidence import Calibration, calibration_of, sureness
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
 from carryover.search.question import Question, is_english, read_question
 from carryover.search.ranking import Ranking, keyword_matches
-from carryover.search.reading import Calibration, Reading, calibration_of, confidence, read
+from carryover.search.reading import Reading, read
 from carryover.search.weights import Weights
 from carryover.store.engine import Match
 from carryover.store.transaction import Transaction
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
     from carryover.search.meaning import Meaning
 
 Effort = Literal["best", "fast"]
+# A score, its text, and the ranking that gave it.
+_Scored = tuple[float, int, Ranking]
 
 # The reranker reads half as many rows again as are wanted, within these bounds.
 _RERANKED_AT_LEAST, _RERANKED_AT_MOST = 10, 20
@@ -75,15 +78,15 @@ class Searcher:
         rankings = [self._ranking(tx, q, where, limit + 1, now) for q in dict.fromkeys(queries)]
         by_meaning = any(ranking.by_meaning for ranking in rankings)
         reranking = effort == "best" and by_meaning and self.models.choice.reranker is not None
-        candidates = _fused(rankings, limit + 1)
+        scored = _fused(rankings, limit + 1)
         depth = min(max(limit * 3 // 2, _RERANKED_AT_LEAST), _RERANKED_AT_MOST)
-        shortlist = _shortlist(candidates, max(limit, depth) if reranking else limit)
+        shortlist = _shortlist(scored, max(limit, depth) if reranking else limit)
         entries = tx.entries.by_text([candidate.text for candidate, _ in shortlist], where)
         readings = [read(entries[found.text], found, ranking) for found, ranking in shortlist]
         if reranking:
             readings = self._reranked(readings, depth)
         hits = [self._hit(reading) for reading in _by_score(readings)[:limit]]
-        return Results(hits, len(candidates) > limit, by_meaning)
+        return Results(hits, len(scored) > limit, by_meaning)
 
     def nearest(
         self, tx: Transaction, text: str, where: EntryFilter, limit: int
@@ -178,11 +181,12 @@ class Searcher:
         in_english = reading.question.in_english
         if calibration and calibration.translation and in_english != is_english(reading.passage):
             calibration = calibration.across_languages()
-        sureness = confidence(reading.evidence, calibration)
+        sure = sureness(reading.question, reading.evidence, calibration)
         return Retrieved(
             reading.entry,
             score=reading.score,
-            confidence=sureness,
+            confidence=sure.answers,
+            bearing=sure.bears,
             similarity=reading.evidence.cosine if calibration else None,
             start=reading.start,
         )
@@ -217,29 +221,30 @@ class Searcher:
         return readable and len(question.words) > 1
 
 
-def _fused(rankings: Sequence[Ranking], at_least: int) -> list[tuple[Candidate, Ranking]]:
+def _fused(rankings: Sequence[Ranking], at_least: int) -> list[_Scored]:
     """Each text with the phrasing that it answers best, best first. Agreement adds to its score."""
-    found: dict[int, list[tuple[Candidate, Ranking]]] = defaultdict(list)
-    for ranking in rankings:
-        for candidate in ranking.candidates(at_least):
-            found[candidate.text].append((candidate, ranking))
+    found: dict[int, list[tuple[float, int]]] = defaultdict(list)
+    for place, ranking in enumerate(rankings):
+        for text, score in ranking.scores(at_least).items():
+            found[text].append((score, place))
     fused = []
-    for matches in found.values():
-        (best, ranking), *others = sorted(matches, key=lambda match: -match[0].score)
-        if others:
-            agreement = sum(max(other.score, 0) for other, _ in others) / len(rankings) / 2
-            best = best._replace(score=best.score + agreement)
-        fused.append((best, ranking))
-    return sorted(fused, key=lambda match: (-match[0].score, -match[0].text))
+    for text, matches in found.items():
+        score, place = best = max(matches)
+        if len(matches) > 1:
+            score += sum(max(one[0], 0) for one in matches if one != best) / len(rankings) / 2
+        fused.append((score, text, rankings[place]))
+    return sorted(fused, reverse=True)
 
 
-def _shortlist(
-    candidates: list[tuple[Candidate, Ranking]], count: int
-) -> list[tuple[Candidate, Ranking]]:
+def _shortlist(scored: list[_Scored], count: int) -> list[tuple[Candidate, Ranking]]:
     """The best, and the best by keyword, whom reading may show to be underrated."""
-    by_keyword = sorted(candidates, key=lambda match: -match[0].shared)[:_SURE_KEYWORD_MATCHES]
-    sure = {candidate.text for candidate, _ in by_keyword if candidate.shared}
-    return [*candidates[:count], *(match for match in candidates[count:] if match[0].text in sure)]
+    shared = {text: ranking.shared[text] for _, text, ranking in scored if ranking.shared[text]}
+    sure = sorted(shared, key=shared.__getitem__, reverse=True)[:_SURE_KEYWORD_MATCHES]
+    return [
+        (ranking.candidate(text, score), ranking)
+        for place, (score, text, ranking) in enumerate(scored)
+        if place < count or text in sure
+    ]
 
 
 def _by_score(readings: list[Reading]) -> list[Reading]:

@@ -7,7 +7,7 @@ class Weights(NamedTuple):
     """Scores are log odds, so that they add. Setting a weight to 0 takes that part out."""
 
     # For each unit of rarity in the words that a text shares with the question.
-    keywords: float = 0.54
+    keywords: float = 0.52
     # For each point of BM25, which also minds how much of the text they are. So does a vector,
     # beside which it adds nothing.
     bm25: float = 0
@@ -15,17 +15,23 @@ class Weights(NamedTuple):
     # word of a paraphrase then can't outvote its meaning.
     coverage: float = 0.5
     # For each standard deviation by which a vector stands out.
-    meaning: float = 1.2
+    meaning: float = 1.35
+    # The part of that which is judged for each of the question's words on its own.
+    each_word: float = 0.35
     # Whether the question's vector leans to its rare words, and how far from what entries share.
     rare_words: bool = True
     common_ground: float = 0.07
 
-    # What a word of the two turns before counts for, beside 1 for a turn's own.
-    earlier_turns: float = 0.6
+    # Whether a turn borrows the words of those around it, and the part of its meaning that is
+    # judged together with theirs.
+    words_around: bool = True
+    meaning_around: float = 0.7
+    # For each sign that a turn tells something.
+    substance: float = 0.7
     # The share of the way that an entry moves to the score of the question that it answers, and to
     # that of the best entry of its session and day.
-    answer: float = 0.25
-    same_day: float = 0.35
+    answer: float = 0.1
+    same_day: float = 0.25
 
     # For being from the period, by the author or in the topic that the question names.
     period: float = 5.0
@@ -47,9 +53,10 @@ class Weights(NamedTuple):
     def without_model(self) -> "Weights":
         """Keywords count for more, and in full, when they are all there is."""
         return self._replace(
-            keywords=self.keywords * 10 / 9,
+            keywords=self.keywords and 0.6,
             bm25=0.2,
             coverage=0,
             meaning=0,
+            answer=self.answer and 0.4,
             length=self.length / 2,
         )

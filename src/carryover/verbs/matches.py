@@ -129,4 +129,4 @@ def _strong(work: Work, phrasings: list[str], where: EntryFilter) -> list[Retrie
     found = retrieve.search(
         work, phrasings, where, _COUNTED, effort="fast", least=STRONG, git_seconds=0
     )
-    return found.rows
+    return [row for row in found.rows if row.strong]
