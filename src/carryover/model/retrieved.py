@@ -62,7 +62,7 @@ class Retrieved(NamedTuple):
     confidence: float = 0.0
     # How likely it is to bear on the question, as a near miss does too. It is never lower.
     bearing: float = 0.0
-    # The cosine between the question and the entry, where a model took part.
+    # The cosine with the question as the default model would give it, where a model took part.
     similarity: float | None = None
     why: str = ""
     # Where in a long entry's content the passage that matched begins.

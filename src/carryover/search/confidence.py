@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from carryover.search.evidence import Evidence
 from carryover.search.models import Embedder, Models
-from carryover.search.models.catalog import E5, MINILM, MULTILINGUAL
+from carryover.search.models.catalog import E5, MINILM, MULTILINGUAL, PARAPHRASE
 from carryover.search.question import Question
 
 # Past this many rare words, more say only that the question is long.
@@ -48,7 +48,8 @@ class Calibration(NamedTuple):
 
 _MEASURED = {
     MINILM.name: Calibration(0.325, 20.0, english_only=True),
-    MULTILINGUAL.name: Calibration(0.423, 16.0, translation=0.06),
+    MULTILINGUAL.name: Calibration(0.657, 48.0),
+    PARAPHRASE.name: Calibration(0.423, 16.0, translation=0.06),
     E5.name: Calibration(0.83, 68.5, english_only=True),
 }
 

@@ -166,7 +166,7 @@ def _distinctive(vector: Floats, sample: Floats, mean: Floats, strength: float) 
         step = remaining / float(direction @ image)
         solution, residual = solution + step * direction, residual - step * image
         before, remaining = remaining, float(residual @ residual)
-        direction = residual + remaining / before * direction
+        direction = residual + np.float32(remaining / before) * direction
     return solution
 
 
@@ -180,4 +180,5 @@ def _spreads(deviations: Floats) -> Floats:
 
 def _unit(rows: Floats) -> Floats:
     squares: Floats = np.einsum("ij,ij->i", rows, rows)
-    return rows / np.sqrt(squares + np.float32(1e-24))[:, None]
+    units: Floats = rows / np.sqrt(squares + 1e-24)[:, None]
+    return units

@@ -181,13 +181,14 @@ class Searcher:
         in_english = reading.question.in_english
         if calibration and calibration.translation and in_english != is_english(reading.passage):
             calibration = calibration.across_languages()
+        cosine = reading.evidence.cosine
         sure = sureness(reading.question, reading.evidence, calibration)
         return Retrieved(
             reading.entry,
             score=reading.score,
             confidence=sure.answers,
             bearing=sure.bears,
-            similarity=reading.evidence.cosine if calibration else None,
+            similarity=calibration.as_usual(cosine) if calibration and cosine is not None else None,
             start=reading.start,
         )
 

@@ -36,6 +36,9 @@ E5 = ModelSpec(
     "intfloat/e5-small-v2", "ffb93f3bd4047442299a41ebb6fa998a38507c52", "query: ", "passage: "
 )
 MULTILINGUAL = ModelSpec(
+    "ibm-granite/granite-embedding-107m-multilingual", "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+)
+PARAPHRASE = ModelSpec(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 )
@@ -44,7 +47,7 @@ MS_MARCO = ModelSpec(
 )
 
 _RUNTIME = ("onnxruntime", "tokenizers")
-_KNOWN = {spec.name: spec for spec in (MINILM, E5, MULTILINGUAL, MS_MARCO)}
+_KNOWN = {spec.name: spec for spec in (MINILM, E5, MULTILINGUAL, PARAPHRASE, MS_MARCO)}
 # None has a reranker, which takes many times as long as all the rest and finds hardly more.
 _PRESETS = {"default": MINILM, "multilingual": MULTILINGUAL}
 

@@ -18,8 +18,10 @@ _WEIGHT_RANGE = 63
 
 
 def supports(architecture: Mapping[str, Any]) -> bool:
+    # A RoBERTa that classifies has another head than BERT's.
+    is_encoder = architecture.get("architectures") == ["XLMRobertaModel"]
     return bool(
-        architecture.get("model_type") == "bert"
+        (architecture.get("model_type") == "bert" or is_encoder)
         and architecture.get("hidden_act", "gelu") == "gelu"
         and architecture.get("position_embedding_type", "absolute") == "absolute"
     )
@@ -76,6 +78,9 @@ class _Bert:
         self._node = graph.node
         self._tensors = tensors
         self._names = {name.removeprefix("bert."): name for name in tensors.keys()}  # noqa: SIM118
+        # RoBERTa counts its positions from after the number of its padding token.
+        is_roberta = architecture["model_type"] != "bert"
+        self._first_position = architecture.get("pad_token_id", 1) + 1 if is_roberta else 0
         self._layers = architecture["num_hidden_layers"]
         self._heads = architecture["num_attention_heads"]
         self._epsilon = architecture.get("layer_norm_eps", 1e-12)
@@ -106,7 +111,7 @@ class _Bert:
         words = node("Cast", node("Gather", codes, "input_ids"), to=TensorProto.FLOAT)
         words = node("Mul", words, node("Gather", scales[:, None], "input_ids"))
         types = self._weight("embeddings.token_type_embeddings.weight")
-        positions = self._weight("embeddings.position_embeddings.weight")
+        positions = self._weight("embeddings.position_embeddings.weight")[self._first_position :]
         used = node("Slice", positions, np.array([0]), node("Shape", "input_ids", start=1))
         total = node("Add", node("Add", words, node("Gather", types, "token_type_ids")), used)
         return self._norm(total, "embeddings")
