@@ -26,6 +26,8 @@ _USUAL_SPREAD, _USUAL_SPREAD_WORTH = 0.07, 3
 _SOLVER_STEPS = 4
 # One word's standing counts only up to this, so a text that has something for every word wins.
 _ENOUGH_FOR_A_WORD = 3
+# Among many entries of one pattern, any other is far below average. That must not bury its words.
+_LOWEST_STANDING = -1.0
 _pieces = re.compile(r"[^\W_]+").findall
 
 _UNRELATED = (
@@ -91,7 +93,7 @@ class Meaning:
             elif standing <= found[text]:
                 continue
             found[text], self._rows[text] = standing, (vectors, first, row)
-        return found
+        return found | {text: _LOWEST_STANDING for text in found if found[text] < _LOWEST_STANDING}
 
     def measure_together(self, groups: Sequence[Mapping[int, float]]) -> list[float]:
         """The standing of each group of measured texts, mixed in the proportions given."""
@@ -103,10 +105,8 @@ class Meaning:
                 mixes[row, columns[text]] = group[text]
         vectors = np.array([self._vector(text) for text in known]).reshape(-1, len(self._centre))
         mixed = self._centre + self._reach * _unit(mixes @ (vectors - self._centre))
-        standings: list[float] = (
-            (mixed @ self._aims[0] - self._means[0]) / self._spreads[0]
-        ).tolist()
-        return standings
+        standings = (mixed @ self._aims[0] - self._means[0]) / self._spreads[0]
+        return list(np.maximum(standings, _LOWEST_STANDING).tolist())
 
     def closeness(self, text: int) -> Closeness | None:
         if text not in self._rows:
@@ -162,11 +162,12 @@ def _distinctive(vector: Floats, sample: Floats, mean: Floats, strength: float) 
     for _ in range(_SOLVER_STEPS):
         if remaining < 1e-10:
             break
-        image = direction + damping * ((sample @ direction - mean @ direction) @ sample)
+        image: Floats = direction + damping * ((sample @ direction - mean @ direction) @ sample)
         step = remaining / float(direction @ image)
-        solution, residual = solution + step * direction, residual - step * image
+        solution += step * direction
+        residual = residual - step * image
         before, remaining = remaining, float(residual @ residual)
-        direction = residual + np.float32(remaining / before) * direction
+        direction = residual + remaining / before * direction
     return solution
 
 

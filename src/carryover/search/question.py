@@ -91,13 +91,13 @@ def read_question(
     if not shows_english(written):
         words = _with_stand_ins(words, frequencies, foreign_terms)
     language = language_of(written)
-    known = frequencies(terms_of(words)).texts_with
-    words = _with_stand_ins(
-        words,
-        frequencies,
-        lambda word: [] if any(map(known.get, terms_of([word]))) else related_terms(word, language),
-    )
     texts_with, total = frequencies(terms_of(words))
+    unknown = {word for word in words if not any(map(texts_with.get, (word.whole, *word.parts)))}
+    related = _with_stand_ins(
+        words, frequencies, lambda word: related_terms(word, language) if word in unknown else []
+    )
+    if related != words:
+        words, texts_with = related, frequencies(terms_of(related)).texts_with
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
     mention = find_period(text, now.astimezone().date()) if now else None

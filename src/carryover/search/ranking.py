@@ -35,8 +35,6 @@ _USUAL_LENGTH = 160
 # A long text holds many words by chance. They count less by this power of its length, until
 # reading shows which of them stand together.
 _SCATTER = 0.25
-# Among many entries of one pattern, any other is far below average. That must not bury its words.
-_LOWEST_STANDING = -1.0
 
 
 class KeywordMatches(NamedTuple):
@@ -138,7 +136,9 @@ class Ranking:
             both = {*texts, *self._meaning.nearest(where, count)}
             self._measure(both)
             # BM25 stands in for the shared words, which are looked up only for those admitted.
-            rough = {text: self._match(text, found.get(text, 0)) for text in both}
+            rough = self._by_meaning(both)
+            for text, bm25 in found.items():
+                rough[text] += self.keyword_score(text, bm25)
             texts = [*_best(rough, count), *texts[:_SURE_KEYWORD_MATCHES]]
         self._admit(texts)
 
@@ -146,10 +146,12 @@ class Ranking:
         if new := [text for text in dict.fromkeys(texts) if text not in self._outlines]:
             self._measure(new)
             self._look_up(new)
-            for text, outline in self._tx.texts.outline(new, self._where).items():
-                self._outlines[text] = outline
-                self.shared[text] = self.question.shared_with(self._held[text])
-                self._matches[text] = self._match(text, self.shared[text] / _scatter(outline))
+            outlines = self._tx.texts.outline(new, self._where)
+            self._outlines.update(outlines)
+            self._matches.update(self._by_meaning(outlines))
+            for text, outline in outlines.items():
+                shared = self.shared[text] = self.question.shared_with(self._held[text])
+                self._matches[text] += self.keyword_score(text, shared / _scatter(outline))
 
     def _measure(self, texts: Iterable[int]) -> None:
         if self._meaning and (new := sorted(set(texts).difference(self._standings))):
@@ -159,10 +161,9 @@ class Ranking:
         if new := sorted(set(texts).difference(self._held)):
             self._held.update(_held(self._tx, self._terms, new))
 
-    def _match(self, text: int, shared: float) -> float:
-        """How well the text itself matches, by its words and its meaning."""
-        standing = max(self._standings.get(text, 0), _LOWEST_STANDING)
-        return self.keyword_score(text, shared) + self._weights.meaning * standing
+    def _by_meaning(self, texts: Iterable[int]) -> dict[int, float]:
+        weight, standings = self._weights.meaning, self._standings
+        return {text: weight * standings.get(text, 0) for text in texts}
 
     def _circumstances(self, text: int) -> float:
         question, weights, outline = self.question, self._weights, self._outlines[text]
@@ -206,7 +207,7 @@ class Ranking:
         if self._meaning and alone:
             groups = [turns.stretch(text, said[text], asking) for text in alone]
             for text, together in zip(alone, self._meaning.measure_together(groups), strict=True):
-                gain = max(together, _LOWEST_STANDING) - max(alone[text], _LOWEST_STANDING)
+                gain = together - alone[text]
                 self._from_context[text] += weights.meaning * weights.meaning_around * gain
 
 
