@@ -40,7 +40,7 @@ def test_no_copy_outlives_a_forget_or_a_key(ana, hers, wire):
     entry = hers.learn(RULE, kind="constraint", guard={"commands": ["npm install"]})["entry_id"]
     hers.learn(STAGING, kind="decision")
     assert is_kept(RULE)
-    hers.forget(entries=[entry])
+    assert "Other machines" in hers.forget(entries=[entry])["copies"][-1]
     assert (is_kept(RULE), is_kept(STAGING)) == (False, True)
     wire.fault = lambda request: request.reply(401, b"")
     with pytest.raises(StoreError, match="revoked"):

@@ -32,6 +32,9 @@ def send(context: Context, server: Server, verb: str, given: Arguments) -> Reply
         return reply
     if verb == "forget" and not reply.get("dry_run"):
         drop_copies(context.config.home)
+        reply["copies"].append(
+            "Other machines' last briefing and guards, until their next session."
+        )
     if verb in ("forget", "revise") or _has_guard(arguments):
         # The call has succeeded, whatever becomes of this.
         with suppress(CarryoverError):
