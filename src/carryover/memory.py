@@ -20,6 +20,7 @@ from carryover.system.settings import DEFAULTS
 if TYPE_CHECKING:
     from carryover.admin.api import Admin
     from carryover.admin.keys import Keys
+    from carryover.admin.models import Models
     from carryover.admin.projects import Projects
     from carryover.browse.api import Browse
     from carryover.consolidation.api import Consolidation
@@ -176,6 +177,13 @@ class Memory(Verbs):
         from carryover.admin.keys import Keys
 
         return Keys(self._context)
+
+    @property
+    def models(self) -> "Models":
+        """The models that search by meaning."""
+        from carryover.admin.models import Models
+
+        return Models(self._context)
 
     @property
     def admin(self) -> "Admin":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from carryover.admin.backups import newest_backups, unused_name, was_replaced
+from carryover.briefing.languages import misfit
 from carryover.consolidation.background import describe_runs
 from carryover.conversations.cursors import unreadable_lines
 from carryover.entries.context import Context
@@ -108,6 +109,7 @@ def _store(context: Context) -> Iterator[Finding]:
     try:
         yield from _backups(context)
         yield from _indexes(context)
+        yield from _language(context)
         yield from _upgrade(context)
         for is_well, line in describe_runs(context):
             yield Finding("Consolidation", "ok" if is_well else "warning", line)
@@ -146,6 +148,17 @@ def _backups(context: Context) -> Iterator[Finding]:
         yield Finding("Backups", "failure" if is_lost else "warning", message, remedy)
     elif own := [backup for backup in backups if backup.is_own]:
         yield Finding("Backups", "ok", f"{len(own)}, the newest {own[0].path}")
+
+
+def _language(context: Context) -> Iterator[Finding]:
+    with context.read_everywhere() as work:
+        found = misfit(work)
+    if found:
+        remedy = (
+            f"Run `carryover models {found.better}`, which loses nothing. "
+            f"To keep these, run `carryover models {found.present}`."
+        )
+        yield Finding("Language", "warning", found.reason, remedy)
 
 
 def _upgrade(context: Context) -> Iterator[Finding]:

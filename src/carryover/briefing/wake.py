@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+from carryover.briefing.languages import switch_notice
 from carryover.briefing.layout import Briefing, Item, Section, item_of, lay_out, session_line
 from carryover.briefing.rules import rules_of, said_by_rules
 from carryover.briefing.scenes import read_scene, scene_topics
@@ -82,7 +83,7 @@ def briefing(
     if search_with:
         return lay_out(_preamble(work, channel, None), sections, budget, search_with)
     is_empty = not any(section.items for section in sections) and not work.tx.entries.first(here)
-    advice = _EMPTY if is_empty else due_notice(work)
+    advice = _EMPTY if is_empty else _notices(work, budget)
     return lay_out(_preamble(work, channel, advice), sections, budget)
 
 
@@ -189,6 +190,12 @@ def _hot_topics(work: Work) -> list[Item]:
 def _topic_item(topic: Topic) -> Item:
     name = f"- {quoted(topic.name)}"
     return Item(f"{name}: {quoted(topic.summary)}" if topic.summary else name, pointer=name)
+
+
+def _notices(work: Work, budget: int) -> str:
+    """A short briefing, such as a subagent's, has no room for what is meant for the user."""
+    about_models = switch_notice(work) if budget > _BESIDE_RULES else None
+    return " ".join(filter(None, (due_notice(work), about_models)))
 
 
 def _preamble(work: Work, channel: str | None, advice: str | None) -> str:

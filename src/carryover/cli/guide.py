@@ -3,7 +3,7 @@
 SECTIONS = {
     "Remember and recall": ("learn", "recall", "wake", "checkpoint", "consolidate"),
     "Look and correct": ("ui", "review", "inspect", "why", "revise", "link", "forget", "maintain"),
-    "Set up": ("setup", "doctor", "project", "completion"),
+    "Set up": ("setup", "doctor", "models", "project", "completion"),
     "Move and share": ("import", "export", "backup", "restore", "space", "key"),
     "Run by clients": ("serve", "hook", "tmem"),
 }
@@ -51,6 +51,7 @@ EXAMPLES = {
     "maintain": ("maintain --dry-run",),
     "setup": ("setup", "setup --client codex --yes", "setup --remove"),
     "doctor": ("doctor", "doctor --fix"),
+    "models": ("models", "models multilingual"),
     "project": ("project isolated ~/clients", "project off", "project merge old-name new-name"),
     "completion": (
         "completion bash > ~/.local/share/bash-completion/completions/carryover",

@@ -63,8 +63,9 @@ class Hook:
         """This process loads no model. A server fills in the vectors of what it captures."""
         from carryover.entries.context import open_context
 
-        values = {**self.config.values, "models": "off", "lock_wait_ms": _LOCK_WAIT_MS}
-        context = open_context(self.config._replace(values=values), Path(self.event.folder))
+        values = {**self.config.values, "lock_wait_ms": _LOCK_WAIT_MS}
+        config = self.config._replace(values=values, by_keyword=True)
+        context = open_context(config, Path(self.event.folder))
         conversation = self.event.conversation or context.conversation
         return context._replace(
             client=self.event.client, conversation=conversation, server=self.server

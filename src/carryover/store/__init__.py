@@ -20,7 +20,9 @@ def open_store(config: Config, analyze: Analyzer) -> Store:
     """The store that the settings name. It connects, and migrates, on first use."""
     url, wait_ms = config.database_url, config.number("lock_wait_ms")
     before_upgrade = partial(_hand_over_if_hurried, config, wait_ms)
-    loading = Loading(config.number("index_memory_mb"), keywords=config.models != "off")
+    loading = Loading(
+        config.number("index_memory_mb"), keywords=config.models != "off" and not config.by_keyword
+    )
     if not url:
         return SqliteStore(config.home, analyze, wait_ms, before_upgrade, loading)
     if not url.startswith(("postgresql://", "postgres://")):

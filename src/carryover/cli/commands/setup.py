@@ -11,6 +11,7 @@ import click
 from carryover.cli.past import import_past
 from carryover.cli.repositories import import_repositories
 from carryover.cli.server import choose_server
+from carryover.cli.switching import choose_models
 from carryover.cli.terminal import can_ask, complain, say
 from carryover.clients.catalog import NAMES, all_clients, client_named
 from carryover.clients.client import Client
@@ -82,8 +83,12 @@ class _Setup:
 
     def install(self, clients: list[Client], with_past: bool) -> None:
         self._keep_settings()
+        before, self._memory = self._memory, choose_models(self._memory, self._dry_run)
+        self._config = self._memory.config
         if not (self._dry_run or self._config.server_url):
             _fetch(self._memory)
+        if self._memory is not before and self._memory.models.waiting():
+            self._memory.models.embed_apart()
         if not clients:
             self._show_entry()
         connected = self._change(clients, remove=False)
