@@ -1,7 +1,4 @@
-"""What a user gets after a default `setup`, by the language of their past prompts.
-
-python -m benchmarks.languages
-"""
+"""What a user gets after a default `setup`, by the language of their past prompts."""
 
 import json
 import os
@@ -120,7 +117,3 @@ class _Machine:
         """What the real hook gives for the first prompt of a session."""
         event = {"hook_event_name": "UserPromptSubmit", "session_id": uuid4().hex, "prompt": text}
         return self.run("hook", given=json.dumps(event | {"cwd": str(self.project)}))
-
-
-if __name__ == "__main__":
-    print(tables(measure())["table"])

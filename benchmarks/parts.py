@@ -7,6 +7,7 @@ from benchmarks import (
     consolidation,
     git_history,
     hooks,
+    languages,
     quality,
     scale,
     servers,
@@ -18,6 +19,7 @@ from benchmarks.part import Part
 
 PARTS = {
     "quality": Part(lambda given: quality.measure(given.locomo), quality.tables),
+    "languages": Part(lambda _: languages.measure(), languages.tables),
     "peers": Part(beside_peers.measure_quality, tables.peer_quality),
     "costs": Part(beside_peers.measure_costs, tables.costs),
     "keywords": Part(scale.measure_keywords, tables.keywords),

@@ -53,6 +53,12 @@ _TARGETS = (
         at_least=6,
     ),
     _Target(
+        "Questions in other languages, hit@5, after a default `setup` by such a user",
+        "languages",
+        lambda f: f["other"]["at5"],
+        at_least=0.85,
+    ),
+    _Target(
         "Characters in the tool list, without output schemas",
         "costs",
         lambda f: f["tool_list_chars"][_US],

@@ -154,3 +154,9 @@ def test_models_that_cant_be_fetched_are_not_switched_to(quick_cli, home, tmp_pa
     done = quick_cli("models", "multilingual")
     assert (done.returncode, "not switched" in done.stderr) == (1, True)
     assert not (home / "config.toml").exists()
+
+
+@pytest.mark.parametrize("talk", ["继续", "danke, weiter", "продолжай"])
+def test_go_on_asks_for_nothing_in_any_language(memory, talk):
+    memory.learn(f"{talk} 合并 Export сборку")
+    assert memory.recall(talk)["no_answer"]

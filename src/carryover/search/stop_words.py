@@ -62,7 +62,12 @@ _EMPTY_TALK = """
     right second soon sorry sounds still stop sure thank thanks think try wait well work worked yeah
     yep yes
 """
-_NO_SUBJECT = _BY_LANGUAGE["en"].union(_EMPTY_TALK.split())
+# "Yes", "thanks" and "go on" in other languages, as `query_words` splits them.
+_OTHER_EMPTY_TALK = """
+    bedankt continua continuar continuez danke gracias grazie merci obrigada obrigado oui sigue
+    weiter продолжаи спасибо хорошо 好 谢谢 謝謝 继续 繼續 请继 請繼 続け けて 계속 속해
+"""
+_NO_SUBJECT = _BY_LANGUAGE["en"].union(_EMPTY_TALK.split(), _OTHER_EMPTY_TALK.split())
 
 # Chinese and Japanese have no spaces, so these are cut out of a question wherever they stand.
 UNSPACED_STOP_WORDS = (

@@ -114,7 +114,7 @@ class _Setup:
 
     def _ask_about_tmem(self) -> None:
         tmem = TmemLauncher()
-        if has_other_tmem() or not self._connector.plan(tmem):
+        if self._config.server_url or has_other_tmem() or not self._connector.plan(tmem):
             return
         if self._show_plan(tmem, remove=False) and self._agree("Add it?", default=True):
             self._apply(tmem, remove=False)
