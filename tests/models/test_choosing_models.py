@@ -157,6 +157,7 @@ def test_models_that_cant_be_fetched_are_not_switched_to(quick_cli, home, tmp_pa
 
 
 @pytest.mark.parametrize("talk", ["继续", "danke, weiter", "продолжай"])
-def test_go_on_asks_for_nothing_in_any_language(memory, talk):
+def test_go_on_asks_for_nothing_in_any_language(open_memory, talk):
+    memory = open_memory(models="off")
     memory.learn(f"{talk} 合并 Export сборку")
     assert memory.recall(talk)["no_answer"]

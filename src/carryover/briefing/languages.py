@@ -43,7 +43,7 @@ def misfit(work: Work) -> Misfit | None:
         reason = "Much of this memory is not in English, and its model understands only English."
     else:
         is_off = prompts.english >= _FEWEST_ENGLISH and not (prompts.other or memories.other)
-        reason = "This memory is all in English, where the default model finds more."
+        reason = "This memory is all in English, where the default model finds a little more."
     if not is_off or work.tx.state.get(*CHOSEN) == present or missing_runtime(config):
         return None
     return Misfit(reason, "multilingual" if present == "default" else "default", present)

@@ -31,7 +31,7 @@ def choose_models(memory: Memory, dry_run: bool) -> Memory:
         say("For other languages, run `carryover models multilingual`.")
         return memory
     say(f"Search {'would use' if dry_run else 'uses'} the multilingual model, as {fit.reason}.")
-    say("For English alone, `carryover models default` finds more.")
+    say("For English alone, `carryover models default` finds a little more.")
     if dry_run:
         return memory
     save_settings(memory.config, {"models": fit.models})

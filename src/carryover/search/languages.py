@@ -9,9 +9,9 @@ from carryover.search.stop_words import language_of
 from carryover.search.text import fold
 from carryover.text.pasted import without_output
 
-# Past this share, what the multilingual model gains in other languages outweighs its loss in
-# English (see "Other languages" in docs/benchmarks.md).
-_OTHER_SHARE = 0.25
+# The multilingual model gains far more in other languages than it loses in English, so this is low.
+# It is still well above the share of terse English prompts that pass for another language.
+_OTHER_SHARE = 0.15
 _SCANNED_CHARS, _READ_CHARS = 2_000, 400
 _FEWEST_WORDS = 3
 # Hardly an English sentence of this many words has none of `_ENGLISH`.
