@@ -53,6 +53,12 @@ def test_a_memory_takes_the_arguments_of_learn(memory, distil, open_memory):
     assert RULE in recalled(open_memory(project="other"), RULE)
 
 
+def test_a_memory_is_found_by_the_other_words_that_it_was_given(memory, distil):
+    say(memory, MOCKS)
+    distil(rule(tags=["stub", "fake"]))
+    assert RULE in recalled(memory, "stubs")
+
+
 def test_only_a_commit_with_memories_marks_the_turns_as_read(memory, run, peek):
     say(memory, MOCKS)
     run()

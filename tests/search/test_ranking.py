@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks import corpora
 from carryover.search.passages import PASSAGE_CHARS, split
 from carryover.text.periods import find_period
 from tests.search.replies import best, contents
@@ -31,6 +32,13 @@ def test_a_reply_is_found_by_the_question_before_it(any_mode, memory, fill):
     fill(memory, talk + other)
     found = contents(memory.recall("Which city did Ana move to?", kind="turn", limit=2))
     assert "Porto, last spring." in found
+
+
+def test_a_turn_is_found_by_the_words_of_the_reply_to_it(any_mode, memory, fill):
+    told = "We brought him home on Sunday."
+    talk = turns("s1", ("Ana", told), ("Ben", "Congratulations on adopting a greyhound!"))
+    fill(memory, talk + turns("s2", *(("Ana", text) for text in ROUTINE[:12])))
+    assert told in contents(memory.recall("When did Ana adopt a greyhound?", kind="turn", limit=2))
 
 
 def test_a_lone_word_finds_the_turn_that_holds_it_before_the_reply(any_mode, memory, fill):
@@ -85,6 +93,38 @@ def test_a_question_after_a_particular_is_not_answered_by_its_subject(real_model
     reply = memory.recall("Which tax number is printed in the footer of invoices?")
     assert (reply["no_answer"], reply["results"][0]["match"]) == (True, "weak")
     assert "queries" in reply["hint"]
+
+
+def test_a_few_words_of_which_the_entry_has_one_are_a_near_miss(real_models, memory, fill):
+    fill(memory, ["Invoices are rendered to PDF by a worker and mailed on Fridays.", *ROUTINE[:9]])
+    assert "no_answer" not in memory.recall("invoice mailing day")
+    assert memory.recall("invoice footer font")["no_answer"]
+
+
+@pytest.mark.parametrize(("hours", "leads"), [(0, False), (48, True)])
+def test_a_look_alike_leads_a_far_better_match_only_if_it_was_saved_in_a_later_sitting(
+    real_models, memory, clock, hours, leads
+):
+    signed = "Outbound webhooks are signed with HMAC over the timestamp and body."
+    retried = "Outbound webhooks have a retry queue with exponential backoff."
+    memory.learn(signed)
+    clock.advance(hours=hours, seconds=1)
+    assert "may_replace" in memory.learn(retried)
+    assert best(memory.recall("How is the body signed?")) == (retried if leads else signed)
+
+
+def test_a_named_reranker_reads_the_best_rows_unless_the_effort_is_fast(
+    real_models, open_memory, fill
+):
+    plain, memory = open_memory(), open_memory(reranker="cross-encoder/ms-marco-MiniLM-L6-v2")
+    memory.admin.fetch_models()
+    fill(memory, corpora.coding().rows[:40])
+    questions = ["Which Postgres version does staging run?", "How are amounts of money stored?"]
+
+    def ranked(memory, **effort):
+        return [contents(memory.recall(question, limit=10, **effort)) for question in questions]
+
+    assert ranked(memory, effort="fast") == ranked(plain) != ranked(memory)
 
 
 @given(st.text("ab .\n。", max_size=3 * PASSAGE_CHARS).map(lambda text: text * 40))

@@ -64,7 +64,6 @@ class Retrieved(NamedTuple):
     bearing: float = 0.0
     # The cosine with the question as the default model would give it, where a model took part.
     similarity: float | None = None
-    why: str = ""
     # Where in a long entry's content the passage that matched begins.
     start: int = 0
     # The type of the link that led to it from a match, if it isn't one itself.

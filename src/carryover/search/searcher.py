@@ -85,7 +85,7 @@ class Searcher:
         readings = [read(entries[found.text], found, ranking) for found, ranking in shortlist]
         if reranking:
             readings = self._reranked(readings, depth)
-        hits = [self._hit(reading) for reading in _by_score(readings)[:limit]]
+        hits = self._hits(_by_score(readings)[:limit])
         return Results(hits, len(scored) > limit, by_meaning)
 
     def nearest(
@@ -175,6 +175,16 @@ class Searcher:
     def _understands(self, question: Question) -> bool:
         english_only = self._calibration is not None and self._calibration.english_only
         return question.in_english or not english_only
+
+    def _hits(self, readings: Sequence[Reading]) -> list[Retrieved]:
+        """A row with no word of the question is no surer than a near miss that is closer to it."""
+        hits, ceiling = [self._hit(reading) for reading in readings], 1.0
+        by_meaning = [(hit.similarity, n) for n, hit in enumerate(hits) if hit.similarity]
+        for _, place in sorted(by_meaning, reverse=True):
+            ceiling = min(ceiling, hits[place].confidence)
+            if ceiling < hits[place].confidence and not readings[place].evidence.coverage:
+                hits[place] = hits[place]._replace(confidence=ceiling)
+        return hits
 
     def _hit(self, reading: Reading) -> Retrieved:
         calibration = self._calibration if self._understands(reading.question) else None
