@@ -224,8 +224,8 @@ def _placed(work: Work, entry: Entry, topic: str | None, scope: Scope | None) ->
         if work.project_id is None:
             raise InvalidInput("scope: there is no project here to move it to. Give project.")
         entry = entry._replace(project=work.project_id)
-    # Given to every project, it must outlast its own being isolated or forgotten. But an import
-    # and a team know their entries by the project.
+    # What is given to every project must stay when its first one is isolated. But an import and
+    # a team know their entries by the project.
     is_known_there = entry.external_id or entry.origin.startswith("team:")
     if scope == "global" and entry.scope == "project" and not is_known_there:
         entry = entry._replace(project=None)
