@@ -13,21 +13,21 @@ BIN_DIR ?= $(HOME)/.local/bin
 SYNC = UV_PROJECT_ENVIRONMENT="$(INSTALL_DIR)" $(UV) sync --quiet --frozen --no-dev --inexact \
 	--no-editable
 # The lock can't tell that a system, such as Alpine, has no wheels for these. A dry run can.
-WITHOUT_MODELS := $(addprefix --no-install-package=,onnxruntime onnx ml-dtypes pyrage)
+LEFT_OUT = $(shell $(SYNC) --dry-run 2>&1 | grep -q onnxruntime && \
+	echo $(addprefix --no-install-package=,onnxruntime onnx ml-dtypes pyrage))
 
 PYTEST := .venv/bin/pytest -p tests.support.no_skips --numprocesses auto --maxprocesses 8 \
 	--dist worksteal
 # The suites that reach the store.
 STORE_TESTS := $(wildcard $(addprefix tests/,core indexes truth transfer conversations consolidation))
 
-.PHONY: start test test-postgres check check-install check-platforms format docs release bench \
-	faults clients postgres browser checkers dev
+.PHONY: start test test-postgres check check-install check-platforms check-windows format docs \
+	release bench faults clients postgres browser checkers dev
 
 # Install Carryover and connect your clients. Unattended: make start ARGS=--yes
 # With the PostgreSQL driver: make start EXTRAS=postgres
 start: $(UV)
-	$(SYNC) --reinstall-package carryover $(addprefix --extra ,$(EXTRAS)) \
-		$(shell $(SYNC) --dry-run 2>&1 | grep -q onnxruntime && echo $(WITHOUT_MODELS))
+	$(SYNC) --reinstall-package carryover $(addprefix --extra ,$(EXTRAS)) $(LEFT_OUT)
 	@mkdir -p "$(BIN_DIR)"
 	ln -sf "$(INSTALL_DIR)/bin/carryover" "$(BIN_DIR)/carryover"
 	"$(INSTALL_DIR)/bin/carryover" setup $(ARGS)
@@ -56,6 +56,10 @@ check-install: dev checkers
 check-platforms: dev checkers
 	.tools/checkers/bin/actionlint
 	.ci/check-platforms $(UV)
+
+# Under Wine. Other tests than the usual: make check-windows ARGS=tests/core/test_learn.py
+check-windows: dev
+	.ci/check-windows $(UV) $(ARGS)
 
 format: dev
 	.venv/bin/ruff check --fix --exit-zero

@@ -27,6 +27,9 @@ jobs:
       matrix:
         system: [ubuntu-latest, macos-latest, windows-latest]
         python: ["3.11", "3.14"]
+        include:
+          - { system: macos-15-intel, python: "3.13" }
+          - { system: ubuntu-24.04-arm, python: "3.13" }
     runs-on: ${{ matrix.system }}
     timeout-minutes: 30
     env:
@@ -36,4 +39,6 @@ jobs:
       - uses: astral-sh/setup-uv@v6
         with:
           python-version: ${{ matrix.python }}
+      - name: Install and set up, in the system's own shell
+        run: uvx --from . carryover setup --yes --no-import
       - run: uv run --frozen --all-extras pytest --numprocesses auto

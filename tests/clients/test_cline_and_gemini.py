@@ -44,15 +44,16 @@ def test_geminis_past_session_is_imported_with_its_fix_and_goes_on_as_the_same(
     gemini = Gemini(user_home, model)
     build = Call("run_shell_command", {"command": "sh build.sh"})
     (project / "build.sh").write_text("test -f cc.cfg || { echo 'error: no cc.cfg'; exit 2; }")
-    write = Call("write_file", {"file_path": "cc.cfg", "content": "x"})
-    model.script(build, write, build, Say("Added it."))
+    mend = Call("run_shell_command", {"command": "touch cc.cfg"})
+    write = Call("write_file", {"file_path": "form.tsx", "content": "x"})
+    model.script(build, mend, build, write, Say("Added it."))
     gemini.ask(TASK, *gemini.unattended, folder=project)
     connect("gemini")
 
     assert ": 1 session\n" in quick_cli("setup", "--client", "gemini", "--yes").stdout
-    assert "Last answer: Added it.\nFiles: cc.cfg" in handoff(memory)
+    assert "Last answer: Added it.\nFiles: form.tsx" in handoff(memory)
     [fix] = memory.recall("no cc.cfg", kind="error")["results"]
-    assert "error: no cc.cfg\nFix: " in fix["content"]
+    assert "error: no cc.cfg\nFix: ran `touch cc.cfg`." in fix["content"]
 
     model.script(Say("Understood."))
     gemini.ask("Never deploy on Fridays.", "--resume", "latest", folder=project)

@@ -10,20 +10,30 @@ function agentOf({ agentId, parentAgentId }) {
   return agents.get(agentId)
 }
 
-// An agent's events go one at a time, in their order. A text that comes too late for one answer
-// goes with the next.
+async function run(agent, name, fields) {
+  const answer = await hook(name, { ...session, ...agent.identity, ...fields })
+  if (answer.appendContext) agent.texts.push(answer.appendContext)
+  return answer
+}
+
+// One at a time, so that an agent's events are captured in their order.
+function queue(agent, sent) {
+  for (const event of sent) agent.last = agent.last.then(() => run(agent, ...event))
+  return agent.last
+}
+
+async function inTime(answer) {
+  let timer
+  const patience = new Promise((resolve) => (timer = setTimeout(resolve, PATIENCE_MS)))
+  return Promise.race([answer, patience]).finally(() => clearTimeout(timer))
+}
+
+// A text that comes too late for one answer goes with the next.
+const textsOf = (agent) => ({ appendContext: agent.texts.splice(0).join("\n\n") || undefined })
+
 async function send(agent, sent) {
-  let denial, timer
-  for (const [name, fields] of sent) {
-    agent.last = agent.last.then(async () => {
-      const answer = await hook(name, { ...session, ...agent.identity, ...fields })
-      if (answer.skip) denial ??= answer
-      if (answer.appendContext) agent.texts.push(answer.appendContext)
-    })
-  }
-  await Promise.race([agent.last, new Promise((go) => (timer = setTimeout(go, PATIENCE_MS)))])
-  clearTimeout(timer)
-  return denial ?? { appendContext: agent.texts.splice(0).join("\n\n") || undefined }
+  await inTime(queue(agent, sent))
+  return textsOf(agent)
 }
 
 // The arguments of one call, in any of the forms that Cline lets a model write them.
@@ -34,6 +44,11 @@ function argumentsOf(tool, input) {
   }
   if (tool !== "read_files") return input
   return { path: [input?.files ?? input?.paths ?? input].flat().map((one) => one?.path ?? one) }
+}
+
+function ranAs({ query, result, success }) {
+  const tool_response = { output: result, exit_code: success ? 0 : 1 }
+  return { tool_input: { command: query }, tool_response }
 }
 
 function lastPrompt(messages) {
@@ -61,29 +76,27 @@ export default {
       return send(agentOf(snapshot), [...briefing, prompt])
     },
 
-    beforeTool({ snapshot, toolCall: { toolName }, input }) {
+    // Not in the queue, where a guard could come too late.
+    async beforeTool({ snapshot, toolCall: { toolName }, input }) {
       const call = { tool_name: toolName, tool_input: argumentsOf(toolName, input) }
-      return send(agentOf(snapshot), [["PreToolUse", call]])
+      const agent = agentOf(snapshot)
+      const answer = await inTime(run(agent, "PreToolUse", call))
+      return answer?.skip ? answer : textsOf(agent)
     },
 
     afterTool({ snapshot, toolCall: { toolName }, input, result }) {
+      const hasFailed = result.isError || result.output?.success === false
       // Each of several commands has a result of its own.
-      const calls = [result.isError ? [] : result.output].flat().flatMap((one) => {
-        if (toolName !== "run_commands") return []
-        const tool_response = { output: one.result, exit_code: one.success ? 0 : 1 }
-        return [{ tool_input: { command: one.query }, tool_response }]
-      })
-      if (toolName !== "run_commands" && !result.isError && result.output?.success !== false) {
-        calls.push({ tool_input: argumentsOf(toolName, input) })
-      }
+      const calls = hasFailed ? []
+        : toolName === "run_commands" ? [result.output].flat().map(ranAs)
+        : [{ tool_input: argumentsOf(toolName, input) }]
       const sent = calls.map((call) => ["PostToolUse", { tool_name: toolName, ...call }])
       return send(agentOf(snapshot), sent)
     },
 
     async afterRun({ snapshot, result }) {
-      const agent = agentOf(snapshot)
-      const late = await send(agent, [["Stop", { last_assistant_message: result.outputText }]])
-      if (late.appendContext) agent.texts.push(late.appendContext)
+      const stop = ["Stop", { last_assistant_message: result.outputText }]
+      await inTime(queue(agentOf(snapshot), [stop]))
     },
   },
 }

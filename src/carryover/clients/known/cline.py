@@ -31,10 +31,10 @@ class Cline(Client):
 
         data = folder_in("CLINE_DATA_DIR") or self.folder / "data"
         servers = data / "settings" / "cline_mcp_settings.json"
-        return [
-            Settings(folder_in("CLINE_MCP_SETTINGS_PATH") or servers, (Server("mcpServers"),)),
-            plugin_file(self),
-        ]
+        # Otherwise it goes without a server that takes ten seconds to start on a busy machine.
+        server = Server("mcpServers", (("timeout", 60),))
+        settings = Settings(folder_in("CLINE_MCP_SETTINGS_PATH") or servers, (server,))
+        return [settings, plugin_file(self)]
 
     def context(self, event: str, text: str) -> "Payload":
         return {"appendContext": text}
