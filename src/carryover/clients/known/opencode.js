@@ -39,9 +39,16 @@ export const Carryover = async ({ client, directory }) => {
   }
 
   return {
+    // The message that follows holds the command's template, which the user didn't type.
+    "command.execute.before": async ({ sessionID, command, arguments: given }) => {
+      sessionOf(sessionID).command = `/${command} ${given}`.trim()
+    },
+
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
-      const prompt = typed.map((part) => part.text).join("\n\n")
+      const session = sessionOf(sessionID)
+      const prompt = session.command ?? typed.map((part) => part.text).join("\n\n")
+      session.command = undefined
       const text = await contextFor(sessionID, "UserPromptSubmit", { prompt })
       if (!text) return
       // Parts are kept in the order of their ids.
