@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from carryover.clients.catalog import all_clients
+from carryover.clients.catalog import all_clients, client_named
 from tests.support.hooks import run_hook
 
 GOAL = "Ship the invoice export."
@@ -30,7 +30,7 @@ def payload(**fields):
 
 
 def answer(client, event, **fields):
-    return run_hook(payload(**fields), "--client", client.name, "--event", event)
+    return run_hook(payload(hook_event_name=event, **fields), "--client", client.name)
 
 
 def has_shape(output, shape):
@@ -61,9 +61,9 @@ def test_each_tool_that_runs_or_edits_is_guarded(client, event, memory):
     calls += [(tool, {client.path_arguments[-1]: "yarn.lock"}) for tool in client.editors[:2]]
     for tool, given in calls:
         if client.denies_by_failing:
-            raw = payload(tool_name=tool, tool_input=given, session_id=tool)
+            raw = payload(hook_event_name=event, tool_name=tool, tool_input=given, session_id=tool)
             command = [sys.executable, "-m", "carryover", "hook", "--client", client.name]
-            done = subprocess.run([*command, "--event", event], input=raw, capture_output=True)
+            done = subprocess.run(command, input=raw, capture_output=True)
             assert (done.returncode, done.stdout, RULE in done.stderr.decode()) == (2, b"", True)
             continue
         output = answer(client, event, tool_name=tool, tool_input=given, session_id=tool)
@@ -78,15 +78,14 @@ def test_a_file_that_is_read_brings_its_note_once(client, event, memory):
     call["tool_name"] = next(iter(client.readers), "Read")
     after = [on.name for on in client.events if on.moment == "tool" and on.injects]
     outputs = [answer(client, name, **call) for name in (event, *after)]
-    assert "".join(outputs).count(NOTE) == (client.on(event).injects or bool(after))
+    assert sum(NOTE in output for output in outputs) == (client.on(event).injects or bool(after))
 
 
 @clients_with("call")
 def test_a_call_that_needs_nothing_loads_only_its_own_client(client, event):
     command = [sys.executable, "-v", "-m", "carryover", "hook", "--client", client.name]
-    done = subprocess.run(
-        [*command, "--event", event], input=payload(tool_name="think"), capture_output=True
-    )
+    raw = payload(hook_event_name=event, tool_name="think")
+    done = subprocess.run(command, input=raw, capture_output=True)
     lines = done.stderr.decode().splitlines()
     loaded = {line.split("'")[1] for line in lines if line.startswith("import '")}
     assert {name for name in loaded if ".known." in name} == {type(client).__module__}
@@ -108,6 +107,21 @@ def test_copilot_and_vs_code_share_a_folder_of_hooks_and_only_one_answers(memory
     assert GOAL in run_hook(copilots, "--client=copilot", **in_copilot)
     assert run_hook(local, "--client=copilot") == ""
     assert GOAL in run_hook(local, "--client=vscode")
+
+
+def test_copilot_is_briefed_again_with_the_first_prompt_after_it_compacts(memory):
+    memory.learn(GOAL, kind="goal")
+    memory.learn(FACT)
+    copilot, asked = client_named("copilot"), "Which branch does staging deploy from?"
+    assert GOAL in answer(copilot, "SessionStart", source="new")
+    assert FACT in answer(copilot, "UserPromptSubmit", prompt=asked)
+    answer(copilot, "PreCompact")
+    context = json.loads(answer(copilot, "UserPromptSubmit", prompt=asked))["additionalContext"]
+    assert (context.count(GOAL), context.count(FACT)) == (1, 1)
+    assert answer(copilot, "UserPromptSubmit", prompt=asked) == ""
+
+    answer(copilot, "PreCompact")
+    assert GOAL in answer(copilot, "PostToolUse", tool_name="Bash", tool_input={"command": "ls"})
 
 
 def test_copilots_events_in_camel_case_are_known_by_their_fields(memory):

@@ -119,7 +119,7 @@ def test_a_client_still_works_once_carryover_is_deleted(
     assert (project / "ran").exists()
 
 
-@pytest.mark.parametrize("kind", [Copilot])
+@pytest.mark.parametrize("kind", [Copilot, OpenCode])
 def test_only_the_past_that_hooks_did_not_see_is_imported(
     kind, connect, quick_cli, memory, model, user_home, project
 ):

@@ -54,6 +54,12 @@ def test_only_the_user_and_the_sessions_own_agent_are_heard(capture, texts):
     assert texts("episode") == [f"Request: {TASK}\nLast answer: Added.\nFiles: form.tsx"]
 
 
+def test_a_choice_is_kept_with_its_question(capture, texts):
+    asked = tool("ask_user", {"message": "Which database?"}, "User responded: Postgres")
+    capture(user(TASK), *asked)
+    assert texts("turn") == [TASK, "Asked: Which database?\nAnswer: Postgres"]
+
+
 def test_a_fix_is_followed_by_the_exit_codes(capture, texts):
     steps = [*ran("make", "error: no cc", 2), *ran("apt install gcc", "", 0), *ran("make", "", 0)]
     capture(user("Get the build going"), *steps)

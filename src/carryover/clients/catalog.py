@@ -34,8 +34,8 @@ def all_clients() -> list[Client]:
     return list(map(client_named, NAMES))
 
 
-def as_sent(name: str, event: str, payload: "Payload") -> "tuple[Client, Payload]":
-    """Who has run the hook that was set up for this client and event, and what they said."""
+def as_sent(name: str, payload: "Payload") -> "tuple[Client, Payload]":
+    """Who has run the hook that was set up for this client, and what they said."""
     sender = client_named(client_named(name).sender_of(payload))
-    event = payload.get("hook_event_name") or payload.get("hookEventName") or event
+    event = payload.get("hook_event_name") or payload.get("hookEventName") or ""
     return sender, sender.read(payload | {"hook_event_name": event})

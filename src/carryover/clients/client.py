@@ -123,7 +123,10 @@ class Client:
         return False
 
     def read(self, payload: "Payload") -> "Payload":
-        """The event with its fields named as Claude Code names them, which is how hooks read it."""
+        """The event with its fields named as Claude Code names them, which is how hooks read it.
+
+        One more field, `choices`, maps the agent's questions to what the user answered.
+        """
         return payload
 
     def is_scripted(self, payload: "Mapping[str, object]") -> bool:
@@ -138,6 +141,8 @@ class Client:
     denies_by_failing = False
     # Whether it shows the user a hook's `systemMessage`.
     shows_messages = False
+    # Whether it drops the briefing when it compacts, and has no event at which to take another.
+    loses_briefing = False
 
     def context(self, event: str, text: str) -> "Payload":
         """The output that gives the agent a text."""

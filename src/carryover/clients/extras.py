@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from carryover.clients.client import Client
-from carryover.clients.launcher import Launcher, split_command
+from carryover.clients.launcher import Launcher
 from carryover.clients.targets import OwnFile
 from carryover.text.instructions import SKILL_NAME, skill
 
@@ -25,11 +25,10 @@ def plugin_file(client: Client) -> OwnFile:
     """For a client whose hooks are JavaScript, which stands beside its file in `known`."""
 
     def content(launcher: Launcher) -> str:
-        words = split_command(launcher.hook_command(client.name))
         events = {on.name: {"tools": on.matcher, "seconds": on.seconds} for on in client.events}
         known = Path(__file__).with_name("known")
         run_hook = (known / "run_hook.js").read_text("utf-8")
-        given = json.dumps({"command": words, "events": events})
+        given = json.dumps({"command": launcher.hook_words(client.name), "events": events})
         own = (known / f"{client.name}.js").read_text("utf-8")
         return f"{run_hook.replace('SETUP_FILLS_THIS_IN', given)}\n{own}"
 

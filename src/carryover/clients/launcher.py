@@ -31,11 +31,12 @@ class Launcher(NamedTuple):
         entry: dict[str, Any] = {"command": self.words[0], "args": [*self.words[1:], "serve"]}
         return {**entry, "env": {"CARRYOVER_HOME": str(self.home)}} if self.home else entry
 
+    def hook_words(self, client: str) -> list[str]:
+        home = ["--home", str(self.home)] if self.home else []
+        return [*self.words, "hook", "--client", client, *home]
+
     def hook_command(self, client: str) -> str:
-        words = [*self.words, "hook", "--client", client]
-        if self.home:
-            words += ["--home", str(self.home)]
-        return self.command_line(words)
+        return self.command_line(self.hook_words(client))
 
     def command_line(self, words: list[str]) -> str:
         return " ".join(map(_quote_for_windows, words)) if self.windows else shlex.join(words)

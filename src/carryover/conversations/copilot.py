@@ -50,10 +50,10 @@ def _is_typed(message: Record) -> bool:
 def _effects(call: Record, done: Record, at: datetime | None) -> Iterator[Event]:
     tool, given = string(call.get("toolName")), table(call.get("arguments"))
     result = table(done.get("result"))
-    # The plain content has what hooks added.
-    output = string(result.get("detailedContent") or result.get("content"))
+    output = string(result.get("content"))
     if tool in _SHELLS:
-        response = command_result(output)
+        # The plain content has what hooks added.
+        response = command_result(string(result.get("detailedContent")) or output)
         code = table(done.get("shellExecution")).get("exitCode", response.get("exit_code"))
         if isinstance(code, int):
             yield Ran(string(given.get("command")), response["output"], code != 0)

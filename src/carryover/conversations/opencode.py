@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from carryover.clients.known.opencode import unquoted
+from carryover.clients.known.opencode import choices, unquoted
 from carryover.conversations.events import (
     Edited,
     Event,
@@ -94,15 +94,18 @@ def _answered(message: Record, part: Record, at: datetime) -> Iterator[Event]:
     if (text := _text(part)) and not message.get("summary"):
         yield Said("assistant", text, at)
     tool, state = string(part.get("tool")), table(part.get("state"))
-    given, code = table(state.get("input")), table(state.get("metadata")).get("exit")
+    given, details = table(state.get("input")), table(state.get("metadata"))
     if state.get("status") != "completed":
         return
-    if tool == "bash" and isinstance(code, int):
+    if tool == "bash" and isinstance(code := details.get("exit"), int):
         yield Ran(string(given.get("command")), string(state.get("output")), code != 0)
     elif tool in ("edit", "write", "multiedit"):
         yield Edited(string(given.get("filePath")))
     elif tool == "apply_patch":
         yield from map(Edited, patched_files(string(given.get("patchText"))))
+    elif tool == "question":
+        for question, answer in choices(given, details):
+            yield Said("user", answer, at, question=question)
     elif tool == "todowrite":
         todos = tables(given.get("todos"))
         yield Listed(

@@ -24,8 +24,8 @@ _LAST_BATCH_SECONDS = 1.0
 def capture(hook: Hook, *, of_others: bool = False) -> None:
     is_catching_up = of_others or hook.event.moment == "start"
     if captured := _caught_up(hook) if is_catching_up else _captured(hook):
-        counts = {"turns": captured.turns, "entries": captured.entries}
-        parts = [f"{count:,} {name}" for name, count in counts.items() if count]
+        counts = ((captured.turns, "turn", "turns"), (captured.entries, "entry", "entries"))
+        parts = [f"{count:,} {one if count == 1 else more}" for count, one, more in counts if count]
         if summary := ", ".join([*parts, *["more to read"] * (not captured.finished)]):
             hook.note("captured", summary)
 
@@ -55,7 +55,9 @@ def _captured(hook: Hook) -> "Captured | None":
 def _prompt(event: Event) -> Said | None:
     """A subagent's prompt is another agent's."""
     text = as_typed(event.text("prompt")) if event.moment in ("prompt", "stop") else ""
-    return Said("user", text) if text and not event.agent else None
+    if not text or event.agent:
+        return None
+    return Said("script" if event.is_scripted else "user", text)
 
 
 def _happened(event: Event) -> list["Happening"]:
@@ -63,6 +65,8 @@ def _happened(event: Event) -> list["Happening"]:
     if event.moment == "stop":
         answer = event.text("last_assistant_message")
         return [Said("assistant", answer)] if answer and not event.agent else []
+    if choices := table(event.payload.get("choices")):
+        return [Said("user", first_text(choices, asked), question=asked) for asked in choices]
     if event.sender.edits(tool):
         failed = event.text("error") or table(event.payload.get("tool_response")).get("error")
         return [] if failed else list(map(Edited, event.action.edited))

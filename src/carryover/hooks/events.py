@@ -96,8 +96,7 @@ def first_text(fields: object, *names: str) -> str:
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
-def read_event(raw: bytes, client: str, name: str = "") -> Event:
-    """`name` is that of the event, for a client whose payloads don't give it."""
+def read_event(raw: bytes, client: str) -> Event:
     # Windows shells add a byte-order mark to what they pipe, or pipe it as UTF-16.
     text = raw.decode(json.detect_encoding(raw), errors="replace")
     try:
@@ -105,7 +104,7 @@ def read_event(raw: bytes, client: str, name: str = "") -> Event:
     except (ValueError, RecursionError):
         payload = None
     if isinstance(payload, dict):
-        sender, payload = as_sent(client, name, payload)
+        sender, payload = as_sent(client, payload)
         if name := first_text(payload, "hook_event_name"):
             return Event(sender.name, name[:_NAME_CHARS], payload)
     raise InvalidInput("The hook's input was not a JSON object with a hook_event_name.")

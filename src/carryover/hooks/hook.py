@@ -82,25 +82,31 @@ class Hook:
         """Whether a person types the prompts, as in an app that drives a headless client."""
         return not self.event.is_scripted or self.config.is_on("headless_is_typed")
 
-    def inject(self, request: Request, message: str = "") -> None:
-        """Gives the agent what it lacks of the answer to a request, and the user a message."""
+    def inject(self, *requests: Request, message: str = "") -> None:
+        """Gives the agent what it lacks of the answers to requests, and the user a message."""
         if not self.event.can_inject:
             return
         seen, since = in_context(self.history, self.event.agent)
-        folder = str(self.event.sender.folder)
-        try:
-            answer = self.answer(request._replace(seen=seen, since=since, client_folder=folder))
-        except StoreError as error:
-            self._give_notice(error)
-            raise
-        if output := self.event.output(answer.text, message):
+        folder, answers = str(self.event.sender.folder), list[Answer]()
+        for request in requests:
+            try:
+                answer = self.answer(request._replace(seen=seen, since=since, client_folder=folder))
+            except StoreError as error:
+                self._give_notice(error)
+                raise
+            answers.append(answer)
+            seen = [*seen, *(reason.entry for reason in answer.reasons)]
+        text = "\n\n".join(answer.text for answer in answers if answer.text)
+        if output := self.event.output(text, message):
             self.reply(output)
-        if answer.text:
-            count = len(answer.reasons)
+        if text:
+            count = sum(len(answer.reasons) for answer in answers)
             self.note("injected", f"{count} {'entry' if count == 1 else 'entries'}")
-            self.record(request.kind, answer)
-        if request.is_first and answer.is_task:
-            self.record("task", Answer())
+        for request, answer in zip(requests, answers, strict=True):
+            if answer.text:
+                self.record(request.kind, answer)
+            if request.is_first and answer.is_task:
+                self.record("task", Answer())
 
     def reply(self, output: object) -> None:
         """At most once in a run. It is in ASCII, which every pipe's encoding leaves alone."""

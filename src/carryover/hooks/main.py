@@ -32,7 +32,7 @@ def run(read: Callable[[], bytes], options: dict[str, str]) -> int:
     timer = _Timer(options.get("--home"), client if client in NAMES else DEFAULT)
     code = 0
     try:
-        code = _run(timer, client, options.get("--event", ""), read)
+        code = _run(timer, client, read)
     except BaseException as error:
         timer.outcomes["failed"] = failure(error)
     timer.finish()
@@ -42,10 +42,10 @@ def run(read: Callable[[], bytes], options: dict[str, str]) -> int:
     return code
 
 
-def _run(timer: "_Timer", client: str, name: str, read: Callable[[], bytes]) -> int:
+def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> int:
     if client not in NAMES:
         raise InvalidInput(f"--client must be one of {', '.join(NAMES)}.")
-    event = read_event(read(), client, name)
+    event = read_event(read(), client)
     timer.begin(event)
     try:
         config = load_config(timer.home)

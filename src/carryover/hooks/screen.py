@@ -63,7 +63,7 @@ def _needs_nothing(raw: bytes, options: dict[str, str]) -> bool:
     """In any doubt the hook proper runs, and reports what is wrong."""
     try:
         name = options.get("--client", DEFAULT).lower()
-        client, payload = as_sent(name, options.get("--event", ""), json.loads(raw))
+        client, payload = as_sent(name, json.loads(raw))
         moment = client.on(payload["hook_event_name"]).moment
         if moment not in ("call", "tool"):
             return False

@@ -91,7 +91,26 @@ def _brief(hook: Hook) -> None:
         # The briefing will meet the same failure, and tell the agent of it.
         with suppress(StoreError, OSError):
             message = news(hook.context)
-    hook.inject(Request("start"), message)
+    hook.inject(Request("start"), message=message)
+
+
+def _lose_context(hook: Hook) -> None:
+    if hook.event.sender.loses_briefing:
+        hook.record("reset", Answer())
+
+
+def _lost_briefing(hook: Hook) -> list[Request]:
+    """The request for another, if compacting has taken it."""
+    if hook.event.agent or not hook.event.sender.loses_briefing:
+        return []
+    marks = [one.kind for one in hook.history if one.kind in ("reset", "start") and not one.agent]
+    return [Request("start")] if marks[-1:] == ["reset"] else []
+
+
+def _brief_again(hook: Hook) -> None:
+    """A client may compact in the middle of a turn."""
+    if not hook.has_replied and (requests := _lost_briefing(hook)):
+        hook.inject(*requests)
 
 
 def _brief_subagent(hook: Hook) -> None:
@@ -115,7 +134,7 @@ def _answer_prompt(hook: Hook) -> None:
         is_first=not has_task(history),
         may_remind=public == typed and not event.agent and hook.is_attended,
     )
-    hook.inject(request)
+    hook.inject(*_lost_briefing(hook), request)
 
 
 def _note_call(hook: Hook) -> None:
@@ -162,8 +181,8 @@ _STEPS: dict["Moment", Sequence[Callable[[Hook], None]]] = {
     "subagent": (_brief_subagent,),
     "prompt": (_capture, _answer_prompt),
     "call": (_note_call, _check_guards, _give_notes),
-    "tool": (_capture, _give_fix, _give_notes),
+    "tool": (_capture, _give_fix, _give_notes, _brief_again),
     "stop": (_capture, _catch_up, _sync_spaces, _consolidate, _renew_copies, _back_up),
-    "compact": (_capture,),
+    "compact": (_capture, _lose_context),
     "end": (_capture, _consolidate),
 }

@@ -7,9 +7,8 @@ from carryover.clients.catalog import DEFAULT, NAMES
 
 @click.command("hook")
 @click.option("--client", type=click.Choice(NAMES), help="Whose event it is. Default: claude.")
-@click.option("--event", metavar="NAME", default="", help="Its name, if the JSON doesn't give it.")
 @click.option("--home", metavar="FOLDER", help="The store's folder. Default: CARRYOVER_HOME.")
-def command(client: str | None, event: str, home: str | None) -> None:
+def command(client: str | None, home: str | None) -> None:
     """Handle one event of a client, given as JSON on standard input.
 
     Clients run this themselves once `carryover setup` has connected them. It exits 0 even if it
@@ -17,4 +16,4 @@ def command(client: str | None, event: str, home: str | None) -> None:
     """
     from carryover.hooks.screen import run_hook
 
-    run_hook(["--client", client or DEFAULT, "--event", event, *(["--home", home] if home else [])])
+    run_hook(["--client", client or DEFAULT, *(["--home", home] if home else [])])

@@ -46,7 +46,7 @@ class Copilot(Client):
     readers, editors = ("view",), ("create",)
     mcp_name = "copilot-cli"
     follows_cd = False
-    can_ask = can_distil = follows_imports = True
+    can_ask = can_distil = follows_imports = loses_briefing = True
     instructions = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
     own_instructions = ("copilot-instructions.md",)
 

@@ -63,10 +63,11 @@ export const Carryover = async ({ client, directory }) => {
     },
 
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      const ran = { output: result?.output, exit_code: result?.metadata?.exit }
-      const call = { tool_name: tool, tool_input: args, tool_response: tool === "bash" ? ran : {} }
+      const { exit, answers } = result?.metadata ?? {}
+      const response = tool === "bash" ? { output: result?.output, exit_code: exit } : { answers }
+      const call = { tool_name: tool, tool_input: args, tool_response: response }
       // The result of an MCP tool has no text to add to.
-      if (typeof ran.output !== "string") return send(sessionOf(sessionID), "PostToolUse", call)
+      if (typeof result?.output !== "string") return send(sessionOf(sessionID), "PostToolUse", call)
       const text = await contextFor(sessionID, "PostToolUse", call)
       if (text) result.output += `\n\n${text}`
     },

@@ -24,7 +24,7 @@ class OpenCode(Client):
         On("SubagentStart", "subagent", injects=True),
         On("UserPromptSubmit", "prompt", injects=True),
         On("PreToolUse", "call", matcher=_CHANGING),
-        On("PostToolUse", "tool", injects=True, matcher=f"{_CHANGING}|read|todowrite"),
+        On("PostToolUse", "tool", injects=True, matcher=f"{_CHANGING}|read|todowrite|question"),
         On("Stop", "stop"),
         On("SessionEnd", "end"),
     )
@@ -59,6 +59,8 @@ class OpenCode(Client):
         given, prompt = payload.get("tool_input"), payload.get("prompt")
         if isinstance(given, dict) and "patchText" in given:
             return payload | {"tool_input": {"patch": given["patchText"]}}
+        if payload.get("tool_name") == "question":
+            return payload | {"choices": dict(choices(given, payload.get("tool_response")))}
         if isinstance(prompt, str) and self.is_scripted(payload):
             return payload | {"prompt": unquoted(prompt)}
         return payload
@@ -97,6 +99,18 @@ class OpenCode(Client):
         # Without a title, it would send the prompt to a second model to get one.
         options = ("--pure", "--agent", SERVER, "--title", "Carryover")
         return ["run", *options, *launch.model_option(theirs.get("small_model", ""))]
+
+
+def choices(given: object, result: object) -> list[tuple[str, str]]:
+    """Each question that the tool `question` put, with what the user chose."""
+    match given, result:
+        case {"questions": list(questions)}, {"answers": list(answers)}:
+            return [
+                (str(asked.get("question")), ", ".join(map(str, chosen)))
+                for asked, chosen in zip(questions, answers, strict=False)
+                if isinstance(asked, dict) and isinstance(chosen, list) and chosen
+            ]
+    return []
 
 
 def unquoted(prompt: str) -> str:
