@@ -1,5 +1,6 @@
 import json
 import sqlite3
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ from carryover import CarryoverError
 from carryover.admin.backups import back_up_daily, backup
 from tests.support.damage import run_sql
 from tests.support.inside import context_of
+from tests.support.systems import needs_posix
 
 pytestmark = pytest.mark.sqlite
 
@@ -27,7 +29,7 @@ def epoch(memory):
 
 def test_a_restore_reaches_a_running_process_and_can_itself_be_undone(cli, memory, tmp_path):
     memory.learn("note one")
-    cli("backup", path := tmp_path / "a #1?.db")
+    cli("backup", path := tmp_path / ("a #1.db" if sys.platform == "win32" else "a #1?.db"))
     memory.learn("note two")
     before, saved = epoch(memory), path.read_bytes()
     assert "--yes" in cli("restore", path, check=False).stderr
@@ -167,6 +169,7 @@ def test_a_damaged_store_is_kept_byte_for_byte_and_not_backed_up(offset, cli, me
     assert contents(memory) == ["note one"]
 
 
+@needs_posix("way to move a file that is open")
 def test_a_running_process_follows_a_store_that_was_moved_aside(memory, open_memory, home):
     memory.learn("note one")
     for path in list(home.glob("memory.db*")):

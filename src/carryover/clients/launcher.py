@@ -17,6 +17,7 @@ from carryover.model.errors import InvalidInput
 _SCRIPT = "carryover.exe" if os.name == "nt" else "carryover"
 # -P keeps a project's own modules from standing in for ours.
 _AS_MODULE = ["-P", "-m", "carryover"]
+_LONGEST_PATH = 32_768
 _PLAIN_ON_WINDOWS = re.compile(r"[\w.:~-]*", re.ASCII)
 
 
@@ -39,7 +40,9 @@ class Launcher(NamedTuple):
         return self.command_line(self.hook_words(client))
 
     def command_line(self, words: list[str]) -> str:
-        return " ".join(map(_quote_for_windows, words)) if self.windows else shlex.join(words)
+        if not self.windows:
+            return shlex.join(words)
+        return " ".join(map(_quote_for_windows, [_without_spaces(words[0]), *words[1:]]))
 
 
 def find_launcher(home: Path) -> Launcher:
@@ -102,6 +105,22 @@ def _is_temporary() -> bool:
         return is_in_cache() or bool(origin().get("dir_info", {}).get("editable"))
     except metadata.PackageNotFoundError:
         return True
+
+
+def _without_spaces(program: str) -> str:
+    """With its folder's short name, where Windows keeps one.
+
+    cmd hands a program its command line as it was written, and the carryover.exe that pip makes
+    takes its own name to end at the first space, unless the line opens with a quote.
+    """
+    if sys.platform == "win32" and " " in program:
+        import ctypes
+
+        folder, name = os.path.split(program)
+        short = ctypes.create_unicode_buffer(_LONGEST_PATH)
+        if ctypes.windll.kernel32.GetShortPathNameW(folder, short, len(short)):
+            return os.path.join(short.value, name)
+    return program
 
 
 def _quote_for_windows(word: str) -> str:
