@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -14,6 +15,8 @@ from tests.support.tool_calls import decision
 RULE = "Use pnpm here, never npm."
 GUARDED = {"content": RULE, "kind": "constraint", "guard": {"commands": ["npm install"]}}
 TURN = f"Hello, we launch from Kourou, says {SECRET}."
+# How rare a word is counts everyone's texts, as it does isolated projects', and moves scores.
+SCORE = re.compile(r"(?i)(?<=score)[\\\": ]+[\d.]+|\w+(?= confidence\))")
 
 
 @pytest.fixture
@@ -115,7 +118,7 @@ def test_no_tool_reads_changes_or_detects_what_is_anothers_own(key_of, open_memo
             learn(bob, "This one is mine.", topic="mine")
             bob.call("checkpoint", summary="Read.", topics_touched=["budget"], session="aside")
             ways = (SimpleNamespace(**its | own), SimpleNamespace(**own | its))
-            return [reply for way in ways for reply in replies(bob, tool, case(way))]
+            return [SCORE.sub("", one) for way in ways for one in replies(bob, tool, case(way))]
 
         beside_ana = replies_to_bob(tool, shared)
         assert SECRET not in str(beside_ana), tool
