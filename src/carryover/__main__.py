@@ -1,6 +1,7 @@
 """The `carryover` command."""
 
 import gc
+import os
 import sys
 
 
@@ -12,6 +13,9 @@ def main() -> None:
         from carryover.hooks.screen import run_hook
 
         run_hook(sys.argv[2:])
+
+    # Our matrices are small. Once woken, numpy's other threads spin for longer than a call takes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     from carryover.cli.main import run
 
