@@ -66,6 +66,7 @@ def test_vectors_that_outgrow_their_bytes_are_still_found(
 ):
     """Thresholds are lowered, so that a small store takes the paths of a large one."""
     monkeypatch.setattr("carryover.store.loaded.matrix.MOST_AS_BYTES", 600)
+    monkeypatch.setattr("carryover.store.loaded.matrix._FOR_CENTRE", 400)
     monkeypatch.setattr("carryover.store.loaded.scan._AT_LEAST", 1)
     monkeypatch.setattr("carryover.store.loaded.scan._FOR_EACH_WANTED", 4)
     shelf, entries, model = open_shelf(large[0].home), large[1], f"of {dimensions}"

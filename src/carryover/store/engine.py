@@ -101,8 +101,8 @@ class StoredKeywords(KeywordIndex, Protocol):
 
     def edition(self) -> Edition: ...
 
-    def lengths(self) -> str:
-        """Each text's key, followed by its number of terms."""
+    def lengths(self, after: int, limit: int) -> str:
+        """The key of each of the next texts, followed by its number of terms."""
 
     def occurrences(self, terms: Sequence[str]) -> dict[str, str]:
         """For each term, a text's key each time that it holds it.

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from datetime import datetime
 from pathlib import Path
+from threading import Event
 from typing import Literal, NamedTuple, Protocol
 
 from carryover.model.records import Key
@@ -56,6 +57,10 @@ class Store(Protocol):
     @property
     def location(self) -> str:
         """Where the data is, fit to show: it holds no password."""
+
+    @property
+    def has_large_copy(self) -> Event:
+        """Set whenever a search begins a new copy in memory of a large keyword index."""
 
     def read(self, workspace: str) -> AbstractContextManager[Transaction]:
         """One consistent view, which blocks nobody."""

@@ -29,6 +29,7 @@ class Cache:
     def __init__(self, megabytes: int) -> None:
         self._budget, self._used = megabytes * 2**20, 0
         self._lock = threading.Lock()
+        self.has_large_copy = threading.Event()
         self._workspaces: dict[int, Loaded] = {}
 
     def of(self, workspace: int) -> Loaded:

@@ -100,17 +100,18 @@ class FiveBits:
         question = self._widened(vector[None, :])
         telling = np.abs(question) > _TELLING * np.linalg.norm(vector) / len(vector) ** 0.5
         words = list(zip(_words(question < 0)[0], _words(telling)[0], strict=True))
-        guesses = np.empty(size, np.float32)
+        guesses, told = np.empty(size, np.float32), int(telling.sum())
         bits = np.empty(min(size, _SCANNED), np.uint64)
         for start in range(0, size, _SCANNED):
             place = slice(start, min(start + _SCANNED, size))
-            alike, agreeing = bits[: place.stop - start], np.zeros(place.stop - start, np.uint16)
+            alike = bits[: place.stop - start]
+            agreeing = np.zeros(len(alike), np.min_scalar_type(told))
             for column, (opposite, mask) in enumerate(words):
                 np.bitwise_xor(self._sides[place, column], opposite, out=alike)
                 alike &= mask
                 agreeing += np.bitwise_count(alike)
             guesses[place] = agreeing
-            guesses[place] -= int(telling.sum()) / 2
+            guesses[place] -= told / 2
             guesses[place] *= self._reaches[place]
         return guesses
 

@@ -9,15 +9,17 @@ from numpy.typing import NDArray
 from carryover.model.filters import EntryFilter
 from carryover.store.engine import BM25_B, BM25_K1, Frequencies, Match, StoredKeywords, bm25_weight
 from carryover.store.loaded.best import best_passing
-from carryover.store.loaded.cache import Cache, Loaded
+from carryover.store.loaded.cache import Cache
 from carryover.store.loaded.highest import highest
 from carryover.store.loaded.postings import Holders, Postings
 from carryover.store.records.access import Access
 from carryover.store.records.filtered import Filtered
 
+# With more texts than this, to read a common word takes long enough to be done ahead.
+_LARGE = 30_000
+
 
 class _Copy(NamedTuple):
-    loaded: Loaded
     postings: Postings
     texts: NDArray[np.int64]
     total_length: int
@@ -38,15 +40,16 @@ class SeenKeywords:
             with loaded.postings_lock:
                 if not (loaded.postings and loaded.postings.catch_up(self._stored, edition)):
                     loaded.postings = Postings(self._stored, edition)
+                    if len(loaded.postings.texts) > _LARGE:
+                        self._cache.has_large_copy.set()
                 size, length = loaded.postings.totals(edition)
-                self._copy = _Copy(loaded, loaded.postings, loaded.postings.texts[:size], length)
+                self._copy = _Copy(loaded.postings, loaded.postings.texts[:size], length)
         return self._copy
 
     def holders(self, terms: Sequence[str]) -> list[Holders]:
         if new := [term for term in dict.fromkeys(terms) if term not in self._holders]:
-            loaded, postings, texts, _ = self.copy
-            with loaded.postings_lock:
-                found = postings.holders(self._stored, new, len(texts))
+            postings, texts, _ = self.copy
+            found = postings.holders(self._stored, new, len(texts))
             self._holders.update(zip(new, found, strict=True))
             self._cache.count(self._workspace)
         return [self._holders[term] for term in terms]
@@ -69,14 +72,14 @@ class LoadedKeywords:
         self._stored.clear()
 
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
-        found = [each for each in self._seen.holders(list(dict.fromkeys(terms))) if each.size]
+        found = [each for each in self._seen.holders(list(dict.fromkeys(terms))) if len(each.rows)]
         if not found or limit < 1:
             return []
         return best_passing(_Bm25(self._seen.copy, found), Filtered(self._access, where), limit)
 
     def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
         holders = self._seen.holders([*terms, unless] if unless else terms)
-        left_out = holders.pop()[0] if unless else np.empty(0, np.int32)
+        left_out = holders.pop().rows if unless else np.empty(0, np.int32)
         counts = [
             len(rows) - (int(_among(rows, left_out).sum()) if len(left_out) else 0)
             for rows, _ in holders
@@ -90,7 +93,7 @@ class LoadedKeywords:
         rows = known.searchsorted(asked).astype(np.int32)
         held: dict[int, set[str]] = {text: set() for text in texts}
         for term, holders in zip(terms, self._seen.holders(terms), strict=True):
-            for text in asked[_among(rows, holders[0])].tolist():
+            for text in asked[_among(rows, holders.rows)].tolist():
                 held[text].add(term)
         return held
 
@@ -99,13 +102,17 @@ class _Bm25:
     """The scores of the texts that hold any of some terms."""
 
     def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
-        total, sizes = len(copy.texts), [holders.shape[1] for holders in found]
-        rows, counts = np.concatenate(found, axis=1)
+        total, sizes = len(copy.texts), [len(holders.rows) for holders in found]
+        rows = np.concatenate([holders.rows for holders in found], dtype=np.intp)
+        counts = np.concatenate([holders.counts for holders in found])
         weights = np.array([bm25_weight(size, total) * (BM25_K1 + 1) for size in sizes])
         damping = copy.postings.lengths.take(rows) * (BM25_K1 * BM25_B * total / copy.total_length)
         damping += BM25_K1 * (1 - BM25_B)
         damping += counts
-        scores = np.bincount(rows, weights.repeat(sizes) * counts / damping)
+        shares = weights.repeat(sizes)
+        shares *= counts
+        shares /= damping
+        scores = np.bincount(rows, shares)
         self._rows = np.flatnonzero(scores > 0)
         self._texts, self._scores = copy.texts, scores.take(self._rows)
         self.size = len(self._rows)

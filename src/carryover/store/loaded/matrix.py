@@ -18,6 +18,8 @@ __all__ = ["Floats", "Matrix", "Rows", "pack", "spread"]
 MOST_AS_BYTES = 2**17
 # As many as are converted at a time, within the processor's cache.
 _CONVERTED = 256
+# The centre is that of the first vectors, so that every process finds the same.
+_FOR_CENTRE = 4_096
 
 
 def pack(texts: Sequence[int], vectors: Floats) -> bytes:
@@ -49,9 +51,10 @@ class Matrix(NamedTuple):
     def extended(self, blocks: Iterable[bytes], at_most: int) -> "Matrix":
         """With the rows of these blocks that come after its own, which are `at_most` so many."""
         matrix, room = self, (self.size + at_most) * 3 // 2
+        is_large = self.size + at_most > MOST_AS_BYTES
         for rows in self._new_rows(blocks):
             place = slice(matrix.size, matrix.size + len(rows))
-            if isinstance(matrix.codes, Bytes) and place.stop > MOST_AS_BYTES:
+            if isinstance(matrix.codes, Bytes) and is_large and matrix.size >= _FOR_CENTRE:
                 matrix = matrix._in_five_bits(room)
             elif place.stop > len(matrix.texts):
                 matrix = matrix._with_room(room)
@@ -98,7 +101,7 @@ class Matrix(NamedTuple):
 
     def _in_five_bits(self, rows: int) -> "Matrix":
         assert isinstance(self.codes, Bytes)
-        centre = self.vectors(spread(self.size, 4096)).sum(axis=0) / max(min(self.size, 4096), 1)
+        centre = self.vectors(np.arange(_FOR_CENTRE)).mean(axis=0)
         compact = Matrix(np.empty(rows, np.int64), FiveBits(centre, rows), self.size)
         compact.texts[: self.size] = self.texts[: self.size]
         for start in range(0, self.size, _CONVERTED):

@@ -1,26 +1,39 @@
 """A process's copy of the keyword index: every text's length, and the words that were asked for."""
 
+import threading
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carryover.store.engine import Edition, StoredKeywords
 
-# Two lines: the rows of the texts that hold a term, ascending, and how often each holds it.
-Holders = NDArray[np.int32]
+
+class Holders(NamedTuple):
+    """The rows of the texts that hold a term, ascending, and how often each holds it."""
+
+    rows: NDArray[np.int32]
+    counts: NDArray[np.uint8]
+
+    @property
+    def nbytes(self) -> int:
+        return self.rows.nbytes + self.counts.nbytes + _TERM_BYTES
+
 
 # After this many more texts, the copy is begun afresh.
 _MOST_ADDED = 2_000
 # Past this the terms that have gone longest without being asked for are dropped.
-_MOST_TERM_BYTES = 2**25
+_MOST_TERM_BYTES = 40 * 2**20
+_MOST_REPEATS = 255
+_PAGE = 20_000
 # What Python takes for a term, and for one of a text's terms.
 _TERM_BYTES, _ADDED_BYTES = 250, 100
 
 
 class Postings:
-    """The caller holds a lock. A row, once it is there, never changes.
+    """One thread at a time catches up. A row, once it is there, never changes.
 
     For the texts that were there at the start, a term is read when it is first asked for. Later
     texts are read whole. So any transaction of this edition can add to it, whatever its age.
@@ -28,14 +41,10 @@ class Postings:
 
     def __init__(self, stored: StoredKeywords, edition: Edition) -> None:
         self._start = edition
-        pairs = _numbers(stored.lengths()).reshape(-1, 2)
-        pairs = pairs[pairs[:, 0].argsort(kind="stable")]
-        self._first = self._size = len(pairs)
-        self._through = edition.last_text
-        self.texts = np.empty(self._size + _MOST_ADDED, np.int64)
-        self.lengths = np.empty(self._size + _MOST_ADDED, np.int32)
-        self.texts[: self._size], self.lengths[: self._size] = pairs.T
-        self._first_length = int(pairs[:, 1].sum())
+        self._through, self._lock = edition.last_text, threading.Lock()
+        self.texts, self.lengths = _with_room(stored)
+        self._first = self._size = len(self.texts) - _MOST_ADDED
+        self._first_length = int(self.lengths[: self._first].sum())
         self._read: dict[str, Holders] = {}
         self._added: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._read_bytes = self._added_bytes = 0
@@ -55,7 +64,7 @@ class Postings:
             for text, terms in added:
                 self.texts[self._size], self.lengths[self._size] = text, len(terms)
                 for term, count in Counter(terms).items():
-                    self._added[term].append((self._size, count))
+                    self._added[term].append((self._size, min(count, _MOST_REPEATS)))
                     self._added_bytes += _ADDED_BYTES
                 self._size += 1
             self._through = edition.last_text
@@ -68,29 +77,51 @@ class Postings:
 
     def holders(self, stored: StoredKeywords, terms: Sequence[str], size: int) -> list[Holders]:
         """For each term, among the first `size` rows."""
-        if unread := [term for term in terms if term not in self._read]:
-            found = stored.occurrences(unread)
-            for term in unread:
-                self._read[term] = self._among_the_first(found.get(term, ""))
-                self._read_bytes += self._read[term].nbytes + _TERM_BYTES
-        for term in terms:
-            self._read[term] = self._read.pop(term)
-        holders = [self._with_added(term, size) for term in terms]
-        while self._read_bytes > _MOST_TERM_BYTES:
-            self._read_bytes -= self._read.pop(next(iter(self._read))).nbytes + _TERM_BYTES
-        return holders
+        found = {term: holders for term in terms if (holders := self._read.get(term))}
+        if unread := [term for term in terms if term not in found]:
+            occurrences = stored.occurrences(unread)
+            found |= {term: self._among_the_first(occurrences.pop(term, "")) for term in unread}
+        with self._lock:
+            for term, holders in found.items():
+                if term in self._read:
+                    del self._read[term]
+                else:
+                    self._read_bytes += holders.nbytes
+                self._read[term] = holders
+            while self._read_bytes > _MOST_TERM_BYTES:
+                self._read_bytes -= self._read.pop(next(iter(self._read))).nbytes
+        return [self._with_added(found[term], term, size) for term in terms]
 
     def _among_the_first(self, occurrences: str) -> Holders:
         if not (occurrences and self._first):
-            return np.empty((2, 0), np.int32)
+            return Holders(np.empty(0, np.int32), np.empty(0, np.uint8))
         texts, counts = np.unique(_numbers(occurrences), return_counts=True)
         rows = self.texts[: self._first - 1].searchsorted(texts)
-        return np.array([rows, counts], np.int32).compress(self.texts[rows] == texts, axis=1)
+        known = self.texts[rows] == texts
+        counts = np.minimum(counts[known], _MOST_REPEATS)
+        return Holders(rows[known].astype(np.int32), counts.astype(np.uint8))
 
-    def _with_added(self, term: str, size: int) -> Holders:
-        if added := [pair for pair in self._added.get(term, ()) if pair[0] < size]:
-            return np.concatenate([self._read[term], np.array(added, np.int32).T], axis=1)
-        return self._read[term]
+    def _with_added(self, first: Holders, term: str, size: int) -> Holders:
+        if not (added := [pair for pair in self._added.get(term, ()) if pair[0] < size]):
+            return first
+        rows, counts = np.array(added, np.int32).T
+        return Holders(
+            np.append(first.rows, rows), np.append(first.counts, counts.astype(np.uint8))
+        )
+
+
+def _with_room(stored: StoredKeywords) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """Every text's key and length, and room for more. By pages, which keeps the peak low."""
+    texts, lengths, last = [], [], 0
+    while len(pairs := _numbers(stored.lengths(last, _PAGE)).reshape(-1, 2)):
+        order = pairs[:, 0].argsort(kind="stable")
+        texts.append(pairs[order, 0])
+        lengths.append(pairs[order, 1].astype(np.int32))
+        last = int(texts[-1][-1])
+        if len(pairs) < _PAGE:
+            break
+    room = np.zeros(_MOST_ADDED, np.int32)
+    return np.concatenate([*texts, room], dtype=np.int64), np.concatenate([*lengths, room])
 
 
 def _numbers(spaced: str) -> NDArray[np.int64]:

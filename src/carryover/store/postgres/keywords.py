@@ -77,11 +77,11 @@ class PostgresKeywords(Editions):
         self._execute("DELETE FROM term_counts WHERE starts_with(term, ?)", (self._lexeme(""),))
         self._renew_edition()
 
-    def lengths(self) -> str:
+    def lengths(self, after: int, limit: int) -> str:
         [(lengths,)] = self._rows(
-            "SELECT string_agg(text || ' ' || length, ' ') FROM keywords"
-            " WHERE workspace = ? AND part = 0",
-            (self._workspace,),
+            "SELECT string_agg(text || ' ' || length, ' ') FROM (SELECT text, length FROM keywords"
+            " WHERE workspace = ? AND text > ? AND part = 0 ORDER BY text LIMIT ?) page",
+            (self._workspace, after, limit),
         )
         return lengths or ""
 

@@ -71,6 +71,10 @@ class PostgresStore:
     def location(self) -> str:
         return self._location
 
+    @property
+    def has_large_copy(self) -> threading.Event:
+        return self._cache.has_large_copy
+
     @contextmanager
     def read(self, workspace: str) -> Iterator[Transaction]:
         with self._begun(workspace, _BEGIN_READING) as (raw, key, version):

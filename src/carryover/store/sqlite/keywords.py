@@ -62,15 +62,16 @@ class SqliteKeywords(Editions):
         self._execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
         self._renew_edition()
 
-    def lengths(self) -> str:
+    def lengths(self, after: int, limit: int) -> str:
         # FTS5 writes a number below 128 as one byte. Other workspaces are rare, and slow to tell.
         [(lengths,)] = self._rows(
             "SELECT GROUP_CONCAT(id || ' ' || CASE LENGTH(sz) WHEN 1 THEN IFNULL(UNICODE(sz), 0)"
             "  ELSE (SELECT LENGTH(c0) - LENGTH(REPLACE(c0, ' ', '')) + 1"
-            "  FROM keywords_content WHERE id = sizes.id) END, ' ') FROM keywords_docsize sizes"
-            " WHERE NOT EXISTS (SELECT 1 FROM workspaces WHERE key <> ?1 AND last_number > 0)"
-            " OR (SELECT workspace FROM texts WHERE key = id) = ?1",
-            (self._workspace,),
+            "  FROM keywords_content WHERE id = sizes.id) END, ' ')"
+            " FROM (SELECT * FROM keywords_docsize WHERE id > ?2"
+            "  AND (NOT EXISTS (SELECT 1 FROM workspaces WHERE key <> ?1 AND last_number > 0)"
+            "  OR (SELECT workspace FROM texts WHERE key = id) = ?1) ORDER BY id LIMIT ?3) sizes",
+            (self._workspace, after, limit),
         )
         return lengths or ""
 

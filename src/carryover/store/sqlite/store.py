@@ -1,5 +1,6 @@
 """The SQLite store, with its backups. Their code is imported on use, which spares a hook."""
 
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -22,6 +23,10 @@ class SqliteStore(Database):
     @property
     def location(self) -> str:
         return str(self.path)
+
+    @property
+    def has_large_copy(self) -> threading.Event:
+        return self._cache.has_large_copy
 
     def find_key(self, digest: str) -> Key | None:
         with self._connection() as connection:
