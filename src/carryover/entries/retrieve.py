@@ -213,11 +213,13 @@ def _newer_first(
     if not pairs.entries:
         return rows
     found = {row.entry.id: row for row in rows}
-    ids = [one.id for one in pairs.entries if where.ids is None or one.id in where.ids]
+    absent = [one.id for one in pairs.entries if one.id not in found]
+    ids = [one for one in absent if where.ids is None or one in where.ids]
     # What replaces a rule may have been saved as a fact, or under another topic.
     is_claims = where.kinds and set(where.kinds) <= set(CLAIMS)
     wider = where._replace(ids=ids, topics=None, kinds=CLAIMS if is_claims else where.kinds)
-    wanted = filter(keep, work.tx.entries.find(wider))
+    passing = {*found, *(work.tx.entries.numbers(wider) if ids else ())}
+    wanted = (entry for entry in pairs.entries if entry.id in passing and keep(entry))
     allowed = {entry.id: entry for entry in wanted if not trust.is_unmerged(entry)}
     ordered: dict[str, Retrieved] = {}
 

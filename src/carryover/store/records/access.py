@@ -38,6 +38,8 @@ class Access:
         self.person: str | None = None
         self.session: str | None = None
         self.scrubber = Scrubber()
+        # The filter that was last put into SQL for this view, and that SQL.
+        self.selected: tuple[object, Any] | None = None
         self._stamp = stamp
         # Shared by every view of the transaction, so that a changed mode reaches them all.
         self._cache: dict[str, Any] = {}

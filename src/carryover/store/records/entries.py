@@ -60,6 +60,15 @@ class Selection(NamedTuple):
 
 
 def select(access: Access, where: EntryFilter) -> Selection:
+    """A search asks for one filter's SQL many times. Only a write can change what is hidden."""
+    last = access.selected
+    if last is None or last[0] is not where or access.writes:
+        last = access.selected = (where, _selection(access, where))
+    selection: Selection = last[1]
+    return selection
+
+
+def _selection(access: Access, where: EntryFilter) -> Selection:
     conditions = [("e.workspace = ?", [access.workspace]), access.visible_entry()]
     found = [*conditions, *_about(where), *_whose(access, where), *_place(where), *_time(where)]
     condition = " AND ".join(sql for sql, _ in found)
@@ -112,9 +121,9 @@ def _about(where: EntryFilter) -> Iterator[_Condition]:
     for name in _EQUAL_COLUMNS:
         if (value := getattr(where, name)) is not None:
             yield f"e.{name} = ?", [value]
-    is_active_now = list(where.statuses or ()) == ["active"] and not where.as_of
-    standing = [*{STANDING.get(kind) for kind in where.kinds or ()}]
-    if is_active_now and len(standing) == 1 and all(standing):
+    standing = [*set(map(STANDING.get, where.kinds or ()))]
+    is_standing = len(standing) == 1 and all(standing) and not where.as_of
+    if is_standing and list(where.statuses or ()) == ["active"]:
         yield "e.standing = ?", standing
     if where.concern:
         yield _CONCERNS[where.concern], []
