@@ -59,8 +59,8 @@ SECTIONS: dict[str, Declared] = {
             "How many characters those runs may be handed in any 24 hours."),
         "consolidate_every": (10, "How many unread prompts, or new notes, make a run due."),
         "consolidate_with": ("off",
-            "`claude`, `codex` or `gemini`: the client for background runs on saved notes, and "
-            "for the conversations of clients that can't run headless."),
+            "`claude`, `codex`, `copilot`, `gemini` or `opencode`: the client for background "
+            "runs on saved notes, and for the conversations of clients that can't run headless."),
         "consolidate_model": ("",
             "The model that the named client is asked to use, or with none named, any client. "
             "Without it, conversations go to a small model and notes to the client's usual one."),
