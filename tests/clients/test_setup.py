@@ -7,7 +7,7 @@ import tomllib
 import pytest
 
 from carryover import CarryoverError
-from carryover.clients.launcher import Launcher
+from carryover.clients.launcher import Launcher, split_command
 from carryover.clients.trial import save_and_recall
 from carryover.system.config import load_config
 from tests.support.systems import needs_posix
@@ -73,7 +73,8 @@ def test_a_broken_client_fails_alone_and_given_settings_reach_the_others(
     codex = tomllib.loads((user_home / ".codex/config.toml").read_text())
     assert codex["mcp_servers"]["carryover"]["env"] == {"CARRYOVER_HOME": str(elsewhere)}
     assert "hooks" not in codex
-    assert f"--home '{elsewhere}'" in (user_home / ".codex/hooks.json").read_text()
+    [stop] = json.loads((user_home / ".codex/hooks.json").read_bytes())["hooks"]["Stop"]
+    assert split_command(stop["hooks"][0]["command"])[-2:] == ["--home", elsewhere.as_posix()]
 
 
 def test_the_trial_uses_the_models(real_models, cli):

@@ -78,4 +78,5 @@ def refusing(path: Path) -> Iterator[None]:
 
 def shown(path: Path) -> str:
     """A path as people write it."""
-    return str("~" / path.relative_to(Path.home()) if path.is_relative_to(Path.home()) else path)
+    is_in_home = path.is_relative_to(Path.home())
+    return ("~" / path.relative_to(Path.home())).as_posix() if is_in_home else str(path)
