@@ -5,7 +5,7 @@ Steps run after every statement, so they use today's verbs. Checksums are writte
 """
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -25,6 +25,8 @@ Opener = Callable[[int, Stamp], Transaction]
 # Where `state` lists the entries from which an upgrade took credentials, for `doctor` to tell of.
 REDACTED = ("upgrade", "redacted")
 _PAGE = 1000
+# A session that was captured as soon as this is dated well enough.
+_PROMPTLY = timedelta(minutes=1)
 
 
 def upgrade_rows(connection: Connection, version: int, open_on: Opener) -> bool:
@@ -149,6 +151,15 @@ def _mark_sessions(tx: Transaction) -> None:
             tx.sessions.save(session)
 
 
+def _date_sessions(tx: Transaction) -> None:
+    """Version 1 dated a session by its first capture, however long before that it began."""
+    for session in tx.sessions.latest():
+        turns = tx.entries.stream(EVERY_ENTRY._replace(session=session.id, kinds=["turn"]))
+        began = min((turn.at for turn in turns if turn.at), default=None)
+        if began and session.started and session.started - began > _PROMPTLY:
+            tx.sessions.save(session._replace(started=began))
+
+
 def _clear_keywords(tx: Transaction) -> None:
     """Before anything is removed from an index that may be damaged."""
     tx.keywords.clear()
@@ -165,6 +176,7 @@ _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
         _bring_up_entries,
         _record_rulings,
         _mark_sessions,
+        _date_sessions,
         _rebuild_keywords,
     ),
 }
