@@ -99,3 +99,14 @@ def test_each_command_is_in_the_help_with_examples_that_parse(name, project, use
         while isinstance(command, click.Group):
             command = command.get_command(click.Context(command), words.pop(0))
         assert command.make_context(name, words, **group.context_settings).args == []
+
+
+def test_a_guard_and_a_new_scope_are_confirmed(cli):
+    saved = cli("learn", "Use pnpm.", "--guard-command", "npm i", "--guard-path", "*.lock").stdout
+    assert "Its guard forbids `npm i`, edits to *.lock." in saved
+    entry_id = saved.split()[1]
+    assert (
+        "forbids `npm ci`." in cli("revise", "edit", entry_id, "--guard-command", "npm ci").stdout
+    )
+    for scope in ("global", "project"):
+        assert f"\t{scope}\t" in cli("revise", "move", entry_id, "--scope", scope).stdout

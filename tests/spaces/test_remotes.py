@@ -30,9 +30,11 @@ def until(condition):
 
 def test_the_commands_from_creating_to_leaving(cli, remote, device):
     cli("learn", "Staging deploys from the release branch.", "--topic", "deploy")
-    cli("space", "create", "web", "../remote.git", "--author", "Ana")
+    created = cli("space", "create", "web", "../remote.git", "--author", "Ana")
+    assert "You write in it as Ana.\nweb is in step." in created.stdout
     shown = cli("space", "share", "web", "--topic", "deploy")
     assert all(words in shown.stdout for words in ("release branch", "can't be erased"))
+    assert shown.stdout.startswith("This would share 1 entry of the topic deploy in the space web.")
     assert "Add --yes" in shown.stderr
     assert "release" not in every_object(remote)
 
@@ -40,8 +42,12 @@ def test_the_commands_from_creating_to_leaving(cli, remote, device):
     assert (shared["state"], shared["pushed"]) == ("ok", 1)
     [row] = json.loads(cli("space", "list", "--json").stdout)["spaces"]
     assert (row["remote"], row["shared"]) == (str(remote), ["deploy"])
-    cli("space", "unshare", "web", "--topic", "deploy")
-    cli("space", "leave", "web")
+    cli("learn", "Rollbacks take five minutes.", "--topic", "deploy")
+    assert cli("space", "sync").stdout == "web is in step. Sent 1 change, and received 0.\n"
+    remote.rename(remote.with_name("away.git"))
+    assert "web is not in step" in cli("space", "sync", check=False).stdout
+    assert "no longer syncs" in cli("space", "unshare", "web", "--topic", "deploy").stdout
+    assert cli("space", "leave", "web").stdout.startswith("You have left web.")
     assert "no space 'web'" in cli("space", "sync", "web", check=False).stderr
 
 

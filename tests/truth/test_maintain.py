@@ -51,3 +51,23 @@ def test_it_finishes_a_forget_that_a_reader_held_up(open_memory, home):
     assert files_holding(home, "zyxquokka")
     memory.admin.maintain()
     assert files_holding(home, "zyxquokka") == []
+
+
+def test_the_command_says_what_it_found_in_sentences(memory, cli, project, monkeypatch):
+    assert cli("maintain").stdout.splitlines() == [
+        "Nothing looks stale.",
+        "No entries disagree.",
+        "No credential is stored.",
+    ]
+    (project / "a.txt").write_text("one\n")
+    cited = save(memory, "The file says one.", sources=["a.txt"])
+    rivals = [save(memory, "Caching is enabled."), save(memory, "Caching is disabled.")]
+    with monkeypatch.context() as older:
+        older.setattr(scrubbing, "redact", lambda text: (text, []))
+        held = save(memory, "Log in with password=hunter22")
+    (project / "a.txt").write_text("two\n")
+    said = cli("maintain", "--dry-run").stdout
+    assert f"May be stale: 1\n  - The file says one. [{cited}] in shop" in said
+    assert all(words in said for words in (*rivals, f"entry {held}: password"))
+    assert said.endswith("Nothing was changed.\n")
+    assert "disagree: 1, of which --limit shows 0" in cli("maintain", "--limit", "0").stdout

@@ -97,7 +97,7 @@ def examine(context: Context, server: Server) -> Iterator[Finding]:
         remedy = f"`carryover setup --server {server.address.url}` moves it."
         yield Finding("Server", "warning", f"Others can read your key in {file}.", remedy)
     for is_well, line in describe_runs(context):
-        yield Finding("Consolidation", "ok" if is_well else "warning", line)
+        yield Finding("Distilling", "ok" if is_well else "warning", line)
     if waiting := len(newest_first(server.folder("outbox"))):
         message = f"{counted(waiting, 'part')} of conversations still to be sent."
         yield Finding("Server", "warning", message, "They go when the next session starts.")

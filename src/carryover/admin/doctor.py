@@ -112,7 +112,7 @@ def _store(context: Context) -> Iterator[Finding]:
         yield from _language(context)
         yield from _upgrade(context)
         for is_well, line in describe_runs(context):
-            yield Finding("Consolidation", "ok" if is_well else "warning", line)
+            yield Finding("Distilling", "ok" if is_well else "warning", line)
         yield from _capture(context)
         yield from _spaces(context)
         yield from notes_to_mend(context)

@@ -3,9 +3,9 @@
 SECTIONS = {
     "Remember and recall": ("learn", "recall", "wake", "checkpoint", "consolidate"),
     "Look and correct": ("ui", "review", "inspect", "why", "revise", "link", "forget", "maintain"),
-    "Set up": ("setup", "doctor", "models", "project", "completion"),
+    "Set up": ("setup", "doctor", "models", "project", "serve", "completion"),
     "Move and share": ("import", "export", "backup", "restore", "space", "key"),
-    "Run by clients": ("serve", "hook", "tmem"),
+    "Run by clients": ("hook", "tmem"),
 }
 
 EXAMPLES = {

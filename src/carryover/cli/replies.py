@@ -81,6 +81,7 @@ def _learn(reply: Reply) -> None:
     say(f"{_LEARNED.get(reply['action'], reply['action'])} {reply['entry_id']}{where}.")
     if "superseded" in reply:
         say(f"It supersedes {', '.join(reply['superseded'])}.")
+    _guard(reply)
     _redacted(reply)
     for source in reply.get("sources_unchecked", []):
         say(f"Can't read {source}, so a change to it will go unnoticed.", "warning")
@@ -116,7 +117,9 @@ def _revise(reply: Reply) -> None:
     if "entry_id" in reply:
         say(f"{reply['entry_id']} takes the place of:")
     if reply.get("changed"):
-        rows(reply["changed"], ("entry_id", "status", "pinned", "topic", "content"))
+        rows(reply["changed"], ("entry_id", "status", "pinned", "scope", "topic", "content"))
+    for row in reply.get("changed", []):
+        _guard(row)
     if "unchanged" in reply:
         say(f"Nothing changed in {', '.join(reply['unchanged'])}.")
     if branch := reply.get("branch"):
@@ -172,6 +175,13 @@ def _inspect(reply: Reply) -> None:
             rows(listed, _COLUMNS[name])
     if "next_offset" in reply:
         advise(f"{reply['total']:,} in all. For the next, add --offset {reply['next_offset']}")
+
+
+def _guard(row: Reply) -> None:
+    if guard := row.get("guard"):
+        forbidden = [f"`{command}`" for command in guard.get("commands", [])]
+        forbidden += [f"edits to {path}" for path in guard.get("paths", [])]
+        say(f"Its guard forbids {', '.join(forbidden)}.")
 
 
 def _redacted(reply: Reply) -> None:

@@ -71,9 +71,9 @@ def describe_runs(context: Context) -> Iterator[tuple[bool, str]]:
     """Lines for `doctor`, each with whether all is well."""
     config = context.config
     if not config.is_on("distil"):
-        state = f'off. To have it done in the background, put distil = "on" in {config.file}'
+        state = f'Off. To have it done in the background, put distil = "on" in {config.file}'
         state += "" if "distil" in config.values else ", or run `carryover setup`"
-        yield True, f"Distilling is {state}"
+        yield True, state
     yield from _lines_on_runs(context._replace(folder=None))
 
 
@@ -90,7 +90,7 @@ def _described(context: Context) -> Iterator[tuple[bool, str]]:
         names = {project.id: project.name for project in work.tx.projects.all()}
     if is_on:
         used = f"{_chars_used(work, runs):,} of {config.number('distil_chars_per_day'):,}"
-        yield True, f"Distilling is on, {used} characters in the last 24 hours"
+        yield True, f"On, {used} characters in the last 24 hours"
     if agent:
         used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"
         yield True, f"Background runs on atoms: through {agent}, {used}"

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Required, TypedDict
 
-from carryover.replies.rows import Hint, Redacted, ShortRow, Unchecked
+from carryover.replies.rows import GuardRow, Hint, Redacted, ShortRow, Unchecked
 
 
 class SimilarRow(TypedDict, total=False):
@@ -15,6 +15,7 @@ class LearnReply(TypedDict, total=False):
     entry_id: Required[str]
     action: Required[Literal["created", "duplicate", "updated"]]
     topic: str
+    guard: GuardRow
     redacted: Redacted
     similar: Annotated[list[SimilarRow], "Stored entries that read like this one."]
     may_replace: Annotated[ShortRow, "An older entry: supersede it, or verify both if both hold."]

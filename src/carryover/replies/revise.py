@@ -2,12 +2,14 @@
 
 from typing import Annotated, Required, TypedDict
 
-from carryover.replies.rows import EntryRow, Redacted, Unchecked
+from carryover.replies.rows import EntryRow, GuardRow, Redacted, Unchecked
 
 
 class ChangedRow(EntryRow, total=False):
     content: Required[str]
     pinned: bool
+    scope: Annotated[str, "When the call gave one."]
+    guard: Annotated[GuardRow, "When the call gave one."]
     conflicts_with: list[str]
     sources_unchecked: Unchecked
 

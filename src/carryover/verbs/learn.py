@@ -7,6 +7,7 @@ from carryover.entries.look_alikes import may_replace
 from carryover.entries.retrieve import described
 from carryover.entries.save import Saved, save
 from carryover.entries.sources import unreadable_sources
+from carryover.model.codec import pack
 from carryover.model.ids import short_id
 from carryover.model.replies import Reply, compact, day
 from carryover.search.backlog import add_prepared
@@ -41,6 +42,7 @@ def result_of(work: Work, saved: Saved, similar_chars: int = _SIMILAR_CHARS) -> 
         entry_id=short_id(saved.entry.id),
         action=saved.action,
         topic=topic and topic.name,
+        guard=saved.entry.guard and pack(saved.entry.guard),
         redacted=saved.redacted,
         similar=[
             {"entry_id": short_id(other.id), "content": preview(other.content, similar_chars)}

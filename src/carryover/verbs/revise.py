@@ -11,6 +11,7 @@ from carryover.entries.references import find_own, find_topic_here
 from carryover.entries.retrieve import described
 from carryover.entries.save import Draft, save
 from carryover.entries.sources import cite_all, unreadable_sources
+from carryover.model.codec import pack
 from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Topic
@@ -61,7 +62,7 @@ def _edit_each(work: Work, given: ReviseArguments, entries: list[Entry]) -> Repl
             unchanged.append(short_id(entry.id))
         else:
             changed.append(new)
-    return _changes(work, changed) | compact(unchanged=unchanged)
+    return _changes(work, changed, given) | compact(unchanged=unchanged)
 
 
 def _edited(work: Work, given: ReviseArguments, entry: Entry) -> Entry:
@@ -172,13 +173,16 @@ def _own_topic(work: Work, reference: str, argument: str) -> Topic:
     return topic
 
 
-def _changes(work: Work, entries: list[Entry]) -> Reply:
+def _changes(work: Work, entries: list[Entry], given: ReviseArguments | None = None) -> Reply:
+    """A scope or guard that was `given` is shown as it now is."""
     describe = Rows(work, entries)
     rows = fitting(
         describe.brief(entry, preview(entry.content, _PREVIEW_CHARS))
         | compact(
             status=entry.status,
             pinned=entry.pinned,
+            scope=given and given.scope and entry.scope,
+            guard=given and given.guard and entry.guard and pack(entry.guard),
             conflicts_with=[short_id(other) for other in entry.conflicts_with],
             sources_unchecked=unreadable_sources(entry),
         )

@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 
 import click
 
+from carryover.cli import spaces
 from carryover.cli.rendering import json_option, records, show
 from carryover.cli.terminal import can_ask, say
 from carryover.memory import Memory
@@ -49,7 +50,7 @@ def create(encrypt: bool | None, as_json: bool, **given: Any) -> None:
     with Memory() as memory:
         reply = memory.spaces.create(encrypt=bool(encrypt), **given)
     key = None if as_json else reply.pop("key", None)
-    show(reply, as_json)
+    _tell(reply, as_json, spaces.say_entered)
     if key:
         say("\nThis is the key, which is not shown again. Keep it in your password manager.")
         say("Joining needs it, in a file given with --key-file, and no backup holds it.")
@@ -65,7 +66,7 @@ def join(key_file: BinaryIO | None, as_json: bool, **given: Any) -> None:
     """Join a space, and take in what it holds. NAME is what you call it; REMOTE is where it is."""
     key = (as_text(key_file.read(_KEY_FILE_BYTES)) or "") if key_file else None
     with Memory() as memory:
-        show(memory.spaces.join(key=key, **given), as_json)
+        _tell(memory.spaces.join(key=key, **given), as_json, spaces.say_entered)
 
 
 @command.command()
@@ -81,12 +82,12 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
         # With no token, sharing says what stands in the way.
         token = plan.pop("confirm", "")
         if token and not yes:
-            show(plan, as_json)
+            _tell(plan, as_json, spaces.say_plan)
             if as_json or not can_ask():
                 click.echo("Nothing was shared. Add --yes to share this.", err=True)
                 return
             click.confirm("Share this?", abort=True)
-        show(memory.spaces.share(name, topic, token), as_json)
+        _tell(memory.spaces.share(name, topic, token), as_json, spaces.say_shared)
 
 
 @command.command()
@@ -98,7 +99,7 @@ def share(name: str, topic: str, project: str | None, yes: bool, as_json: bool) 
 def unshare(name: str, topic: str, project: str | None, yes: bool, as_json: bool) -> None:
     """Stop syncing a topic. What was sent stays with the team."""
     with Memory(project=project) as memory:
-        show(memory.spaces.unshare(name, topic), as_json)
+        _tell(memory.spaces.unshare(name, topic), as_json, spaces.say_unshared)
 
 
 @command.command()
@@ -110,7 +111,11 @@ def sync(name: str | None, seconds: int | None, as_json: bool) -> None:
     with Memory() as memory:
         outcomes = memory.spaces.sync(name, seconds or float("inf"))
         memory.admin.embed_waiting()
-    _show_spaces(outcomes, as_json)
+    if as_json or not outcomes:
+        _show_spaces(outcomes, as_json)
+    else:
+        for outcome in outcomes:
+            spaces.say_synced(outcome)
     if any(outcome["state"] not in ("ok", "offline", "busy") for outcome in outcomes):
         raise click.exceptions.Exit(1)
 
@@ -121,7 +126,7 @@ def sync(name: str | None, seconds: int | None, as_json: bool) -> None:
 def leave(name: str, as_json: bool) -> None:
     """Stop syncing a space, and delete its local clone. Your entries stay."""
     with Memory() as memory:
-        show(memory.spaces.leave(name), as_json)
+        _tell(memory.spaces.leave(name), as_json, spaces.say_left)
 
 
 @command.command("list")
@@ -130,6 +135,13 @@ def list_(as_json: bool) -> None:
     """List your spaces, their topics, and how each last synced."""
     with Memory() as memory:
         _show_spaces(memory.spaces.all(), as_json)
+
+
+def _tell(reply: Reply, as_json: bool, in_words: Callable[[Reply], None]) -> None:
+    if as_json:
+        show(reply, as_json)
+    else:
+        in_words(reply)
 
 
 def _show_spaces(rows: list[Reply], as_json: bool) -> None:
