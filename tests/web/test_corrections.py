@@ -54,6 +54,27 @@ def test_a_change_made_meanwhile_is_shown_beside_ones_own(memory, page, meanwhil
     expect(page.locator(".timeline")).to_contain_text(MONDAYS)
 
 
+def test_a_pair_is_not_settled_for_a_text_that_was_reworded_meanwhile(memory, page, errors):
+    old, new = save(memory, "The pool size is 20."), save(memory, "The pool size is 50.")
+    page.goto("/review?tab=conflicts")
+    memory.revise("edit", entries=new, content="Logs are kept for a week.")
+    press(page, "n")
+    expect(page.locator("main")).to_contain_text("has been reworded")
+    assert entry(memory, old)["status"] == "active"
+    assert "400" in errors.pop()
+
+
+def test_a_copy_that_was_reworded_meanwhile_is_not_promoted_away(memory, page, errors):
+    lesson = "Run each migration in a transaction."
+    copies = [save(memory, lesson, kind="pattern", project=name) for name in (None, "blog")]
+    page.goto("/review?tab=promotions")
+    memory.revise("edit", entries=copies[1], content="MySQL can't roll a migration back.")
+    press(page, "g")
+    expect(page.locator("main")).to_contain_text("has been reworded")
+    assert [entry(memory, one)["status"] for one in copies] == ["active", "active"]
+    assert "400" in errors.pop()
+
+
 def test_a_double_click_is_one_action_and_undo_reverses_it(memory, page):
     entry_id = save(memory, FRIDAYS)
     page.goto(f"/entries/{entry_id}")

@@ -34,17 +34,14 @@ def revise(visit: Visit) -> Response:
     memory, entries = _chosen(visit)
     if "content" in visit.form:
         return _rewrite(visit, memory, entries)
-    for entry, marks in zip(entries, visit.form.getlist("seen"), strict=False):
-        if "content" in differing(fields_of(memory.browse.card(entry)), marks):
-            raise InvalidInput(
-                "The entry has been reworded since this page was loaded. Read it again first."
-            )
+    _require_as_read(visit, memory)
     given = {name: visit.form[name] for name in ("to", "topic") if visit.form.get(name)}
     return _revise(visit, memory, entries, given)
 
 
 def promote(visit: Visit) -> Response:
     memory, entries = _chosen(visit)
+    _require_as_read(visit, memory)
     topic = visit.form.get("topic", "")
     _, ticket = visit.memory.browse.undoable(lambda: memory.browse.promote(entries, topic))
     return _back(visit, done="promote", undo=ticket, about=short_id(entries[0]))
@@ -149,6 +146,20 @@ def _done(
         redacted="redacted" in reply,
         paired=visit.at_home_of(result).browse.card(result).is_paired,
     )
+
+
+def _require_as_read(visit: Visit, memory: Memory) -> None:
+    """A ruling is about the texts that were shown: those that go, and the one that stays."""
+    for entry, marks in zip(_shown(visit), visit.form.getlist("seen"), strict=False):
+        if "content" in differing(fields_of(memory.browse.card(entry)), marks):
+            raise InvalidInput(
+                "The entry has been reworded since this page was loaded. Read it again first."
+            )
+
+
+def _shown(visit: Visit) -> list[str]:
+    """In the order of the form's `seen`."""
+    return [*visit.form.getlist("entries"), *filter(None, [visit.form.get("to")])]
 
 
 def _chosen(visit: Visit) -> tuple[Memory, list[str]]:
