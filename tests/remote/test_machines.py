@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -108,6 +109,26 @@ def test_so_do_the_tools_of_other_systems(ana, hers):
     with ServerProcess("--tools", "crystal", env=ana.variables, cwd=ana.project) as server:
         hers.learn(STAGING)
         assert STAGING in str(server.result("crystal_recall", query="staging"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no TZ.")
+@pytest.mark.parametrize(("zone", "hours"), [("Pacific/Kiritimati", 14), ("XXX+12", -12)])
+def test_days_are_counted_in_the_machines_time_zone(ana, zone, hours):
+    ana.variables["TZ"] = zone
+    ana.run("learn", "Ship the basket.", "--kind", "goal", "--due", "today")
+    [row] = json.loads(ana.run("recall", "basket", "--since", "today", "--json").stdout)["results"]
+    today = (datetime.now(UTC) + timedelta(hours=hours)).date().isoformat()
+    assert (row["added"], row["due"]) == (today, today)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no TZ.")
+def test_a_day_begins_by_the_clocks_of_its_own_season(ana):
+    ana.variables["TZ"] = "Europe/Berlin"
+    for day in ("2026-01-15", "2026-07-15"):
+        ana.run("learn", f"The audit of {day} passed.", "--at", day)
+    exported = ana.run("export").stdout
+    assert "2026-01-14T23:00:00Z" in exported
+    assert "2026-07-14T22:00:00Z" in exported
 
 
 def test_an_error_comes_back_as_what_it_is(hers):

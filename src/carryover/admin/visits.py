@@ -14,6 +14,7 @@ from carryover.remote.messages import OWN_SETTINGS, PROTOCOL, Outcome, Visit
 from carryover.remote.served import find_served
 from carryover.remote.stores import VisitedStore
 from carryover.remote.visitor import Asking, Unanswered
+from carryover.remote.zones import days_counted_in
 from carryover.store.protocol import Store
 from carryover.system.config import EVERYONES_DAYS, Config
 
@@ -55,7 +56,8 @@ def answer_visit(context: Context, body: str, *, is_read_only: bool) -> Answered
         project=visit.project,
     )
     try:
-        outcome = Outcome(served.function(caller, *arguments))
+        with days_counted_in(visit.zone):
+            outcome = Outcome(served.function(caller, *arguments))
         is_final = store.has_written and not served.repeatable
     except CarryoverError as error:
         outcome = Outcome(error=_named(error), is_void=isinstance(error, Unanswered))

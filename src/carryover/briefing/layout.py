@@ -8,6 +8,7 @@ from carryover.model.ids import short_id
 from carryover.model.records import Entry
 from carryover.model.replies import day
 from carryover.model.retrieved import Retrieved
+from carryover.model.zone import to_local
 from carryover.text.quoting import preview, quoted
 from carryover.text.warnings import warnings_on
 
@@ -93,7 +94,7 @@ def lay_out(
 def _labels(row: Retrieved, now: datetime) -> Iterator[str]:
     entry = row.entry
     if entry.due:
-        is_overdue = (day(entry.due) or "") < now.astimezone().date().isoformat()
+        is_overdue = (day(entry.due) or "") < to_local(now).date().isoformat()
         yield f"{'overdue since' if is_overdue else 'due'} {day(entry.due)}"
     is_dated = entry.kind in ("episode", "decision", "fact") or row.newer or row.older
     if is_dated and entry.last_said:

@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from carryover.model.limits import REPLY_CHARS
+from carryover.model.zone import to_local
 
 Reply = dict[str, Any]
 
@@ -27,7 +28,7 @@ def local_day(time: datetime) -> date:
     """The user's day. Midnight in UTC is a bare day that was stored without a zone."""
     if time.time() != datetime.min.time():
         with suppress(OverflowError, OSError, ValueError):
-            time = time.astimezone()
+            time = to_local(time)
     return time.date()
 
 

@@ -33,6 +33,13 @@ class Folder(NamedTuple):
     clone: Clone | None
 
 
+class Zone(NamedTuple):
+    # As the IANA names it, which Windows doesn't.
+    name: str = ""
+    # Ahead of UTC, now.
+    seconds: int = 0
+
+
 class Visit(NamedTuple):
     """One call of a served function."""
 
@@ -46,6 +53,7 @@ class Visit(NamedTuple):
     # come those that have it as a submodule.
     folders: Mapping[str, Sequence[Folder]] = {}
     settings: Mapping[str, str] = {}
+    zone: Zone = Zone()
     # By `Question.id`.
     answers: Mapping[str, Any] = {}
 

@@ -29,6 +29,7 @@ from carryover.remote.messages import (
     Visit,
 )
 from carryover.remote.modes import Modes, read_modes
+from carryover.remote.zones import own_zone
 from carryover.system.config import Config
 
 _USUAL_SECONDS = 45
@@ -107,6 +108,7 @@ class Server:
             *caller[1:],
             folders={name: [_told(one, modes) for one in each] for name, each in sites.items()},
             settings={name: str(values[name]) for name in OWN_SETTINGS if name in values},
+            zone=own_zone(),
         )
         answer = _Answers([one for each in sites.values() for one in each], self._git_seconds, says)
         for _ in range(_ROUNDS):

@@ -8,6 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from carryover.model.filters import EntryFilter
+from carryover.model.zone import to_local
 from carryover.search.stop_words import language_of, shows_english
 from carryover.search.text import (
     OF_A_COMMIT,
@@ -100,7 +101,7 @@ def read_question(
         words, texts_with = related, frequencies(terms_of(related)).texts_with
     rarity = {term: _rarity(texts_with.get(term, 0), total) for term in terms_of(words)}
     held = sorted(filter(texts_with.get, rarity), key=rarity.__getitem__, reverse=True)
-    mention = find_period(text, now.astimezone().date()) if now else None
+    mention = find_period(text, to_local(now).date()) if now else None
     return Question(
         text,
         words,

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from carryover.model.filters import EntryFilter
+from carryover.model.zone import from_local, to_local
 from carryover.search import turns
 from carryover.search.evidence import Candidate
 from carryover.search.passages import PASSAGE_CHARS
@@ -213,8 +214,8 @@ class Ranking:
 
 def _narrowed_to(period: Period, where: EntryFilter) -> EntryFilter:
     """A question's days are the user's."""
-    since = datetime.combine(period.first, time.min).astimezone(UTC)
-    before = datetime.combine(period.last + timedelta(days=1), time.min).astimezone(UTC)
+    since = from_local(datetime.combine(period.first, time.min))
+    before = from_local(datetime.combine(period.last + timedelta(days=1), time.min))
     return where._replace(
         since=max(since, where.since or since), before=min(before, where.before or before)
     )
@@ -260,7 +261,7 @@ def _session_day(text: int, outline: Outline) -> tuple[str | None, date | dateti
 def _timeliness(period: Period | None, at: datetime | None) -> float:
     if not period or not at:
         return 0
-    days = period.days_after(at.astimezone().date())
+    days = period.days_after(to_local(at).date())
     return math.exp(-days / _FADING_DAYS_AFTER if days > 0 else days / _FADING_DAYS_BEFORE)
 
 

@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, Literal
 
 from carryover.model.errors import InvalidInput
+from carryover.model.zone import from_local, to_local
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -56,7 +57,7 @@ def parse_time(
 
 def time_ahead(text: str, now: datetime) -> datetime | None:
     """The time that a span (`7d`, `in 2 weeks`) or a weekday names, if it looks to the future."""
-    text, today = " ".join(text.lower().split()), now.astimezone().date()
+    text, today = " ".join(text.lower().split()), to_local(now).date()
     if span := re.fullmatch(_SPAN_AHEAD, text):
         return _instant(_shifted(now, int(span[1]) if span[1].isdecimal() else 1, span[2]))
     if text in WEEKDAYS:
@@ -77,7 +78,7 @@ def _instant(moment: date, end_of_day: bool = False) -> datetime:
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     local = datetime.combine(moment, time.max if end_of_day else time.min)
     # Windows knows no local time outside these years.
-    return local.astimezone(UTC) if 1970 < moment.year < 3000 else local.replace(tzinfo=UTC)
+    return from_local(local) if 1970 < moment.year < 3000 else local.replace(tzinfo=UTC)
 
 
 def _read(text: str, now: datetime, order: DateOrder | None) -> date:
@@ -87,7 +88,7 @@ def _read(text: str, now: datetime, order: DateOrder | None) -> date:
     if word == "now":
         return now
     if word in _DAYS_FROM_TODAY:
-        return now.astimezone().date() + timedelta(days=_DAYS_FROM_TODAY[word])
+        return to_local(now).date() + timedelta(days=_DAYS_FROM_TODAY[word])
     if span := re.fullmatch(_SPAN_BACK, word):
         return _shifted(now, -int(span[1]), span[2])
     for read_iso in (date.fromisoformat, datetime.fromisoformat):
@@ -107,7 +108,7 @@ def _shifted(now: datetime, count: int, unit: str) -> date:
     from dateutil.relativedelta import relativedelta
 
     span: dict[str, Any] = {_UNITS[unit[0]]: count}
-    return (now if "hours" in span else now.astimezone().date()) + relativedelta(**span)
+    return (now if "hours" in span else to_local(now).date()) + relativedelta(**span)
 
 
 def _written(text: str, day_first: bool) -> date:

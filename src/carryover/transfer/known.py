@@ -15,6 +15,7 @@ from carryover.entries.duplicates import saying_the_same, with_same_key, with_sa
 from carryover.entries.topics import GENERAL
 from carryover.model.ids import new_id
 from carryover.model.records import EVENTS, Entry, Version
+from carryover.model.zone import to_local
 from carryover.text.literals import literals_differ
 from carryover.text.sameness import fingerprint, leanings
 from carryover.transfer.items import Item
@@ -100,7 +101,7 @@ def _derived_id(work: Work, *parts: str | int | None) -> str:
 
 def _zoneless(at: datetime | None) -> datetime | None:
     """A bare day is local, but an id must be the same in every time zone."""
-    local = at.astimezone() if at and 1970 < at.year < 3000 else None
+    local = to_local(at) if at and 1970 < at.year < 3000 else None
     return local.replace(tzinfo=UTC) if local and local.time() == time.min else at
 
 
