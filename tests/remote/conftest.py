@@ -31,7 +31,7 @@ def shared_server(tmp_path_factory):
     variables = {name: v for name, v in os.environ.items() if not name.startswith("CARRYOVER_")}
     variables |= {"CARRYOVER_HOME": str(home), "CARRYOVER_MODELS": "off"}
     with HttpServer(env=variables) as server, Memory(home, models="off", database_url="") as memory:
-        yield server, memory.keys
+        yield server, memory.keys, home
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def _named(context: Context, reference: str) -> tuple[list[str], list[str], list
             f"{preview(reference, 80)!r} is neither a folder nor one project. "
             "`carryover project list` shows the projects."
         )
-    # Its folders may be teammates'. Those that this machine has a setting for are not.
+    # Its folders may be another machine's. Those that this one has a setting for are not.
     own = read_modes(context.config).folders
     [project] = projects
     return [one for one in folders_of(project) if one in own or not project.clones], [], projects

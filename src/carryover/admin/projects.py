@@ -11,15 +11,25 @@ from carryover.entries.context import Context, Work
 from carryover.entries.places import Place, locate, settle_in
 from carryover.entries.projects import stored_projects
 from carryover.entries.save import change
-from carryover.model.errors import InvalidInput, NotFound
+from carryover.model.errors import CarryoverError, InvalidInput, NotFound, ProjectOff
 from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.ids import short_id
-from carryover.model.projects import as_path, folder_mode, folders_of, strictest
+from carryover.model.people import LOCAL
+from carryover.model.projects import (
+    as_path,
+    folder_mode,
+    folders_of,
+    isolators_of,
+    strictest,
+    with_mode,
+)
 from carryover.model.records import Project, ProjectMode
 from carryover.model.replies import Reply, compact
-from carryover.remote.modes import adopt_modes, modes_file, read_modes
+from carryover.remote.modes import adopt_modes, modes_file, read_modes, save_modes
 from carryover.remote.served import served
 from carryover.text.quoting import preview
+
+_STAYS = "It stays as it is until whoever set that, or the server's administrator, takes it back."
 
 
 class Projects:
@@ -40,13 +50,19 @@ class Projects:
             if mode == "off" and modes_file(context.config.home).exists():
                 adopt_modes(context.config, read_modes(context.config))
             return reply
+        before = read_modes(context.config)
         reply = set_on_this_machine(context, mode, reference or "", is_folder)
         # That a project is off is nobody else's business. Isolation is the store's to enforce.
-        return (
-            reply
-            if mode == "off"
-            else _set_mode(context._replace(folder=Path.home()), mode, reference, is_folder)
-        )
+        if mode == "off":
+            return reply
+        try:
+            return _set_mode(context._replace(folder=Path.home()), mode, reference, is_folder)
+        except CarryoverError as error:
+            # A read-only key has isolated nothing, so there is no more to take back.
+            if mode == "on" and isinstance(error, ProjectOff):
+                return reply
+            save_modes(context.config.home, before)
+            raise
 
     def is_kept_from_server(self, folder: Path) -> bool:
         """Whether a server is used, and memory is off in this folder."""
@@ -64,13 +80,16 @@ class Projects:
 
     def merge(self, source: str, into: str) -> Reply:
         """Give all that one project holds, and its aliases, to another. The stricter mode wins."""
-        with self._context._replace(person=None).write_everywhere() as work:
-            return _merge(work, _stored(work, source), _stored(work, into))
+        with self._context.write_everywhere() as own:
+            work = own._replace(tx=own.tx.for_person(None))
+            # Found by the user's folders, and joined with everyone's.
+            pair = [_stored(own, source), _stored(own, into)]
+            return _merge(work, *(work.tx.projects.get(one.id) or one for one in pair))
 
 
 @served(repeatable=False, even_if_off=True)
 def _set_mode(context: Context, mode: ProjectMode, project: str | None, is_folder: bool) -> Reply:
-    with context.write_everywhere() as work:
+    with context.of_everyone().write_everywhere() as work:
         record_modes(work)
         place, folder = _place(work, project, is_folder)
         own = folders_of(place.project) if place.project else []
@@ -80,9 +99,17 @@ def _set_mode(context: Context, mode: ProjectMode, project: str | None, is_folde
         changed = apply_to_projects_below(work, folders, place.stored)
         # Only its record can tell a repository's other clones, or find it after a move.
         if place.project and (place.stored or (place.checkout and mode != "on")):
-            set_to = place._replace(project=place.project._replace(mode=mode))
+            was = place.stored or place.project._replace(mode="on")
+            found = place.project._replace(mode=was.mode, isolated_by=was.isolated_by)
+            set_to = place._replace(project=with_mode(found, mode, _setter(work)))
             changed.insert(0, settle_in(work.tx, set_to).project or place.project)
-        return compact(mode=mode, folders=folders, projects=_rows(work, changed))
+        note = _STAYS if context.has_key and changed and changed[0].mode != mode else None
+        return compact(mode=mode, folders=folders, projects=_rows(work, changed), note=note)
+
+
+def _setter(work: Work) -> str | None:
+    """Whoever can open the store itself decides for everyone."""
+    return work.context.person if work.context.has_key else None
 
 
 @served(even_if_off=True)
@@ -102,11 +129,13 @@ def _merge(work: Work, source: Project, target: Project) -> Reply:
     moved = _move_contents(work, source, target)
     work.tx.projects.delete(source.id)
     mode = strictest([source.mode, target.mode])
+    people = {*isolators_of(source), *isolators_of(target)}
     merged = target._replace(
         aliases=target.aliases + source.aliases,
         commits=target.commits + source.commits,
         clones=target.clones + source.clones,
         mode=mode,
+        isolated_by=() if people == {LOCAL} else tuple(sorted(people)),
     )
     for folder in folders_of(merged) if mode != "on" else ():
         work.tx.projects.set_folder_mode(folder, mode)
@@ -138,13 +167,13 @@ def _stored(work: Work, reference: str) -> Project:
 
 
 def apply_to_projects_below(work: Work, folders: list[str], but: Project | None) -> list[Project]:
-    settings, changed = work.tx.projects.folder_modes(), []
+    settings, setter, changed = work.tx.projects.folder_modes(), _setter(work), []
     for project in work.tx.projects.all():
         own = folders_of(project)
         is_below = any(as_path(one).is_relative_to(top) for one in own for top in folders)
         mode = strictest(folder_mode(one, settings) for one in own)
-        if is_below and project != but and mode != project.mode:
-            changed.append(work.tx.projects.save(project._replace(mode=mode)))
+        if is_below and project != but and (new := with_mode(project, mode, setter)) != project:
+            changed.append(work.tx.projects.save(new))
     return changed
 
 
@@ -171,6 +200,7 @@ def _rows(work: Work, projects: list[Project]) -> list[Reply]:
             project_id=short_id(project.id),
             name=project.name,
             mode=project.mode,
+            isolated_by=list(project.isolated_by),
             entries=sizes.get(project.id, 0),
             aliases=list(project.aliases),
         )

@@ -25,7 +25,9 @@ def _keep_modes(present: Transaction, restored: Transaction) -> None:
     for project in present.projects.all():
         old = restored.projects.get(project.id)
         if project.mode != (old.mode if old else "on"):
-            restored.projects.save((old or project)._replace(mode=project.mode))
+            restored.projects.save(
+                (old or project)._replace(mode=project.mode, isolated_by=project.isolated_by)
+            )
 
 
 def _keep_entries_forgotten(present: Transaction, restored: Transaction) -> None:

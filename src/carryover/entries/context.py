@@ -185,4 +185,4 @@ def open_context(config: Config, folder: Path | None, clock: Clock = system_cloc
     store = cast(Store, NoStore(server)) if server else open_store(config, keywords_of)
     searcher, workspace = CurrentSearcher(config), config.text("workspace")
     context = Context(config, store, searcher, folder, f"local:{new_id()}", clock, workspace)
-    return context._replace(person=" ".join(config.text("person").split()) or LOCAL, server=server)
+    return context._replace(person=config.person, server=server)

@@ -18,6 +18,7 @@ from carryover.model.projects import (
     has_remote,
     normalise_remote,
     strictest,
+    with_mode,
 )
 from carryover.model.records import Project, ProjectMode
 from carryover.store.transaction import Transaction
@@ -83,7 +84,9 @@ def _of_site(tx: Transaction, site: Site) -> Place:
     mode = strictest([project.mode, parent.mode, site.mode, *modes])
     # The folder is now this project's, whatever lay there before. A remote stays with its first.
     own = [aliases[0], *(alias for alias in aliases[1:] if not tx.projects.with_alias(alias))]
-    project = project._replace(aliases=tuple(dict.fromkeys((*project.aliases, *own))), mode=mode)
+    project = project._replace(aliases=tuple(dict.fromkeys((*project.aliases, *own))))
+    if mode != project.mode:
+        project = with_mode(project, mode, tx.person)
     parents = (*([parent.stored.id] if parent.stored else []), *parent.parents)
     return Place(_with_history(project, checkout), stored, mode, site, parents)
 

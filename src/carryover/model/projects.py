@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING
 
+from carryover.model.people import LOCAL
+
 if TYPE_CHECKING:
     from carryover.model.records import Project, ProjectMode
 
@@ -45,6 +47,20 @@ def folder_mode(folder: str, settings: "Mapping[str, ProjectMode]") -> "ProjectM
         return None
     path = as_path(folder)
     return next((settings[str(p)] for p in (path, *path.parents) if str(p) in settings), None)
+
+
+def isolators_of(project: "Project") -> tuple[str, ...]:
+    return () if project.mode == "on" else project.isolated_by or (LOCAL,)
+
+
+def with_mode(project: "Project", mode: "ProjectMode", person: str | None) -> "Project":
+    """A person takes back only what they have set themselves. None decides for everyone."""
+    others = [one for one in isolators_of(project) if person and one != person]
+    people = (*others, *([] if mode == "on" else [person or LOCAL]))
+    return project._replace(
+        mode=strictest([mode, project.mode if others else None]),
+        isolated_by=() if people == (LOCAL,) else tuple(sorted(people)),
+    )
 
 
 def strictest(modes: "Iterable[ProjectMode | None]") -> "ProjectMode":

@@ -218,6 +218,8 @@ class Project(NamedTuple):
     # its clones (see `Checkout.mark`).
     commits: tuple[str, ...] = ()
     clones: tuple[str, ...] = ()
+    # The people who have isolated it. With none, its mode was set by whoever holds the store.
+    isolated_by: tuple[str, ...] = ()
 
 
 class Tombstone(NamedTuple):

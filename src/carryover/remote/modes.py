@@ -122,5 +122,6 @@ def _of_own_store(config: Config) -> Modes:
         closing(open_store(config, keywords_of)) as store,
         store.read(config.text("workspace")) as tx,
     ):
-        off = [alias for one in tx.projects.all() if one.mode == "off" for alias in known_by(one)]
-        return Modes(dict(tx.projects.folder_modes()), off, [*tx.state.latest(PAST_MODES).values()])
+        projects = tx.for_person(config.person).projects
+        off = [alias for one in projects.all() if one.mode == "off" for alias in known_by(one)]
+        return Modes(projects.folder_modes(), off, [*tx.state.latest(PAST_MODES).values()])

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from carryover.model.errors import InvalidInput
+from carryover.model.people import LOCAL
 from carryover.system.settings import DEFAULTS
 
 # On a server, while it answers a person who keeps their own messages for less long.
@@ -72,6 +73,10 @@ class Config(NamedTuple):
     def server_url(self) -> str | None:
         url = self.text("server_url")
         return None if url.lower() in ("", "off") else url
+
+    @property
+    def person(self) -> str:
+        return " ".join(self.text("person").split()) or LOCAL
 
     @property
     def file(self) -> Path:

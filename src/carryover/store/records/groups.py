@@ -1,11 +1,13 @@
 """The groups that entries belong to: projects, topics and sessions."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.people import LOCAL
+from carryover.model.projects import PATH
 from carryover.model.records import Entry, Project, ProjectMode, Session, Topic
 from carryover.store.records.access import Access, Records
 from carryover.store.records.columns import (
@@ -27,7 +29,11 @@ _CONVERSATION = (
 
 
 class Projects(Records):
-    """Not narrowed by the viewer: a project has to be found before it can be entered."""
+    """Not narrowed by the viewer: a project has to be found before it can be entered.
+
+    A folder is its person's own, as the same path on another's machine is another folder. It is
+    stored behind their name, in quotes. The local user's have no name, and are everyone's.
+    """
 
     def get(self, project_id: str) -> Project | None:
         return next(iter(self.with_prefix(project_id)), None)
@@ -37,7 +43,10 @@ class Projects(Records):
 
     def with_alias(self, alias: str) -> Project | None:
         owner = "id = (SELECT project FROM project_aliases WHERE workspace = ? AND alias = ?)"
-        return next(iter(self._select(owner, self._workspace, alias)), None)
+        for stored in dict.fromkeys((self._stored_alias(alias), alias)):
+            for project in self._select(owner, self._workspace, stored):
+                return project
+        return None
 
     def named(self, name: str) -> list[Project]:
         return self._select("name_key = ?", name.casefold())
@@ -48,8 +57,11 @@ class Projects(Records):
     def save(self, project: Project) -> Project:
         """Create or replace a project. An alias that another project holds stays with that one."""
         project = self._access.scrubber.record(project)
+        held = self._aliases_held(project.id)
+        own = (alias if alias in held else self._stored_alias(alias) for alias in project.aliases)
+        wanted = [*own, *(alias for alias in held if not self._seen_alias(alias))]
         self._delete("project_aliases", project=project.id)
-        aliases = tuple(alias for alias in project.aliases if self._claim(alias, project.id))
+        aliases = tuple(alias for alias in wanted if self._claim(alias, project.id))
         project = project._replace(aliases=aliases)
         self._put(
             "projects",
@@ -60,7 +72,7 @@ class Projects(Records):
         )
         self._access.modes_changed()
         self._access.log("project", project.id, "saved")
-        return project
+        return self._seen(project)
 
     def delete(self, project_id: str) -> None:
         """Remove a project that no longer holds anything, unless it does for another person."""
@@ -76,10 +88,13 @@ class Projects(Records):
             "SELECT folder, mode FROM folder_modes WHERE workspace = ? ORDER BY folder",
             (self._workspace,),
         )
-        return {row[0]: row[1] for row in rows}
+        # A person's own come last, and so prevail.
+        rows = sorted(rows, key=lambda row: row[0].startswith('"'))
+        return {seen: mode for folder, mode in rows if (seen := self._seen_folder(folder))}
 
     def set_folder_mode(self, folder: str, mode: ProjectMode | None) -> None:
         """Set a folder's mode, or with None let it follow the folders above it."""
+        folder = self._stored_folder(folder)
         if mode:
             self._put("folder_modes", folder=folder, mode=mode)
         else:
@@ -95,7 +110,36 @@ class Projects(Records):
             " ORDER BY name_key, id",
             (self._workspace, *parameters),
         )
-        return [load(Project, record) for (record,) in rows]
+        return [self._seen(load(Project, record)) for (record,) in rows]
+
+    def _aliases_held(self, project_id: str) -> tuple[str, ...]:
+        stored = Projects(self._access.for_person(None)).get(project_id)
+        return stored.aliases if stored else ()
+
+    def _seen(self, project: Project) -> Project:
+        aliases = filter(None, map(self._seen_alias, project.aliases))
+        return project._replace(aliases=tuple(dict.fromkeys(aliases)))
+
+    def _seen_alias(self, alias: str) -> str | None:
+        if not alias.startswith(PATH):
+            return alias
+        folder = self._seen_folder(alias.removeprefix(PATH))
+        return folder and PATH + folder
+
+    def _seen_folder(self, folder: str) -> str | None:
+        if self._access.person is None or not folder.startswith('"'):
+            return folder
+        name = json.dumps(self._access.person)
+        return folder.removeprefix(name) if folder.startswith(name) else None
+
+    def _stored_alias(self, alias: str) -> str:
+        is_folder = alias.startswith(PATH)
+        return PATH + self._stored_folder(alias.removeprefix(PATH)) if is_folder else alias
+
+    def _stored_folder(self, folder: str) -> str:
+        person = self._access.person
+        is_plain = person in (None, LOCAL) or folder.startswith('"')
+        return folder if is_plain else json.dumps(person) + folder
 
 
 class Topics(Records):
