@@ -70,7 +70,7 @@ def test_a_broken_client_fails_alone_and_given_settings_reach_the_others(
         "models": "off",
         "distil": "on",
     }
-    codex = tomllib.loads((user_home / ".codex/config.toml").read_text())
+    codex = tomllib.loads((user_home / ".codex/config.toml").read_text("utf-8"))
     assert codex["mcp_servers"]["carryover"]["env"] == {"CARRYOVER_HOME": str(elsewhere)}
     assert "hooks" not in codex
     [stop] = json.loads((user_home / ".codex/hooks.json").read_bytes())["hooks"]["Stop"]
