@@ -89,8 +89,9 @@ class Projects:
 
 @served(repeatable=False, even_if_off=True)
 def _set_mode(context: Context, mode: ProjectMode, project: str | None, is_folder: bool) -> Reply:
-    with context.of_everyone().write_everywhere() as work:
+    with context.write_everywhere() as work:
         record_modes(work)
+        work = work._replace(tx=work.tx.for_person(context.of_everyone().person))
         place, folder = _place(work, project, is_folder)
         own = folders_of(place.project) if place.project else []
         folders = list(dict.fromkeys([*([folder] if folder else []), *own]))
