@@ -42,6 +42,22 @@ def test_nobody_is_shown_anothers_folders(ana, hers, ben, his):
     assert f"path:{ana.project}" in hers.projects.all()["projects"][0]["aliases"]
 
 
+def test_a_guard_on_a_whole_path_holds_in_a_teammates_clone(ana, hers, ben, his):
+    root = ana.project.resolve()
+    guard = {"paths": [str(root / "*.lock")]}
+    rule = hers.learn("Never edit a lock file.", kind="constraint", guard=guard)["entry_id"]
+    hers.revise("edit", entries=[rule], paths=[str(root / "deps" / "list.txt")])
+    assert json.dumps(ana.user.as_posix())[1:-1] not in ben.run("export").stdout
+
+    def decision(name):
+        call = {"tool_name": "Edit", "tool_input": {"file_path": str(ben.project / name)}}
+        return ben.hook(ben.session(), "PreToolUse", **call).get("permissionDecision")
+
+    assert decision("uv.lock") is None
+    his.revise("pin", entries=[rule])
+    assert (decision("uv.lock"), decision("docs/uv.lock")) == ("deny", None)
+
+
 def test_the_same_path_on_two_machines_is_two_folders(ana, ben, tmp_path):
     (folder := tmp_path / "workspace").mkdir()
     with ana.memory(folder=folder) as hers:

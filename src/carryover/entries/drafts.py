@@ -3,6 +3,7 @@
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.types import deadline, distinct, moment
 from carryover.entries.context import Work
+from carryover.entries.globs import from_root
 from carryover.entries.references import find_entry, find_own
 from carryover.entries.save import Draft, new_entry
 from carryover.entries.sources import cite_all
@@ -37,7 +38,7 @@ def draft_of(work: Work, given: LearnArguments, session: str | None = None) -> D
         session=session or work.session(given.session, at if given.session else None).id,
     )
     related = [find_entry(work, other, "related").id for other in given.related]
-    return Draft(entry, given.topic or None, given.dedup, related)
+    return Draft(from_root(work, entry), given.topic or None, given.dedup, related)
 
 
 def require_place(work: Work, scope: Scope | None) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
+from carryover.entries.globs import from_root
 from carryover.entries.look_alikes import look_alikes_among
 from carryover.entries.membership import author_in
 from carryover.entries.references import may_change
@@ -64,6 +65,8 @@ def edit(
     Other branches must still find the old words, so on a side branch new words are a new entry.
     """
     edited = entry._replace(**fields)
+    if fields.keys() & {"paths", "guard"}:
+        edited = from_root(work, edited)
     if topic:
         edited = _placed(work, edited, topic, None)
     if edited.content != entry.content:
