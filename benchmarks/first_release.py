@@ -24,8 +24,8 @@ import json, os, sys
 from benchmarks.workload import Workload
 from carryover.config import load_config
 from carryover.search.models import Models
-given = json.load(sys.stdin)
-workload = Workload(*given["workload"])
+globals().update(json.load(sys.stdin))
+workload = Workload(*workload)
 Models(load_config(None, os.environ, models="default")).fetch()
 """
 
@@ -46,7 +46,7 @@ def python() -> Path:
 
 
 def evaluate(code: str, workload: Workload, environment: Mapping[str, str], **given: Any) -> Any:
-    """Runs code among the release's own benchmarks, and returns what it calls `result`."""
+    """Runs code among the release's own benchmarks, on the names given. Returns its `result`."""
     output = subprocess.check_output(
         [python(), "-c", f"{_OPENING}{code}\nprint(json.dumps(result))"],
         input=json.dumps({"workload": workload, **given}).encode(),

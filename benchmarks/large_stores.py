@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.ours import import_rows, store_home
+from benchmarks import first_release
+from benchmarks.ours import environment, import_rows, store_home
 from benchmarks.places import CACHE
 from benchmarks.workload import Workload
 from carryover.entries.context import open_context
@@ -24,6 +25,10 @@ from carryover.system.config import load_config
 
 IMPORTED = 10_000
 _BLOCK = 250
+_INDEXES = (
+    "SELECT name, sql FROM sqlite_master"
+    " WHERE sql GLOB '* INDEX *' AND tbl_name IN ('entries', 'versions')"
+)
 
 
 def store_of(size: int, workload: Workload) -> Path:
@@ -41,16 +46,27 @@ def store_of(size: int, workload: Workload) -> Path:
     return folder
 
 
+def first_release_store_of(size: int, workload: Workload) -> Path:
+    """The same, as the first release's own benchmark makes and keeps it."""
+    code = "from benchmarks.large_stores import store_of\nresult = str(store_of(size, workload))"
+    return Path(first_release.evaluate(code, workload, environment(CACHE, "default"), size=size))
+
+
+def makings(workload: Workload, *more: object) -> str:
+    """A digest that changes with the texts, their keywords or the model."""
+    texts = [row["content"] for row in workload.rows]
+    model = Models(load_config(CACHE, models="default")).identity
+    parts = [model, texts, [index_terms(text) for text in texts], *more]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
 def database(folder: Path) -> Path:
     return store_home(folder) / "memory.db"
 
 
 def _stores(workload: Workload) -> Path:
     """Stores are made anew when their tables, texts, keywords or model would be different."""
-    texts = [row["content"] for row in workload.rows]
-    model = Models(load_config(CACHE, models="default")).identity
-    makings = repr([MIGRATIONS, model, texts, [index_terms(text) for text in texts]])
-    stores, digest = CACHE / "stores", hashlib.sha256(makings.encode()).hexdigest()
+    stores, digest = CACHE.resolve() / "stores", makings(workload, MIGRATIONS)
     if not (stores / digest).exists():
         shutil.rmtree(stores, ignore_errors=True)
         stores.mkdir(parents=True)
@@ -68,9 +84,10 @@ def _multiply(source: Path, target: Path, copies: int) -> None:
         db.execute(
             "UPDATE project_aliases SET alias = REPLACE(alias, ?, ?)", (str(source), str(target))
         )
+        db.execute("UPDATE projects SET record = JSON_REMOVE(record, '$.clones')")
         [(last,)] = db.execute("SELECT MAX(key) FROM versions")
         # Made afterwards, the indexes take a fraction of the time.
-        indexes = dict(db.execute("SELECT name, sql FROM sqlite_master WHERE sql GLOB '* INDEX *'"))
+        indexes = dict(db.execute(_INDEXES))
         statistics = db.execute("SELECT * FROM sqlite_stat1").fetchall()
         for name in indexes:
             db.execute(f"DROP INDEX {name}")

@@ -1,6 +1,7 @@
 """The parts of `make bench`, in the order in which they run."""
 
 from benchmarks import (
+    agreement,
     beside_peers,
     capture,
     changes,
@@ -24,6 +25,7 @@ PARTS = {
     "costs": Part(beside_peers.measure_costs, tables.costs),
     "keywords": Part(scale.measure_keywords, tables.keywords),
     "growth": Part(scale.measure_growth, tables.growth),
+    "agreement": Part(agreement.measure, agreement.tables),
     "start": Part(scale.measure_start, tables.start),
     "import": Part(scale.measure_import, tables.importing),
     "git": Part(git_history.measure, git_history.tables),

@@ -12,8 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks import one_tool_server
-from benchmarks.large_stores import IMPORTED, database, store_of
+from benchmarks import first_release, one_tool_server
+from benchmarks.large_stores import IMPORTED, database, first_release_store_of, store_of
 from benchmarks.ours import Carryover, import_rows
 from benchmarks.part import Inputs
 from benchmarks.places import CACHE
@@ -32,19 +32,29 @@ _STARTS = 7
 _IMPORT_SIZES = (2_000, 8_000)
 
 
+def before(size: int) -> str:
+    """The name of the first release's figures for a size."""
+    return f"{size} in {first_release.NAME}"
+
+
 def measure_growth(given: Inputs, sizes: Sequence[int] = SIZES) -> dict[str, Any]:
+    """The first release is asked for `fast` recall, and today's code for the default."""
     workload = given.workload
     folders = {str(size): store_of(size, workload) for size in sizes}
+    earlier = {before(size): first_release_store_of(size, workload) for size in sizes}
     with ExitStack() as running:
-        servers, first = {}, {}
-        for size, folder in folders.items():
+        servers, recalls, first = {}, {}, {}
+        for name, folder in (folders | earlier).items():
             started = time.perf_counter()
-            servers[size] = Carryover(folder)
-            running.callback(servers[size].client.close)
-            if not servers[size].recall(workload.questions[0], effort="fast")["results"]:
-                raise SystemExit(f"Nothing was found in the store at {folder}. Delete it.")
-            first[size] = time.perf_counter() - started
-        recalls = {size: partial(server.recall, effort="fast") for size, server in servers.items()}
+            servers[name] = server = Carryover(folder, first=name in earlier)
+            running.callback(server.client.close)
+            recalls[name] = (
+                partial(server.recall, effort="fast") if name in earlier else server.recall
+            )
+            reply = recalls[name](workload.questions[0])
+            if not reply["results"] or "elsewhere" in reply:
+                raise SystemExit(f"The store at {folder} is not as it was made. Delete it.")
+            first[name] = time.perf_counter() - started
         # The stores are kept, so each run learns texts that no earlier one did.
         news = [row["content"] for row in workload.facts(_LEARNED, f"t{int(time.time())}x")]
         calls = {

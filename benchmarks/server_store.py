@@ -3,15 +3,28 @@
 Copies of a text get its vector, slightly moved, since embedding them all would take an hour.
 """
 
+import json
+import shutil
 from collections.abc import Sequence
+from contextlib import closing
+from hashlib import sha256
 from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmarks import first_release
+from benchmarks.large_stores import makings
+from benchmarks.ours import environment
+from benchmarks.places import CACHE
 from benchmarks.workload import Workload
-from carryover.entries.context import Context
+from carryover.admin.keys import Keys
+from carryover.entries.context import Context, open_context
 from carryover.entries.save import Draft, new_entry, save
+from carryover.store.postgres.schema import MIGRATIONS
+from carryover.system.config import load_config
 from tests.support.postgres import Cluster
 
 PROJECT = "shop"
@@ -22,15 +35,54 @@ _NOISE = 0.02
 _KEY_STEP = 10**8
 
 
-def fill(
+def kept_database(
+    workload: Workload, entries: int, clients: int, *, first: bool
+) -> tuple[Path, list[str]]:
+    """A database's files, and a key for each workspace. With `first`, the first release's."""
+    folder = CACHE / "databases" / ("first release" if first else "today")
+    recipe = [workload.rows] if first else [makings(workload, MIGRATIONS)]
+    keys = folder / f"{sha256(repr([*recipe, entries, clients]).encode()).hexdigest()}.json"
+    if not keys.exists():
+        shutil.rmtree(folder, ignore_errors=True)
+        make = _make_first_release if first else _make
+        with TemporaryDirectory() as home, Cluster() as database:
+            made = make(settings_for(database, Path(home)), database, workload, entries, clients)
+            database.save(folder / "data")
+        keys.write_text(json.dumps(made))
+    return folder / "data", json.loads(keys.read_bytes())
+
+
+def settings_for(database: Cluster, folder: Path) -> dict[str, str]:
+    return environment(folder, "default") | {"CARRYOVER_DATABASE_URL": database.url("postgres")}
+
+
+def _make(
+    settings: dict[str, str], database: Cluster, workload: Workload, entries: int, clients: int
+) -> list[str]:
+    context = open_context(load_config(None, settings), None)
+    names = [f"user {number}" for number in range(clients)]
+    with closing(context.store):
+        _fill(context, database, names, entries // clients, workload)
+        return [Keys(context).create(name, workspace=name) for name in names]
+
+
+def _make_first_release(
+    settings: dict[str, str], database: Cluster, workload: Workload, entries: int, clients: int
+) -> list[str]:
+    code = """
+from benchmarks.servers import Cluster, _users
+database = Cluster.__new__(Cluster)
+database.port = port
+result = [user.key for user in _users(dict(os.environ), database, workload, entries, clients)]
+"""
+    given = {"port": database.port, "entries": entries, "clients": clients}
+    return first_release.evaluate(code, workload, settings, **given)
+
+
+def _fill(
     context: Context, database: Cluster, workspaces: Sequence[str], each: int, workload: Workload
 ) -> None:
     """The database must be new, so that the first workspace's key is 1."""
-    with context._replace(workspace=workspaces[0]).read():
-        graphs = database.sql("SELECT indexname, indexdef FROM pg_indexes WHERE indexdef ~ 'hnsw'")
-    # Building a graph once is several times quicker than adding to it.
-    for name, _ in graphs:
-        database.sql(f"DROP INDEX {name}")
     noise = np.random.default_rng(0)
     _save(context._replace(workspace=workspaces[0]), each, workload, noise)
     for key, name in enumerate(workspaces[1:], 2):
@@ -39,8 +91,6 @@ def fill(
     for table in ("texts", "entries", "versions", "vector_sets", "workspaces"):
         last = f"(SELECT MAX(key) FROM {table})"
         database.sql(f"SELECT setval(pg_get_serial_sequence('{table}', 'key'), {last})")
-    for _, definition in graphs:
-        database.sql(f"SET maintenance_work_mem = '1GB'; {definition}")
     database.sql("VACUUM ANALYZE")
 
 

@@ -1,28 +1,28 @@
 """Two HTTP servers on one PostgreSQL under load, and then while they fail. All are on loopback."""
 
 import math
-import os
 import statistics
+import sys
 import time
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
+from benchmarks import first_release
 from benchmarks.part import Figures, Inputs, table
 from benchmarks.server_load import MIX, Call, Load, User
-from benchmarks.server_store import fill
+from benchmarks.server_store import kept_database, settings_for
 from benchmarks.workload import Workload
-from carryover.admin.keys import Keys
-from carryover.entries.context import open_context
-from carryover.system.config import load_config
 from tests.support.http_server import HttpServer
 from tests.support.postgres import Cluster
 from tests.support.server import ToolFailed
 
+_TURNS = 3
 _WARM_UP_SECONDS = 5
 _DOWN_SECONDS = 2
 _RECOVERY_SECONDS = 60
@@ -32,29 +32,38 @@ _USERS, _AT_WORK, _CALLS_A_MINUTE, _ENTRIES_EACH = 10_000, 0.2, 1, 2_000
 _UTILISATION = 0.6
 
 
+class _Deployment(NamedTuple):
+    database: Cluster
+    servers: list[HttpServer]
+    load: Load
+
+
+class _Turn(NamedTuple):
+    calls: list[Call]
+    seconds: float
+    server_cpu: float
+    database_cpu: float
+
+
 def measure(
     given: Inputs, entries: int = 200_000, clients: int = 32, seconds: float = 60
 ) -> dict[str, Any]:
     """Each client has a workspace. Raises on an error in calm, a lost write or no recovery."""
-    with TemporaryDirectory() as home, Cluster(shared_buffers="512MB") as database:
-        environment = {n: v for n, v in os.environ.items() if not n.startswith("CARRYOVER_")}
-        environment |= {
-            "CARRYOVER_HOME": home,
-            "CARRYOVER_DATABASE_URL": database.url("postgres"),
-            "CARRYOVER_MODEL_CACHE": os.environ.get("CARRYOVER_MODEL_CACHE", ""),
-        }
-        users = _users(environment, database, given.workload, entries, clients)
+    with _deployed(given.workload, entries, clients, first=False) as today:
+        database, (doomed, survivor), load = today
         [(stored, size)] = database.sql(
             "SELECT COUNT(*), pg_database_size(current_database()) FROM entries"
         )
-        with HttpServer(env=environment) as doomed, HttpServer(env=environment) as survivor:
-            load = Load([doomed, survivor], users, given.workload)
-            load.run(_WARM_UP_SECONDS)
-            pids = [doomed.process.pid, survivor.process.pid]
-            steady = _steady(load, pids, database, seconds)
-            resident = max(psutil.Process(pid).memory_info().rss for pid in pids)
-            failing = _failing(load, doomed, database, seconds / 2)
-            lost = sum(not _is_kept(survivor, call) for call in load.acknowledged)
+        with _deployed(given.workload, entries, clients, first=True) as before:
+            for each in (before, today):
+                each.load.run(_WARM_UP_SECONDS)
+            turns = [
+                [_turn(each, seconds / _TURNS) for each in (before, today)] for _ in range(_TURNS)
+            ]
+        earlier, steady = map(_steady, zip(*turns, strict=True))
+        resident = max(psutil.Process(s.process.pid).memory_info().rss for s in today.servers)
+        failing = _failing(load, doomed, database, seconds / 2)
+        lost = sum(not _is_kept(survivor, call) for call in load.acknowledged)
     figures = {
         "entries": stored,
         "clients": clients,
@@ -62,27 +71,20 @@ def measure(
         "database_mb": size / 2**20,
         "server_resident_mb": resident / 2**20,
         "steady": steady,
+        "first_release": earlier,
         "failing": failing | {"acknowledged": len(load.acknowledged), "lost": lost},
     }
-    if steady["errors"] or lost or failing["seconds_to_recover"] is None:
+    if steady["errors"] or earlier["errors"] or lost or failing["seconds_to_recover"] is None:
         raise SystemExit(f"The servers failed: {figures}")
     return figures
 
 
 def tables(figures: Figures) -> dict[str, str]:
     steady, failing = figures["steady"], figures["failing"]
-    latencies = [
-        (f"`{tool}`, median (p95)", f"{taken['median']:,} ({taken['p95']:,}) ms")
-        for tool, taken in steady["latency_ms"].items()
-        if taken
-    ]
+    ours, theirs = _compared(steady), _compared(figures["first_release"])
     server, database = (steady[f"{name}_cpu_ms_per_call"] for name in ("server", "database"))
     measured = [
         ("Entries", f"{figures['entries']:,}, in {figures['database_mb']:,.0f} MB"),
-        ("Calls, and errors", f"{steady['calls']:,}, and {len(steady['errors'])}"),
-        ("Calls a second", steady["calls_per_second"]),
-        *latencies,
-        ("Processor time of a call", f"{server} ms in a server, {database} ms in the database"),
         ("A server's memory", f"{figures['server_resident_mb']:.0f} MB"),
         ("Calls that failed in the outages", sum(failing["failures"].values())),
         ("From the database's return to an answer", f"{failing['seconds_to_recover']} s"),
@@ -97,36 +99,66 @@ def tables(figures: Figures) -> dict[str, str]:
         ("Disk", f"{disk:,.0f} GB"),
     ]
     return {
-        "table": table(["Figure", "Measured"], measured),
+        "table": table(
+            ["", "Today", f"Release {first_release.NAME}"],
+            [*((name, ours[name], theirs[name]) for name in ours), *((*r, "") for r in measured)],
+        ),
         "sizing": table([f"For {_USERS:,} users", "Estimate"], needs),
     }
 
 
-def _users(
-    environment: dict[str, str], database: Cluster, workload: Workload, entries: int, clients: int
-) -> list[User]:
-    context = open_context(load_config(None, environment), None)
-    names = [f"user {number}" for number in range(clients)]
-    with closing(context.store):
-        fill(context, database, names, entries // clients, workload)
-        return [User(n, Keys(context).create(name, workspace=name)) for n, name in enumerate(names)]
+def _compared(steady: Figures) -> dict[str, object]:
+    return {
+        "Calls a second": steady["calls_per_second"],
+        "Calls, and errors": f"{steady['calls']:,}, and {len(steady['errors'])}",
+        **{
+            f"`{tool}`, ms": f"{taken['median']:,} ({taken['p95']:,})" if taken else ""
+            for tool, taken in steady["latency_ms"].items()
+        },
+        "Processor ms of a call, in a server": steady["server_cpu_ms_per_call"],
+        "The same in the database": steady["database_cpu_ms_per_call"],
+    }
 
 
-def _steady(load: Load, servers: list[int], database: Cluster, seconds: float) -> dict[str, Any]:
-    def backends() -> list[int]:
-        return [pid for (pid,) in database.sql("SELECT pid FROM pg_stat_activity")]
+@contextmanager
+def _deployed(
+    workload: Workload, entries: int, clients: int, *, first: bool
+) -> Iterator[_Deployment]:
+    data, keys = kept_database(workload, entries, clients, first=first)
+    with ExitStack() as running:
+        folder = Path(running.enter_context(TemporaryDirectory()))
+        database = running.enter_context(Cluster(data, shared_buffers="512MB"))
+        settings = settings_for(database, folder) | (first_release.SETTINGS if first else {})
+        python = first_release.python() if first else sys.executable
+        servers = [running.enter_context(HttpServer(python=python, env=settings)) for _ in range(2)]
+        users = [User(*numbered) for numbered in enumerate(keys)]
+        yield _Deployment(database, servers, Load(servers, users, workload))
 
-    before, started = _cpu_seconds([*servers, *backends()]), time.monotonic()
-    calls = load.run(seconds)
-    elapsed, after = time.monotonic() - started, _cpu_seconds([*servers, *backends()])
-    used = {pid: total - before.get(pid, 0) for pid, total in after.items()}
+
+def _turn(deployment: _Deployment, seconds: float) -> _Turn:
+    servers = [server.process.pid for server in deployment.servers]
+
+    def cpu_seconds() -> dict[int, float]:
+        backends = deployment.database.sql("SELECT pid FROM pg_stat_activity")
+        return _cpu_seconds([*servers, *(pid for (pid,) in backends)])
+
+    before, started = cpu_seconds(), time.monotonic()
+    calls = deployment.load.run(seconds)
+    elapsed = time.monotonic() - started
+    used = {pid: total - before.get(pid, 0) for pid, total in cpu_seconds().items()}
     by_servers = sum(used[pid] for pid in servers)
+    return _Turn(calls, elapsed, by_servers, sum(used.values()) - by_servers)
+
+
+def _steady(turns: Sequence[_Turn]) -> dict[str, Any]:
+    calls = [call for turn in turns for call in turn.calls]
+    seconds, by_servers, by_database = map(sum, zip(*(turn[1:] for turn in turns), strict=True))
     return {
         "calls": len(calls),
         "errors": [call.error for call in calls if call.error],
-        "calls_per_second": round(len(calls) / elapsed, 1),
+        "calls_per_second": round(len(calls) / seconds, 1),
         "server_cpu_ms_per_call": round(1000 * by_servers / len(calls), 1),
-        "database_cpu_ms_per_call": round(1000 * (sum(used.values()) - by_servers) / len(calls), 1),
+        "database_cpu_ms_per_call": round(1000 * by_database / len(calls), 1),
         "latency_ms": {tool: _latency([c for c in calls if c.tool == tool]) for tool in MIX},
     }
 

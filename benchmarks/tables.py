@@ -1,8 +1,10 @@
 """The figures of `beside_peers` and `scale` as Markdown tables."""
 
+from benchmarks import first_release
 from benchmarks.ours import Carryover
 from benchmarks.part import Figures, milliseconds, table
 from benchmarks.peers import PEERS
+from benchmarks.scale import SIZES, before
 
 _US = Carryover.name
 _PEERS = [peer.name for peer in PEERS]
@@ -12,7 +14,6 @@ _SCORES = (
     ("coding", "hit@1"),
     ("coding", "hit@5"),
 )
-_CALLS = {"recall": "`fast` recall"}
 
 
 def peer_quality(figures: Figures) -> dict[str, str]:
@@ -42,14 +43,16 @@ def costs(figures: Figures) -> dict[str, str]:
 
 
 def growth(figures: Figures) -> dict[str, str]:
+    columns = [*map(str, SIZES), *map(before, SIZES[1:])]
     first, resident = figures["first_recall_seconds"], figures["resident_mb"]
     rows = [
-        [f"{_CALLS.get(call, f'`{call}`')}, ms", *map(milliseconds, timings.values())]
+        [f"`{call}`, ms", *(milliseconds(timings[name]) for name in columns)]
         for call, timings in figures["calls"].items()
     ]
-    rows.append(["From the start to the first answer, s", *(f"{s:.1f}" for s in first.values())])
-    rows.append(["Resident MB", *(f"{mb:.0f}" for mb in resident.values())])
-    return {"table": table(["Entries", *(f"{int(size):,}" for size in first)], rows)}
+    rows.append(["From the start to the first answer, s", *(f"{first[n]:.1f}" for n in columns)])
+    rows.append(["Resident MB", *(f"{resident[name]:.0f}" for name in columns)])
+    earlier = (f"{size:,} in release {first_release.NAME}" for size in SIZES[1:])
+    return {"table": table(["Entries", *(f"{size:,}" for size in SIZES), *earlier], rows)}
 
 
 def keywords(figures: Figures) -> dict[str, str]:

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from benchmarks.first_release import NAME as _FIRST
 from benchmarks.ours import Carryover
 from benchmarks.part import Figures, table
 from benchmarks.peers import PEERS
+from benchmarks.scale import before
 
 _US = Carryover.name
 
@@ -32,6 +34,11 @@ def _ratio(timings: Figures, one: str, other: str) -> float:
 
 def _lead(timings: Figures) -> float:
     return min(_ratio(timings, peer.name, _US) for peer in PEERS)
+
+
+def _inspect_slowing(figures: Figures) -> float:
+    views = (figures["calls"][f"inspect {view}"] for view in ("status", "recent", "topics"))
+    return max(_ratio(timings, "1000000", "10000") for timings in views)
 
 
 def _import_slowing(rates: Figures) -> float:
@@ -89,28 +96,40 @@ _TARGETS = (
         at_most=2,
     ),
     _Target(
-        "`fast` recall with 100,000 entries, times as long as with 10,000",
+        f"`recall` with 100,000 entries, times as fast as release {_FIRST}'s `fast`",
         "growth",
-        lambda f: _ratio(f["calls"]["recall"], "100000", "10000"),
-        at_most=3,
+        lambda f: _ratio(f["calls"]["recall"], before(100_000), "100000"),
+        at_least=3,
     ),
     _Target(
-        "`learn`, the same",
+        "The same with 1,000,000",
         "growth",
-        lambda f: _ratio(f["calls"]["learn"], "100000", "10000"),
-        at_most=3,
-    ),
-    _Target(
-        "`fast` recall with 1,000,000 entries, times as long as with 10,000",
-        "growth",
-        lambda f: _ratio(f["calls"]["recall"], "1000000", "10000"),
-        at_most=15,
+        lambda f: _ratio(f["calls"]["recall"], before(1_000_000), "1000000"),
+        at_least=3,
     ),
     _Target(
         "Resident MB with 1,000,000 entries",
         "growth",
         lambda f: f["resident_mb"]["1000000"],
-        at_most=1000,
+        at_most=500,
+    ),
+    _Target(
+        "`learn` with 100,000 entries, times as long as with 10,000",
+        "growth",
+        lambda f: _ratio(f["calls"]["learn"], "100000", "10000"),
+        at_most=3,
+    ),
+    _Target(
+        "`inspect status`, `recent` or `topics` with 1,000,000, the same, for the worst",
+        "growth",
+        _inspect_slowing,
+        at_most=3,
+    ),
+    _Target(
+        f"Calls a second on PostgreSQL, times as many as release {_FIRST}",
+        "servers",
+        lambda f: f["steady"]["calls_per_second"] / f["first_release"]["calls_per_second"],
+        at_least=6,
     ),
     _Target(
         "Import's rate, as a share of the model's own",
