@@ -45,6 +45,8 @@ _ORDERS: dict[Order, str] = {
     "expiring": "e.expires, e.key",
 }
 _PAGE = 500
+# Fewer entries than this are quicker to sort than to look for in order.
+_SORTED = 2_000
 
 
 class Selection(NamedTuple):
@@ -197,8 +199,11 @@ class Entries(Records):
     def find(
         self, where: EntryFilter, order: Order = "newest", limit: int = NO_LIMIT, offset: int = 0
     ) -> list[Entry]:
-        tail = f"TRUE ORDER BY {_ORDERS[order]} LIMIT ? OFFSET ?"
-        return self._entries(where, tail, [limit, offset])
+        by = _ORDERS[order]
+        if order == "changed" and counts_table(where) and self.count(where) < _SORTED:
+            # The sign keeps it off the index of all changes, which it might read to the end.
+            by = f"+{by}"
+        return self._entries(where, f"TRUE ORDER BY {by} LIMIT ? OFFSET ?", [limit, offset])
 
     def latest(self, where: EntryFilter, limit: int, offset: int = 0) -> list[Entry]:
         """`find` by "newest". It reads only the end of each kind's index."""
