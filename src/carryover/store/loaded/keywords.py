@@ -102,17 +102,16 @@ class _Bm25:
     """The scores of the texts that hold any of some terms."""
 
     def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
-        total, sizes = len(copy.texts), [len(holders.rows) for holders in found]
-        rows = np.concatenate([holders.rows for holders in found], dtype=np.intp)
-        counts = np.concatenate([holders.counts for holders in found])
-        weights = np.array([bm25_weight(size, total) * (BM25_K1 + 1) for size in sizes])
-        damping = copy.postings.lengths.take(rows) * (BM25_K1 * BM25_B * total / copy.total_length)
-        damping += BM25_K1 * (1 - BM25_B)
-        damping += counts
-        shares = weights.repeat(sizes)
-        shares *= counts
-        shares /= damping
-        scores = np.bincount(rows, shares)
+        total, scores = len(copy.texts), np.zeros(len(copy.texts))
+        for_each_term = BM25_K1 * BM25_B * total / copy.total_length
+        for rows, counts in found:
+            # In place, as a large store's arrays would add to the process's peak.
+            shares = copy.postings.lengths.take(rows) * for_each_term
+            shares += BM25_K1 * (1 - BM25_B)
+            shares += counts
+            np.divide(counts, shares, out=shares)
+            shares *= bm25_weight(len(rows), total) * (BM25_K1 + 1)
+            np.add.at(scores, rows, shares)
         self._rows = np.flatnonzero(scores > 0)
         self._texts, self._scores = copy.texts, scores.take(self._rows)
         self.size = len(self._rows)
