@@ -2,7 +2,7 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -239,6 +239,17 @@ class Memory(Verbs):
         other = copy.copy(self)
         other._context = self._context._replace(**changes)
         return other
+
+    def unless_changed(self, entries: Iterable[str]) -> Self:
+        """The same caller, whose next write is refused if one of these entries changes from now on.
+
+        Read the entries after this call, and nothing can come between that reading and the write.
+        """
+        from carryover.entries.references import find_entry
+
+        with self._context.read() as work:
+            relied_on = tuple(find_entry(work, entry, "entries") for entry in entries)
+        return self._of(self._context._replace(relied_on=relied_on))
 
     def _run_served(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """For a door's own `@served` function, which gets its `Memory` back from `_of`."""

@@ -4,8 +4,14 @@ import json
 import os
 import re
 import signal
+from concurrent.futures import ThreadPoolExecutor, wait
 from urllib.parse import parse_qs, urlsplit
 
+import pytest
+
+from carryover import InvalidInput
+from carryover.entries.save import change
+from tests.support.inside import context_of
 from tests.support.systems import needs_posix
 from tests.support.web_page import WebPage
 
@@ -169,6 +175,29 @@ def test_a_text_that_was_reworded_meanwhile_is_not_ruled_on_unread(memory, ui):
     memory.revise("edit", entries=entry_id, content="Deploys go out on Mondays.")
     response = ui.send("/revise", {"action": "retract", "entries": entry_id, "seen": seen})
     assert "has been reworded" in response.text
+    assert len(memory.recall("deploys")["results"]) == 1
+
+
+def test_a_change_that_lands_while_the_save_waits_its_turn_is_not_overwritten(memory, ui):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    seen = re.findall(r'name="seen" value="(.*?)"', ui.send(f"/entries/{entry_id}").text)[0]
+    form = {"action": "edit", "entries": entry_id, "seen": seen, "content": "Deploy daily."}
+    with ThreadPoolExecutor() as pool, context_of(memory).write() as work:
+        [entry] = work.tx.entries.with_prefix(entry_id)
+        change(work, entry._replace(content="Deploys go out on Mondays."), "edited")
+        saving = pool.submit(ui.send, "/revise", form)
+        # Time enough for the page to find the entry unchanged, and to wait for the lock.
+        wait([saving], timeout=1)
+    assert all(words in saving.result().text for words in ("on Mondays.", "Deploy daily."))
+    assert memory.recall("deploys")["results"][0]["content"] == "Deploys go out on Mondays."
+
+
+def test_a_write_that_relies_on_an_entry_goes_ahead_only_while_that_is_unchanged(memory):
+    entry_id = memory.learn("Deploys go out on Fridays.")["entry_id"]
+    first, second = (memory.unless_changed([entry_id]) for _ in range(2))
+    first.revise("edit", entries=entry_id, content="Deploys go out on Mondays.")
+    with pytest.raises(InvalidInput, match="just been changed"):
+        second.revise("retract", entries=entry_id)
     assert len(memory.recall("deploys")["results"]) == 1
 
 

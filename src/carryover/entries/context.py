@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from carryover.entries.places import NOWHERE, Place, locate, settle_in
 from carryover.git.sites import LocalSite, Site
-from carryover.model.errors import ProjectOff, StoreError
+from carryover.model.errors import ChangedMeanwhile, ProjectOff, StoreError
 from carryover.model.filters import EntryFilter, within
 from carryover.model.ids import new_id
 from carryover.model.people import LOCAL
-from carryover.model.records import Session
+from carryover.model.records import Entry, Session
 from carryover.search.backlog import fill_vectors, is_behind
 from carryover.search.current import CurrentSearcher
 from carryover.search.searcher import Searcher
@@ -63,6 +63,8 @@ class Context(NamedTuple):
     server: "Server | None" = None
     # On that server: the machine's working folder.
     visitor: "Visitor | None" = None
+    # A write is refused unless these are still just so.
+    relied_on: tuple[Entry, ...] = ()
 
     @property
     def searcher(self) -> Searcher:
@@ -104,7 +106,10 @@ class Context(NamedTuple):
         """`even_if_off` is for taking things out of a project, which is always allowed."""
         with self.store.write(self.workspace, self.clock, self.client) as tx:
             work = Work(self, tx.for_person(self.person), NOWHERE, tx.now)
-            yield work.enter(project, even_if_off=even_if_off)
+            work = work.enter(project, even_if_off=even_if_off)
+            if any(work.tx.entries.get(entry.id) != entry for entry in self.relied_on):
+                raise ChangedMeanwhile("The entry has just been changed. Read it again first.")
+            yield work
 
     @contextmanager
     def read_everywhere(self) -> Iterator["Work"]:

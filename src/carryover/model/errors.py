@@ -21,6 +21,10 @@ class NotFound(InvalidInput):
     """An id or name matches nothing that the caller may see."""
 
 
+class ChangedMeanwhile(InvalidInput):
+    """A write relied on an entry that somebody has changed since."""
+
+
 class ProjectOff(CarryoverError):
     """The user has turned memory off, for this project or this session. Nothing was written."""
 

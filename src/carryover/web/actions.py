@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from starlette.responses import RedirectResponse, Response
 
 from carryover.memory import Memory
-from carryover.model.errors import InvalidArgument, InvalidInput
+from carryover.model.errors import ChangedMeanwhile, InvalidArgument, InvalidInput
 from carryover.model.ids import short_id
 from carryover.web.fields import BLANK, GUARD, Fields, arguments_of, differing, fields_of
 from carryover.web.visit import Visit
@@ -32,6 +32,7 @@ def learn(visit: Visit) -> Response:
 
 def revise(visit: Visit) -> Response:
     memory, entries = _chosen(visit)
+    memory = memory.unless_changed(_shown(visit))
     if "content" in visit.form:
         return _rewrite(visit, memory, entries)
     _require_as_read(visit, memory)
@@ -41,6 +42,7 @@ def revise(visit: Visit) -> Response:
 
 def promote(visit: Visit) -> Response:
     memory, entries = _chosen(visit)
+    memory = memory.unless_changed(entries)
     _require_as_read(visit, memory)
     topic = visit.form.get("topic", "")
     _, ticket = visit.memory.browse.undoable(lambda: memory.browse.promote(entries, topic))
@@ -97,6 +99,9 @@ def _rewrite(visit: Visit, memory: Memory, entries: list[str]) -> Response:
         typed = {name: now[name] for name in GUARD} | typed
     try:
         return _revise(visit, memory, entries, arguments_of({"content": now["content"]} | typed))
+    except ChangedMeanwhile:
+        # Only just, so the comparison above is made anew.
+        return revise(visit)
     except InvalidInput as error:
         return again(400, problem=str(error), current=card, fields=now | typed)
 
