@@ -21,7 +21,7 @@ from benchmarks.ours import environment
 from benchmarks.part import Figures, Inputs, table
 
 _LARGE, _BESIDE = 50_000, 5_000
-_WAYS = ("best", "fast", "keywords")
+_WAYS = ("default", "keywords")
 _SUBJECTS = (
     "Fix {0} when {1} is empty", "Move {0} out of {1}", "Rename {0} to {1}",
     "Check {0} before {1}", "Simplify {0} and {1}", "Stop {0} from blocking {1}",
@@ -75,22 +75,20 @@ def measure_size() -> Figures:
 def measure_beside() -> Figures:
     """The coding set's hit rates in one store, before and after the history is imported."""
     corpus, figures = corpora.coding(), {}
-    for models in dict.fromkeys(quality.WAYS[way][0] for way in _WAYS):
-        efforts = {way: quality.WAYS[way][1] for way in _WAYS if quality.WAYS[way][0] == models}
-        with quality.stored(corpus, models) as store, TemporaryDirectory() as scratch:
-            alone = {way: _hit_rates(store, effort) for way, effort in efforts.items()}
+    for way in _WAYS:
+        with quality.stored(corpus, quality.WAYS[way]) as store, TemporaryDirectory() as scratch:
+            alone = _hit_rates(store)
             [project] = store.memory.projects.all()["projects"]
             history = repository(Path(scratch), _BESIDE)
             store.memory.import_file(history, "git", project=project["project_id"])
-            for way, effort in efforts.items():
-                figures[way] = {"alone": alone[way], "beside": _hit_rates(store, effort)}
+            figures[way] = {"alone": alone, "beside": _hit_rates(store)}
     return figures
 
 
-def _hit_rates(store: quality.Store, effort: str) -> dict[str, float]:
+def _hit_rates(store: quality.Store) -> dict[str, float]:
     """A commit counts as a wrong row."""
     questions = store.corpus.questions
-    ranked = [quality.ranked_ids(store.ask(question.text, effort)) for question in questions]
+    ranked = [quality.ranked_ids(store.ask(question.text)) for question in questions]
     hits = {
         f"at{k}": sum(
             bool(q.answers & set(ids[:k])) for q, ids in zip(questions, ranked, strict=True)

@@ -2,13 +2,14 @@
 
     python -m benchmarks.quality [--locomo PATH] [--ablation] [--postgres] [--output FILE]
 
-Each store is filled by `Memory.import_file` and asked through `Memory.recall`.
+The coding sets are saved through `Memory.learn`, and LoCoMo through `Memory.import_file`. All are
+asked through `Memory.recall`.
 """
 
 import argparse
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
@@ -29,13 +30,8 @@ __all__ = ["measure", "tables"]
 
 Scores = dict[str, float]
 
-# The ways to search: a value of the setting `models`, and an effort.
-WAYS = {
-    "best": ("default", "best"),
-    "fast": ("default", "fast"),
-    "keywords": ("off", "fast"),
-    "multilingual": ("multilingual", "fast"),
-}
+# The ways to search, each with its value of the setting `models`.
+WAYS = {"default": "default", "keywords": "off", "multilingual": "multilingual"}
 PARTS = {
     "keywords": "Keywords",
     "meaning": "Vectors",
@@ -60,21 +56,25 @@ class Store(NamedTuple):
     memory: Memory
     corpus: Corpus
 
-    def ask(self, question: str, effort: str, limit: int = 5) -> dict[str, Any]:
+    def ask(self, question: str, limit: int = 5) -> dict[str, Any]:
         kinds = ["turn"] if self.corpus.rows[0].get("kind") == "turn" else None
-        return self.memory.recall(question, effort=effort, limit=limit, kind=kinds)
+        return self.memory.recall(question, limit=limit, kind=kinds)
 
 
 @contextmanager
 def stored(corpus: Corpus, models: str, database_url: str = "") -> Iterator[Store]:
     with tempfile.TemporaryDirectory() as scratch:
-        lines = Path(scratch, "entries.jsonl")
-        lines.write_text("".join(json.dumps(row) + "\n" for row in corpus.rows), encoding="utf-8")
         home = Path(scratch, "home")
         with Memory(home, folder=scratch, models=models, database_url=database_url) as memory:
             # Without its models a store would quietly be measured on keywords.
             memory.admin.fetch_models()
-            memory.import_file(lines)
+            if corpus.name.startswith("coding"):
+                for row in corpus.rows:
+                    memory.learn(**row)
+            else:
+                lines = Path(scratch, "entries.jsonl")
+                lines.write_text("".join(f"{json.dumps(row)}\n" for row in corpus.rows), "utf-8")
+                memory.import_file(lines)
             yield Store(memory, corpus)
 
 
@@ -99,48 +99,48 @@ def ranked_ids(reply: dict[str, Any]) -> list[str]:
     return [row["external_id"] for row in sorted(rows, key=lambda row: row["rank"])]
 
 
-def evidence_recall(store: Store, effort: str) -> Scores:
+def evidence_recall(store: Store) -> Scores:
     rows = []
     for question in store.corpus.questions:
-        reply = store.ask(question.text, effort, limit=10)
+        reply = store.ask(question.text, limit=10)
         found = [store.corpus.recall_at(question, ranked_ids(reply), k) for k in (5, 10)]
         rows.append([*found, reply.get("no_answer", False)])
     return _means(("at5", "at10", "no_answer"), rows)
 
 
-def hit_rates(store: Store, questions: Sequence[corpora.Question], effort: str) -> Scores:
+def hit_rates(store: Store, questions: Sequence[corpora.Question]) -> Scores:
     rows = []
     for question in questions:
-        reply = store.ask(question.text, effort)
+        reply = store.ask(question.text)
         hits = [store.corpus.hit_at(question, ranked_ids(reply), k) for k in (1, 5)]
         rows.append([*hits, reply.get("no_answer", False)])
     return _means(("at1", "at5", "no_answer"), rows)
 
 
-def silence(store: Store, effort: str) -> Scores:
+def silence(store: Store, kinds: Mapping[str, Sequence[str]]) -> Scores:
     """How often each kind of prompt that has no answer is told so."""
     return {
-        kind: fmean(store.ask(prompt, effort).get("no_answer", False) for prompt in prompts)
-        for kind, prompts in corpora.unanswerable().items()
+        kind: fmean(store.ask(prompt).get("no_answer", False) for prompt in prompts)
+        for kind, prompts in kinds.items()
     }
 
 
 def measure(
     locomo: Path | None,
     ways: Sequence[str] = tuple(WAYS),
-    ablation: bool = True,
+    ablation: bool = False,
     postgres: bool = False,
     workers: int | None = None,
 ) -> dict[str, Any]:
-    """The scores of each way of searching, and of `fast` without each part, by evaluation set."""
-    sets = {"coding": [corpora.coding()]}
+    """The scores of each way of searching, and of the default less each part, by set."""
+    sets = {"coding": [corpora.coding()], "second": [corpora.coding("coding_second")]}
     if locomo:
         sets |= {track: corpora.locomo(locomo, track) for track in ("turns", "facts")}
     jobs = [
-        (name, corpus, models, [way for way in ways if WAYS[way][0] == models])
-        for models, name in product(dict.fromkeys(WAYS[way][0] for way in ways), sets)
-        # LoCoMo is in English, so it has nothing to add about the slowest model.
-        if models != "multilingual" or name == "coding"
+        (name, corpus, way)
+        for way, name in product(ways, sets)
+        # LoCoMo is in English, so it has nothing to add about other languages.
+        if way != "multilingual" or name in ("coding", "second")
         for corpus in sets[name]
     ]
     with (
@@ -148,21 +148,20 @@ def measure(
         ProcessPoolExecutor(workers, get_context("spawn")) as pool,
     ):
         running = [pool.submit(_measure_store, *job, ablation, next(urls)) for job in jobs]
-        sizes = [len(corpus.questions) for _, corpus, _, _ in jobs]
+        sizes = [len(corpus.questions) for _, corpus, _ in jobs]
         merged = _merged([(size, job.result()) for size, job in zip(sizes, running, strict=True)])
     return merged | {"ways": {way: merged["ways"][way] for way in ways}}
 
 
-def _measure_store(
-    name: str, corpus: Corpus, models: str, ways: Sequence[str], ablation: bool, url: str
-) -> dict[str, Any]:
-    with stored(corpus, models, url) as store:
-        scores = {way: _scores(name, store, WAYS[way][1]) for way in ways}
+def _measure_store(name: str, corpus: Corpus, way: str, ablation: bool, url: str) -> dict[str, Any]:
+    with stored(corpus, WAYS[way], url) as store:
+        scores = _scores(name, store)
         if name == "coding":
-            for way in ways:
-                scores[way]["silence"] = silence(store, WAYS[way][1])
-        without = _without_each_part(name, store) if ablation and models == "default" else ()
-        return {"ways": scores, "without": dict(without)}
+            scores["silence"] = silence(store, corpora.unanswerable())
+        elif name == "second":
+            scores["silence"] = silence(store, {"second": corpora.second_near_misses()})
+        without = _without_each_part(name, store) if ablation and way == "default" else ()
+        return {"ways": {way: scores}, "without": dict(without)}
 
 
 def _merged(results: Sequence[tuple[int, Any]]) -> Any:
@@ -176,13 +175,15 @@ def _merged(results: Sequence[tuple[int, Any]]) -> Any:
     }
 
 
-def _scores(name: str, store: Store, effort: str) -> dict[str, Scores]:
+def _scores(name: str, store: Store) -> dict[str, Scores]:
+    if name == "second":
+        return {name: hit_rates(store, store.corpus.questions)}
     if name != "coding":
-        return {name: evidence_recall(store, effort)}
+        return {name: evidence_recall(store)}
     return {
-        "coding": hit_rates(store, store.corpus.questions, effort),
-        "more": hit_rates(store, corpora.more_questions(), effort),
-        "foreign": hit_rates(store, corpora.foreign_questions(), effort),
+        "coding": hit_rates(store, store.corpus.questions),
+        "more": hit_rates(store, corpora.more_questions()),
+        "foreign": hit_rates(store, corpora.foreign_questions()),
     }
 
 
@@ -193,7 +194,7 @@ def _without_each_part(name: str, store: Store) -> Iterator[tuple[str, dict[str,
     embedder.embed_tokens = cache(embedder.embed_tokens)  # type: ignore
     for weight, part in PARTS.items():
         searcher.weights = Weights()._replace(**{weight: 0})
-        yield part, _scores(name, store, "fast")
+        yield part, _scores(name, store)
 
 
 def _means(names: Sequence[str], rows: Sequence[Sequence[float]]) -> Scores:

@@ -3,27 +3,25 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-_HEADINGS = {
-    "best": "`best`",
-    "fast": "`fast`",
-    "keywords": "Keywords only",
-    "multilingual": "Multilingual",
-}
+_HEADINGS = {"default": "Default", "keywords": "Keywords only", "multilingual": "Multilingual"}
 # A label, the evaluation set and its figure, and the target.
 _QUALITY = (
-    ("Turns, recall@10", "turns", "at10", "0.80 `best`, 0.77 `fast`"),
+    ("Turns, recall@10", "turns", "at10", "0.87"),
     ("Turns, recall@5", "turns", "at5", ""),
-    ("Facts, recall@10", "facts", "at10", "0.69 `best`, 0.67 `fast`"),
+    ("Facts, recall@10", "facts", "at10", "0.735"),
     ("Facts, recall@5", "facts", "at5", ""),
-    ("Coding, hit@1", "coding", "at1", "0.72"),
-    ("Coding, hit@5", "coding", "at5", "0.92"),
+    ("Coding, hit@1", "coding", "at1", "0.84"),
+    ("Coding, hit@5", "coding", "at5", "0.97"),
     ("More coding questions, hit@1", "more", "at1", ""),
     ("More coding questions, hit@5", "more", "at5", ""),
-    ("Coding questions in other languages, hit@5", "foreign", "at5", ""),
+    ("Second code base, hit@1", "second", "at1", ""),
+    ("Second code base, hit@5", "second", "at5", ""),
+    ("Coding questions in other languages, hit@5", "foreign", "at5", "0.85 multilingual"),
 )
 _CONFIDENCE = (
-    ("Coding questions", "coding", "no_answer", "at most 15%"),
+    ("Coding questions", "coding", "no_answer", "at most 10%"),
     ("More coding questions", "more", "no_answer", ""),
+    ("Questions on the second code base", "second", "no_answer", ""),
     ("Coding questions in other languages", "foreign", "no_answer", ""),
     ("LoCoMo questions, on turns", "turns", "no_answer", ""),
     ("LoCoMo questions, on facts", "facts", "no_answer", ""),
@@ -31,9 +29,10 @@ _CONFIDENCE = (
         "The coding set's unanswerable questions, half of them near misses",
         "silence",
         "unanswerable",
-        "at least 50%",
+        "",
     ),
-    ("More near misses, all about the code base", "silence", "near", ""),
+    ("More near misses, all about the code base", "silence", "near", "at least 70%"),
+    ("Near misses about the second code base", "silence", "second", ""),
     ("Unrelated prompts", "silence", "unrelated", "at least 92%"),
     ("Unrelated prompts in other languages", "silence", "foreign", ""),
     ("Chatter", "silence", "chatter", ""),
@@ -73,17 +72,15 @@ def _by_way(
 
 
 def _ablation(ways: Mapping[str, Any], without: Mapping[str, Any]) -> str:
-    if not without or "fast" not in ways:
+    if not without or "default" not in ways:
         return ""
-    columns = [column for column in _ABLATION if column[1] in ways["fast"]]
+    columns = [column for column in _ABLATION if column[1] in ways["default"]]
 
     def gains(having: Mapping[str, Any], lacking: Mapping[str, Any]) -> list[str]:
         changes = (having[name][figure] - lacking[name][figure] for _, name, figure in columns)
         return [f"{100 * change:+.1f}" if abs(change) >= 0.0005 else "0" for change in changes]
 
-    rows = [[part, *gains(ways["fast"], scores)] for part, scores in without.items()]
-    if "best" in ways:
-        rows.append(["The reranker (`best`)", *gains(ways["best"], ways["fast"])])
+    rows = [[part, *gains(ways["default"], scores)] for part, scores in without.items()]
     return _markdown(["Points added by", *(label for label, _, _ in columns)], rows)
 
 

@@ -1,4 +1,4 @@
-"""Fails if recall gets worse on the coding set.
+"""Fails if recall gets worse on the coding set, saved through `learn` as a user's memories are.
 
 The floors are two questions or so below what is measured, since quantised models round differently
 on other processors.
@@ -10,19 +10,32 @@ from benchmarks import corpora, quality
 
 
 @pytest.fixture
-def coding_store(any_mode, memory, fill):
-    corpus = corpora.coding()
-    fill(memory, corpus.rows)
-    return quality.Store(memory, corpus)
+def learned(open_memory):
+    def store(**settings):
+        memory, corpus = open_memory(**settings), corpora.coding()
+        memory.admin.fetch_models()
+        for row in corpus.rows:
+            memory.learn(**row)
+        return quality.Store(memory, corpus)
+
+    return store
 
 
-def test_the_coding_set_is_answered_and_other_prompts_are_not(coding_store):
-    keywords = coding_store.ask("postgres", "fast").get("mode") == "keyword"
-    found = quality.hit_rates(coding_store, coding_store.corpus.questions, "fast")
-    silent = quality.silence(coding_store, "fast")
-    assert found["at1"] >= (0.62 if keywords else 0.73)
+def test_the_coding_set_is_answered_and_other_prompts_are_not(any_mode, learned):
+    store = learned()
+    keywords = store.ask("postgres").get("mode") == "keyword"
+    found = quality.hit_rates(store, store.corpus.questions)
+    silent = quality.silence(store, corpora.unanswerable())
+    assert found["at1"] >= (0.6 if keywords else 0.73)
     assert found["at5"] >= (0.72 if keywords else 0.93)
-    assert found["no_answer"] <= (0.36 if keywords else 0.13)
-    assert silent["unanswerable"] >= (0.57 if keywords else 0.67)
+    assert found["no_answer"] <= (0.36 if keywords else 0.14)
+    assert silent["unanswerable"] >= (0.57 if keywords else 0.62)
+    assert silent["near"] >= (0.5 if keywords else 0.53)
     assert silent["unrelated"] >= 0.92
     assert silent["chatter"] >= 0.92
+
+
+def test_questions_in_other_languages_are_answered_by_the_multilingual_model(real_models, learned):
+    found = quality.hit_rates(learned(models="multilingual"), corpora.foreign_questions())
+    assert found["at5"] >= 0.85
+    assert found["no_answer"] <= 0.17

@@ -58,5 +58,6 @@ class Weights(NamedTuple):
             coverage=0,
             meaning=0,
             answer=self.answer and 0.4,
+            same_day=self.same_day and 0.35,
             length=self.length / 2,
         )
