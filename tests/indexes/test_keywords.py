@@ -115,6 +115,7 @@ def test_the_copy_in_memory_answers_as_the_engine_does_after_any_change(
     open_shelf, tmp_path, monkeypatch
 ):
     monkeypatch.setattr("carryover.store.loaded.postings._MOST_ADDED", 12)
+    monkeypatch.setattr("carryover.store.loaded.keywords._SCORED", 16)
     server, hook = open_shelf(tmp_path), open_shelf(tmp_path, models="off")
     chance, words, entries = random.Random(0), [f"w{n}" for n in range(40)], []
 

@@ -61,7 +61,7 @@ class FiveBits:
         self._sides = np.empty((rows, words), np.uint64, order="F")
         # The other four bits, of the first half of the dimensions and above them of the second.
         self._rest = np.empty((rows, self._width // 2), np.uint8)
-        self._steps = np.empty(rows, np.float32)
+        self._steps = np.empty(rows, np.float16)
         # What one side counts for: the further a vector is from the centre, the more.
         self._reaches = np.empty(rows, np.float32)
         self.columns: tuple[NDArray[Any], ...] = (

@@ -17,6 +17,8 @@ from carryover.store.records.filtered import Filtered
 
 # With more texts than this, to read a common word takes long enough to be done ahead.
 _LARGE = 30_000
+# As many rows as are scored at a time, which keeps a search from adding to the process's size.
+_SCORED = 2**17
 
 
 class _Copy(NamedTuple):
@@ -102,18 +104,9 @@ class _Bm25:
     """The scores of the texts that hold any of some terms."""
 
     def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
-        total, scores = len(copy.texts), np.zeros(len(copy.texts))
-        for_each_term = BM25_K1 * BM25_B * total / copy.total_length
-        for rows, counts in found:
-            # In place, as a large store's arrays would add to the process's peak.
-            shares = copy.postings.lengths.take(rows) * for_each_term
-            shares += BM25_K1 * (1 - BM25_B)
-            shares += counts
-            np.divide(counts, shares, out=shares)
-            shares *= bm25_weight(len(rows), total) * (BM25_K1 + 1)
-            np.add.at(scores, rows, shares)
-        self._rows = np.flatnonzero(scores > 0)
-        self._texts, self._scores = copy.texts, scores.take(self._rows)
+        self._texts = copy.texts
+        parts = [_scored(copy, found, start) for start in range(0, len(copy.texts), _SCORED)]
+        self._rows, self._scores = map(np.concatenate, zip(*parts, strict=True))
         self.size = len(self._rows)
 
     def best(self, depth: int) -> dict[int, float]:
@@ -127,6 +120,23 @@ class _Bm25:
         places = places[self._scores[places].argsort(kind="stable")[::-1]]
         texts = self._texts[self._rows[places]]
         return dict(zip(texts.tolist(), self._scores[places].tolist(), strict=True))
+
+
+def _scored(
+    copy: _Copy, found: Sequence[Holders], start: int
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Those of the next rows that hold a term, and their scores."""
+    total, bounds = len(copy.texts), np.array([start, start + _SCORED], np.int32)
+    scores = np.zeros(min(_SCORED, total - start))
+    for_each_term = BM25_K1 * BM25_B * total / copy.total_length
+    for holders in found:
+        part = slice(*holders.rows.searchsorted(bounds))
+        rows, counts = holders.rows[part], holders.counts[part]
+        damping = copy.postings.lengths.take(rows) * for_each_term + BM25_K1 * (1 - BM25_B)
+        weight = bm25_weight(len(holders.rows), total) * (BM25_K1 + 1)
+        np.add.at(scores, rows - start, weight * counts / (damping + counts))
+    places = np.flatnonzero(scores > 0)
+    return places.astype(np.int32) + start, scores.take(places)
 
 
 def _among(values: NDArray[np.integer], ascending: NDArray[np.integer]) -> NDArray[np.bool_]:

@@ -25,8 +25,8 @@ class Holders(NamedTuple):
 # After this many more texts, the copy is begun afresh.
 _MOST_ADDED = 2_000
 # Past this the terms that have gone longest without being asked for are dropped.
-_MOST_TERM_BYTES = 30 * 2**20
-_MOST_REPEATS = 255
+_MOST_TERM_BYTES = 20 * 2**20
+_MOST_REPEATS, _LONGEST = 2**8 - 1, 2**16 - 1
 _PAGE = 20_000
 # What Python takes for a term, and for one of a text's terms.
 _TERM_BYTES, _ADDED_BYTES = 250, 100
@@ -62,7 +62,7 @@ class Postings:
             if len(added := stored.after(self._through, room + 1)) > room:
                 return False
             for text, terms in added:
-                self.texts[self._size], self.lengths[self._size] = text, len(terms)
+                self.texts[self._size], self.lengths[self._size] = text, min(len(terms), _LONGEST)
                 for term, count in Counter(terms).items():
                     self._added[term].append((self._size, min(count, _MOST_REPEATS)))
                     self._added_bytes += _ADDED_BYTES
@@ -110,17 +110,17 @@ class Postings:
         )
 
 
-def _with_room(stored: StoredKeywords) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+def _with_room(stored: StoredKeywords) -> tuple[NDArray[np.int64], NDArray[np.uint16]]:
     """Every text's key and length, and room for more. By pages, which keeps the peak low."""
     texts, lengths, last = [], [], 0
     while len(pairs := _numbers(stored.lengths(last, _PAGE)).reshape(-1, 2)):
         order = pairs[:, 0].argsort(kind="stable")
         texts.append(pairs[order, 0])
-        lengths.append(pairs[order, 1].astype(np.int32))
+        lengths.append(pairs[order, 1].clip(max=_LONGEST).astype(np.uint16))
         last = int(texts[-1][-1])
         if len(pairs) < _PAGE:
             break
-    room = np.zeros(_MOST_ADDED, np.int32)
+    room = np.zeros(_MOST_ADDED, np.uint16)
     return np.concatenate([*texts, room], dtype=np.int64), np.concatenate([*lengths, room])
 
 
