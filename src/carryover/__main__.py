@@ -16,6 +16,8 @@ def main() -> None:
 
     # Our matrices are small. Once woken, numpy's other threads spin for longer than a call takes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Huge pages round every large array up, and make no search faster.
+    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
 
     from carryover.cli.main import run
 

@@ -72,7 +72,9 @@ class Changes:
 
     def undo(self):
         browse = self._memory.browse
-        browse.undo(browse.undoable(self._pick([self.learn, self.supersede, self.move])))
+        _, ticket = browse.undoable(self._pick([self.learn, self.supersede, self.move]))
+        if ticket:
+            browse.undo(ticket)
 
     def forget(self):
         self._memory.forget(entries=[self._entry()])
