@@ -210,3 +210,33 @@ def test_a_windows_command_neither_opens_with_a_quote_nor_holds_a_backslash():
     launcher = Launcher((r"C:\Users\Test Üser (2)\carryover.exe",), windows=True)
     expected = 'C:/"Users/Test Üser (2)/carryover.exe" hook --client claude'
     assert launcher.hook_command("claude") == expected
+
+
+@pytest.mark.parametrize("text", ["", "{ }", '{\n  "mcpServers": {\n    \n  }\n}'])
+def test_removing_gives_an_empty_file_or_table_its_spacing_back(text, setup, write):
+    path = write(".codeium/windsurf/mcp_config.json", text)
+    setup("windsurf")
+    setup("windsurf", "--remove")
+    assert path.read_text() == text
+
+
+def test_the_users_own_plugin_of_the_same_name_stays_and_hooks_run_beside_it(
+    setup, write, snapshot
+):
+    theirs = write(".cline/plugins/carryover.js", "export default {}\n")
+    before = snapshot()
+    setup("cline")
+    assert "is connected" in setup("cline").stdout
+    assert theirs.read_bytes() == before[theirs]
+    assert '"hook", "--client", "cline"' in theirs.with_name("carryover-hooks.js").read_text()
+    setup("cline", "--remove")
+    assert snapshot() == before
+
+
+def test_a_plugin_that_the_user_has_changed_is_not_doubled_and_is_said_to_remain(setup, user_home):
+    setup("cline")
+    [plugin] = user_home.glob(".cline/plugins/*")
+    plugin.write_text(plugin.read_text().partition("\n")[2])
+    setup("cline")
+    assert list(user_home.glob(".cline/plugins/*")) == [plugin]
+    assert "connection, in ~/.cline/plugins/carryover.js" in setup("cline", "--remove").stdout

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from carryover.clients.client import Client
-from carryover.clients.files import TextFile, back_up, is_read_only, refusing
+from carryover.clients.files import TextFile, back_up, is_read_only, last_backup, refusing
 from carryover.clients.launcher import Launcher
 from carryover.clients.receipts import Receipt, Receipts
 from carryover.clients.targets import Target
@@ -34,7 +34,7 @@ class Connector:
     def plan(self, client: Client, remove: bool = False) -> list[Change]:
         # The plugin brings the server and the hooks, which would otherwise all run twice.
         remove = remove or bool(client.plugin_removal())
-        changes = [self._change(target, remove) for target in client.targets()]
+        changes = [self._change(client, target, remove) for target in client.targets()]
         return [change for change in changes if change.after != change.before.text]
 
     def apply(self, client: Client, remove: bool = False) -> list[Change]:
@@ -49,17 +49,27 @@ class Connector:
                 (self._take_out if change.removes else self._put_in)(change)
         return changes
 
-    def _change(self, target: Target, remove: bool) -> Change:
+    def _change(self, client: Client, target: Target, remove: bool) -> Change:
         with refusing(target.path):
             before = TextFile.read(target.path)
             if remove:
                 receipt = self._receipts.get(target.path)
-                after = target.disconnected(before.text, receipt.theirs if receipt else [])
+                theirs = receipt.theirs if receipt else []
+                as_found = self._as_found(client, target, before) if () in theirs else before
+                after = target.disconnected(as_found.text, theirs)
             else:
                 after = target.connected(before.text, self._launcher)
             if after != before.text and is_read_only(target.path):
                 raise PermissionError(0, "it is read-only")
         return Change(target, before, after, remove)
+
+    def _as_found(self, client: Client, target: Target, now: TextFile) -> TextFile:
+        """The backup, if nobody has edited the file since: it has the owner's very spacing."""
+        with suppress(OSError, ValueError):
+            backup = last_backup(target.path, self._home / BACKUPS / client.name)
+            if backup and target.connected(backup.text, self._launcher) == now.text:
+                return backup
+        return now
 
     def _put_in(self, change: Change) -> None:
         target, before, after, _ = change

@@ -2,17 +2,22 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from carryover.clients.client import Client
+from carryover.clients.files import TextFile
 from carryover.clients.launcher import Launcher
 from carryover.clients.targets import OwnFile
 from carryover.text.instructions import SKILL_NAME, skill
 
 SIGNATURE = "Written by `carryover setup`"
+# Clients load every script in the folder, so the second will do where the user has the first.
+_PLUGIN_NAMES = ("carryover.js", "carryover-hooks.js")
+_PLUGINS_PROGRAM = r'command"?:\s*\[\s*("(?:[^"\\]|\\.)*")[^\]]*"hook",\s*"--client"'
 
 
 def skill_file(folder: Path) -> OwnFile:
@@ -32,8 +37,19 @@ def plugin_file(client: Client) -> OwnFile:
         own = (known / f"{client.name}.js").read_text("utf-8")
         return f"{run_hook.replace('SETUP_FILLS_THIS_IN', given)}\n{own}"
 
-    path = client.folder / "plugins" / "carryover.js"
-    return OwnFile(path, "the hooks, as a plugin", SIGNATURE, content, has_hooks=True)
+    paths = [client.folder / "plugins" / name for name in _PLUGIN_NAMES]
+    path = min(paths, key=lambda one: (not _run_by(one), one.exists() and not _is_ours(one)))
+    summary = "the hooks, as a plugin"
+    return OwnFile(path, summary, SIGNATURE, content, has_hooks=True, runs=_run_by(path))
+
+
+def _run_by(plugin: Path) -> tuple[str, ...]:
+    """The Carryover that it runs, even if the user has since made the file their own."""
+    with suppress(OSError, ValueError):
+        return tuple(
+            map(json.loads, re.findall(_PLUGINS_PROGRAM, TextFile.read(plugin).text or ""))
+        )
+    return ()
 
 
 class TmemLauncher(Client):

@@ -58,6 +58,13 @@ def back_up(path: Path, folder: Path, now: datetime) -> Path:
     return Path(name)
 
 
+def last_backup(path: Path, folder: Path) -> TextFile | None:
+    copies = folder.glob(f"{path.name.lstrip('.')}.*.bak")
+    return (
+        TextFile.read(last) if (last := max(copies, key=os.path.getmtime, default=None)) else None
+    )
+
+
 @contextmanager
 def refusing(path: Path) -> Iterator[None]:
     """Says which file a failure is about."""

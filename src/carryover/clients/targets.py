@@ -92,7 +92,7 @@ class Settings(NamedTuple):
             return []
         document = self.parse(text)
         places = [keys for part in self.parts for keys in part.places]
-        return [(), *(keys for keys in places if document.get(keys) is not None)]
+        return [(), *(keys for keys in places if keys[-1] in document.table(keys[:-1]))]
 
 
 class OwnFile(NamedTuple):
@@ -104,9 +104,10 @@ class OwnFile(NamedTuple):
     content: Callable[[Launcher], str]
     new_mode: int = 0o644
     has_hooks: bool = False
+    runs: tuple[str, ...] = ()
 
     def programs(self) -> list[str]:
-        return []
+        return list(self.runs)
 
     def connected(self, text: str | None, launcher: Launcher) -> str | None:
         return self.content(launcher) if text is None or self.signature in text else text
