@@ -1,7 +1,9 @@
 """Windsurf, Goose and Zed can't be run here, so these hold to what their makers document."""
 
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 import yaml
@@ -74,6 +76,14 @@ def test_a_session_leaves_a_handoff(client, events, fire, memory):
 
 
 @needs_posix("sh")
+def test_an_answer_is_not_kept_if_its_prompt_named_no_session(fire, cli):
+    event, asked = windsurfs("pre_user_prompt", user_prompt=f"{TASK} <private>Zanzibar</private>")
+    fire("windsurf", event, asked | {"trajectory_id": ""})
+    fire("windsurf", *windsurfs("post_cascade_response", response="Added it for Zanzibar."))
+    assert "Zanzibar" not in cli("export").stdout
+
+
+@needs_posix("sh")
 def test_a_guard_stops_a_command(fire, memory):
     memory.learn(RULE, kind="constraint", guard={"commands": ["npm ci"]})
     assert fire("windsurf", *windsurfs("pre_run_command", command_line="pnpm i")).returncode == 0
@@ -93,7 +103,10 @@ def test_a_guard_stops_a_command(fire, memory):
         "GOOSE_MODEL: o3",
         "---\n# mine\nextensions: {}\nGOOSE_MODEL: o3\n",
         "extensions:\nGOOSE_MODEL: o3\n",
-        "extensions: {other: {cmd: other}}\n",
+        "extensions: {other: {cmd: other}}  # one\n",
+        "extensions: {}  # none yet",
+        "extensions:  # none yet\n  # other:\n  #   cmd: other\n",
+        "extensions: null # none yet\n",
         "extensions:\n  other:\n    description: |\n      Two\n      lines\n    args:\n    - a\n",
         "extensions:\n  carryover:\n    cmd: /old/carryover\n    args:\n    - serve\n  # mine\n",
     ],
@@ -112,3 +125,42 @@ def test_gooses_settings_gain_the_server_however_they_are_laid_out(
     others = {k: v for k, v in (theirs.get("extensions") or {}).items() if k != "carryover"}
     assert settings == theirs | {"extensions": others}
     assert path.read_text().count("#") == text.count("#")
+
+    path.write_text(path.read_text() + "\n# later\n")
+    setup("goose", "--remove")
+    assert "carryover" not in path.read_text()
+    assert path.read_text().count("#") == text.count("#") + 1
+
+
+def test_a_comment_in_gooses_settings_stays_over_its_entry(setup, write, monkeypatch, user_home):
+    monkeypatch.setenv("GOOSE_PATH_ROOT", str(user_home / "goose"))
+    theirs = "  # for work\n  other:\n    cmd: other\n"
+    path = write("goose/config/config.yaml", f"extensions:\n{theirs}")
+    setup("goose")
+    assert path.read_text().endswith(theirs)
+
+
+@needs_posix("sh")
+def test_gooses_prompts_go_by_their_sessions_folder_and_speaker(
+    fire, cli, memory, user_home, project
+):
+    elsewhere, data = user_home / "diary", user_home / ".local/share/goose/sessions"
+    for folder in (elsewhere, data):
+        folder.mkdir(parents=True)
+    cli("project", "off", cwd=elsewhere)
+    sessions = [
+        ("Always write the diary in French.", str(elsewhere), "user"),
+        ("Always count the tests.", str(project), "sub_agent"),
+        ("Always answer in JSON.", str(project), "scheduled"),
+        ("Never deploy on Fridays.", str(project), "user"),
+    ]
+    with closing(sqlite3.connect(data / "sessions.db")) as database, database:
+        database.execute("CREATE TABLE sessions (id, working_dir, session_type)")
+        database.executemany("INSERT INTO sessions VALUES (?, ?, ?)", sessions)
+    for prompt, *_ in sessions:
+        fire("goose", *gooses("UserPromptSubmit", session_id=prompt, message=prompt))
+
+    briefing = memory.wake()
+    assert "Never deploy on Fridays." in briefing
+    assert not any(word in briefing for word in ("French", "count the tests", "JSON"))
+    assert "French" not in cli("export").stdout

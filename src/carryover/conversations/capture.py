@@ -133,6 +133,9 @@ def _exchanges(
 ) -> tuple[Cursor, list["Exchange"]]:
     from carryover.conversations.exchanges import Exchanges
 
+    if not (prompt or cursor.thread.parents):
+        # It may repeat the private words of a prompt that no hook has heard.
+        events = [e for e in events if not (isinstance(e, Said) and e.by == "assistant")]
     seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
     opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
     # Private words can be known again only from a prompt that comes again.

@@ -6,11 +6,14 @@ from carryover.clients.client import Client, On, application_settings, folder_in
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from carryover.clients.client import Payload
     from carryover.clients.launcher import Launcher
     from carryover.clients.targets import Target
+
+_SESSION = "SELECT working_dir, session_type FROM sessions WHERE id = ?"
 
 
 class Goose(Client):
@@ -56,16 +59,39 @@ class Goose(Client):
     def read(self, payload: "Payload") -> "Payload":
         tool, given = payload.get("tool_name"), payload.get("tool_input")
         is_viewing = isinstance(given, dict) and given.get("command") == "view"
+        # Only a tool's events are sure to name the folder, and the app runs hooks in its own.
+        session = payload.get("session_id")
+        folder, kind = ("", "") if tool else self._session(str(session))
         fields = {
             "hook_event_name": payload.get("event"),
-            "cwd": payload.get("working_dir"),
+            "cwd": payload.get("working_dir") or folder,
+            "agent_id": kind == "sub_agent" and session,
+            "is_scripted": kind == "scheduled",
             "prompt": payload.get("message"),
             "tool_name": "read" if is_viewing else str(tool or "").removeprefix("developer__"),
         }
         return payload | {name: value for name, value in fields.items() if value}
 
+    def is_scripted(self, payload: "Mapping[str, object]") -> bool:
+        return payload.get("is_scripted") is True
+
     def decision(self, event: str, decision: str, reason: str) -> "Payload":
         return {"decision": "block", "reason": reason}
+
+    def _session(self, name: str) -> tuple[str, str]:
+        """Its folder and its type, from Goose's own database."""
+        import sqlite3
+        from contextlib import closing, suppress
+
+        if folder_in(self.variable) or sys.platform == "win32":
+            data = self.folder.with_name("data")
+        else:
+            data = (folder_in("XDG_DATA_HOME") or home() / ".local" / "share") / "goose"
+        address = f"{(data / 'sessions' / 'sessions.db').as_uri()}?mode=ro"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+            for folder, kind in database.execute(_SESSION, (name,)):
+                return folder, kind
+        return "", ""
 
 
 def _manifest(launcher: "Launcher") -> str:
