@@ -1,10 +1,13 @@
 import json
+import os
 import sqlite3
 import time
 from contextlib import closing
 from itertools import count
 
 import pytest
+
+from tests.support.hooks import run_hook
 
 TASK = "Add a coupon field"
 RULE = "Never deploy on Fridays."
@@ -115,3 +118,30 @@ def test_a_session_that_is_going_on_is_captured_from_the_plugins_events(cli, pro
 def test_a_database_that_cannot_be_read_stops_no_import(database, bring_in):
     database.write_text("not a database" * 100)
     assert bring_in() == []
+
+
+def test_private_words_and_injected_text_stay_out_of_a_session_and_its_fork(
+    session, bring_in, texts, on_disk
+):
+    asked = user(f"{TASK}. <private>It is for Zanzibar.</private>")
+    briefing = "<carryover-memory>Quokkas deploy on Mondays.</carryover-memory>"
+    session(
+        "first",
+        (*asked, {"type": "text", "text": briefing, "synthetic": True}),
+        tool("bash", {"command": "make"}, f"error: no cc\n\n{briefing}", exit=2),
+        agent("Added. Zanzibar will like it."),
+    )
+    session("fork", asked, user("Now the tax"), agent("Done. Zanzibar pays none."), began=1)
+    bring_in()
+    assert {"Now the tax", "Added. […]", "Done. […]"} < set(texts("turn"))
+    assert on_disk("Zanzibar", "Quokkas") == []
+
+
+def test_a_session_that_had_memory_off_is_not_imported(session, bring_in, project, texts):
+    payload = {"hook_event_name": "SessionStart", "session_id": "off", "cwd": str(project)}
+    off = os.environ | {"CARRYOVER_OFF": "1"}
+    run_hook(json.dumps(payload).encode(), "--client", "opencode", env=off)
+    session("off", user(RULE))
+    session("on", user(TASK))
+    bring_in()
+    assert texts("turn") == [TASK]

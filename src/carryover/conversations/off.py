@@ -26,6 +26,8 @@ from carryover.remote.modes import PAST_MODES, aliases_of, read_modes
 
 # From when until when, in seconds since 1970.
 Span = tuple[float, float]
+# How many seconds after its stated time a client may have written a message.
+_ROUNDED_BY = {"cursor": 60}
 
 
 def record_modes(work: Work) -> None:
@@ -76,7 +78,8 @@ class OffRecords:
 
     def __call__(self, offset: int, at: datetime | None, said: list[Said]) -> bool:
         time = at.timestamp() if at else -inf
-        if offset < self._end or (at and any(start < time <= end for start, end in self._spans)):
+        latest = time + max((_ROUNDED_BY.get(one.reported_by, 0) for one in said), default=0)
+        if offset < self._end or any(start < latest and time <= end for start, end in self._spans):
             return True
         return any(self._is_copy(one, time, note) for one in said for note in self._others)
 

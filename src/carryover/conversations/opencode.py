@@ -12,6 +12,7 @@ from carryover.conversations.events import (
     Edited,
     Event,
     Listed,
+    Muted,
     Prompted,
     Ran,
     Said,
@@ -63,11 +64,14 @@ def events_in(database: Path, session: str) -> Iterator[tuple[datetime, list[Eve
             created = table(message.get("time")).get("created")
             if name == undone:
                 return
-            # A fork begins with a copy of another session's messages.
-            if not isinstance(created, int) or not began <= created < _END_OF_TIME:
+            if not isinstance(created, int) or not 0 < created < _END_OF_TIME:
                 continue
             at = datetime.fromtimestamp(created / 1000, UTC)
-            if message.get("role") != "user":
+            if created < began:
+                # A fork begins with a copy of another session, whose private words stay private.
+                if message.get("role") == "user":
+                    yield at, [Muted(), Said("user", as_typed(_text(part)), at)]
+            elif message.get("role") != "user":
                 yield at, list(_answered(message, part, at))
             elif text := as_typed(_text(part)):
                 said = Said("script", unquoted(text), at) if is_script else Said("user", text, at)
