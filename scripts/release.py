@@ -1,6 +1,7 @@
 """`make release`: records what this version writes, which the tests hold later ones to opening.
 
-That is a store, an export and spaces in which every feature was used.
+That is a store, an export and spaces in which every feature was used, and the manual's examples
+and names.
 """
 
 import json
@@ -13,6 +14,7 @@ from contextlib import closing
 from pathlib import Path
 
 from carryover import __version__
+from scripts.released_manual import record_manual
 from tests.conftest import MODEL_CACHE
 from tests.support.git import git
 from tests.support.hooks import run_hook
@@ -31,6 +33,7 @@ def main() -> None:
         raise SystemExit(f"{__version__} has its store already. Raise the version first.")
     with tempfile.TemporaryDirectory() as scratch:
         _record_store(Path(scratch), target)
+    record_manual(STORES.with_name("manual"))
 
 
 def _record_store(scratch: Path, target: Path) -> None:

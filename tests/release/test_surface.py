@@ -9,7 +9,8 @@ import pytest
 
 import carryover
 from carryover import Memory
-from tests.support.examples import run_examples
+from tests.support.examples import options_in, run_examples
+from tests.support.replies import fields_in
 from tests.support.systems import needs_posix
 
 MANUALS = Path(__file__).with_name("manual")
@@ -29,14 +30,6 @@ def lacking(promised, present):
     """For each thing that was promised some names, those that it no longer has."""
     gone = {name: set(names) - set(present(name)) for name, names in promised.items()}
     return {name: names for name, names in gone.items() if names}
-
-
-def fields_in(schema):
-    for name, field in schema.get("properties", {}).items():
-        yield name
-        yield from fields_in(field.get("items", field))
-    for other in schema.get("anyOf", []):
-        yield from fields_in(other)
 
 
 @needs_posix("bash")
@@ -67,8 +60,7 @@ def test_its_commands_take_their_options(promised, quick_cli):
     def options(command):
         done = quick_cli(*command.split(), "--help")
         assert done.returncode == 0, done.stderr
-        listed = re.findall(r"^  (-.*?)(?:  |$)", done.stdout, re.MULTILINE)
-        return re.findall(r"-[\w-]+", " ".join(listed))
+        return options_in(done.stdout)
 
     assert lacking(promised["options"], options) == {}
 

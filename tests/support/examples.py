@@ -50,6 +50,11 @@ def is_shown(shown, printed, ids):
     return bool(found)
 
 
+def options_in(help_text):
+    listed = re.findall(r"^  (-.*?)(?:  |$)", help_text, re.MULTILINE)
+    return re.findall(r"-[\w-]+", " ".join(listed))
+
+
 def _run(language, code):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     done = subprocess.run(

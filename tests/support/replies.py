@@ -44,3 +44,11 @@ def undeclared(value, hint, path):
 @cache
 def _validator(name):
     return Draft202012Validator(next(t.output_schema for t in NATIVE.tools if t.name == name))
+
+
+def fields_in(schema):
+    for name, field in schema.get("properties", {}).items():
+        yield name
+        yield from fields_in(field.get("items", field))
+    for other in schema.get("anyOf", []):
+        yield from fields_in(other)
