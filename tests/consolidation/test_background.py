@@ -130,11 +130,11 @@ def test_an_agent_that_fires_the_hooks_starts_no_other_and_earns_no_credit(
     )
     fire("Stop")
     [outcome] = outcomes()
-    assert outcome.endswith("shop: failed (claude ended without committing)")
+    assert "shop: failed (claude ended without saving its answer)" in outcome
     fire("Stop")
     assert (len(outcomes()), len(log.read_text().split())) == (1, 1)
     assert atoms(peek()) == [DEPLOY]
-    assert "ended without committing" in cli("doctor", check=False).stdout
+    assert "Nothing is lost" in cli("doctor", check=False).stdout
 
 
 def test_what_copilot_said_to_another_provider_is_not_sent_to_github(

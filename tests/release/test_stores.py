@@ -154,13 +154,3 @@ def assert_conflict_and_forgetting(device):
     one, other = (e for e in device.entries().values() if e.content.startswith("Releases go out"))
     assert other.id in one.conflicts_with or one.id in other.conflicts_with
     assert "quokka" not in str(device.entries())
-
-
-def test_a_session_that_was_captured_late_is_dated_by_its_first_words(release, home, open_memory):
-    late = """UPDATE sessions SET started = 1900000000000000,
-        record = json_set(record, '$.started', '2030-03-17T17:46:40Z')
-        WHERE id IN (SELECT session FROM entries WHERE kind = 'turn')"""
-    install(release, home, late)
-    memory = open_memory(project=PROJECT)
-    [session] = (row for row in memory.inspect("sessions")["sessions"] if row.get("client"))
-    assert session["started"].startswith("2026-12-26T09:57")

@@ -140,3 +140,13 @@ def test_forget_erases_from_backups_of_the_old_version(home, open_memory):
     memory.close()
     assert len(list(home.glob("backups/*.db"))) == 2
     assert files_with(home, "周五之前") == []
+
+
+def test_a_session_that_was_captured_late_is_dated_by_its_first_words(home, open_memory):
+    late = """UPDATE sessions SET started = 1900000000000000,
+        record = json_set(record, '$.started', '2030-03-17T17:46:40Z')
+        WHERE id IN (SELECT session FROM entries WHERE kind = 'turn')"""
+    install(FIRST, home, late)
+    memory = open_memory(project=PROJECT)
+    [session] = (row for row in memory.inspect("sessions")["sessions"] if row.get("client"))
+    assert session["started"].startswith("2026-12-26T09:57")

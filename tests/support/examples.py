@@ -52,7 +52,7 @@ def is_shown(shown, printed, ids):
 
 def options_in(help_text):
     listed = re.findall(r"^  (-.*?)(?:  |$)", help_text, re.MULTILINE)
-    return re.findall(r"-[\w-]+", " ".join(listed))
+    return re.findall(r"(?<![\w-])-[\w-]+", " ".join(listed))
 
 
 def _run(language, code):

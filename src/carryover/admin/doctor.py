@@ -6,7 +6,7 @@ from carryover.admin.backups import newest_backups, unused_name, was_replaced
 from carryover.briefing.languages import misfit
 from carryover.consolidation.background import describe_runs
 from carryover.conversations.cursors import unreadable_lines
-from carryover.entries.context import Context
+from carryover.entries.context import VECTORS_IN_PASSING, Context
 from carryover.model.errors import ModelUnavailable, StoreDamaged, StoreError
 from carryover.model.filters import EntryFilter
 from carryover.model.findings import Finding
@@ -216,7 +216,7 @@ def _indexes(context: Context) -> Iterator[Finding]:
         yield Finding("Keywords", "failure", "The index is damaged. The entries are whole.", _FIX)
     if vectors:
         yield Finding("Vectors", "failure", "Some are damaged. The entries are whole.", _FIX)
-    elif waiting:
+    elif waiting > VECTORS_IN_PASSING or (waiting and models.problem):
         message = f"{counted(waiting, 'text')} can so far be found only by keyword."
         yield Finding("Vectors", "warning", message, _FIX)
 

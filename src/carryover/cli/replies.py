@@ -99,6 +99,7 @@ def _learn(reply: Reply) -> None:
             say(f"It may {doubt} {named}", "warning")
             replace = f"carryover revise supersede {other['entry_id']} --to {reply['entry_id']}"
             advise(f"Both are kept. To retire the older: {replace}")
+            advise(f"If both hold: carryover revise verify {other['entry_id']} {reply['entry_id']}")
         else:
             say(f"Similar to {named}", "faint")
 

@@ -19,7 +19,7 @@ def install_and_run(arguments: list[str]) -> int:
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     # A client gives a server a second or two to start, which compiling on first use would spend.
     options = ["--quiet", "--force", "--compile-bytecode", "--python", python]
-    print("Installing Carryover as a tool of uv's.", flush=True)
+    print("Installing Carryover with uv. This may take a minute.", flush=True)
     try:
         subprocess.run([uv, "tool", "install", *options, _requirement()], check=True)
         tools = subprocess.check_output([uv, "tool", "dir", "--color", "never"], encoding="utf-8")

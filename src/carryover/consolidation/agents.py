@@ -54,7 +54,7 @@ def run_agent(config: Config, run: Run) -> Ending:
         return Ending("limited", f"{agent} is at its usage limit, and is asked again later")
     if code:
         return Ending("failed", f"{agent} exited with code {code}; check that it is signed in")
-    return Ending("failed", f"{agent} ended without committing")
+    return Ending("failed", f"{agent} ended without saving its answer")
 
 
 def _wait_for(launch: Launch, arguments: list[str], seconds: int) -> tuple[int, bytes]:

@@ -17,6 +17,7 @@ ENDED = Personal("distil ended")
 
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000
+_AFTER_A_FAILURE = "Nothing is lost: it is tried again later, or your agent can consolidate now"
 _RUNS_SHOWN = 5
 
 
@@ -91,6 +92,8 @@ def _described(context: Context) -> Iterator[tuple[bool, str]]:
     if is_on:
         used = f"{_chars_used(work, runs):,} of {config.number('distil_chars_per_day'):,}"
         yield True, f"On, {used} characters in the last 24 hours"
+    if is_on and not runs:
+        yield True, "No run yet. One starts when a session ends, unless a script typed its prompts"
     if agent:
         used = f"{_atom_runs(work, runs)} of {_runs_per_day(work)} in the last 24 hours"
         yield True, f"Background runs on atoms: through {agent}, {used}"
@@ -101,7 +104,7 @@ def _described(context: Context) -> Iterator[tuple[bool, str]]:
         line = f"{when} UTC, {where}: {run.outcome}" + (f" ({run.detail})" if run.detail else "")
         # Only the latest run says whether something needs putting right.
         is_wrong = index == 0 and (is_on or agent) and run.outcome == "failed"
-        yield not is_wrong, line
+        yield not is_wrong, f"{line}. {_AFTER_A_FAILURE}" if is_wrong else line
 
 
 def _chars_used(work: Work, runs: Sequence[Run]) -> int:

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 Clock = Callable[[], datetime]
 
 # As many as a call can embed on the side without the caller noticing.
-_VECTORS_IN_PASSING = 64
+VECTORS_IN_PASSING = 64
 
 
 def system_clock() -> datetime:
@@ -123,7 +123,7 @@ class Context(NamedTuple):
         with self.store.write(self.workspace, self.clock, self.client) as tx:
             yield Work(self, tx.for_person(self.person).seen_from(EVERYWHERE), NOWHERE, tx.now)
 
-    def catch_up(self, limit: int | None = _VECTORS_IN_PASSING) -> None:
+    def catch_up(self, limit: int | None = VECTORS_IN_PASSING) -> None:
         """Embed texts that have no vector yet. Call it outside any transaction."""
         try:
             fill_vectors(self.store, self.workspace, self.searcher.models, self.clock, limit=limit)

@@ -116,7 +116,9 @@ class _Setup:
         tmem = TmemLauncher()
         if self._config.server_url or has_other_tmem() or not self._connector.plan(tmem):
             return
-        if self._show_plan(tmem, remove=False) and self._agree("Add it?", default=True):
+        if self._show_plan(tmem, remove=False) and self._agree(
+            "Add it? Only agents with tmem's skills need it.", default=True
+        ):
             self._apply(tmem, remove=False)
             if not shutil.which("tmem"):
                 say(f"For agents to find it, add {shown(tmem.folder)} to your PATH.")
