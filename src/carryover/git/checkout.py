@@ -1,8 +1,11 @@
-"""Which git checkout a folder is in, read from git's files: running git is too slow for hooks."""
+"""Which git checkout a folder is in, read from git's files: running git is too slow for hooks.
+
+Every call asks this, so paths are joined as text, which takes a fraction of `pathlib`'s time.
+"""
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,14 +38,17 @@ class Checkout(NamedTuple):
     @property
     def index_file(self) -> Path:
         """Git writes it whenever a file is staged, or the head moves to other files."""
-        return _git_dir(self.root) / "index"
+        return Path(_git_dir(self.root), "index")
 
     @property
     def mark(self) -> str:
         """The same wherever this clone is moved on its disk, and another for a new clone."""
         # A folder's number is soon used again, but git writes this file only once.
-        made = self.common_dir / "description"
-        return f"{self.common_dir.stat().st_ino}-{made.stat().st_mtime_ns if made.exists() else 0}"
+        try:
+            made = os.stat(os.path.join(self.common_dir, "description")).st_mtime_ns
+        except FileNotFoundError:
+            made = 0
+        return f"{self.common_dir.stat().st_ino}-{made}"
 
     @property
     def lasting_commit(self) -> str | None:
@@ -72,7 +78,7 @@ class Checkout(NamedTuple):
         outer = find_checkout(self.root.parent)
         if outer is None or outer.root == self.root:
             return None
-        settings = (line.partition("=") for line in _read(outer.root / ".gitmodules").splitlines())
+        settings = (line.partition("=") for line in _read(outer.root, ".gitmodules").splitlines())
         paths = [value.strip().strip('"') for name, _, value in settings if name.strip() == "path"]
         return outer if self.root.relative_to(outer.root).as_posix() in paths else None
 
@@ -89,20 +95,26 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(folder: Path) -> Checkout | None:
-    for root in (folder, *folder.parents):
-        if not os.access(os.path.join(root, ".git"), os.F_OK):
+    for top in _upwards(os.fspath(folder)):
+        if not os.access(os.path.join(top, ".git"), os.F_OK):
             continue
-        git_dir = _git_dir(root)
-        if head := _read(git_dir / "HEAD"):
-            common_dir = (git_dir / _read(git_dir / "commondir")).resolve()
+        git_dir = _git_dir(top)
+        if head := _read(git_dir, "HEAD"):
+            shared = os.path.join(git_dir, _read(git_dir, "commondir"))
+            root, common_dir = Path(top), Path(os.path.realpath(shared))
             return Checkout(root, common_dir, _remote(common_dir), *_head(root, common_dir, head))
     return None
 
 
-def _git_dir(root: Path) -> Path:
+def _upwards(folder: str) -> Iterator[str]:
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def _git_dir(root: Path | str) -> str:
     """In a worktree or a submodule, `.git` is a file that points to the folder."""
-    pointer = _read(root / ".git")
-    return root / (pointer.removeprefix("gitdir:").strip() or ".git")
+    return os.path.join(root, _read(root, ".git").removeprefix("gitdir:").strip() or ".git")
 
 
 def _head(root: Path, common_dir: Path, head: str) -> tuple[str | None, str | None]:
@@ -117,16 +129,16 @@ def _head(root: Path, common_dir: Path, head: str) -> tuple[str | None, str | No
 
 
 def _pointee(common_dir: Path, ref: str) -> str:
-    if loose := _read(common_dir / ref):
+    if loose := _read(common_dir, ref):
         return loose
-    before, found, _ = f"{_read(common_dir / 'packed-refs')}\n".partition(f" {ref}\n")
+    before, found, _ = f"{_read(common_dir, 'packed-refs')}\n".partition(f" {ref}\n")
     return before.rpartition("\n")[2] if found else ""
 
 
 def _remote(common_dir: Path) -> str | None:
     urls: dict[str, str] = {}
     name = None
-    for line in map(str.strip, _read(common_dir / "config").splitlines()):
+    for line in map(str.strip, _read(common_dir, "config").splitlines()):
         if line.startswith("["):
             section = _REMOTE_SECTION.match(line)
             name = section[1] if section else None
@@ -147,8 +159,9 @@ def _ask_git(root: Path, *arguments: str) -> str | None:
         return None
 
 
-def _read(path: Path) -> str:
+def _read(folder: Path | str, name: str) -> str:
     try:
-        return path.read_text("utf-8", errors="replace").strip()
+        with open(os.path.join(folder, name), "rb", buffering=0) as file:
+            return file.read().decode(errors="replace").replace("\r\n", "\n").strip()
     except OSError:
         return ""

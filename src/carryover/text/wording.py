@@ -128,7 +128,7 @@ def fold_case(text: str) -> str:
 def sentences(text: str) -> tuple[Words, ...]:
     """Each sentence of the text, in standard wording."""
     plain = re.sub(_LEAD_IN, "", fold_case(text).translate(_PLAIN))
-    for short, full in _CONTRACTIONS.items():
+    for short, full in _CONTRACTIONS.items() if "'" in plain else ():
         plain = plain.replace(short, full)
     # Among operators, brackets group; among words they only set aside.
     edges = "\"'" if re.search(_GROUPING, plain) else "\"'()"
@@ -157,6 +157,9 @@ def _main_clause_first(sentence: str) -> str:
 
 def _words(sentence: str, edges: str) -> Iterator[str]:
     for piece in re.sub(r"(?<=\w)=(?=[^=])", " = ", sentence.replace("，", ", ")).split():
+        if piece.isalpha():
+            yield piece
+            continue
         if piece.startswith("**") and piece.rstrip(".,:").endswith("**"):
             piece = piece.replace("**", "")
         word = piece if piece == "no," else piece.lstrip(edges).rstrip(edges + ",:")
