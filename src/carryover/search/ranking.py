@@ -1,6 +1,7 @@
 """Gathers candidates from both indexes and scores them, without loading any entry."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -78,7 +79,7 @@ class Ranking:
         self._outlines: dict[int, Outline] = {}
         # What each candidate gets for its own words and meaning, and from the turns around it.
         self._matches: dict[int, float] = {}
-        self._from_context: dict[int, float] = {}
+        self._from_context = defaultdict[int, float](float)
 
     def scores(self, at_least: int) -> dict[int, float]:
         """Of the likeliest texts, in no order."""
@@ -179,8 +180,6 @@ class Ranking:
             score += weights.commit
         if question.asks_when and tells_time(outline.opening):
             score += weights.time_told
-        if text in self._from_context:
-            score += weights.substance * turns.substance(outline.opening)
         return score
 
     def _is_by_the_author(self, outline: Outline) -> bool:
@@ -192,18 +191,27 @@ class Ranking:
         best = [outlines[text] for text in _best(self._matches, with_neighbours)]
         self._admit(text for outline in best for text in (*outline.before[:1], *outline.after))
         said = {text: outline for text, outline in outlines.items() if outline.is_turn}
+        asking = {text for text, outline in said.items() if turns.asks(outline.opening)}
+        for text, outline in said.items():
+            if outline.before and outline.before[0] in asking:
+                lead = self._matches[outline.before[0]] - self._matches[text]
+                self._from_context[text] = weights.answer * max(lead, 0)
+        if talk := {text: outline for text, outline in said.items() if turns.is_talk(outline)}:
+            self._read_talk(talk, asking)
+
+    def _read_talk(self, said: Mapping[int, Outline], asking: set[int]) -> None:
+        weights = self._weights
         around = {text for outline in said.values() for text in (*outline.before, *outline.after)}
         self._look_up(around)
         self._measure(around)
-        asking = {text for text, outline in said.items() if turns.asks(outline.opening)}
         for text, outline in said.items():
             own = self.shared[text] / _scatter(outline)
             lent = weights.words_around * turns.lent(text, outline, self._held, self.question.worth)
-            gain = self.keyword_score(text, own + lent) - self.keyword_score(text, own)
-            if outline.before and outline.before[0] in asking:
-                lead = self._matches[outline.before[0]] - self._matches[text]
-                gain += weights.answer * max(lead, 0)
-            self._from_context[text] = gain
+            self._from_context[text] += (
+                self.keyword_score(text, own + lent)
+                - self.keyword_score(text, own)
+                + weights.substance * turns.substance(outline.opening)
+            )
         alone = {text: self._standings[text] for text in said if text in self._standings}
         if self._meaning and alone:
             groups = [turns.stretch(text, said[text], asking) for text in alone]

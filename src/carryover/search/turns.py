@@ -21,6 +21,14 @@ _MOST_PARTICULARS = 4
 _USUAL_SUBSTANCE = 1
 
 
+def is_talk(outline: Outline) -> bool:
+    """Whether it is between people. With an agent, each turn is a whole request or report.
+
+    There the turns around one, and the signs of substance, lead away from the one that is meant.
+    """
+    return outline.by not in ("user", "assistant")
+
+
 def asks(text: str) -> bool:
     return "?" in text or "？" in text
 
