@@ -3,7 +3,7 @@
 import json
 import random
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -32,6 +32,16 @@ def test_a_session_that_was_off_can_be_resumed(last_hook, talk, fire, texts, on_
     fire(talk, "SessionStart", source="resume")
     fire(talk.user(TASK).answer("Added."))
     assert texts("turn") == [TASK, "Added."]
+    assert on_disk("zorbflux") == []
+
+
+def test_what_a_client_writes_after_its_last_hook_stays_out(talk, fire, import_history, on_disk):
+    talk.at = datetime.now(UTC) - timedelta(seconds=10)
+    fire(talk, "SessionEnd", OFF)
+    talk.user(SECRET).answer("Zorbflux it is.")
+    talk.at = None
+    talk.user(TASK)
+    import_history()
     assert on_disk("zorbflux") == []
 
 

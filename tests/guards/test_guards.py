@@ -181,12 +181,13 @@ def test_a_call_that_nothing_bears_on_loads_nearly_nothing(rule, memory, project
     fire("SessionStart")
     memory.learn("Deploys are on Fridays.")
     event = {"hook_event_name": "PreToolUse", "cwd": str(project), "tool_name": "Bash"}
-    done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "carryover", "hook"],
-        input=json.dumps(event | {"tool_input": {"command": "npm test"}}),
-        capture_output=True,
-        text=True,
+    # From a file, since a hook whose input is late to come doesn't wait to take the short way.
+    (sent := project / "event.json").write_text(
+        json.dumps(event | {"tool_input": {"command": "npm test"}})
     )
+    with sent.open() as payload:
+        command = [sys.executable, "-X", "importtime", "-m", "carryover", "hook"]
+        done = subprocess.run(command, stdin=payload, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "carryover.system.cues" in loaded
     assert not loaded & {"typing", "pathlib", "carryover.hooks.main"}

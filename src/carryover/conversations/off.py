@@ -28,6 +28,8 @@ from carryover.remote.modes import PAST_MODES, aliases_of, read_modes
 Span = tuple[float, float]
 # How many seconds after its stated time a client may have written a message.
 _ROUNDED_BY = {"cursor": 60}
+# How long a client may keep a message before it writes it. An older date is a wrong clock's.
+_HELD_SECONDS = 3_600
 
 
 def record_modes(work: Work) -> None:
@@ -67,7 +69,8 @@ class OffRecords:
             spans = [*spans, *_spans(read_modes(context.config).past, site, aliases_of(site))]
         self._spans = spans
         self._end: float = 0
-        if note := note_of(home, path):
+        self._note = note = note_of(home, path)
+        if note:
             self._end = inf if note.end is None else note.end
             if note.end and note.seal != seal_of(path, note.end):
                 # The file was rewritten, so only times can tell.
@@ -80,6 +83,8 @@ class OffRecords:
         time = at.timestamp() if at else -inf
         latest = time + max((_ROUNDED_BY.get(one.reported_by, 0) for one in said), default=0)
         if offset < self._end or any(start < latest and time <= end for start, end in self._spans):
+            return True
+        if self._note and any(_was_written_late(one, self._note) for one in said):
             return True
         return any(self._is_copy(one, time, note) for one in said for note in self._others)
 
@@ -109,6 +114,18 @@ def _said_while_off(note: OffNote) -> dict[int, set[datetime | None]]:
     times: dict[int, set[datetime | None]] = {}
     for batch in batches(Path(note.transcript)) if os.path.isfile(note.transcript) else ():
         for event in batch.events:
-            if isinstance(event, Said) and (note.end is None or event.offset < note.end):
+            if isinstance(event, Said) and _is_covered(event, note):
                 times.setdefault(hash(event.text), set()).add(event.at)
     return times
+
+
+def _is_covered(said: Said, note: OffNote) -> bool:
+    return note.end is None or said.offset < note.end or _was_written_late(said, note)
+
+
+def _was_written_late(said: Said, note: OffNote) -> bool:
+    """Copilot may write a message only after the last hook of its session."""
+    if said.at is None:
+        return False
+    latest = said.at.timestamp() + _ROUNDED_BY.get(said.reported_by, 0)
+    return 0 <= note.off_until - latest <= _HELD_SECONDS

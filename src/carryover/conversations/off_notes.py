@@ -25,24 +25,27 @@ class OffNote(NamedTuple):
     end: int | None = None
     seal: int = 0
     written: float = 0
+    # When a hook last saw memory off. A client may write what was said by then only later.
+    off_until: float = 0
 
 
 def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
-    """`is_over` says that nothing more will be written before another hook has fired."""
-    note = OffNote(str(transcript), written=time.time())
-    if is_over and not transcript.is_file():
-        _file(home, transcript).unlink(missing_ok=True)
-        return
-    if is_over:
-        end = transcript.stat().st_size
-        note = note._replace(end=end, seal=seal_of(transcript, end))
-    replace(_file(home, transcript), json.dumps(note))
+    """`is_over` says that nothing more will be said before another hook has fired."""
+    _write(home, transcript, time.time(), is_over=is_over)
 
 
 def note_on(home: Path, transcript: Path) -> None:
     """What is written from here on may be captured."""
     if (note := note_of(home, transcript)) and note.end is None:
-        note_off(home, transcript, is_over=True)
+        _write(home, transcript, note.off_until, is_over=True)
+
+
+def _write(home: Path, transcript: Path, off_until: float, *, is_over: bool) -> None:
+    note = OffNote(str(transcript), 0 if is_over else None, 0, time.time(), off_until)
+    if is_over and transcript.is_file():
+        end = transcript.stat().st_size
+        note = note._replace(end=end, seal=seal_of(transcript, end))
+    replace(_file(home, transcript), json.dumps(note))
 
 
 def note_of(home: Path, transcript: Path) -> OffNote | None:
