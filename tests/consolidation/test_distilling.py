@@ -45,6 +45,15 @@ def test_a_rule_is_saved_with_its_quote_and_date_and_is_briefed(memory, distil, 
     assert "conversations" not in peek()
 
 
+def test_two_rules_from_one_message_are_no_pair(memory, distil):
+    say(memory, "tests hit a real database now. oh and a real queue, no fakes")
+    distil(
+        rule("a real database", content="Tests use a real database, not mocks."),
+        rule("a real queue", content="Tests now use a real queue, not fakes."),
+    )
+    assert memory.consolidation.open_pairs() == []
+
+
 def test_a_memory_takes_the_arguments_of_learn(memory, distil, open_memory):
     say(memory, MOCKS)
     more = {"scope": "global", "paths": ["tests/**"], "guard": {"commands": ["pip install mock"]}}

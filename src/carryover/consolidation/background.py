@@ -17,7 +17,9 @@ ENDED = Personal("distil ended")
 
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000
-_AFTER_A_FAILURE = "Nothing is lost: it is tried again later, or your agent can consolidate now"
+_AFTER_A_FAILURE = (
+    "Nothing is lost. It waits an hour or more, unless you ask an agent to consolidate"
+)
 _RUNS_SHOWN = 5
 
 
@@ -102,8 +104,9 @@ def _described(context: Context) -> Iterator[tuple[bool, str]]:
     for index, run in enumerate(runs[:_RUNS_SHOWN]):
         when, where = run.started[:16].replace("T", " "), names.get(run.project or "", "global")
         line = f"{when} UTC, {where}: {run.outcome}" + (f" ({run.detail})" if run.detail else "")
-        # Only the latest run says whether something needs putting right.
-        is_wrong = index == 0 and (is_on or agent) and run.outcome == "failed"
+        # Only a project's latest run says whether something needs putting right there.
+        is_latest = all(later.project != run.project for later in runs[:index])
+        is_wrong = is_latest and (is_on or agent) and run.outcome == "failed"
         yield not is_wrong, f"{line}. {_AFTER_A_FAILURE}" if is_wrong else line
 
 

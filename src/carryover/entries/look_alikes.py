@@ -98,6 +98,9 @@ def may_replace(work: Work, entry: Entry) -> Entry | None:
 def _could_pair(entry: Entry, other: Entry) -> bool:
     if entry.channel and other.channel and entry.channel != other.channel:
         return False
+    # What was taken from one message was meant together.
+    if entry.quote and other.quote and entry.derived_from == other.derived_from:
+        return False
     # Rules for different files are both in force.
     is_apart = entry.paths and other.paths and set(entry.paths).isdisjoint(other.paths)
     return other.kind != "goal" and not is_apart
