@@ -44,7 +44,7 @@ def measure_sameness(name: str) -> dict[str, int]:
 
 
 def measure_checks() -> dict[str, dict[str, float]]:
-    """`best` recalls over the same entries, with nothing to check and with much."""
+    """Recalls over the same entries, with nothing to check and with much."""
     with TemporaryDirectory() as scratch, ExitStack() as opened:
         calls = {}
         for case in _CASES:

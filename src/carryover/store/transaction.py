@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 from carryover.store.engine import Analyzer, KeywordIndex, VectorIndex
 from carryover.store.records.access import Access, Log, Viewer
 from carryover.store.records.entries import Entries
-from carryover.store.records.groups import Projects, Sessions, Topics
 from carryover.store.records.keys import Keys
 from carryover.store.records.links import Links
+from carryover.store.records.projects import Projects
+from carryover.store.records.sessions import Sessions
 from carryover.store.records.state import State
 from carryover.store.records.texts import Texts
+from carryover.store.records.topics import Topics
 
 if TYPE_CHECKING:
     from carryover.store.records.erasure import Erasure

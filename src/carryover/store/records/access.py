@@ -113,6 +113,14 @@ class Access:
             own += f" AND ({row}.project IS NOT NULL OR NOT {holds}))"
         return f"{here} AND ({own} OR {holds} AND {seen}))", [*hidden, *person, *values]
 
+    def holds_others(self, column: str, group: str, *tables: str) -> bool:
+        """Whether a project or topic has something that is another person's own."""
+        where = f"workspace = ? AND {column} = ? AND owner <> ? LIMIT 1"
+        values = (self.workspace, group, self.person)
+        return bool(self.person) and any(
+            self.connection.rows(f"SELECT 1 FROM {table} WHERE {where}", values) for table in tables
+        )
+
     def refuse_if_off(self, project: str | None) -> None:
         # Whole-store work may put back what a project held before it was turned off.
         if self.viewer is not EVERYWHERE and project and self._restricted().get(project) == "off":
