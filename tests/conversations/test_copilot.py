@@ -1,4 +1,5 @@
 import json
+from threading import Timer
 
 import pytest
 
@@ -9,16 +10,22 @@ TASK = "Add a coupon field"
 def capture(cli, user_home, project):
     """Ends a session whose transcript has these records, each a type and its data."""
 
-    def capture(*records, system="You are the GitHub Copilot CLI."):
+    def capture(*records, system="You are the GitHub Copilot CLI.", written_after=0):
         start = ("session.start", {"sessionId": "s1", "context": {"cwd": str(project)}})
         opening = [start, records[0], ("system.message", {"content": system})]
         lines = (
-            json.dumps({"type": kind, "data": data, **dict(more)}) + "\n"
-            for kind, data, *more in (*opening, *records[1:])
+            json.dumps({"type": kind, "data": data, **dict(more)}, separators=(",", ":")) + "\n"
+            for kind, data, *more in (
+                *opening,
+                *records[1:],
+                ("hook.start", {"hookType": "sessionEnd"}),
+            )
         )
         path = user_home / ".copilot/session-state/s1/events.jsonl"
         path.parent.mkdir(parents=True)
-        path.write_text("".join(lines))
+        (writing := Timer(written_after, path.write_text, ["".join(lines)])).start()
+        if not written_after:
+            writing.join()
         event = {"hook_event_name": "SessionEnd", "session_id": "s1", "cwd": str(project)}
         cli("hook", "--client", "copilot", input=json.dumps(event))
 
@@ -52,6 +59,11 @@ def test_only_the_user_and_the_sessions_own_agent_are_heard(capture, texts):
     )
     assert texts("turn") == [TASK, "Added."]
     assert texts("episode") == [f"Request: {TASK}\nLast answer: Added.\nFiles: form.tsx"]
+
+
+def test_a_turn_that_is_written_after_its_hook_has_begun_is_captured(capture, texts):
+    capture(user(TASK), written_after=0.5)
+    assert texts("turn") == [TASK]
 
 
 def test_a_choice_is_kept_with_its_question(capture, texts):

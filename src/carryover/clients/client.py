@@ -144,6 +144,10 @@ class Client:
     # Whether it drops the briefing when it compacts, and has no event at which to take another.
     loses_briefing = False
 
+    def has_written_turn(self, transcript: "Path") -> bool:
+        """Whether its transcript has all of the turn that has just ended."""
+        return True
+
     def context(self, event: str, text: str) -> "Payload":
         """The output that gives the agent a text."""
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}

@@ -1,5 +1,7 @@
 """The step that hands a conversation to capture, from its transcript or from the payload."""
 
+import time
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from carryover.conversations.events import Edited, Listed, Ran, Said, Todo, tool_events
@@ -19,6 +21,8 @@ _CATCH_UP_SECONDS = 1.5
 _SPARE_SECONDS = 0.75
 # A batch that has begun is finished.
 _LAST_BATCH_SECONDS = 1.0
+# For a client that is late with its transcript. Past that, the next session catches up.
+_WAITS, _WAIT_SECONDS = 40, 0.025
 
 
 def capture(hook: Hook, *, of_others: bool = False) -> None:
@@ -46,10 +50,19 @@ def _captured(hook: Hook) -> "Captured | None":
 
     if path is None:
         return capture_events(hook.context, prompt, happened)
+    if event.moment in ("stop", "end"):
+        _wait_for_turn(event, path)
     # After a failure, the "last message" is the client's own notice.
     answer = event.text("last_assistant_message") if event.name != "StopFailure" else ""
     seconds = hook.seconds_left() - _SPARE_SECONDS - _LAST_BATCH_SECONDS
     return capture_transcript(hook.context, path, seconds=seconds, last_answer=answer)
+
+
+def _wait_for_turn(event: Event, transcript: Path) -> None:
+    for _ in range(_WAITS):
+        if event.sender.has_written_turn(transcript):
+            return
+        time.sleep(_WAIT_SECONDS)
 
 
 def _prompt(event: Event) -> Said | None:

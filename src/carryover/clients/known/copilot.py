@@ -103,6 +103,11 @@ class Copilot(Client):
         }
         return payload | {name: value for name, value in fields.items() if value}
 
+    def has_written_turn(self, transcript: "Path") -> bool:
+        """It writes in batches, a moment later. The start of this very hook is the last record."""
+        last = _end_of(transcript).rstrip().rpartition(b"\n")[2]
+        return any(f'"hookType":"{name}"'.encode() in last for name in ("agentStop", "sessionEnd"))
+
     def context(self, event: str, text: str) -> "Payload":
         return {"additionalContext": text}
 
@@ -154,12 +159,7 @@ class Copilot(Client):
 
     def _has_used_another_provider(self) -> bool:
         transcripts = sorted(self.folder.glob(self.sessions), key=os.path.getmtime)
-        for path in transcripts[-_RECENT_SESSIONS:]:
-            with path.open("rb") as file:
-                file.seek(max(0, path.stat().st_size - _END_BYTES))
-                if b'"isByok":true' in file.read():
-                    return True
-        return False
+        return any(b'"isByok":true' in _end_of(path) for path in transcripts[-_RECENT_SESSIONS:])
 
     @property
     def _hooks_file(self) -> "Path":
@@ -176,6 +176,14 @@ class Copilot(Client):
             return ""
         folder = os.environ.get(self.variable) or "~/.copilot"
         return os.path.join(folder, "session-state", session, "events.jsonl")
+
+
+def _end_of(transcript: "Path") -> bytes:
+    if not transcript.is_file():
+        return b""
+    with transcript.open("rb") as file:
+        file.seek(max(0, transcript.stat().st_size - _END_BYTES))
+        return file.read()
 
 
 def _arguments(given: object) -> object:
