@@ -69,7 +69,7 @@ class Meaning:
         self._aims = _unit(aims)
         self._means = self._aims @ mean
         # An aim at a time, as a product of two matrices would set other threads spinning.
-        self._spreads = _spreads(np.matvec(sample, self._aims).T - self._means)
+        self._spreads = _spreads((sample @ self._aims[:, :, None])[:, :, 0].T - self._means)
         # For each measured text: the vectors read with it, and its first and its closest of them.
         self._rows: dict[int, tuple[Floats, int, int]] = {}
 
