@@ -142,6 +142,18 @@ def test_only_the_past_that_hooks_did_not_see_is_imported(
     assert "To import" not in quick_cli("setup", "--client", kind.name, "--yes").stdout
 
 
+def test_copilot_can_resume_a_session_that_was_off(connect, memory, model, user_home, project):
+    client = Copilot(user_home, model, CARRYOVER_OFF="1")
+    connect("copilot")
+    model.script(Say("Drafted."), Say("Renamed."))
+    client.ask("Draft my letter of resignation", folder=project)
+    del client.environment["CARRYOVER_OFF"]
+    client.ask("Rename the invoice table", "--continue", folder=project)
+
+    assert memory.inspect("status")["kinds"]["turn"] == 2
+    assert "Rename the invoice table" in memory.wake()
+
+
 @pytest.mark.parametrize("kind", [Copilot, OpenCode])
 def test_a_subagent_and_a_resumed_session_have_the_rules(
     kind, connect, memory, model, user_home, project
@@ -159,6 +171,21 @@ def test_a_subagent_and_a_resumed_session_have_the_rules(
 
     assert [rule in request.text for request in model.requests] == [True] * 4
     assert "Always count" not in memory.wake()
+
+
+def test_a_fork_in_opencode_keeps_the_private_words_of_its_parent_out(
+    connect, memory, model, user_home, project
+):
+    client = OpenCode(user_home, model)
+    connect("opencode")
+    model.script(Say("Added."), Say("Zanzibar pays no tax."))
+    client.ask("Add a coupon field for <private>Zanzibar</private>", folder=project)
+    client.ask("Now add the sales tax", "--continue", "--fork", folder=project)
+
+    assert "Zanzibar" in model.requests[-1].text
+    turns = str(memory.recall("tax", kind="turn"))
+    assert "Now add the sales tax" in turns
+    assert "Zanzibar" not in turns
 
 
 def test_the_plugin_connects_claude_code_and_setup_then_stands_back(

@@ -1,12 +1,16 @@
 """Off means never, and so does private."""
 
 import json
+import os
 import random
 import shutil
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from tests.support.hooks import fire as send
 from tests.support.transcripts import ClaudeTranscript, CodexTranscript
 
 TASK = "Add a coupon field"
@@ -189,6 +193,51 @@ def test_clients_without_transcripts_keep_the_same_promises(cli, project, texts,
     send("AfterAgent", prompt="For whom was that?", prompt_response="For Quillon.")
     assert texts("turn") == [f"{TASK} for […]", "Added. […]", "For whom was that?"]
     assert on_disk("zorbflux", "quillon") == []
+
+
+@pytest.mark.parametrize(
+    "prompt", ["It is for <private>Quillon</private>", "Off the record: Quillon"]
+)
+@pytest.mark.parametrize("cause", ["a locked store", "a wrong setting"])
+def test_nor_do_they_repeat_a_private_prompt_whose_hook_failed(cause, prompt, home, texts, on_disk):
+    send("UserPromptSubmit", "goose", prompt=TASK)
+    with closing(sqlite3.connect(home / "memory.db")) as other:
+        if cause == "a locked store":
+            other.execute("BEGIN IMMEDIATE")
+        else:
+            (home / "config.toml").write_text("keep_turn_days = 0")
+        send("UserPromptSubmit", "goose", prompt=prompt)
+    (home / "config.toml").unlink(missing_ok=True)
+    send("PostToolUse", "goose", tool_name="write", tool_input={"path": "quillon.py"})
+    send("Stop", "goose", last_assistant_message="Quillon has it.")
+    send("UserPromptSubmit", "goose", prompt="For whom was that?")
+    send("Stop", "goose", last_assistant_message="For Quillon.")
+    assert texts("turn") == [TASK, "For whom was that?"]
+    assert on_disk("quillon") == []
+
+
+def test_nor_keep_the_answer_to_a_prompt_that_no_hook_heard(texts):
+    send("UserPromptSubmit", "goose", prompt=TASK)
+    send("Stop", "goose", last_assistant_message="Added.")
+    send("Stop", "goose", last_assistant_message="Quillon has it.")
+    assert texts("turn") == [TASK, "Added."]
+
+
+def test_the_note_of_a_session_that_was_off_lasts_as_long_as_its_transcript(
+    user_home, project, fire, home, import_history, on_disk
+):
+    kept, archived, deleted = (CodexTranscript(user_home, project) for _ in range(3))
+    deleted.path.unlink()
+    for talk in (kept.user(SECRET), archived.user(SECRET), deleted):
+        fire(talk, "SessionEnd", OFF)
+    (archive := user_home / ".codex" / "archived_sessions").mkdir()
+    shutil.move(archived.path, archive)
+    for note in (notes := home / "hooks" / "off").iterdir():
+        os.utime(note, (0, 0))
+    fire(CodexTranscript(user_home, project), "SessionStart")
+    assert len(list(notes.iterdir())) == 2
+    import_history()
+    assert on_disk("zorbflux") == []
 
 
 @pytest.mark.parametrize("seed", range(4))

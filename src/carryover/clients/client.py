@@ -125,7 +125,8 @@ class Client:
     def read(self, payload: "Payload") -> "Payload":
         """The event with its fields named as Claude Code names them, which is how hooks read it.
 
-        One more field, `choices`, maps the agent's questions to what the user answered.
+        One more field, `choices`, maps the agent's questions to what the user answered. Another,
+        `earlier_prompts`, lists those that a session starts with, as when it is a fork.
         """
         return payload
 
@@ -143,10 +144,6 @@ class Client:
     shows_messages = False
     # Whether it drops the briefing when it compacts, and has no event at which to take another.
     loses_briefing = False
-
-    def has_written_turn(self, transcript: "Path") -> bool:
-        """Whether its transcript has all of the turn that has just ended."""
-        return True
 
     def context(self, event: str, text: str) -> "Payload":
         """The output that gives the agent a text."""
@@ -179,7 +176,13 @@ class Client:
     transcripts: tuple[str, ...] = ()
     # Whether some versions or settings write none, or not as JSON lines.
     may_lack_transcript = False
+    # Whether even a turn's prompt may be written only after the turn's last hook.
+    writes_late = False
     can_distil = False
+
+    def has_written_turn(self, transcript: "Path") -> bool:
+        """False while it is worth waiting for the turn that has just ended."""
+        return True
 
     @property
     def database(self) -> "Path | None":

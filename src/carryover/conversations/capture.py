@@ -15,6 +15,7 @@ from zlib import crc32
 from carryover.conversations.cursors import Cursor, name_of, offsets_of, read_cursor
 from carryover.conversations.events import Event, Muted, Prompted, Said
 from carryover.conversations.off_notes import note_off
+from carryover.conversations.private_notes import had_private, is_private
 from carryover.conversations.watch import Watched, unwatch, watch, watched
 from carryover.entries.context import Context
 from carryover.model.errors import CarryoverError, ProjectOff
@@ -133,18 +134,26 @@ def _exchanges(
 ) -> tuple[Cursor, list["Exchange"]]:
     from carryover.conversations.exchanges import Exchanges
 
-    if not (prompt or cursor.thread.parents):
+    if not (prompt or cursor.seal):
         # It may repeat the private words of a prompt that no hook has heard.
-        events = [e for e in events if not (isinstance(e, Said) and e.by == "assistant")]
+        events = [event for event in events if not _is_answer(event)]
     seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
     opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
+    thread = cursor.thread
+    is_known = thread.private or (prompt and is_private(prompt.text))
+    if not is_known and had_private(context.config.home, context.conversation):
+        thread = thread._replace(private=(0,))
     # Private words can be known again only from a prompt that comes again.
-    has_them = prompt and len(cursor.thread.private) == 1 and private_parts(prompt.text)
+    has_them = prompt and len(thread.private) == 1 and private_parts(prompt.text)
     known = [prompt] if prompt and has_them and not opening else None
-    exchanges = Exchanges(context.config, cursor.thread, known)
+    exchanges = Exchanges(context.config, thread, known)
     found = exchanges.of([*opening[:1], Muted()] if is_off else [*opening, *events])
-    is_answered = any(isinstance(event, Said) for event in events)
+    is_answered = any(map(_is_answer, events))
     return cursor._replace(seal="" if is_answered else seal, thread=exchanges.thread), found
+
+
+def _is_answer(event: Event) -> bool:
+    return isinstance(event, Said) and event.by == "assistant"
 
 
 def _capture(

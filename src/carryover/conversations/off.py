@@ -28,8 +28,8 @@ from carryover.remote.modes import PAST_MODES, aliases_of, read_modes
 Span = tuple[float, float]
 # How many seconds after its stated time a client may have written a message.
 _ROUNDED_BY = {"cursor": 60}
-# How long a client may keep a message before it writes it. An older date is a wrong clock's.
-_HELD_SECONDS = 3_600
+# How many seconds a file system may round a time down by.
+_COARSE = 2
 
 
 def record_modes(work: Work) -> None:
@@ -69,14 +69,13 @@ class OffRecords:
             spans = [*spans, *_spans(read_modes(context.config).past, site, aliases_of(site))]
         self._spans = spans
         self._end: float = 0
-        self._note = note = note_of(home, path)
-        if note:
+        if note := note_of(home, path):
             self._end = inf if note.end is None else note.end
             if note.end and note.seal != seal_of(path, note.end):
                 # The file was rewritten, so only times can tell.
                 self._end, self._spans = 0, [*self._spans, (-inf, note.written)]
         others = all_notes(home) if may_have_copies else ()
-        self._others = [other for other in others if other != note]
+        self._others = [_up_to_date(other) for other in others if other != note]
         self._forked_from = opening_of(path).forked_from if self._others else ""
 
     def __call__(self, offset: int, at: datetime | None, said: list[Said]) -> bool:
@@ -84,17 +83,25 @@ class OffRecords:
         latest = time + max((_ROUNDED_BY.get(one.reported_by, 0) for one in said), default=0)
         if offset < self._end or any(start < latest and time <= end for start, end in self._spans):
             return True
-        if self._note and any(_was_written_late(one, self._note) for one in said):
-            return True
         return any(self._is_copy(one, time, note) for one in said for note in self._others)
 
     def _is_copy(self, said: Said, time: float, note: OffNote) -> bool:
         # Codex gives the records that it copies the time of the fork.
         is_parent = bool(self._forked_from) and self._forked_from in note.transcript
-        if not (is_parent or note.end is None or time <= note.written):
+        if not (is_parent or time <= note.written):
             return False
         times = _said_while_off(note).get(hash(said.text), ())
         return bool(times) and (is_parent or said.at in times)
+
+
+def _up_to_date(note: OffNote) -> OffNote:
+    """One that is open covers all that its transcript has gained since."""
+    if note.end is not None:
+        return note
+    try:
+        return note._replace(written=max(note.written, os.path.getmtime(note.transcript) + _COARSE))
+    except OSError:
+        return note
 
 
 def _spans(past: Iterable[dict[str, Any]], site: Site | None, aliases: Iterable[str]) -> list[Span]:
@@ -114,18 +121,6 @@ def _said_while_off(note: OffNote) -> dict[int, set[datetime | None]]:
     times: dict[int, set[datetime | None]] = {}
     for batch in batches(Path(note.transcript)) if os.path.isfile(note.transcript) else ():
         for event in batch.events:
-            if isinstance(event, Said) and _is_covered(event, note):
+            if isinstance(event, Said) and (note.end is None or event.offset < note.end):
                 times.setdefault(hash(event.text), set()).add(event.at)
     return times
-
-
-def _is_covered(said: Said, note: OffNote) -> bool:
-    return note.end is None or said.offset < note.end or _was_written_late(said, note)
-
-
-def _was_written_late(said: Said, note: OffNote) -> bool:
-    """Copilot may write a message only after the last hook of its session."""
-    if said.at is None:
-        return False
-    latest = said.at.timestamp() + _ROUNDED_BY.get(said.reported_by, 0)
-    return 0 <= note.off_until - latest <= _HELD_SECONDS

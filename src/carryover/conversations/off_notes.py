@@ -7,7 +7,7 @@ looks for one, so this imports nothing slow.
 import json
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from carryover.system.hook_files import file_name, folder_of, newest_first, repl
 
 _UUID_CHARS = 36
 _SEALED_BYTES = 256
+_CHECKED_EVERY = 30 * 86_400
 
 
 class OffNote(NamedTuple):
@@ -25,27 +26,38 @@ class OffNote(NamedTuple):
     end: int | None = None
     seal: int = 0
     written: float = 0
-    # When a hook last saw memory off. A client may write what was said by then only later.
-    off_until: float = 0
 
 
 def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
-    """`is_over` says that nothing more will be said before another hook has fired."""
-    _write(home, transcript, time.time(), is_over=is_over)
+    """`is_over` says that nothing more will be written before another hook has fired."""
+    note = OffNote(str(transcript), written=time.time())
+    if is_over and not transcript.is_file():
+        _file(home, transcript).unlink(missing_ok=True)
+        return
+    if is_over:
+        end = transcript.stat().st_size
+        note = note._replace(end=end, seal=seal_of(transcript, end))
+    replace(_file(home, transcript), json.dumps(note))
 
 
 def note_on(home: Path, transcript: Path) -> None:
     """What is written from here on may be captured."""
     if (note := note_of(home, transcript)) and note.end is None:
-        _write(home, transcript, note.off_until, is_over=True)
+        note_off(home, transcript, is_over=True)
 
 
-def _write(home: Path, transcript: Path, off_until: float, *, is_over: bool) -> None:
-    note = OffNote(str(transcript), 0 if is_over else None, 0, time.time(), off_until)
-    if is_over and transcript.is_file():
-        end = transcript.stat().st_size
-        note = note._replace(end=end, seal=seal_of(transcript, end))
-    replace(_file(home, transcript), json.dumps(note))
+def drop_idle_notes(home: Path, folder: Path, patterns: Sequence[str]) -> None:
+    """Those of a client's folder whose transcripts are gone from it, or were never written."""
+    checked = time.time() - _CHECKED_EVERY
+    old = [file for written, file in newest_first(folder_of(home, "off")) if written < checked]
+    own = [file for file in old if Path(_read(file).transcript).is_relative_to(folder)]
+    transcripts = (path for pattern in patterns for path in folder.glob(pattern))
+    needed = {_file(home, path) for path in transcripts} if own else set()
+    for file in own:
+        if file in needed or os.path.exists(_read(file).transcript):
+            os.utime(file)
+        else:
+            file.unlink()
 
 
 def note_of(home: Path, transcript: Path) -> OffNote | None:

@@ -52,8 +52,10 @@ def _captured(hook: Hook) -> "Captured | None":
         return capture_events(hook.context, prompt, happened)
     if event.moment in ("stop", "end"):
         _wait_for_turn(event, path)
-    # After a failure, the "last message" is the client's own notice.
-    answer = event.text("last_assistant_message") if event.name != "StopFailure" else ""
+    # After a failure, the "last message" is the client's own notice. And one that comes before its
+    # prompt is written may repeat private words.
+    is_usable = event.name != "StopFailure" and not event.sender.writes_late
+    answer = event.text("last_assistant_message") if is_usable else ""
     seconds = hook.seconds_left() - _SPARE_SECONDS - _LAST_BATCH_SECONDS
     return capture_transcript(hook.context, path, seconds=seconds, last_answer=answer)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from carryover.clients.catalog import DEFAULT, NAMES
 from carryover.hooks.events import Event, read_event
 from carryover.hooks.hook import Hook, failure
-from carryover.hooks.sessions import keep_out, let_in, where_it_started
+from carryover.hooks.sessions import keep_notes, keep_out, let_in, where_it_started
 from carryover.hooks.steps import take_steps
 from carryover.model.errors import InvalidInput
 from carryover.system.config import home_folder, load_config
@@ -47,6 +47,7 @@ def _run(timer: "_Timer", client: str, read: Callable[[], bytes]) -> int:
         raise InvalidInput(f"--client must be one of {', '.join(NAMES)}.")
     event = read_event(read(), client)
     timer.begin(event)
+    keep_notes(home_folder(timer.home), event)
     try:
         config = load_config(timer.home)
     except InvalidInput:

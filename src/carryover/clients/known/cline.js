@@ -51,10 +51,12 @@ function ranAs({ query, result, success }) {
   return { tool_input: { command: query }, tool_response }
 }
 
-function lastPrompt(messages) {
+function promptsIn(messages) {
   const isTyped = (message) => message.role === "user" && !message.metadata?.displayRole
-  const text = (messages.findLast(isTyped)?.content ?? []).map((part) => part.text ?? "").join("\n")
-  return text.match(/<user_input[^>]*>(.*)<\/user_input>/s)?.[1] ?? text
+  return messages.filter(isTyped).map(({ content }) => {
+    const text = (content ?? []).map((part) => part.text ?? "").join("\n")
+    return text.match(/<user_input[^>]*>(.*)<\/user_input>/s)?.[1] ?? text
+  })
 }
 
 export default {
@@ -70,9 +72,10 @@ export default {
     beforeRun({ snapshot }) {
       const isNew = !agents.has(snapshot.agentId)
       const start = snapshot.parentAgentId ? "SubagentStart" : "SessionStart"
+      const earlier_prompts = promptsIn(snapshot.messages)
+      const prompt = ["UserPromptSubmit", { prompt: earlier_prompts.pop() ?? "" }]
       // On "resume" it is given only what it hasn't had yet.
-      const briefing = isNew ? [[start, { source: "resume" }]] : []
-      const prompt = ["UserPromptSubmit", { prompt: lastPrompt(snapshot.messages) }]
+      const briefing = isNew ? [[start, { source: "resume", earlier_prompts }]] : []
       return send(agentOf(snapshot), [...briefing, prompt])
     },
 

@@ -29,7 +29,7 @@ class Copilot(Client):
     name, title, program = "copilot", "Copilot CLI", "copilot"
     variable = "COPILOT_HOME"
     sessions = "session-state/*/events.jsonl"
-    transcripts = (sessions,)
+    transcripts, writes_late = (sessions,), True
     events = (
         On("SessionStart", "start", injects=True),
         On("SubagentStart", "subagent", injects=True),

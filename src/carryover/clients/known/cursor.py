@@ -28,7 +28,7 @@ class Cursor(Client):
     reports_success = False
     instructions = ("AGENTS.md", ".cursorrules")
     transcripts = ("projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl")
-    may_lack_transcript = True
+    may_lack_transcript = writes_late = True
 
     def targets(self) -> "list[Target]":
         from carryover.clients.parts import Default, Hooks, Server

@@ -1,6 +1,11 @@
 const options = process.argv.slice(2)
 const isScripted = options.includes("run") && !options.some((o) => /^(-i|--interactive)$/.test(o))
 
+function typedIn({ parts }) {
+  const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
+  return typed.map((part) => part.text).join("\n\n")
+}
+
 export const Carryover = async ({ client, directory }) => {
   const sessions = new Map()
 
@@ -10,6 +15,12 @@ export const Carryover = async ({ client, directory }) => {
     const parent = found?.data?.parentID
     if (!parent) return { session_id: id, cwd: found?.data?.directory ?? directory }
     return { ...(await sessionOf(parent).identity), agent_id: id }
+  }
+
+  // A fork has its parent's, whose private words the agent may still repeat.
+  async function promptsOf(id) {
+    const found = await client.session.messages({ path: { id } }).catch(() => undefined)
+    return (found?.data ?? []).filter(({ info }) => info.role === "user").map(typedIn)
   }
 
   function sessionOf(id) {
@@ -33,7 +44,7 @@ export const Carryover = async ({ client, directory }) => {
     const source = session.start
     session.start = undefined
     const start = agent_id ? "SubagentStart" : "SessionStart"
-    const briefing = source && send(session, start, { source })
+    const briefing = source && send(session, start, { source, earlier_prompts: await promptsOf(id) })
     const answers = await Promise.all([briefing, send(session, name, fields)])
     return answers.flatMap((answer) => answer?.additionalContext ?? []).join("\n\n")
   }
@@ -45,9 +56,8 @@ export const Carryover = async ({ client, directory }) => {
     },
 
     "chat.message": async ({ sessionID }, { message, parts }) => {
-      const typed = parts.filter((part) => part.type === "text" && !part.synthetic && !part.ignored)
       const session = sessionOf(sessionID)
-      const prompt = session.command ?? typed.map((part) => part.text).join("\n\n")
+      const prompt = session.command ?? typedIn({ parts })
       session.command = undefined
       const text = await contextFor(sessionID, "UserPromptSubmit", { prompt })
       if (!text) return
