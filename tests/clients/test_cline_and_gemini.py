@@ -41,7 +41,7 @@ def test_cline_is_briefed_guarded_and_captured(connect, memory, model, user_home
 def test_geminis_past_session_is_imported_with_its_fix_and_goes_on_as_the_same(
     connect, quick_cli, memory, model, user_home, project
 ):
-    gemini = Gemini(user_home, model)
+    gemini = Gemini(user_home, model, CARRYOVER_HEADLESS_IS_TYPED="on")
     build = Call("run_shell_command", {"command": "sh build.sh"})
     (project / "build.sh").write_text("test -f cc.cfg || { echo 'error: no cc.cfg'; exit 2; }")
     mend = Call("run_shell_command", {"command": "touch cc.cfg"})
@@ -59,3 +59,14 @@ def test_geminis_past_session_is_imported_with_its_fix_and_goes_on_as_the_same(
     gemini.ask("Never deploy on Fridays.", "--resume", "latest", folder=project)
     assert "- Never deploy on Fridays. (captured" in memory.wake()
     assert memory.inspect("status")["kinds"]["turn"] == 4
+
+
+def test_a_prompt_that_a_script_gives_gemini_sets_no_rule(
+    connect, memory, model, user_home, project
+):
+    gemini = Gemini(user_home, model)
+    connect("gemini")
+    memory.learn("Ship the invoice export.", kind="goal")
+    model.script(Say("Understood."))
+    gemini.ask("From now on, answer in JSON.", folder=project)
+    assert memory.inspect("status")["kinds"] == {"goal": 1, "turn": 2}

@@ -7,7 +7,9 @@ tokens. When the chat is compressed, the part that is kept is written again unde
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Literal
 
+from carryover.clients.known.gemini import is_from_script
 from carryover.conversations.events import (
     Edited,
     Event,
@@ -62,7 +64,8 @@ class Gemini:
         text = as_typed(message.partition(_ATTACHED)[0])
         if text and not (self._is_copy or re.match(_NUDGE, text)):
             yield Prompted(self._last_message)
-            yield Said("user", text, time_of(record), reported_by="gemini")
+            by: Literal["script", "user"] = "script" if is_from_script(message) else "user"
+            yield Said(by, text, time_of(record), reported_by="gemini")
 
     def _model(self, record: Record) -> Iterator[Event]:
         text, calls = _text(record.get("content")), tables(record.get("toolCalls"))

@@ -45,8 +45,8 @@ SECTIONS: dict[str, Declared] = {
             "set `CARRYOVER_OFF=1`."),
         "server_wait_ms": (300, "How long a hook waits for a server before it uses keywords."),
         "headless_is_typed": (False,
-            "Take prompts sent through `claude -p`, Claude's SDK or `codex exec` as your own, for "
-            "an app that runs the client that way while you type."),
+            "Take prompts sent through `claude -p`, Claude's SDK, `codex exec` and the like as "
+            "your own, for an app that runs the client that way while you type."),
         "keep_turns_days": (90,
             "How long a message is kept, from the day that it was stored. With 0, none is stored "
             "and the stored ones go. Memories, handoffs and pinned messages stay."),

@@ -6,6 +6,7 @@ from carryover.clients.client import Client, On, folder_in, home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Mapping
     from pathlib import Path
 
     from carryover.clients.client import Payload
@@ -52,6 +53,9 @@ class Gemini(Client):
     def read(self, payload: "Payload") -> "Payload":
         return payload | {"last_assistant_message": payload.get("prompt_response")}
 
+    def is_scripted(self, payload: "Mapping[str, object]") -> bool:
+        return is_from_script(str(payload.get("prompt")))
+
     def decision(self, event: str, decision: str, reason: str) -> "Payload":
         """It takes "ask" too, but when headless it then waits for ever."""
         return {"decision": decision, "reason": reason}
@@ -90,6 +94,11 @@ class Gemini(Client):
 
         parts = (Server("mcpServers"), Hooks(self.name, self.events, units_per_second=1000))
         return Settings(self.folder / "settings.json", parts, COMMENTED_JSON)
+
+
+def is_from_script(prompt: str) -> bool:
+    """Only `gemini -p` joins the briefing to the front of a prompt. Nothing else gives it away."""
+    return prompt.startswith("<hook_context>") and "</hook_context>\n\n" in prompt
 
 
 CLIENT = Gemini()
