@@ -317,6 +317,18 @@ def test_a_malformed_answer_costs_only_itself_and_is_counted(
     assert "3 malformed answers" in cli("doctor", check=False).stdout
 
 
+def test_doctor_tries_a_failed_run_again_at_once(configure, distiller, memory, outcomes, cli):
+    configure(distil="on")
+    distiller("raise SystemExit(1)")
+    say(memory.for_caller(client="claude"), MOCKS)
+    fire("SessionEnd")
+    assert "failed" in outcomes()[0]
+    distiller("commit([good])")
+    assert "tried again" in cli("doctor", "--fix", check=False).stdout
+    assert [line.split()[4] for line in outcomes()] == ["changed", "retried"]
+    assert RULE in memory.wake()
+
+
 def test_a_runner_that_is_killed_loses_nothing(configure, distiller, memory, outcomes, tmp_path):
     configure(distil="on")
     noted = tmp_path / "runner"

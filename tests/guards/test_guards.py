@@ -77,7 +77,7 @@ def test_a_guard_holds_from_the_moment_it_is_saved_until_it_is_removed(memory, q
     assert decision("npm install") is None
     memory.revise("restore", entries=entry)
     assert decision("npm install") == "ask"
-    quick_cli("revise", "edit", entry, "--no-guard")
+    assert "guard is removed" in quick_cli("revise", "edit", entry, "--no-guard").stdout
     assert decision("npm install") is None
 
 

@@ -67,8 +67,10 @@ class Admin:
     def repair(self, progress: Callable[[int, int], None] | None = None) -> list[str]:
         """Mend what `examine` finds, and say what was done."""
         from carryover.admin.doctor import repair
+        from carryover.consolidation.background import retry_failed
 
-        return [] if self._context.server else list(repair(self._whole, progress))
+        mended = () if self._context.server else repair(self._whole, progress)
+        return [*mended, *retry_failed(self._context)]
 
     def maintain(self, *, dry_run: bool = False, limit: int = 50) -> Reply:
         """List stale and conflicting entries and stored credentials, and prune dead links."""

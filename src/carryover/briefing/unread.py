@@ -72,7 +72,7 @@ def due_notice(work: Work) -> str | None:
         distiller_for(config, client_of(work, session)) for session in {p.session for p in prompts}
     )
     if is_due or atoms_are_due(work):
-        return "Consolidation is due: at a pause in the work, call consolidate with action begin."
+        return "Distilling is due: at a pause in the work, call consolidate with action begin."
     return None
 
 

@@ -111,7 +111,7 @@ def _checkpoint(reply: Reply) -> None:
     said = ("session_id", "episode_id", "saved", "duplicates", "results", "consolidation_due")
     fields({name: value for name, value in reply.items() if name not in said})
     if "consolidation_due" in reply:
-        advise("Consolidation is due. Ask an agent to consolidate the memory.")
+        advise("Distilling is due. Ask your agent to consolidate Carryover's memory.")
 
 
 def _revise(reply: Reply) -> None:

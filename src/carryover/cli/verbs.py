@@ -10,7 +10,7 @@ from carryover.arguments.verbs import VERBS
 from carryover.cli.rendering import show
 from carryover.cli.replies import say_reply
 from carryover.cli.stdin import standard_input
-from carryover.cli.terminal import can_ask
+from carryover.cli.terminal import can_ask, say
 from carryover.memory import Memory
 
 # A list's option is repeated, so it reads better in the singular. Both names work.
@@ -56,6 +56,8 @@ def verb_command(verb: str) -> click.Command | None:
             show(reply, as_json)
         else:
             say_reply(verb, reply)
+            if options.get("no_guard") and reply.get("changed"):
+                say("The guard is removed.")
 
     parameters: list[click.Parameter] = [
         _argument(name, fields[name]) if name == positional else _option(name, fields)

@@ -1,13 +1,15 @@
 """Starting the background runner when it may have something to do, and saying how runs went."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 
 from carryover.briefing.progress import atoms_are_due, due_at, project_key
 from carryover.briefing.unread import unread_prompts
 from carryover.clients.distillers import distiller_for, named_agent
-from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting
+from carryover.consolidation.runs import DAY, Run, all_runs, count_malformed, is_resting, save_run
 from carryover.entries.context import Context, Work
+from carryover.model.errors import CarryoverError
 from carryover.remote.served import served
 from carryover.store.records.state import Personal
 from carryover.text.quoting import counted
@@ -18,7 +20,7 @@ ENDED = Personal("distil ended")
 # A smaller window isn't worth an agent's start.
 _LEAST_CHARS = 5_000
 _AFTER_A_FAILURE = (
-    "Nothing is lost. It waits an hour or more, unless you ask an agent to consolidate"
+    "Nothing is lost. It waits an hour or more, unless you run `carryover doctor --fix`"
 )
 _RUNS_SHOWN = 5
 
@@ -29,9 +31,36 @@ def start_if_due(context: Context, *, ended: bool = False) -> None:
     if config.background_run or not (distiller_for(config, context.client) or named_agent(config)):
         return
     if (key := _due_project(context, ended)) is not None:
-        from carryover.system.processes import detach
+        _start_runner(context, key)
 
-        detach("carryover.consolidation.runner", [key], config.home, {})
+
+def retry_failed(context: Context) -> Iterator[str]:
+    """Ends the rest that follows a failure, for a user who has mended its cause."""
+    config = context.config
+    if not (config.is_on("distil") or named_agent(config)) or config.is_on("off"):
+        return
+    # The examination that follows says why a store can't be reached.
+    with suppress(CarryoverError):
+        if keys := _end_rests(context._replace(folder=None)):
+            _start_runner(context, keys[0])
+            yield "Distilling is being tried again. `carryover doctor` will show how that went."
+
+
+def _start_runner(context: Context, key: str) -> None:
+    from carryover.system.processes import detach
+
+    detach("carryover.consolidation.runner", [key], context.config.home, {})
+
+
+@served(repeatable=False)
+def _end_rests(context: Context) -> list[str]:
+    """The keys of the projects in which a client's latest run had failed."""
+    with context.write_everywhere() as work:
+        latest = {(run.project, run.agent): run for run in reversed(all_runs(work))}
+        failed = [run for run in latest.values() if run.outcome == "failed"]
+        for run in failed:
+            save_run(work, run._replace(outcome="retried"))
+    return [run.project or "global" for run in failed]
 
 
 @served()

@@ -14,7 +14,9 @@ from carryover.model.limits import REPLY_CHARS
 from carryover.remote.served import served
 from carryover.store.records.state import Personal
 
-Outcome = Literal["running", "changed", "no-op", "skipped", "failed", "limited", "killed"]
+Outcome = Literal[
+    "running", "changed", "no-op", "skipped", "failed", "retried", "limited", "killed"
+]
 
 DAY = timedelta(days=1)
 _SECTION = Personal("consolidation runs")

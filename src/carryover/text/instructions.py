@@ -5,7 +5,7 @@ from importlib.resources import files
 SKILL_NAME = "carryover-consolidate"
 DESCRIPTION = (
     "Distil past conversations and saved notes into Carryover's memories, scenes and rules. "
-    "Use when Carryover says that consolidation is due, or the user asks to tidy its memory."
+    "Use when Carryover says that distilling is due, or the user asks to tidy its memory."
 )
 
 _BEGIN = """\

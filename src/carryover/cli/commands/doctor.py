@@ -19,7 +19,11 @@ _TONES: dict[str, Tone] = {"ok": "good", "warning": "warning", "failure": "bad"}
 
 
 @click.command("doctor")
-@click.option("--fix", is_flag=True, help="Fetch missing models and repair a damaged store.")
+@click.option(
+    "--fix",
+    is_flag=True,
+    help="Fetch missing models, repair a damaged store, and retry failed distilling.",
+)
 @json_option
 def command(fix: bool, as_json: bool) -> int:
     """Check the store, the models and the clients. Exits 1 if something is broken."""
