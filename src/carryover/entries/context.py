@@ -29,6 +29,9 @@ from carryover.system.config import Config
 if TYPE_CHECKING:
     from carryover.remote.server import Server
     from carryover.remote.visitor import Visitor
+else:
+    # A quoted type in a named tuple starts Python's compiler, which costs a hook a millisecond.
+    Server = Visitor = object
 
 Clock = Callable[[], datetime]
 
@@ -60,9 +63,9 @@ class Context(NamedTuple):
     # Whether a key said who that is, as against someone who can open the store itself.
     has_key: bool = False
     # On a machine that has no store of its own: where `@served` functions run.
-    server: "Server | None" = None
+    server: Server | None = None
     # On that server: the machine's working folder.
-    visitor: "Visitor | None" = None
+    visitor: Visitor | None = None
     # A write is refused unless these are still just so.
     relied_on: tuple[Entry, ...] = ()
 
