@@ -42,7 +42,8 @@ def look_alikes_among(work: Work, entry: Entry, near: Sequence[Neighbour]) -> li
     scores = [likeness(one.similarity, share) for one, share in zip(others, shares, strict=True)]
     ranked = sorted(zip(scores, range(len(others)), strict=True), reverse=True)
     best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _USUAL_SECOND)
-    for_it = _LEAD * max(best - second, 0) + _NEWS * tells_of_change(entry.content)
+    is_news = tells_of_change(entry.content, others[ranked[0][1]].entry.content)
+    for_it = _LEAD * max(best - second, 0) + _NEWS * is_news
     if best + for_it - _CROWD * _crowding(others) < _ENOUGH:
         return []
     likely = (others[place].entry for score, place in ranked[:2] if score >= best - _NEARLY)

@@ -5,8 +5,9 @@ import re
 _FROM_NOW = (
     r"now(?:adays)?|these days|any ?more|no longer|no more|no need|after all|actually|going forward"
     r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new"
-    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|back (?:on|to)|over to"
-    r"|let'?s|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of)"
+    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|over to|let'?s"
+    r"|(?:is|are|re|s|m|go|goes|going|gone|went|\w+ing) back (?:on|to)"
+    r"|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of| to)"
     r"|ahora|ya no|jetzt|nicht mehr|maintenant|désormais|agora|теперь|больше не"
 )
 _CHANGED = (
@@ -26,6 +27,17 @@ _OVERTURNS = (
     r"|(?:mov|chang|upgrad|downgrad|bump|rais|lower|increas|reduc|retir|scrapp|renam|stopp)ed"
     r"|ya no|nicht mehr|désormais|больше не)\b|改用|改为|改為|不再|変更|移行|今後"
 )
+# What has the words of a change and tells of none.
+_NO_NEWS = (
+    # Code, as in `clock.now()`.
+    r"`[^`]*`|\w[._]\w+"
+    # A reason or a condition: "because it was removed", "until the new ones are ready".
+    r"|(?:\b(?:because|before|until|unless|when(?:ever)?|if|so that)|, (?:since(?! we)|as(?! of)))\b[^,;:]*"
+    # What may or may not be done, and what things are like: "never removed", "a deleted account".
+    r"|\b(?:never|not|(?:can|cannot|may|must|should) be|an?|each|every|any|\d+) [a-z]+ed\b"
+)
+# The end of something, told on the side: "We use jOOQ; Hibernate was removed".
+_ASIDE = r"[,;] ([^,;]{1,40}?) (?:is|are|was|were) [a-z]+ed\b"
 _READ_CHARS = 300
 
 
@@ -34,7 +46,17 @@ def overturns(sentence: str) -> bool:
     return bool(re.search(_OVERTURNS, sentence.lower().replace("’", "'")))
 
 
-def tells_of_change(text: str) -> bool:
-    """By its first sentence. The later ones give reasons, and those are often about the past."""
+def tells_of_change(text: str, older: str | None = None) -> bool:
+    """By its first sentence. The later ones give reasons, and those are often about the past.
+
+    An aside is news only to an `older` statement that names its subject.
+    """
     opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
-    return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", opening))
+    if older is not None:
+        opening = re.sub(_ASIDE, lambda aside: aside[0] if _names(older, aside[1]) else ",", opening)
+    told = re.sub(_NO_NEWS, "_", opening)
+    return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", told))
+
+
+def _names(text: str, subject: str) -> bool:
+    return subject.rpartition(" ")[2].strip("`'\"").removesuffix("s") in text.lower()
