@@ -35,6 +35,24 @@ def test_the_agent_that_saves_a_change_is_asked_about_the_older_entry(pair, memo
     assert "may_replace" not in memory.learn("Support answers within a day.")
 
 
+@pytest.mark.parametrize(
+    ("later", "is_asked"),
+    [
+        ("Invoices are drawn by Gotenberg; WeasyPrint was removed.", True),
+        ("We switched to Typst for documents.", True),
+        ("Invoices are numbered by year; Hashids was removed.", False),
+        ("Invoices are never deleted.", False),
+        ("Invoices are archived, because the auditors changed.", False),
+        ("Invoices take their date from `clock.now()`.", False),
+    ],
+)
+def test_the_words_of_a_change_count_only_where_they_tell_of_one(
+    real_models, memory, later, is_asked
+):
+    save(memory, "WeasyPrint makes the PDF documents for billing.", at="30d")
+    assert ("may_replace" in memory.learn(later)) == is_asked
+
+
 def test_a_checkpoint_asks_about_each_of_its_memories(real_models, memory):
     old = save(memory, OLD, at="30d")
     reply = memory.checkpoint("Moved CI.", memories=[NEW, "The logo is green."])

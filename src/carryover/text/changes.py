@@ -32,7 +32,8 @@ _NO_NEWS = (
     # Code, as in `clock.now()`.
     r"`[^`]*`|\w[._]\w+"
     # A reason or a condition: "because it was removed", "until the new ones are ready".
-    r"|(?:\b(?:because|before|until|unless|when(?:ever)?|if|so that)|, (?:since(?! we)|as(?! of)))\b[^,;:]*"
+    r"|\b(?:because|before|until|unless|when(?:ever)?|if|so that)\b[^,;:]*"
+    r"|, (?:since(?! we)|as(?! of))\b[^,;:]*"
     # What may or may not be done, and what things are like: "never removed", "a deleted account".
     r"|\b(?:never|not|(?:can|cannot|may|must|should) be|an?|each|every|any|\d+) [a-z]+ed\b"
 )
@@ -53,7 +54,9 @@ def tells_of_change(text: str, older: str | None = None) -> bool:
     """
     opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
     if older is not None:
-        opening = re.sub(_ASIDE, lambda aside: aside[0] if _names(older, aside[1]) else ",", opening)
+        opening = re.sub(
+            _ASIDE, lambda said: said[0] if _names(older, said[1]) else ",", opening
+        )
     told = re.sub(_NO_NEWS, "_", opening)
     return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", told))
 
