@@ -35,7 +35,7 @@ class Corpus(NamedTuple):
 
 
 def coding(name: str = "coding") -> Corpus:
-    """The memories of one code base. `coding_second` is another."""
+    """The memories of one code base. `coding_second` and `coding_untuned` are others."""
     data = _read(f"{name}.json")
     rows = [
         {"content": e["text"], "kind": e["kind"], "topic": e["topic"], "external_id": e["id"]}
@@ -44,6 +44,12 @@ def coding(name: str = "coding") -> Corpus:
     return Corpus(
         name, rows, _questions(data), {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
     )
+
+
+def tagged(name: str = "coding") -> Corpus:
+    """The same memories, with the tags that distilling asks for."""
+    corpus, tags = coding(name), _read("coding_tags.json")[name]
+    return corpus._replace(rows=[row | {"tags": tags[row["external_id"]]} for row in corpus.rows])
 
 
 def more_questions() -> list[Question]:
@@ -68,8 +74,8 @@ def unanswerable() -> dict[str, list[str]]:
     }
 
 
-def second_near_misses() -> list[str]:
-    return _read("coding_second.json")["unanswerable"]
+def near_misses(name: str) -> list[str]:
+    return _read(f"{name}.json")["unanswerable"]
 
 
 def locomo(path: Path, track: str) -> list[Corpus]:

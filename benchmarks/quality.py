@@ -32,6 +32,7 @@ Scores = dict[str, float]
 
 # The ways to search, each with its value of the setting `models`.
 WAYS = {"default": "default", "keywords": "off", "multilingual": "multilingual"}
+_TRACKS = ("turns", "facts")
 PARTS = {
     "keywords": "Keywords",
     "meaning": "Vectors",
@@ -133,14 +134,20 @@ def measure(
     workers: int | None = None,
 ) -> dict[str, Any]:
     """The scores of each way of searching, and of the default less each part, by set."""
-    sets = {"coding": [corpora.coding()], "second": [corpora.coding("coding_second")]}
+    sets = {
+        "coding": [corpora.coding()],
+        "second": [corpora.coding("coding_second")],
+        "untuned": [corpora.coding("coding_untuned")],
+        "tagged": [corpora.tagged()],
+        "second tagged": [corpora.tagged("coding_second")],
+    }
     if locomo:
-        sets |= {track: corpora.locomo(locomo, track) for track in ("turns", "facts")}
+        sets |= {track: corpora.locomo(locomo, track) for track in _TRACKS}
     jobs = [
         (name, corpus, way)
         for way, name in product(ways, sets)
         # LoCoMo is in English, so it has nothing to add about other languages.
-        if way != "multilingual" or name in ("coding", "second")
+        if way != "multilingual" or name not in _TRACKS
         for corpus in sets[name]
     ]
     with (
@@ -158,8 +165,8 @@ def _measure_store(name: str, corpus: Corpus, way: str, ablation: bool, url: str
         scores = _scores(name, store)
         if name == "coding":
             scores["silence"] = silence(store, corpora.unanswerable())
-        elif name == "second":
-            scores["silence"] = silence(store, {"second": corpora.second_near_misses()})
+        elif name in ("second", "untuned"):
+            scores["silence"] = silence(store, {name: corpora.near_misses(corpus.name)})
         without = _without_each_part(name, store) if ablation and way == "default" else ()
         return {"ways": {way: scores}, "without": dict(without)}
 
@@ -176,10 +183,10 @@ def _merged(results: Sequence[tuple[int, Any]]) -> Any:
 
 
 def _scores(name: str, store: Store) -> dict[str, Scores]:
-    if name == "second":
-        return {name: hit_rates(store, store.corpus.questions)}
-    if name != "coding":
+    if name in _TRACKS:
         return {name: evidence_recall(store)}
+    if name != "coding":
+        return {name: hit_rates(store, store.corpus.questions)}
     return {
         "coding": hit_rates(store, store.corpus.questions),
         "more": hit_rates(store, corpora.more_questions()),

@@ -79,6 +79,15 @@ def test_a_long_entry_is_found_by_the_meaning_of_any_part(real_models, memory, f
     assert "rabies vaccination" in best(reply)
 
 
+def test_an_entry_is_found_by_the_meaning_of_its_tags(real_models, memory, fill):
+    fill(memory, ROUTINE[:9])
+    memory.learn("Kestrel reads its settings from kestrel.toml.")
+    tagged = "Wren reads its settings from wren.toml."
+    memory.learn(tagged, tags=["subtitles", "transcripts"])
+    reply = memory.recall("video captions")
+    assert (best(reply), reply["results"][0]["match"]) == (tagged, "strong")
+
+
 def test_words_that_stand_together_beat_the_same_words_scattered(any_mode, memory, fill):
     filler = " ".join(ROUTINE[:12])
     scattered = [f"{n}. Rotate. {filler} Signing. {filler} Keys. {filler}" for n in range(12)]

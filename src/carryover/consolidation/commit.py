@@ -16,6 +16,7 @@ from carryover.consolidation.runs import note_commit
 from carryover.consolidation.tracer import Tracer
 from carryover.consolidation.verdicts import apply_verdicts
 from carryover.entries.context import Context, Work
+from carryover.entries.drafts import prepare
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
 from carryover.model.replies import Reply, compact, fitting
@@ -32,7 +33,7 @@ _PROBLEMS_SHOWN = 10
 
 def commit(context: Context, given: ConsolidateArguments, *, lenient: bool = False) -> Reply:
     """`lenient` leaves out a memory that fails its checks, where it would refuse the commit."""
-    context.searcher.prepare([Scrubber().text(memory.content) for memory in given.memories or ()])
+    prepare(context, given.memories or ())
     with context.write(given.project) as work:
         lease = _held(work, given.lease)
         refuse_if_spoiled(work, lease)

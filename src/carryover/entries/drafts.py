@@ -1,14 +1,24 @@
 """From the arguments of `learn` to the draft that is saved."""
 
+from collections.abc import Iterable
+
 from carryover.arguments.learn import LearnArguments
 from carryover.arguments.types import deadline, distinct, moment
-from carryover.entries.context import Work
+from carryover.entries.context import Context, Work
 from carryover.entries.globs import from_root
 from carryover.entries.references import find_entry, find_own
 from carryover.entries.save import Draft, new_entry
 from carryover.entries.sources import cite_all
 from carryover.model.errors import InvalidArgument
-from carryover.model.records import NO_METADATA, Scope
+from carryover.model.records import NO_METADATA, Entry, Scope
+from carryover.search.passages import with_tags
+from carryover.text.scrubber import Scrubber
+
+
+def prepare(context: Context, memories: Iterable[LearnArguments | Entry]) -> None:
+    """Has the model start on what is about to be saved, before the store is locked."""
+    texts = (with_tags(memory.content, distinct([*memory.tags])) for memory in memories)
+    context.searcher.prepare([Scrubber().text(text) for text in texts])
 
 
 def draft_of(work: Work, given: LearnArguments, session: str | None = None) -> Draft:

@@ -8,6 +8,7 @@ from carryover.briefing.wake import briefing
 from carryover.entries import retrieve
 from carryover.entries.confirm import require_token
 from carryover.entries.context import Context
+from carryover.entries.drafts import prepare
 from carryover.entries.duplicates import with_same_text
 from carryover.entries.membership import spaces_of
 from carryover.entries.promotion import repeated_lessons
@@ -193,9 +194,8 @@ class Records:
         An isolated project changes only what is its own: the rest is passed over, and is not among
         what this returns.
         """
-        texts = [change.entry.content for change in changes if isinstance(change, Save)]
-        if texts:
-            self._context.searcher.prepare([Scrubber().text(text) for text in texts])
+        if entries := [change.entry for change in changes if isinstance(change, Save)]:
+            prepare(self._context, entries)
         with self._context.write() as work:
             if confirm is not None:
                 require_token(confirm, write.token(work, changes), "The confirm_token")

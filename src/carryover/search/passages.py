@@ -1,6 +1,6 @@
 """Cuts an entry into the passages that models read, so that a long one is found by any part."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from carryover.model.records import Entry
@@ -8,14 +8,20 @@ from carryover.model.records import Entry
 # About 150 tokens of English. One vector for more than that blurs the details.
 PASSAGE_CHARS = 640
 _OVERLAP = 120
-_TITLE_CHARS = 100
+_TITLE_CHARS = _TAGS_CHARS = 100
 _BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
 
 
 def passages_of(entry: Entry) -> list[str]:
     """The texts to embed for an entry, in order. Its title, if it has one, heads each."""
     heading = f"{entry.title[:_TITLE_CHARS]}: " if entry.title else ""
-    return [heading + part for part in split(_body(entry))]
+    first, *rest = split(_body(entry))
+    return [heading + part for part in (with_tags(first, entry.tags), *rest)]
+
+
+def with_tags(text: str, tags: Sequence[str]) -> str:
+    """A text as a model reads it. Its tags then find it by words that only resemble them, too."""
+    return f"{text}\n{', '.join(tags)[:_TAGS_CHARS]}" if tags else text
 
 
 def start_of(entry: Entry, passage: int) -> int:

@@ -54,9 +54,7 @@ def tells_of_change(text: str, older: str | None = None) -> bool:
     """
     opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
     if older is not None:
-        opening = re.sub(
-            _ASIDE, lambda said: said[0] if _names(older, said[1]) else ",", opening
-        )
+        opening = re.sub(_ASIDE, lambda said: said[0] if _names(older, said[1]) else ",", opening)
     told = re.sub(_NO_NEWS, "_", opening)
     return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", told))
 

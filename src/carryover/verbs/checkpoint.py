@@ -11,7 +11,7 @@ from carryover.briefing.unread import due_notice
 from carryover.entries.branches import settle_merged
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Context, Work
-from carryover.entries.drafts import draft_of, require_place
+from carryover.entries.drafts import draft_of, prepare, require_place
 from carryover.entries.links import tie_topics
 from carryover.entries.promotion import RECEIPTS, candidate_row, promotion_candidates
 from carryover.entries.references import matching_topics
@@ -24,7 +24,6 @@ from carryover.model.records import NO_METADATA, Entry, Session
 from carryover.model.replies import Reply, compact, shed
 from carryover.spaces.background import sync_briefly
 from carryover.text.sameness import fingerprint
-from carryover.text.scrubber import Scrubber
 from carryover.verbs.learn import HOW_TO_RULE, result_of
 
 _TOPICS_LINKED = 6
@@ -45,7 +44,7 @@ def checkpoint(context: Context, given: CheckpointArguments) -> Reply:
 
 def checkpoint_in_full(context: Context, given: CheckpointArguments) -> Reply:
     """For a caller that makes a reply of its own from this one, which may be over the limit."""
-    context.searcher.prepare([Scrubber().text(memory.content) for memory in given.memories])
+    prepare(context, given.memories)
     with context.write(given.project) as work:
         require_place(work, given.scope)
         key = _replay_key(work, given)

@@ -2,7 +2,7 @@
 
 from carryover.arguments.learn import LearnArguments
 from carryover.entries.context import Context, Work
-from carryover.entries.drafts import draft_of, require_place
+from carryover.entries.drafts import draft_of, prepare, require_place
 from carryover.entries.look_alikes import may_replace
 from carryover.entries.retrieve import described
 from carryover.entries.save import Saved, save
@@ -12,7 +12,6 @@ from carryover.model.ids import short_id
 from carryover.model.replies import Reply, compact, day
 from carryover.search.backlog import add_prepared
 from carryover.text.quoting import preview
-from carryover.text.scrubber import Scrubber
 
 HOW_TO_RULE = (
     "If the new entry replaces may_replace, revise: supersede that, with to; if both hold, verify "
@@ -23,7 +22,7 @@ _SIMILAR_CHARS = 300
 
 
 def learn(context: Context, given: LearnArguments) -> Reply:
-    context.searcher.prepare([Scrubber().text(given.content)])
+    prepare(context, [given])
     with context.write(given.project) as work:
         require_place(work, given.scope)
         saved = save(work, draft_of(work, given))
