@@ -18,7 +18,7 @@ def test_a_turn_comes_with_the_turns_of_its_session_that_pass_the_filter(shelf):
         ]
     )
     with shelf.read() as tx:
-        outlines = tx.texts.outline([c, fact, gone], EntryFilter())
+        outlines = tx.passing(EntryFilter()).outlines([c, fact, gone])
     assert outlines.keys() == {c, fact}
     assert (outlines[c].before, outlines[c].after) == ((b, a), (d,))
     assert (outlines[c].by, outlines[c].at, outlines[c].length) == ("Ana", shelf.now, 500)

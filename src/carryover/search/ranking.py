@@ -15,7 +15,7 @@ from carryover.search.passages import PASSAGE_CHARS
 from carryover.search.question import Question
 from carryover.search.text import query_terms
 from carryover.search.weights import Weights
-from carryover.store.records.texts import Outline
+from carryover.store.records.outlines import Outline
 from carryover.store.transaction import Transaction
 from carryover.text.periods import Period, tells_time
 
@@ -148,7 +148,7 @@ class Ranking:
         if new := [text for text in dict.fromkeys(texts) if text not in self._outlines]:
             self._measure(new)
             self._look_up(new)
-            outlines = self._tx.texts.outline(new, self._where)
+            outlines = self._tx.passing(self._where).outlines(new)
             self._outlines.update(outlines)
             self._matches.update(self._by_meaning(outlines))
             for text, outline in outlines.items():

@@ -81,7 +81,7 @@ class Searcher:
         scored = _fused(rankings, limit + 1)
         depth = min(max(limit * 3 // 2, _RERANKED_AT_LEAST), _RERANKED_AT_MOST)
         shortlist = _shortlist(scored, max(limit, depth) if reranking else limit)
-        entries = tx.entries.by_text([candidate.text for candidate, _ in shortlist], where)
+        entries = tx.passing(where).entries([candidate.text for candidate, _ in shortlist])
         readings = [read(entries[found.text], found, ranking) for found, ranking in shortlist]
         if reranking:
             readings = self._reranked(readings, depth)
@@ -96,7 +96,7 @@ class Searcher:
         matches = close or tx.keywords.search(
             read_question(text, tx.keywords, where).terms, where, limit
         )
-        entries = tx.entries.by_text([match.text for match in matches], where)
+        entries = tx.passing(where).entries([match.text for match in matches])
         return [
             Neighbour(entries[key], self._scaled(score) if close else None)
             for key, score in matches

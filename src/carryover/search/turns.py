@@ -5,7 +5,7 @@ import re
 from collections.abc import Container, Mapping
 from functools import lru_cache
 
-from carryover.store.records.texts import Outline
+from carryover.store.records.outlines import Outline
 from carryover.text.periods import tells_time
 
 # What the turns before and after count for, the nearest first, beside 1 for a turn's own.

@@ -91,6 +91,8 @@ class Edition(NamedTuple):
 
     name: tuple[Any, ...]
     last_text: int
+    # The log's, at the time.
+    number: int
 
 
 class StoredKeywords(KeywordIndex, Protocol):

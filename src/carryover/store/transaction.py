@@ -1,13 +1,16 @@
 """Everything that can be read or changed in one transaction, grouped by what it is about."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from carryover.model.filters import EntryFilter
 from carryover.store.engine import Analyzer, KeywordIndex, VectorIndex
+from carryover.store.loaded.indexes import Indexes
 from carryover.store.records.access import Access, Log, Viewer
 from carryover.store.records.entries import Entries
+from carryover.store.records.filtered import Filtered
 from carryover.store.records.keys import Keys
 from carryover.store.records.links import Links
 from carryover.store.records.projects import Projects
@@ -20,7 +23,7 @@ if TYPE_CHECKING:
     from carryover.store.records.erasure import Erasure
     from carryover.store.records.versions import Versions
 
-Indexes = Callable[[Access], tuple[KeywordIndex, VectorIndex]]
+_Result = TypeVar("_Result")
 
 
 class Transaction:
@@ -31,7 +34,6 @@ class Transaction:
 
     def __init__(self, access: Access, indexes: Indexes, analyze: Analyzer) -> None:
         self._access, self._indexes, self._analyze = access, indexes, analyze
-        self.keywords, self.vectors = indexes(access)
         self.log = Log(access)
         self.state = State(access)
         self.keys = Keys(access)
@@ -39,8 +41,20 @@ class Transaction:
         self.sessions = Sessions(access)
         self.links = Links(access)
         self.topics = Topics(access)
-        self.texts = Texts(access, self.keywords, analyze)
         self.entries = Entries(access)
+
+    # Each is made on first use, since a call goes through several views and uses only the last.
+    @cached_property
+    def keywords(self) -> KeywordIndex:
+        return self._indexes.keywords(self._access)
+
+    @cached_property
+    def vectors(self) -> VectorIndex:
+        return self._indexes.vectors(self._access)
+
+    @cached_property
+    def texts(self) -> Texts:
+        return Texts(self._access, self.keywords, self._analyze)
 
     # These two are imported on first use, which spares a hook that only searches.
     @cached_property
@@ -54,6 +68,14 @@ class Transaction:
         from carryover.store.records.erasure import Erasure
 
         return Erasure(self._access, self.texts, self.keywords, self.vectors)
+
+    def passing(self, where: EntryFilter) -> Filtered:
+        """For a search. It is not to be kept past a change."""
+        return self._indexes.passing(self._access, where)
+
+    def once(self, key: Hashable, work_out: Callable[[], _Result]) -> _Result:
+        """For what several searches of one call would each work out alike."""
+        return self._access.once(key, work_out)
 
     def seen_from(self, viewer: Viewer) -> "Transaction":
         """The same transaction, from within a project or with `EVERYWHERE` past all isolation."""

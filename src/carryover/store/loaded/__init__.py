@@ -1,5 +1,5 @@
-"""The search indexes as a process keeps them in memory, the same for every engine.
+"""What a process keeps in memory to search, the same for every engine.
 
-Only vectors and the places of words are kept. What passes a filter is asked of the database every
-time, so no change by another process can be missed. numpy is imported on first use.
+That is the vectors, the places of words, and what passes the usual filters. Each transaction first
+catches up with what any process has written. numpy is imported on first use.
 """

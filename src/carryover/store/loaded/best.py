@@ -1,9 +1,11 @@
 """The best texts that pass a filter, of many that have a score."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
+import numpy as np
+
 from carryover.store.engine import Match
+from carryover.store.loaded.keys import Keys
 from carryover.store.records.filtered import Filtered
 
 # To list a text that passes a filter is this many times cheaper than to check a given one.
@@ -19,12 +21,14 @@ class Scores(Protocol):
 
     def best(self, depth: int) -> dict[int, float]: ...
 
-    def best_among(self, texts: Sequence[int], limit: int) -> dict[int, float]:
-        """At least the best `limit` of these, if so many have a score."""
+    def best_among(self, texts: Keys, limit: int) -> dict[int, float]:
+        """The best `limit` of these, which ascend, if so many have a score."""
 
 
 def best_passing(scores: Scores, filtered: Filtered, limit: int) -> list[Match]:
     """It tries ever more of the best, unless the filter passes fewer still."""
+    if filtered.listed is not None:
+        return best_of(scores, filtered.listed, limit)
     depth = limit + limit // 4 + 8
     while True:
         best = scores.best(depth)
@@ -36,5 +40,6 @@ def best_passing(scores: Scores, filtered: Filtered, limit: int) -> list[Match]:
             return best_of(scores, few, limit)
 
 
-def best_of(scores: Scores, texts: Sequence[int], limit: int) -> list[Match]:
-    return [Match(*match) for match in scores.best_among(texts, limit).items()][:limit]
+def best_of(scores: Scores, texts: Keys | list[int], limit: int) -> list[Match]:
+    ascending = np.sort(np.array(texts, np.int64)) if isinstance(texts, list) else texts
+    return list(map(Match._make, scores.best_among(ascending, limit).items()))[:limit]

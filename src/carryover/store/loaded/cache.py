@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from carryover.store.engine import VectorSet
+    from carryover.store.loaded.listing import Listing
     from carryover.store.loaded.matrix import Floats, Matrix
     from carryover.store.loaded.postings import Postings
 
@@ -18,9 +19,16 @@ class Loaded:
         self.vector_set: VectorSet | None = None
         self.matrix: Matrix | None = None
         self.samples: dict[Hashable, Floats] = {}
+        self.listings: dict[Hashable, Listing] = {}
         self.postings: Postings | None = None
         # Its size when the cache last counted it.
         self.counted = 0
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (self.matrix, self.postings, *self.samples.values())
+        listed = sum(listing.nbytes for listing in self.listings.values())
+        return listed + sum(part.nbytes for part in arrays if part is not None)
 
 
 class Cache:
@@ -42,8 +50,7 @@ class Cache:
         """After a workspace's part has grown. The latest stays, however large it is."""
         with self._lock:
             if loaded := self._workspaces.get(workspace):
-                parts = (loaded.matrix, loaded.postings, *loaded.samples.values())
-                size = sum(part.nbytes for part in parts if part is not None)
+                size = loaded.nbytes
                 self._used, loaded.counted = self._used + size - loaded.counted, size
             while self._used > self._budget and len(self._workspaces) > 1:
                 self._used -= self._workspaces.pop(next(iter(self._workspaces))).counted

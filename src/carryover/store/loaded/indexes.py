@@ -1,12 +1,15 @@
-"""Gives a transaction, and each view of it, its two indexes."""
+"""Gives a transaction, and each view of it, its two indexes and what passes its filters."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from carryover.store.engine import KeywordIndex, StoredKeywords, StoredVectors, VectorIndex
+from carryover.model.filters import EntryFilter
+from carryover.store.engine import Edition, KeywordIndex, StoredKeywords, StoredVectors, VectorIndex
 from carryover.store.loaded.cache import Cache
 from carryover.store.loaded.vectors import LoadedVectors, SeenVectors
 from carryover.store.records.access import Access
+from carryover.store.records.filtered import Filtered
 
 if TYPE_CHECKING:
     from carryover.store.loaded.keywords import SeenKeywords
@@ -30,14 +33,39 @@ class Indexes:
         self._engine, self._cache, self._loading = engine, cache, loading
         self._vectors = SeenVectors()
         self._keywords: SeenKeywords | None = None
+        self._edition: Edition | None = None
+        self._last: tuple[Access, EntryFilter, Filtered] | None = None
 
-    def __call__(self, access: Access) -> tuple[KeywordIndex, VectorIndex]:
-        keywords = self._engine.keywords(access)
-        vectors = LoadedVectors(access, self._engine.vectors(access), self._cache, self._vectors)
+    def keywords(self, access: Access) -> KeywordIndex:
+        stored = self._engine.keywords(access)
         # What a writer sees may be rolled back, so none of its keywords are kept.
         if access.writes or not self._loading.keywords:
-            return keywords, vectors
+            return stored
         from carryover.store.loaded.keywords import LoadedKeywords, SeenKeywords
 
-        self._keywords = self._keywords or SeenKeywords(keywords, self._cache, access.workspace)
-        return LoadedKeywords(access, keywords, self._keywords), vectors
+        edition = partial(self._edition_of, access)
+        self._keywords = self._keywords or SeenKeywords(
+            stored, edition, self._cache, access.workspace
+        )
+        return LoadedKeywords(stored, self._keywords, partial(self.passing, access))
+
+    def vectors(self, access: Access) -> VectorIndex:
+        stored, passing = self._engine.vectors(access), partial(self.passing, access)
+        return LoadedVectors(access, stored, self._cache, self._vectors, passing)
+
+    def passing(self, access: Access, where: EntryFilter) -> Filtered:
+        if access.has_logged or not self._loading.keywords:
+            return Filtered(access, where)
+        from carryover.store.loaded.listed import Listed, can_be_listed
+
+        if not can_be_listed(where):
+            return Filtered(access, where)
+        # A search asks for one filter many times.
+        if not (self._last and self._last[0] is access and self._last[1] is where):
+            listed = Listed(access, where, self._edition_of(access), self._cache)
+            self._last = (access, where, listed)
+        return self._last[2]
+
+    def _edition_of(self, access: Access) -> Edition:
+        self._edition = self._edition or self._engine.keywords(access).edition()
+        return self._edition

@@ -1,19 +1,27 @@
 """Keyword search in memory. It scores every text that holds a term, however common the term is."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from carryover.model.filters import EntryFilter
-from carryover.store.engine import BM25_B, BM25_K1, Frequencies, Match, StoredKeywords, bm25_weight
+from carryover.store.engine import (
+    BM25_B,
+    BM25_K1,
+    Edition,
+    Frequencies,
+    Match,
+    StoredKeywords,
+    bm25_weight,
+)
 from carryover.store.loaded.best import best_passing
 from carryover.store.loaded.cache import Cache
 from carryover.store.loaded.highest import highest
+from carryover.store.loaded.keys import Keys, among, places_of
 from carryover.store.loaded.postings import Holders, Postings
-from carryover.store.records.access import Access
-from carryover.store.records.filtered import Filtered
+from carryover.store.records.filtered import Passing
 
 # With more texts than this, to read a common word takes long enough to be done ahead.
 _LARGE = 30_000
@@ -30,15 +38,23 @@ class _Copy(NamedTuple):
 class SeenKeywords:
     """The index as one transaction that only reads sees it."""
 
-    def __init__(self, stored: StoredKeywords, cache: Cache, workspace: int) -> None:
-        self._stored, self._cache, self._workspace = stored, cache, workspace
+    def __init__(
+        self, stored: StoredKeywords, edition: Callable[[], Edition], cache: Cache, workspace: int
+    ) -> None:
+        self._stored, self._edition, self._cache, self._workspace = (
+            stored,
+            edition,
+            cache,
+            workspace,
+        )
+        self._scored: tuple[list[str], _Bm25] | None = None
         self._holders: dict[str, Holders] = {}
         self._copy: _Copy | None = None
 
     @property
     def copy(self) -> _Copy:
         if self._copy is None:
-            edition, loaded = self._stored.edition(), self._cache.of(self._workspace)
+            edition, loaded = self._edition(), self._cache.of(self._workspace)
             with loaded.postings_lock:
                 if not (loaded.postings and loaded.postings.catch_up(self._stored, edition)):
                     loaded.postings = Postings(self._stored, edition)
@@ -56,10 +72,16 @@ class SeenKeywords:
             self._cache.count(self._workspace)
         return [self._holders[term] for term in terms]
 
+    def scores(self, terms: list[str]) -> "_Bm25":
+        """One recall searches for the same terms through several filters."""
+        if not (self._scored and self._scored[0] == terms):
+            self._scored = (terms, _Bm25(self.copy, self.holders(terms)))
+        return self._scored[1]
+
 
 class LoadedKeywords:
-    def __init__(self, access: Access, stored: StoredKeywords, seen: SeenKeywords) -> None:
-        self._access, self._stored, self._seen = access, stored, seen
+    def __init__(self, stored: StoredKeywords, seen: SeenKeywords, passing: Passing) -> None:
+        self._stored, self._seen, self._passing = stored, seen, passing
 
     def add(self, text: int, terms: Sequence[str]) -> None:
         self._stored.add(text, terms)
@@ -74,16 +96,18 @@ class LoadedKeywords:
         self._stored.clear()
 
     def search(self, terms: Sequence[str], where: EntryFilter, limit: int) -> list[Match]:
-        found = [each for each in self._seen.holders(list(dict.fromkeys(terms))) if len(each.rows)]
-        if not found or limit < 1:
+        distinct = list(dict.fromkeys(terms))
+        found = zip(distinct, self._seen.holders(distinct), strict=True)
+        held = [term for term, holders in found if len(holders.rows)]
+        if not held or limit < 1:
             return []
-        return best_passing(_Bm25(self._seen.copy, found), Filtered(self._access, where), limit)
+        return best_passing(self._seen.scores(held), self._passing(where), limit)
 
     def frequencies(self, terms: Sequence[str], unless: str | None = None) -> Frequencies:
         holders = self._seen.holders([*terms, unless] if unless else terms)
         left_out = holders.pop().rows if unless else np.empty(0, np.int32)
         counts = [
-            len(rows) - (int(_among(rows, left_out).sum()) if len(left_out) else 0)
+            len(rows) - (int(among(rows, left_out).sum()) if len(left_out) else 0)
             for rows, _ in holders
         ]
         total = len(self._seen.copy.texts) - len(left_out)
@@ -91,11 +115,11 @@ class LoadedKeywords:
 
     def held(self, terms: Sequence[str], texts: Sequence[int]) -> dict[int, set[str]]:
         known, asked = self._seen.copy.texts, np.array(texts, np.int64)
-        asked = asked[_among(asked, known)]
+        asked = asked[among(asked, known)]
         rows = known.searchsorted(asked).astype(np.int32)
         held: dict[int, set[str]] = {text: set() for text in texts}
         for term, holders in zip(terms, self._seen.holders(terms), strict=True):
-            for text in asked[_among(rows, holders.rows)].tolist():
+            for text in asked[among(rows, holders.rows)].tolist():
                 held[text].add(term)
         return held
 
@@ -112,8 +136,8 @@ class _Bm25:
     def best(self, depth: int) -> dict[int, float]:
         return self._ranked(highest(self._scores, depth))
 
-    def best_among(self, texts: Sequence[int], limit: int) -> dict[int, float]:
-        places = np.flatnonzero(np.isin(self._texts[self._rows], texts))
+    def best_among(self, texts: Keys, limit: int) -> dict[int, float]:
+        places = places_of(texts, self._texts[self._rows])
         return self._ranked(places[highest(self._scores[places], limit)])
 
     def _ranked(self, places: NDArray[np.int64]) -> dict[int, float]:
@@ -137,10 +161,3 @@ def _scored(
         np.add.at(scores, rows - start, weight * counts / (damping + counts))
     places = np.flatnonzero(scores > 0)
     return places.astype(np.int32) + start, scores.take(places)
-
-
-def _among(values: NDArray[np.integer], ascending: NDArray[np.integer]) -> NDArray[np.bool_]:
-    if not len(ascending):
-        return np.zeros(len(values), bool)
-    found: NDArray[np.bool_] = ascending.take(ascending.searchsorted(values), mode="clip") == values
-    return found

@@ -67,7 +67,7 @@ class Matrix(NamedTuple):
         """Extending this one leaves the original's spare room alone."""
         return self._replace(texts=self.texts[: self.size])
 
-    def rows_of(self, texts: Sequence[int]) -> Rows:
+    def rows_of(self, texts: Sequence[int] | Rows) -> Rows:
         keys = np.asarray(texts, np.int64)
         starts = self.texts[: self.size].searchsorted(keys)
         counts = self.texts[: self.size].searchsorted(keys, side="right") - starts

@@ -9,7 +9,7 @@ from carryover.model.filters import EntryFilter
 from carryover.store.engine import Match, StoredVectors, VectorSet
 from carryover.store.loaded.cache import Cache, Loaded
 from carryover.store.records.access import Access, Log
-from carryover.store.records.filtered import Filtered
+from carryover.store.records.filtered import Filtered, Passing
 
 if TYPE_CHECKING:
     from carryover.store.loaded.matrix import Floats, Matrix, Rows
@@ -38,8 +38,14 @@ class SeenVectors:
 
 class LoadedVectors:
     def __init__(
-        self, access: Access, stored: StoredVectors, cache: Cache, seen: SeenVectors
+        self,
+        access: Access,
+        stored: StoredVectors,
+        cache: Cache,
+        seen: SeenVectors,
+        passing: Passing,
     ) -> None:
+        self._passing = passing
         self._access, self._stored, self._cache, self._seen = access, stored, cache, seen
 
     def add(self, model: str, texts: Sequence[int], vectors: Floats) -> None:
@@ -70,9 +76,10 @@ class LoadedVectors:
         matrix = self._matrix(model)
         if not matrix.size or limit < 1:
             return []
-        scan, filtered = Scan(matrix, vector), Filtered(self._access, where)
+        scan, filtered = Scan(matrix, vector), self._passing(where)
         most = matrix.size // _SCANNED_FOR_EACH_LISTED
-        if most > 4 * limit and (few := filtered.few(most)) is not None:
+        is_worth_asking = most > 4 * limit and filtered.listed is None
+        if is_worth_asking and (few := filtered.few(most)) is not None:
             return best_of(scan, few, limit)
         return best_passing(scan, filtered, limit)
 
@@ -82,7 +89,7 @@ class LoadedVectors:
         return matrix.texts[rows].tolist(), matrix.vectors(rows)
 
     def sample(self, model: str, where: EntryFilter, size: int = 512) -> Floats:
-        matrix, filtered = self._matrix(model), Filtered(self._access, where)
+        matrix, filtered = self._matrix(model), self._passing(where)
         passing = (filtered.passes("?"), *filtered.parameters)
         stored, number = self._find(model), Log(self._access).cursor().number
         now: Hashable = (stored, number, passing, size)

@@ -12,6 +12,7 @@ from psycopg_pool import PoolTimeout
 
 from carryover.model.errors import InvalidInput, StoreError
 from carryover.model.records import Kind, Role, Scope, Status
+from carryover.store.answers import Answers
 from carryover.store.engine import Row
 
 Raw = psycopg.Connection[Row]
@@ -25,8 +26,8 @@ class PostgresConnection:
     GIVEN_NUMBERS: ClassVar = "UNNEST(TRANSLATE(?::text, '[]', '{}')::bigint[]) given (value)"
     JSON_ARRAY: ClassVar = "JSON_AGG({})::text"
 
-    def __init__(self, raw: Raw) -> None:
-        self._cursor = psycopg.RawCursor(raw)
+    def __init__(self, raw: Raw, answers: Answers | None = None) -> None:
+        self._cursor, self._answers = psycopg.RawCursor(raw), answers
 
     def execute(self, sql: str, parameters: Sequence[Any] = ()) -> None:
         written = tuple(_WORDS.get(each) if type(each) is str else None for each in parameters)
@@ -34,10 +35,13 @@ class PostgresConnection:
         self._cursor.execute(statement, [parameters[place] for place in passed] or None)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        if self._answers:
+            return self._answers.rows(self.shared_rows, sql, parameters)
+        return self.shared_rows(sql, parameters)
+
+    def shared_rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
         self.execute(sql, parameters)
         return self._cursor.fetchall() if self._cursor.rownumber is not None else []
-
-    shared_rows = rows
 
     def columns(self, table: str) -> list[str]:
         self.execute(f"SELECT * FROM {table} LIMIT 0")

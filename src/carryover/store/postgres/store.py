@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,11 +14,11 @@ from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
 from carryover.model.records import Key
+from carryover.store.answers import Answers
 from carryover.store.engine import Analyzer, BeforeUpgrade, Row
 from carryover.store.loaded.cache import Cache
 from carryover.store.loaded.indexes import Engine, Indexes, Loading
 from carryover.store.migrations import UPGRADING, migrate, refuse_if_newer
-from carryover.store.postgres.answers import Answers
 from carryover.store.postgres.connection import PostgresConnection, Raw, describe, translated_errors
 from carryover.store.postgres.keywords import PostgresKeywords
 from carryover.store.postgres.schema import INCARNATION, MIGRATIONS
@@ -32,6 +32,7 @@ from carryover.store.upgrade import upgrade_rows
 _ENGINE = Engine(PostgresKeywords, PostgresVectors)
 _CONNECT_SECONDS = 10
 _PREPARED = 300
+_VERSIONS_KEPT = 256
 # Any number will do, as long as every version uses the same.
 _MIGRATION_LOCK = 0x6361727279
 # Each is one round trip. Clients keep old servers running across an upgrade, hence the version.
@@ -63,7 +64,8 @@ class PostgresStore:
         self._analyze, self._wait_ms, self._pool_size = analyze, wait_ms, pool_size
         self._before_upgrade = before_upgrade
         self._loading, self._cache = loading, Cache(loading.megabytes)
-        self._answers = Answers()
+        # Every write begins by touching its workspace's row, whose version so stands for it all.
+        self._answers = lru_cache(_VERSIONS_KEPT)(Answers)
         self._pool: ConnectionPool[Raw] | None = None
         self._opening = threading.Lock()
 
@@ -78,7 +80,8 @@ class PostgresStore:
     @contextmanager
     def read(self, workspace: str) -> Iterator[Transaction]:
         with self._begun(workspace, _BEGIN_READING) as (raw, key, version):
-            yield self._transaction(self._answers.connection(raw, key, version), key, None)
+            answers = self._answers((key, version))
+            yield self._transaction(PostgresConnection(raw, answers), key, None)
 
     @contextmanager
     def write(

@@ -1,8 +1,9 @@
 """Whose transaction this is: its workspace, what it may see, and the log of its changes."""
 
+from collections.abc import Callable, Hashable
 from datetime import datetime
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from carryover.model.errors import ProjectOff, StoreError
 from carryover.model.ids import new_id
@@ -22,6 +23,7 @@ class _Everywhere(Enum):
 EVERYWHERE = _Everywhere.EVERYWHERE
 # A project's id, None for outside any project, or EVERYWHERE.
 Viewer = str | None | _Everywhere
+_Result = TypeVar("_Result")
 
 
 class Stamp(NamedTuple):
@@ -42,7 +44,7 @@ class Access:
         self.selected: tuple[object, Any] | None = None
         self._stamp = stamp
         # Shared by every view of the transaction, so that a changed mode reaches them all.
-        self._cache: dict[str, Any] = {}
+        self._cache: dict[Hashable, Any] = {}
 
     def seen_from(self, viewer: Viewer) -> "Access":
         other = Access(self.connection, self.workspace, self._stamp)
@@ -58,6 +60,20 @@ class Access:
     @property
     def writes(self) -> bool:
         return self._stamp is not None
+
+    @property
+    def has_logged(self) -> bool:
+        """Until it has, even a writer sees only entries that are committed."""
+        return "logged" in self._cache
+
+    def once(self, key: Hashable, work_out: Callable[[], _Result]) -> _Result:
+        """What this view has worked out already, unless a write may have changed it."""
+        if self.writes:
+            return work_out()
+        if (key := (self.viewer, self.person, key)) not in self._cache:
+            self._cache[key] = work_out()
+        result: _Result = self._cache[key]
+        return result
 
     @property
     def stamp(self) -> Stamp:
@@ -127,11 +143,13 @@ class Access:
             raise ProjectOff
 
     def modes_changed(self) -> None:
-        self._cache.clear()
+        self._cache.pop("modes", None)
+        self._cache.pop("company", None)
 
     def log(self, subject: str, subject_id: str, action: str) -> int:
         """Give a change the workspace's next number."""
         at, actor = self.stamp
+        self._cache["logged"] = True
         [(number,)] = self.connection.rows(
             "UPDATE workspaces SET last_number = last_number + 1 WHERE key = ?"
             " RETURNING last_number",

@@ -15,14 +15,14 @@ class Editions(Records):
     _INCARNATION = "0"
 
     def edition(self) -> Edition:
-        [(*name, last_text)] = self._rows(
+        [(*name, last_text, number)] = self._rows(
             f"SELECT epoch, {self._INCARNATION},"
             " (SELECT value FROM state WHERE workspace = w.key AND section = ? AND name = ?),"
-            " (SELECT key FROM texts WHERE workspace = w.key ORDER BY key DESC LIMIT 1)"
-            " FROM workspaces w WHERE key = ?",
+            " (SELECT key FROM texts WHERE workspace = w.key ORDER BY key DESC LIMIT 1),"
+            " last_number FROM workspaces w WHERE key = ?",
             (*_PLACE, self._workspace),
         )
-        return Edition(tuple(name), last_text or 0)
+        return Edition(tuple(name), last_text or 0, number)
 
     def _renew_edition(self) -> None:
         """Whenever a text is taken out, if only to be put in again."""

@@ -1,38 +1,17 @@
 """The wordings of entries, which are what the search indexes hold."""
 
-from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
-from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
 from carryover.store.engine import Analyzer, KeywordIndex
 from carryover.store.records.access import Access, Records
-from carryover.store.records.columns import batches, from_micros, load, marks
-from carryover.store.records.entries import Selection, select
-
-_OPENING_CHARS = 400
+from carryover.store.records.columns import load
 
 
 class Wording(NamedTuple):
     text: int
     entry: Entry
     topic_name: str | None
-
-
-class Outline(NamedTuple):
-    """What ranking needs to know of a text, at a fraction of the cost of its entry."""
-
-    at: datetime | None
-    by: str | None
-    session: str | None
-    is_turn: bool
-    length: int
-    opening: str
-    topic_name: str | None
-    # The texts of the turns around a turn in its session, the nearest first.
-    before: tuple[int, ...]
-    after: tuple[int, ...]
 
 
 def worded_alike(one: Entry, other: Entry) -> bool:
@@ -42,7 +21,7 @@ def worded_alike(one: Entry, other: Entry) -> bool:
 
 
 class Texts(Records):
-    """Serves the indexes, which span all projects, so the viewer narrows only `outline`."""
+    """Serves the indexes, which span all projects, whoever the viewer is."""
 
     def __init__(self, access: Access, keywords: KeywordIndex, analyze: Analyzer) -> None:
         super().__init__(access)
@@ -65,38 +44,6 @@ class Texts(Records):
             "SELECT COUNT(*) FROM texts WHERE workspace = ? AND key > ?", (self._workspace, text)
         )
         return int(count)
-
-    def outline(
-        self, texts: Sequence[int], where: EntryFilter, reach: int = 2
-    ) -> dict[int, Outline]:
-        """For the texts that pass the filter, with up to `reach` turns each way that pass too."""
-        chosen = select(self._access, where)
-        steps = range(reach if where.kinds is None or "turn" in where.kinds else 0)
-        turns = [_turn(chosen, side, step) for side in "<>" for step in steps]
-        outlines = {}
-        for batch in batches(texts):
-            for text, at, by, session, kind, length, opening, topic, *around in self._rows(
-                "SELECT o.text, o.at, t.author, o.session, o.kind, LENGTH(t.content),"
-                f" SUBSTR(t.content, 1, {_OPENING_CHARS}), topics.name{''.join(turns)}"
-                f" FROM (SELECT e.workspace, e.key, e.at, e.session, e.kind, {chosen.text} AS text,"
-                f" {chosen.topic} AS topic FROM {chosen.tables}"
-                f" WHERE {chosen.condition} AND {chosen.text} IN ({marks(batch)})) o"
-                " JOIN texts t ON t.key = o.text"
-                " LEFT JOIN topics ON topics.workspace = o.workspace AND topics.id = o.topic",
-                [*chosen.parameters * (len(turns) + 1), *batch],
-            ):
-                outlines[text] = Outline(
-                    None if at is None else from_micros(at),
-                    by,
-                    session,
-                    kind == "turn",
-                    length,
-                    opening,
-                    topic,
-                    tuple(filter(None, around[:reach])),
-                    tuple(filter(None, around[reach:])),
-                )
-        return outlines
 
     def reindex(self, topic: str) -> None:
         """Index a topic's texts again, since its name is among their keywords."""
@@ -126,13 +73,3 @@ class Texts(Records):
             Wording(text, load(Entry, details, content=content), topic_name)
             for text, content, details, topic_name in rows
         ]
-
-
-def _turn(chosen: Selection, side: str, step: int) -> str:
-    """A further column: the text of a turn on one side of the turn `o`, past `step` others."""
-    return (
-        f", CASE WHEN o.kind = 'turn' THEN (SELECT {chosen.text} FROM {chosen.tables}"
-        f" WHERE {chosen.condition} AND e.session = o.session AND e.kind = 'turn'"
-        f" AND e.key {side} o.key ORDER BY e.key {'DESC' if side == '<' else 'ASC'}"
-        f" LIMIT 1 OFFSET {step}) END"
-    )

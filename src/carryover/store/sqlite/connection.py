@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from carryover.model.errors import StoreDamaged, StoreError
+from carryover.store.answers import Answers
 from carryover.store.engine import Row
 
 # For RETURNING.
@@ -41,6 +42,7 @@ class SqliteConnection:
                 "later. Install it with a newer Python."
             )
         self._wait_seconds = wait_ms / 1000
+        self._answers, self._is_reading = Answers(None), False
         self.raw = sqlite3.connect(
             path,
             timeout=self._wait_seconds,
@@ -66,17 +68,34 @@ class SqliteConnection:
         self.raw.execute(sql, parameters)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
-        return self.raw.execute(sql, parameters).fetchall()
+        if self._is_reading:
+            return self._answers.rows(self.shared_rows, sql, parameters)
+        return self.shared_rows(sql, parameters)
 
-    shared_rows = rows
+    def shared_rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Row]:
+        return self.raw.execute(sql, parameters).fetchall()
 
     def columns(self, table: str) -> list[str]:
         described = self.raw.execute(f"SELECT * FROM {table} LIMIT 0").description
         return [column[0] for column in described]
 
     @contextmanager
-    def transaction(self, *, write: bool) -> Iterator[None]:
-        self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+    def reading(self) -> Iterator[None]:
+        self.execute("BEGIN")
+        try:
+            # The first counts the commits of other connections, and the second this one's rows.
+            version = (self.rows("PRAGMA data_version"), self.raw.total_changes)
+            if version != self._answers.version:
+                self._answers = Answers(version)
+            self._is_reading = True
+            yield
+        finally:
+            self._is_reading = False
+            self.raw.rollback()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        self.execute("BEGIN IMMEDIATE")
         try:
             yield
             self.raw.commit()

@@ -46,7 +46,7 @@ class Database:
         with self._connection() as connection:
             # A workspace's key is looked up within the transaction, as a restore may change it.
             while True:
-                with connection.transaction(write=False):
+                with connection.reading():
                     if key := find_workspace(connection, workspace):
                         yield self.transaction_on(connection, key, None)
                         return
@@ -56,7 +56,7 @@ class Database:
     def write(
         self, workspace: str, clock: Callable[[], datetime], actor: str | None = None
     ) -> Iterator[Transaction]:
-        with self._connection() as connection, connection.transaction(write=True):
+        with self._connection() as connection, connection.writing():
             key = find_workspace(connection, workspace) or create_workspace(connection, workspace)
             yield self.transaction_on(connection, key, Stamp(clock(), actor))
 
@@ -148,7 +148,7 @@ class Database:
         if not on_network_drive(self.path.parent):
             connection.use_write_ahead_log()
         try:
-            with connection.transaction(write=True):
+            with connection.writing():
                 # Read again under the lock: another process may have just done this.
                 if 0 < (version := _version(connection)) < MIGRATIONS[-1].version:
                     self._before_upgrade(connection.rows("SELECT COUNT(*) FROM texts")[0][0])

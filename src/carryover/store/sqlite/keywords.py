@@ -147,7 +147,7 @@ class SqliteKeywords(Editions):
 
     def _best_of_few(self, query: str, filtered: Filtered, limit: int) -> list[Match]:
         # Without the `+`, FTS5 would run the whole query once for each text.
-        listing, parameters = filtered.listing()
+        listing, parameters = filtered.query()
         return self._matches(
             f"{_MATCHES} AND +rowid IN ({listing}) {_BEST_FIRST} LIMIT ?",
             (query, *parameters, limit),
@@ -162,7 +162,7 @@ class SqliteKeywords(Editions):
             return found
         passes, parameters = filtered.passes("keywords.rowid"), filtered.parameters
         if filtered.at_most(_LISTED):
-            listing, parameters = filtered.listing()
+            listing, parameters = filtered.query()
             passes = f"+rowid IN ({listing})"
         return found + self._matches(
             f"{_MATCHES} AND rowid < ? AND {passes} ORDER BY rowid DESC LIMIT ?",

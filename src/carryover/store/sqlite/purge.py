@@ -21,7 +21,7 @@ _Erase = Callable[[SqliteConnection], object]
 def rewrite(connection: SqliteConnection) -> bool:
     """Rewrite the file from its live rows. False if it stayed busy, or the disk is full."""
     try:
-        with connection.transaction(write=True):
+        with connection.writing():
             connection.execute("INSERT INTO keywords (keywords) VALUES ('optimize')")
         connection.execute("VACUUM")
         # A checkpoint waits for readers, but gives up at once while another checkpoint runs.
@@ -46,7 +46,7 @@ def _purge_backup(path: Path, wait_ms: int, erase: _Erase) -> bool:
         with closing(connection.raw):
             # Another program's database must not be migrated into a store.
             connection.execute("SELECT epoch, salt FROM workspaces LIMIT 0")
-            with connection.transaction(write=True):
+            with connection.writing():
                 erase(connection)
             return rewrite(connection)
     except (sqlite3.Error, StoreError):

@@ -117,12 +117,12 @@ class _Lock:
 def _rebuild(store: Database, damaged: Path, backups: Sequence[Path], stamp: Stamp) -> Repaired:
     with store.new_connection() as connection:
         salvage = Salvage(connection)
-        with connection.transaction(write=True):
+        with connection.writing():
             salvage.read(damaged)
         saved = store.path.parent / "saved" / store.path.name
         backup = _copy_a_backup(store, backups, saved, salts_of(connection.raw))
         connection.execute("ATTACH ? AS saved", (str(saved),))
-        with connection.transaction(write=True):
+        with connection.writing():
             open_on = partial(store.transaction_on, connection)
             gaps: list[Gap] = []
             for key in _workspaces(connection, salvage.losses["workspaces"]):

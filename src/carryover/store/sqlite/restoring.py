@@ -30,7 +30,7 @@ def restore(
             damaged = keep_at.with_suffix(".damaged") if finding_in(store) else None
             is_whole = not damaged or _make_readable(store, damaged, clock)
             # Under one lock, so that no write falls between the copy kept and the overwriting.
-            with store.new_connection() as live, live.transaction(write=True):
+            with store.new_connection() as live, live.writing():
                 salts = salts_of(live.raw)
                 is_carried = not salts.isdisjoint(salts_of(connection.raw))
                 for carry in carries:
@@ -56,14 +56,14 @@ class _Copy:
         for (key,) in connection.rows("SELECT key FROM workspaces"):
             tx = self._store.transaction_on(connection, key, self._stamp)
             if tx.keywords.is_damaged():
-                with connection.transaction(write=True):
+                with connection.writing():
                     tx.texts.reindex_all()
 
     def take(self, present: Database, live: SqliteConnection, carry: Carry) -> None:
         connection = self._connection
         for key, name in live.rows("SELECT key, name FROM workspaces"):
             here = find_workspace(connection, name) or create_workspace(connection, name)
-            with connection.transaction(write=True):
+            with connection.writing():
                 carry(
                     present.transaction_on(live, key, None),
                     self._store.transaction_on(connection, here, self._stamp),
