@@ -25,6 +25,8 @@ Keep = Callable[[Entry], bool]
 _SPARE = 3
 _DEEPER = (200, 2_000)
 _PAGE = 500
+# Strong matches are counted among the first few rows, and among more if half of those are.
+_COUNTED = (6, 50)
 # Imported entries were never compared on the way in, so the leading rows are compared now.
 _COMPARED = 8
 _ECHO = 0.8
@@ -74,6 +76,18 @@ def search(
     rows = _newer_first(work, trust, rows, where, keep, _COMPARED)
     shown = _shown(work, trust, where, rows[:limit])
     return found._replace(rows=shown, has_more=found.has_more or len(rows) > limit)
+
+
+def count_strong(work: Work, queries: Sequence[str], where: EntryFilter) -> int:
+    """For matches that a reply only tells of."""
+    for depth in _COUNTED:
+        found = work.context.searcher.search(
+            work.tx, queries, where, limit=depth, effort="fast", now=where.as_of or work.now
+        )
+        strong = [row for row in found.rows if row.strong]
+        if 2 * len(strong) < depth or not found.has_more:
+            break
+    return len([*_applying(Trust(work, where.as_of, 0), where, _without_echoes(strong), _any)])
 
 
 def listed(

@@ -29,6 +29,8 @@ class EntryFilter(NamedTuple):
     with_global: bool = False
     # Projects whose entries then pass as global ones do, such as a submodule's parent.
     parents: Sequence[str] = ()
+    # The entries learned in a project, but in none of these.
+    outside: Sequence[str] = ()
     scope: Scope | None = None
     topics: Sequence[str] | None = None
     domain: str | None = None

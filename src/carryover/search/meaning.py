@@ -1,7 +1,6 @@
 """Compares a question's meaning with the stored vectors. Only this part of ranking needs numpy."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -10,15 +9,12 @@ from numpy.typing import NDArray
 from carryover.model.filters import EntryFilter
 from carryover.search.evidence import Closeness
 from carryover.search.models import Embedder
-from carryover.search.question import Question
-from carryover.search.text import fold
+from carryover.search.question_vectors import QuestionVectors, unit
 from carryover.search.weights import Weights
 from carryover.store.engine import VectorIndex
 
 Floats = NDArray[np.float32]
 
-# What a stop word or a marker counts for in a question's vector, beside 1 for the rarest word.
-_FILLER_WEIGHT = 0.3
 # What a store's entries have in common is half believed at this many entries.
 _HALF_TRUSTED_AT = 100
 # The spread of unrelated texts' cosines, and the number of entries that this guess is worth.
@@ -28,7 +24,6 @@ _SOLVER_STEPS = 4
 _ENOUGH_FOR_A_WORD = 3
 # Among many entries of one pattern, any other is far below average. That must not bury its words.
 _LOWEST_STANDING = -1.0
-_pieces = re.compile(r"[^\W_]+").findall
 
 _UNRELATED = (
     "Where do the spare keys hang?",
@@ -41,23 +36,21 @@ _UNRELATED = (
 
 
 class Meaning:
-    """One question, aimed at the entries that pass one filter.
+    """One question, aimed at the entries that pass one filter, of which it is given a sample.
 
     A text's standing is how far it is above the average entry, in standard deviations.
     """
 
     def __init__(
         self,
-        question: Question,
-        embedder: Embedder,
+        question: QuestionVectors,
+        sample: Floats,
         model: str,
         index: VectorIndex,
-        where: EntryFilter,
         weights: Weights,
     ) -> None:
         self._model, self._index, self._by_word = model, index, weights.each_word
-        sample = index.sample(model, where)
-        self._plain, self._shares = _vectors_of(question, embedder, weights.rare_words)
+        self._plain, self._shares = question
         if not len(sample):
             sample = self._plain[:0]
         trust = len(sample) / (len(sample) + _HALF_TRUSTED_AT)
@@ -66,7 +59,7 @@ class Meaning:
         self._reach = math.sqrt(max(1 - float((2 * mean - self._centre) @ self._centre), 0))
         aims = self._plain - self._centre
         aims[0] = _distinctive(aims[0], sample, mean, trust * weights.common_ground)
-        self._aims = _unit(aims)
+        self._aims = unit(aims)
         self._means = self._aims @ mean
         # An aim at a time, as a product of two matrices would set other threads spinning.
         self._spreads = _spreads((sample @ self._aims[:, :, None])[:, :, 0].T - self._means)
@@ -105,7 +98,7 @@ class Meaning:
             for text in group.keys() & columns.keys():
                 mixes[row, columns[text]] = group[text]
         vectors = np.array([self._vector(text) for text in known]).reshape(-1, len(self._centre))
-        mixed = self._centre + self._reach * _unit(mixes @ (vectors - self._centre))
+        mixed = self._centre + self._reach * unit(mixes @ (vectors - self._centre))
         standings = (mixed @ self._aims[0] - self._means[0]) / self._spreads[0]
         return list(np.maximum(standings, _LOWEST_STANDING).tolist())
 
@@ -125,27 +118,6 @@ def cosine_of_unrelated(embedder: Embedder) -> float:
     """What a model gives to texts with nothing in common: 0 for some models, 0.7 for others."""
     cosines = embedder.embed_queries(_UNRELATED) @ embedder.embed_passages(_UNRELATED).T
     return float(cosines[~np.eye(len(_UNRELATED), dtype=bool)].mean())
-
-
-def _vectors_of(question: Question, embedder: Embedder, by_rarity: bool) -> tuple[Floats, Floats]:
-    """Rows for the question and for each of its words in it, and each word's share.
-
-    Rare words say most about which entry is meant, and a model can't know which are rare.
-    """
-    tokens, places = embedder.embed_tokens(question.text)
-    by_piece = {piece: word for word in question.words for piece in _pieces(word.written.lower())}
-    lines: dict[str, list[float]] = {}
-    rarities: dict[str, float] = {}
-    whole = [_FILLER_WEIGHT if by_rarity else 1] * len(places)
-    for token, (start, end) in enumerate(places):
-        if word := by_piece.get(fold(question.text[start:end]).lower()):
-            if word.whole not in lines:
-                lines[word.whole] = [0] * len(places)
-                rarities[word.whole] = max(map(question.rarity.__getitem__, word.parts))
-            lines[word.whole][token] = 1
-            whole[token] = rarities[word.whole] / question.rarest if by_rarity else 1
-    shares = np.array(list(rarities.values()), np.float32) / sum(rarities.values())
-    return _unit(np.array([whole, *lines.values()], np.float32) @ tokens), shares
 
 
 def _distinctive(vector: Floats, sample: Floats, mean: Floats, strength: float) -> Floats:
@@ -178,9 +150,3 @@ def _spreads(deviations: Floats) -> Floats:
     guessed = _USUAL_SPREAD_WORTH * _USUAL_SPREAD**2
     spreads: Floats = np.sqrt((seen + guessed) / (len(deviations) + _USUAL_SPREAD_WORTH))
     return spreads
-
-
-def _unit(rows: Floats) -> Floats:
-    squares: Floats = np.einsum("ij,ij->i", rows, rows)
-    units: Floats = rows / np.sqrt(squares + 1e-24)[:, None]
-    return units

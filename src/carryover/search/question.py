@@ -83,9 +83,7 @@ def read_question(
     text: str, index: KeywordIndex, where: EntryFilter, now: datetime | None = None
 ) -> Question:
     """Without `now`, dates in the text are only words."""
-    # Thousands of commits would change how rare each word is among the memories.
-    has_commits = where.roles is None or "commit" in where.roles
-    frequencies = partial(index.frequencies, unless=None if has_commits else OF_A_COMMIT)
+    frequencies = partial(index.frequencies, unless=None if counts_commits(where) else OF_A_COMMIT)
     words = query_words(text)[:_MOST_WORDS]
     names = {word.whole for word in words if word.whole not in word.parts}
     written = re.findall(r"\w+", fold(text).lower())
@@ -115,6 +113,11 @@ def read_question(
         is_english(text),
         {term for word in words if (term := short_hash(word.written))},
     )
+
+
+def counts_commits(where: EntryFilter) -> bool:
+    """Thousands of commits would change how rare each word is among the memories."""
+    return where.roles is None or "commit" in where.roles
 
 
 def _with_stand_ins(

@@ -189,7 +189,7 @@ class Ranking:
         """A turn means little alone: "Porto!" answers "Where did you move?"."""
         outlines, weights = self._outlines, self._weights
         best = [outlines[text] for text in _best(self._matches, with_neighbours)]
-        self._admit(text for outline in best for text in (*outline.before[:1], *outline.after))
+        self._admit(text for outline in best for text in turns.worth_reading(outline))
         said = {text: outline for text, outline in outlines.items() if outline.is_turn}
         asking = {text for text, outline in said.items() if turns.asks(outline.opening)}
         for text, outline in said.items():

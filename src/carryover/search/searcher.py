@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from carryover.model.errors import ModelUnavailable
@@ -20,7 +20,7 @@ from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
-from carryover.search.question import Question, is_english, read_question
+from carryover.search.question import Question, counts_commits, is_english, read_question
 from carryover.search.ranking import Ranking, keyword_matches
 from carryover.search.reading import Reading, read
 from carryover.search.weights import Weights
@@ -151,7 +151,10 @@ class Searcher:
         self, tx: Transaction, query: str, where: EntryFilter, at_least: int, now: datetime
     ) -> Ranking:
         # All that needs no vector comes first, while the model is still at work.
-        question = read_question(query, tx.keywords, where, now)
+        question = tx.once(
+            (query, now, counts_commits(where)),
+            lambda: read_question(query, tx.keywords, where, now),
+        )
         by_keyword = keyword_matches(tx, question, where, at_least, self.weights)
         meaning = self._meaning(tx, question, where)
         weights = self._weights_for(question, meaning)
@@ -161,10 +164,14 @@ class Searcher:
         embedder, model = self.models.embedder(), self.models.identity
         if embedder and model and self.weights.meaning:
             from carryover.search.meaning import Meaning
+            from carryover.search.question_vectors import vectors_of
 
             with suppress(ModelUnavailable):
                 self._calibration = self._calibration or calibration_of(self.models, embedder)
-                return Meaning(question, embedder, model, tx.vectors, where, self.weights)
+                sample = tx.vectors.sample(model, where)
+                asked = partial(vectors_of, question, embedder, self.weights.rare_words)
+                vectors = tx.once((model, question.text, *question.rarity.items()), asked)
+                return Meaning(vectors, sample, model, tx.vectors, self.weights)
         return None
 
     def _weights_for(self, question: Question, meaning: "Meaning | None") -> Weights:

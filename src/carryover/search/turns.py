@@ -33,6 +33,13 @@ def asks(text: str) -> bool:
     return "?" in text or "？" in text
 
 
+def worth_reading(outline: Outline) -> tuple[int, ...]:
+    """The turns around a good match that may gain by it."""
+    if is_talk(outline):
+        return (*outline.before[:1], *outline.after)
+    return outline.after[:1] if asks(outline.opening) else ()
+
+
 def lent(
     text: int, outline: Outline, held: Mapping[int, set[str]], worth: Mapping[str, float]
 ) -> float:

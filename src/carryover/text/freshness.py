@@ -6,6 +6,7 @@ rules reach old entries. The cues are English and Spanish.
 
 import re
 from datetime import UTC, datetime, time, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from carryover.model.records import CLAIMS, EVENTS, Entry, Kind, ShelfLife
@@ -119,7 +120,7 @@ def shelf_of(entry: Entry) -> Shelf:
         return Shelf("permanent", True, "history")
     if entry.kind in _BY_KIND:
         return Shelf(_BY_KIND[entry.kind], True)
-    cue = _volatile_cue(entry.content)
+    cue = _volatile_cue(entry.content[:_READ_CHARS])
     return Shelf("volatile", True, cue.reason) if cue else Shelf("normal", True)
 
 
@@ -187,10 +188,11 @@ def what_to_check(entry: Entry) -> str:
     """The words that follow "Check" in advice on an entry that has aged."""
     if entry.sources:
         return f"it against {entry.sources[0].reference}"
-    if cue := _volatile_cue(entry.content):
+    if cue := _volatile_cue(entry.content[:_READ_CHARS]):
         return cue.check
     return "with the user or the project"
 
 
+@lru_cache(maxsize=256)
 def _volatile_cue(text: str) -> _Cue | None:
-    return next((cue for cue in _VOLATILE if re.search(cue.pattern, text[:_READ_CHARS])), None)
+    return next((cue for cue in _VOLATILE if re.search(cue.pattern, text)), None)

@@ -11,13 +11,12 @@ from carryover.entries.references import matching_topics, unknown_topic
 from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE
 from carryover.model.replies import Reply
-from carryover.model.retrieved import STRONG, Retrieved
+from carryover.model.retrieved import Retrieved
 from carryover.text.freshness import is_historical
 from carryover.verbs.said import said
 
 _SESSIONS_SHOWN = 3
 _ROWS_PER_GROUP = 6
-_COUNTED = 50
 # Rows beyond the limit, to take the places of those that `intent` sets apart.
 _SPARE_FOR_INTENT = 50
 
@@ -115,18 +114,12 @@ def _undated(work: Work, phrasings: list[str], where: EntryFilter) -> int:
     undated = where._replace(since=None, as_of=None, undated=True)
     if not (where.since or where.as_of) or not work.tx.entries.first(undated):
         return 0
-    return len(_strong(work, phrasings, undated))
+    return retrieve.count_strong(work, phrasings, undated)
 
 
 def _elsewhere(work: Work, phrasings: list[str], where: EntryFilter) -> int:
-    if all(project.id == work.project_id for project in work.tx.projects.all()):
+    here = (*([work.place.stored.id] if work.place.stored else []), *work.place.parents)
+    others = where._replace(project=None, with_global=False, outside=here, scope="project")
+    if all(project.id in here for project in work.tx.projects.all()):
         return 0
-    projects = where._replace(project=None, with_global=False, scope="project")
-    return sum(row.entry.project != work.project_id for row in _strong(work, phrasings, projects))
-
-
-def _strong(work: Work, phrasings: list[str], where: EntryFilter) -> list[Retrieved]:
-    found = retrieve.search(
-        work, phrasings, where, _COUNTED, effort="fast", least=STRONG, git_seconds=0
-    )
-    return [row for row in found.rows if row.strong]
+    return retrieve.count_strong(work, phrasings, others)

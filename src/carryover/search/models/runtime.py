@@ -167,7 +167,8 @@ class OnnxEmbedder(_Network):
         return self._tokens_of(query)[:2]
 
     def embed_manner(self, query: str) -> Floats | None:
-        return self._tokens_of(query).middle
+        middle = self._tokens_of(query).middle
+        return None if middle is None else np.asarray(middle.mean(axis=0))
 
     def _tokens_of(self, query: str) -> _Tokens:
         """One recall searches several scopes with the same question, so the latest are kept."""
@@ -185,7 +186,7 @@ class OnnxEmbedder(_Network):
         [states], *middle = begun.finish()
         if states.ndim == 1 or self._manifest.pooling == "first":
             return _Tokens(np.atleast_2d(states)[:1], [_NO_SPAN], None)
-        return _Tokens(states, places, middle[0][0].mean(axis=0) if middle else None)
+        return _Tokens(states, places, middle[0][0] if middle else None)
 
     def _places(self, text: str, encoding: Encoding) -> list[Span]:
         prefix, count = self._spec.query_prefix, len(encoding)

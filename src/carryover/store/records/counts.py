@@ -14,8 +14,8 @@ _TABLES = {"entry_counts": _TEXT_COLUMNS, "topic_counts": ("topic", *_TEXT_COLUM
 COUNTED_COLUMNS = ("workspace", "withheld", *_TABLES["topic_counts"])
 # The fields of a filter that ask about nothing else.
 _COUNTED_FIELDS = (
-    "kinds", "statuses", "roles", "project", "with_global", "parents", "scope", "topics",
-    "with_withheld",
+    "kinds", "statuses", "roles", "project", "with_global", "parents", "outside", "scope",
+    "topics", "with_withheld",
 )  # fmt: skip
 _AS_IF_UNSET = {name: EntryFilter._field_defaults[name] for name in _COUNTED_FIELDS}
 

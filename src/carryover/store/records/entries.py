@@ -167,6 +167,8 @@ def _place(where: EntryFilter) -> Iterator[_Condition]:
         yield f"(e.project IN ({marks(projects)}) OR e.scope = 'global')", projects
     elif where.project:
         yield "e.project = ?", [where.project]
+    if where.outside:
+        yield f"e.project NOT IN ({marks(where.outside)})", where.outside
     if where.domain is not None:
         of_topic = "SELECT domain FROM topics WHERE workspace = e.workspace AND id = e.topic"
         yield f"COALESCE(e.domain, ({of_topic})) = ?", [where.domain]
