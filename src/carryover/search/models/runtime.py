@@ -4,8 +4,6 @@ import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,13 +17,12 @@ from carryover.model.errors import ModelUnavailable
 from carryover.search.models import cache
 from carryover.search.models.catalog import MINILM, ModelSpec
 from carryover.search.models.interfaces import Span
+from carryover.system.threads import begin, shared_out
 
 Floats = NDArray[np.float32]
 
 # Small batches keep the activations in the processor's cache, and resident memory low.
 _BATCH_TOKENS = 512
-# The model itself has one thread, since a short text takes longer when it is shared out.
-_HELPERS = min(3, max((os.cpu_count() or 1) - 1, 1))
 # No token is longer than this on average, so the rest of a text would be cut off anyway.
 _CHARS_PER_TOKEN = 16
 _REMEMBERED_VECTORS = 256
@@ -42,9 +39,9 @@ class _Tokens(NamedTuple):
 
 
 class _Begun(NamedTuple):
-    """A batch that a helper thread may be working on."""
+    """A text that a helper thread may be working on."""
 
-    encodings: Sequence[Encoding]
+    encoding: Encoding
     finish: Callable[[], list[Floats]]
 
 
@@ -66,7 +63,6 @@ class _Network:
         self._inputs = [item.name for item in self._session.get_inputs()]
         first, *others = (item.name for item in self._session.get_outputs())
         self._outputs = [first, *others] if spec in _MIDDLE_LAYERS else [first]
-        self._helpers = ThreadPoolExecutor(_HELPERS, "carryover-model")
 
     def _readable(self, text: str) -> str:
         start = text[: self._manifest.max_tokens * _CHARS_PER_TOKEN]
@@ -79,28 +75,19 @@ class _Network:
     def _run(self, items: Sequence[str | tuple[str, str]]) -> Floats:
         encodings = [self._encode(item) for item in items]
         batches = list(_batches([len(encoding) for encoding in encodings]))
-        begun = [self._begin([encodings[i] for i in b], alone=b is batches[-1]) for b in batches]
-        # The helpers work from one end, and this thread from the other.
-        rows = np.concatenate([self._pooled(batch) for batch in reversed(begun)][::-1])
+        groups = [[encodings[place] for place in batch] for batch in batches]
+        rows = np.concatenate(shared_out(self._pooled_rows, groups))
         return rows[np.argsort(np.concatenate(batches))]
 
-    def _begin(self, encodings: Sequence[Encoding], alone: bool = False) -> _Begun:
-        """What no helper has started on is done by whoever wants it, so no caller queues."""
-        forward = partial(self._forward, encodings)
-        # No thread starts once the interpreter is shutting down.
-        with suppress(RuntimeError):
-            if not alone:
-                job = self._helpers.submit(forward)
-                return _Begun(encodings, lambda: forward() if job.cancel() else job.result())
-        return _Begun(encodings, forward)
+    def _pooled_rows(self, encodings: Sequence[Encoding]) -> Floats:
+        return self._pooled(self._forward(encodings)[0], encodings)
 
-    def _pooled(self, batch: _Begun) -> Floats:
-        output = batch.finish()[0]
+    def _pooled(self, output: Floats, encodings: Sequence[Encoding]) -> Floats:
         if output.ndim == 2:
             return output
         if self._manifest.pooling == "first":
             return output[:, 0]
-        return np.stack([output[n, : len(e)].mean(axis=0) for n, e in enumerate(batch.encodings)])
+        return np.stack([output[n, : len(e)].mean(axis=0) for n, e in enumerate(encodings)])
 
     def _forward(self, encodings: Sequence[Encoding]) -> list[Floats]:
         ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
@@ -155,7 +142,8 @@ class OnnxEmbedder(_Network):
 
     def _begin_text(self, text: str) -> None:
         if text not in self._begun:
-            begun = self._begin([self._encode(text)])
+            encoding = self._encode(text)
+            begun = _Begun(encoding, begin(partial(self._forward, [encoding])))
             with self._recent_lock:
                 _remember(self._begun, {text: begun}, _REMEMBERED_QUESTIONS)
 
@@ -181,9 +169,10 @@ class OnnxEmbedder(_Network):
 
     def _tokens(self, text: str) -> _Tokens:
         asked = self._spec.query_prefix + text
-        begun = self._take_begun(asked) or self._begin([self._encode(asked)], alone=True)
-        places = self._places(text, begun.encodings[0])
-        [states], *middle = begun.finish()
+        begun = self._take_begun(asked)
+        encoding = begun.encoding if begun else self._encode(asked)
+        places = self._places(text, encoding)
+        [states], *middle = begun.finish() if begun else self._forward([encoding])
         if states.ndim == 1 or self._manifest.pooling == "first":
             return _Tokens(np.atleast_2d(states)[:1], [_NO_SPAN], None)
         return _Tokens(states, places, middle[0][0] if middle else None)
@@ -222,7 +211,7 @@ class OnnxEmbedder(_Network):
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
         begun = self._take_begun(texts[0]) if len(texts) == 1 else None
-        rows = self._pooled(begun) if begun else self._run(texts)
+        rows = self._pooled(begun.finish()[0], [begun.encoding]) if begun else self._run(texts)
         if rows.shape[1] <= 2:
             raise self._failure("it is a classifier, not an embedding model")
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
@@ -254,6 +243,7 @@ def _open_session(graph: Path, second_output: str | None) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
+    # A short text takes longer when it is shared out.
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.add_session_config_entry(

@@ -6,6 +6,8 @@ import numpy as np
 import simsimd
 from numpy.typing import NDArray
 
+from carryover.system.threads import parts_of, shared_out
+
 Floats = NDArray[np.float32]
 Rows = NDArray[np.int64]
 Signed = NDArray[np.int8]
@@ -16,8 +18,8 @@ _MIDDLE = 15.5
 # A scan leaves out the dimensions in which the question is below this share of its root mean
 # square. Their signs would add more noise than they tell.
 _TELLING = 0.6
-# As many rows as are worked on at a time, within the processor's cache.
-_SCANNED, _DECODED = 32_768, 512
+# As many rows as a thread works on at a time. With fewer, threads mostly wait for each other.
+_BYTES_SCANNED, _BITS_SCANNED, _DECODED = 16_384, 65_536, 2_048
 
 
 class Bytes:
@@ -38,10 +40,19 @@ class Bytes:
     def vectors(self, rows: Rows) -> Floats:
         return self._codes[rows].astype(np.float32) * self._scales[rows, None]
 
-    def cosines(self, vector: Floats, rows: Rows | slice) -> Floats:
-        codes, scale = quantise(vector[None, :])
-        cosines = _products(codes, self._codes[rows])
-        cosines *= self._scales[rows]
+    def cosines(self, vector: Floats, rows: Rows) -> Floats:
+        codes, scale = _as_bytes(vector)
+        return _products(codes, self._codes.take(rows, axis=0)) * self._scales[rows] * scale
+
+    def scan(self, vector: Floats, size: int) -> Floats:
+        """The cosine of each of the first rows."""
+        codes, scale = _as_bytes(vector)
+        cosines = np.empty(size, np.float32)
+
+        def fill(place: slice) -> None:
+            np.multiply(_products(codes, self._codes[place]), self._scales[place], cosines[place])
+
+        shared_out(fill, parts_of(size, _BYTES_SCANNED))
         cosines *= scale
         return cosines
 
@@ -88,31 +99,30 @@ class FiveBits:
         return vectors
 
     def cosines(self, vector: Floats, rows: Rows) -> Floats:
-        codes, scale = quantise(self._widened(vector[None, :]))
-        parts = (rows[start : start + _DECODED] for start in range(0, len(rows), _DECODED))
-        products = np.concatenate([_products(codes, self._levels(part)) for part in parts])
+        codes, scale = _as_bytes(self._widened(vector[None, :])[0])
+        parts = parts_of(len(rows), _DECODED)
+        products = np.concatenate(
+            shared_out(lambda p: _products(codes, self._levels(rows[p])), parts)
+        )
         products -= _MIDDLE * float(codes.sum())
         cosines: Floats = products * self._steps[rows] * scale + vector @ self._centre
         return cosines
 
-    def guesses(self, vector: Floats, size: int) -> Floats:
+    def scan(self, vector: Floats, size: int) -> Floats:
         """For each of the first rows, a figure that tends to rise with its cosine."""
         question = self._widened(vector[None, :])
         telling = np.abs(question) > _TELLING * np.linalg.norm(vector) / len(vector) ** 0.5
-        words = list(zip(_words(question < 0)[0], _words(telling)[0], strict=True))
+        opposites, masks = _words(question < 0).T, _words(telling).T
         guesses, told = np.empty(size, np.float32), int(telling.sum())
-        bits = np.empty(min(size, _SCANNED), np.uint64)
-        for start in range(0, size, _SCANNED):
-            place = slice(start, min(start + _SCANNED, size))
-            alike = bits[: place.stop - start]
-            agreeing = np.zeros(len(alike), np.min_scalar_type(told))
-            for column, (opposite, mask) in enumerate(words):
-                np.bitwise_xor(self._sides[place, column], opposite, out=alike)
-                alike &= mask
-                agreeing += np.bitwise_count(alike)
-            guesses[place] = agreeing
+
+        def fill(place: slice) -> None:
+            alike = self._sides[place].T ^ opposites
+            alike &= masks
+            guesses[place] = np.bitwise_count(alike).sum(axis=0, dtype=np.min_scalar_type(told))
             guesses[place] -= told / 2
             guesses[place] *= self._reaches[place]
+
+        shared_out(fill, parts_of(size, _BITS_SCANNED))
         return guesses
 
     def _levels(self, rows: Rows) -> Signed:
@@ -131,6 +141,11 @@ def quantise(vectors: Floats) -> tuple[Signed, Floats]:
     peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-12)
     codes = np.rint(vectors * (127 / peaks))
     return codes.astype(np.int8), 1 / np.maximum(np.linalg.norm(codes, axis=1), 1)
+
+
+def _as_bytes(question: Floats) -> tuple[Signed, float]:
+    step = max(float(np.abs(question).max()), 1e-12) / 127
+    return np.rint(question[None, :] / step).astype(np.int8), step
 
 
 def _products(question: Signed, codes: Signed) -> Floats:

@@ -1,6 +1,7 @@
 """Keyword search in memory. It scores every text that holds a term, however common the term is."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from carryover.store.loaded.highest import highest
 from carryover.store.loaded.keys import Keys, among, places_of
 from carryover.store.loaded.postings import Holders, Postings
 from carryover.store.records.filtered import Passing
+from carryover.system.threads import shared_out
 
 # With more texts than this, to read a common word takes long enough to be done ahead.
 _LARGE = 30_000
@@ -129,7 +131,7 @@ class _Bm25:
 
     def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
         self._texts = copy.texts
-        parts = [_scored(copy, found, start) for start in range(0, len(copy.texts), _SCORED)]
+        parts = shared_out(partial(_scored, copy, found), range(0, len(copy.texts), _SCORED))
         self._rows, self._scores = map(np.concatenate, zip(*parts, strict=True))
         self.size = len(self._rows)
 

@@ -44,10 +44,7 @@ class Scan:
     @property
     def _first_pass(self) -> Floats:
         if self._scanned is None:
-            if isinstance(codes := self._matrix.codes, Bytes):
-                self._scanned = codes.cosines(self._vector, slice(self.size))
-            else:
-                self._scanned = codes.guesses(self._vector, self.size)
+            self._scanned = self._matrix.codes.scan(self._vector, self.size)
         return self._scanned
 
     def _measured(self, depth: int) -> int:
