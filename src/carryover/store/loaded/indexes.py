@@ -1,7 +1,7 @@
 """Gives a transaction, and each view of it, its two indexes and what passes its filters."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from carryover.model.filters import EntryFilter
@@ -29,11 +29,11 @@ class Engine(NamedTuple):
 class Indexes:
     """For one transaction. Its views share what it has read of the indexes."""
 
-    def __init__(self, engine: Engine, cache: Cache, loading: Loading) -> None:
-        self._engine, self._cache, self._loading = engine, cache, loading
+    def __init__(self, engine: Engine, kept: Cache, loading: Loading) -> None:
+        self._engine, self._cache, self._loading = engine, kept, loading
         self._vectors = SeenVectors()
         self._keywords: SeenKeywords | None = None
-        self._edition: Edition | None = None
+        self._edition: Callable[[], Edition] | None = None
         self._last: tuple[Access, EntryFilter, Filtered] | None = None
 
     def keywords(self, access: Access) -> KeywordIndex:
@@ -43,10 +43,9 @@ class Indexes:
             return stored
         from carryover.store.loaded.keywords import LoadedKeywords, SeenKeywords
 
-        edition = partial(self._edition_of, access)
-        self._keywords = self._keywords or SeenKeywords(
-            stored, edition, self._cache, access.workspace
-        )
+        if self._keywords is None:
+            edition = self._edition_reader(access)
+            self._keywords = SeenKeywords(stored, edition, self._cache, access.workspace)
         return LoadedKeywords(stored, self._keywords, partial(self.passing, access))
 
     def vectors(self, access: Access) -> VectorIndex:
@@ -62,10 +61,11 @@ class Indexes:
             return Filtered(access, where)
         # A search asks for one filter many times.
         if not (self._last and self._last[0] is access and self._last[1] is where):
-            listed = Listed(access, where, self._edition_of(access), self._cache)
+            listed = Listed(access, where, self._edition_reader(access)(), self._cache)
             self._last = (access, where, listed)
         return self._last[2]
 
-    def _edition_of(self, access: Access) -> Edition:
-        self._edition = self._edition or self._engine.keywords(access).edition()
+    def _edition_reader(self, access: Access) -> Callable[[], Edition]:
+        """It reads once, and doesn't lead back here: a cycle would keep a search's arrays alive."""
+        self._edition = self._edition or cache(self._engine.keywords(access).edition)
         return self._edition
