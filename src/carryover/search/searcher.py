@@ -143,6 +143,7 @@ class Searcher:
         embedder, model = self.models.embedder(), self.models.identity
         if embedder and model:
             with suppress(ModelUnavailable):
+                tx.vectors.prepare(model, where)
                 [vector] = embedder.embed_passages(split(text)[:1])
                 return tx.vectors.nearest(model, vector, where, limit)
         return []

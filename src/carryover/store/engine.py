@@ -165,6 +165,9 @@ class VectorIndex(Protocol):
     def is_damaged(self, model: str) -> bool:
         """Whether some vectors are unreadable. Searches pass over those; `clear` is the remedy."""
 
+    def prepare(self, model: str, where: EntryFilter) -> None:
+        """Does the reading for `nearest`, as while the vector is still being made."""
+
     def nearest(
         self, model: str, vector: "NDArray[np.float32]", where: EntryFilter, limit: int
     ) -> list[Match]:

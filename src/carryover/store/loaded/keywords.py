@@ -133,7 +133,7 @@ class _Bm25:
         self._texts = copy.texts
         parts = shared_out(partial(_scored, copy, found), range(0, len(copy.texts), _SCORED))
         self._rows, self._scores = map(np.concatenate, zip(*parts, strict=True))
-        self.size = len(self._rows)
+        self.size, self.texts = len(self._rows), len(copy.texts)
 
     def best(self, depth: int) -> dict[int, float]:
         return self._ranked(highest(self._scores, depth))

@@ -10,7 +10,7 @@ from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
 from carryover.store.engine import Edition
 from carryover.store.loaded.cache import Cache
-from carryover.store.loaded.keys import Keys, among
+from carryover.store.loaded.keys import Keys, among, ascending
 from carryover.store.loaded.listing import Listing
 from carryover.store.records.access import Access
 from carryover.store.records.filtered import Filtered
@@ -18,8 +18,8 @@ from carryover.store.records.outlines import Outline
 
 _Record = TypeVar("_Record", Outline, Entry)
 
-# To list more would hold up a first search, and a filter that passes so many turns few away.
-_MOST_LISTED = 20_000
+# To list more would hold up a first search for too long.
+_MOST_LISTED = 200_000
 # After more changes than this, a listing is begun afresh.
 _MOST_TOUCHED = 500
 # One recall has five filters. A server's callers have some more between them.
@@ -61,18 +61,16 @@ class Listed(Filtered):
     def _read(self, known: Listing | None, edition: Edition) -> Listing:
         if known and known.edition.name == edition.name and known.edition.number < edition.number:
             changes = self.changes_after(known.edition.number, _MOST_TOUCHED)
-            if len(changes) < _MOST_TOUCHED and all(change.text for change in changes):
+            if len(changes) < _MOST_TOUCHED:
                 return known.after(changes, edition)
         texts = self.few(_MOST_LISTED)
-        return Listing(
-            edition, None if texts is None else np.sort(np.array(texts, np.int64)), {}, {}
-        )
+        return Listing(edition, None if texts is None else ascending(texts), {}, {})
 
 
 def can_be_listed(where: EntryFilter) -> bool:
-    """Not if it is unlikely to be asked for again."""
+    """Not if it is unlikely to be asked for again, nor if it depends on more than the entries."""
     of_one_call = (where.ids, where.since, where.before, where.as_of, where.expired_by)
-    return not any(of_one_call) and where.changed_after is None
+    return not any(of_one_call) and where.changed_after is None and where.domain is None
 
 
 def _through(

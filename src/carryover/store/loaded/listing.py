@@ -1,14 +1,14 @@
 """What passes a filter, kept between transactions and brought up to date from the log."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from carryover.model.records import Entry
 from carryover.store.engine import Edition
-from carryover.store.loaded.keys import Keys, among
+from carryover.store.loaded.keys import Keys, among, ascending
 from carryover.store.records.filtered import Touched
 from carryover.store.records.outlines import Outline
 
@@ -30,18 +30,25 @@ class Listing(NamedTuple):
         return sys.getsizeof(self.texts) + _RECORD_BYTES * (len(self.outlines) + len(self.entries))
 
     def after(self, changes: Sequence[Touched], edition: Edition) -> "Listing":
-        touched = {change.text for change in changes if change.text}
+        """Within an edition no text is erased."""
+        touched = {text: passes for text, _, passes in changes if text}
         sessions = {change.session for change in changes}
-        outlines, entries, texts = self.outlines.copy(), self.entries.copy(), self.texts
+        is_renamed = any(change.text is None for change in changes)
+        outlines, entries = {} if is_renamed else self.outlines.copy(), self.entries.copy()
         for text in touched:
             outlines.pop(text, None)
             entries.pop(text, None)
         # A turn's outline names the turns around it.
         for text, turn in [pair for pair in outlines.items() if pair[1].is_turn]:
-            if turn.session in sessions or not touched.isdisjoint((*turn.before, *turn.after)):
+            if turn.session in sessions or touched.keys() & {*turn.before, *turn.after}:
                 del outlines[text]
-        if texts is not None and touched:
-            passing = np.array([*{change.text for change in changes if change.passes}], np.int64)
-            others = texts[~among(texts, np.array(sorted(touched)))]
-            texts = np.sort(np.append(others, passing), kind="stable")
+        texts = self.texts if self.texts is None else _updated(self.texts, touched)
         return Listing(edition, texts, outlines, entries)
+
+
+def _updated(texts: Keys, passes: Mapping[int, bool]) -> Keys:
+    """Most changes are to the newest texts, so only those from the first change on are sorted."""
+    start = texts.searchsorted(min(passes)) if passes else len(texts)
+    others = texts[start:][~among(texts[start:], ascending(passes))]
+    passing = ascending(text for text in passes if passes[text])
+    return np.concatenate([texts[:start], np.sort(np.append(others, passing), kind="stable")])

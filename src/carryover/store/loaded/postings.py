@@ -45,13 +45,18 @@ class Postings:
         self.texts, self.lengths = _with_room(stored)
         self._first = self._size = len(self.texts) - _MOST_ADDED
         self._first_length = int(self.lengths[: self._first].sum())
+        # Keys mostly follow one another, so a key's row is found by its run: a much shorter search.
+        starts = np.flatnonzero(np.diff(self.texts[: self._first], prepend=-1) != 1)
+        self._runs = self.texts[starts]
+        self._offsets = np.append(0, self._runs - starts)
         self._read: dict[str, Holders] = {}
         self._added: dict[str, list[tuple[int, int]]] = defaultdict(list)
         self._read_bytes = self._added_bytes = 0
 
     @property
     def nbytes(self) -> int:
-        return self.texts.nbytes + self.lengths.nbytes + self._read_bytes + self._added_bytes
+        arrays = (self.texts, self.lengths, self._runs, self._offsets)
+        return sum(array.nbytes for array in arrays) + self._read_bytes + self._added_bytes
 
     def catch_up(self, stored: StoredKeywords, edition: Edition) -> bool:
         """False if this copy can't serve the edition."""
@@ -95,8 +100,12 @@ class Postings:
     def _among_the_first(self, occurrences: str) -> Holders:
         if not (occurrences and self._first):
             return Holders(np.empty(0, np.int32), np.empty(0, np.uint8))
-        texts, counts = np.unique(_numbers(occurrences), return_counts=True)
-        rows = self.texts[: self._first - 1].searchsorted(texts)
+        found = np.sort(_numbers(occurrences), kind="stable")
+        firsts = np.flatnonzero(np.diff(found, prepend=-1))
+        texts, counts = found[firsts], np.diff(firsts, append=len(found))
+        rows = (texts - self._offsets[self._runs.searchsorted(texts, "right")]).clip(
+            0, self._first - 1
+        )
         known = self.texts[rows] == texts
         counts = np.minimum(counts[known], _MOST_REPEATS)
         return Holders(rows[known].astype(np.int32), counts.astype(np.uint8))

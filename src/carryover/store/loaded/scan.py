@@ -17,7 +17,7 @@ class Scan:
 
     def __init__(self, matrix: Matrix, vector: Floats) -> None:
         self._matrix, self._vector = matrix, vector
-        self.size = matrix.size
+        self.size = self.texts = matrix.size
         self._scanned: Floats | None = None
 
     def best(self, depth: int) -> dict[int, float]:

@@ -69,8 +69,12 @@ class LoadedVectors:
         stored = self._find(model)
         return stored is not None and self._stored.is_damaged(stored)
 
+    def prepare(self, model: str, where: EntryFilter) -> None:
+        self._matrix(model)
+        self._passing(where)
+
     def nearest(self, model: str, vector: Floats, where: EntryFilter, limit: int) -> list[Match]:
-        from carryover.store.loaded.best import best_of, best_passing
+        from carryover.store.loaded.best import best_of, best_passing, few_of
         from carryover.store.loaded.scan import Scan
 
         matrix = self._matrix(model)
@@ -79,7 +83,7 @@ class LoadedVectors:
         scan, filtered = Scan(matrix, vector), self._passing(where)
         most = matrix.size // _SCANNED_FOR_EACH_LISTED
         is_worth_asking = most > 4 * limit and filtered.listed is None
-        if is_worth_asking and (few := filtered.few(most)) is not None:
+        if is_worth_asking and (few := few_of(filtered, most)) is not None:
             return best_of(scan, few, limit)
         return best_passing(scan, filtered, limit)
 
