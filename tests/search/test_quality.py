@@ -11,8 +11,8 @@ from benchmarks import corpora, quality
 
 @pytest.fixture
 def learned(open_memory):
-    def store(**settings):
-        memory, corpus = open_memory(**settings), corpora.coding()
+    def store(corpus=None, **settings):
+        memory, corpus = open_memory(**settings), corpus or corpora.coding()
         memory.admin.fetch_models()
         for row in corpus.rows:
             memory.learn(**row)
@@ -26,13 +26,20 @@ def test_the_coding_set_is_answered_and_other_prompts_are_not(any_mode, learned)
     keywords = store.ask("postgres").get("mode") == "keyword"
     found = quality.hit_rates(store, store.corpus.questions)
     silent = quality.silence(store, corpora.unanswerable())
-    assert found["at1"] >= (0.6 if keywords else 0.73)
+    assert found["at1"] >= (0.6 if keywords else 0.75)
     assert found["at5"] >= (0.72 if keywords else 0.93)
-    assert found["no_answer"] <= (0.36 if keywords else 0.14)
-    assert silent["unanswerable"] >= (0.57 if keywords else 0.62)
-    assert silent["near"] >= (0.5 if keywords else 0.53)
+    assert found["no_answer"] <= (0.36 if keywords else 0.1)
+    assert silent["unanswerable"] >= (0.57 if keywords else 0.75)
+    assert silent["near"] >= (0.5 if keywords else 0.7)
     assert silent["unrelated"] >= 0.92
     assert silent["chatter"] >= 0.92
+
+
+def test_tags_find_what_other_words_ask_for(real_models, learned):
+    store = learned(corpora.tagged())
+    found = quality.hit_rates(store, store.corpus.questions)
+    assert found["at1"] >= 0.89
+    assert found["at5"] >= 0.97
 
 
 def test_questions_in_other_languages_are_answered_by_the_multilingual_model(real_models, learned):

@@ -110,6 +110,20 @@ def test_a_few_words_of_which_the_entry_has_one_are_a_near_miss(real_models, mem
     assert memory.recall("invoice footer font")["no_answer"]
 
 
+@pytest.mark.parametrize(("kept", "is_answer"), [("for 30 days", True), ("in Loki", False)])
+def test_how_long_is_answered_only_by_a_length_of_time(real_models, memory, fill, kept, is_answer):
+    fill(memory, [f"The gateway's access logs are kept {kept}.", *ROUTINE[:9]])
+    assert ("no_answer" not in memory.recall("How long are access logs kept?")) == is_answer
+
+
+def test_a_task_is_served_by_an_entry_that_a_question_would_only_come_near(
+    real_models, memory, fill
+):
+    fill(memory, ["Invoices are rendered to PDF by a worker and mailed on Fridays.", *ROUTINE[:9]])
+    assert memory.recall("Which font do invoices use?")["no_answer"]
+    assert "no_answer" not in memory.recall("Change the font that invoices use.")
+
+
 @pytest.mark.parametrize(("hours", "leads"), [(0, False), (48, True)])
 def test_a_look_alike_leads_a_far_better_match_only_if_it_was_saved_in_a_later_sitting(
     real_models, memory, clock, hours, leads

@@ -262,7 +262,7 @@ def _likeliest(
 
     sure = (*row.conflicts, *row.narrower)
     others = [o for o in others if o.id in sure or _may_lead(found.get(o.id) or Retrieved(o), row)]
-    likely = [one for one in others if one.id in sure or tells_of_change(one.content)]
+    likely = [o for o in others if o.id in sure or tells_of_change(o.content, row.entry.content)]
     if likely or is_brought or not others:
         return sorted(likely, key=lambda one: one.id not in sure)[:_AHEAD]
     return [min(others, key=lambda one: [*found, one.id].index(one.id))]
@@ -278,5 +278,7 @@ def _may_lead(later: Retrieved, row: Retrieved) -> bool:
     return (
         abs(one.last_said - other.last_said) > _SITTING
         or later.score >= _NEARLY_AS_GOOD * row.score
-        or (tells_of_change(one.content) and (later.strong or overturns(one.content)))
+        or (
+            tells_of_change(one.content, other.content) and (later.strong or overturns(one.content))
+        )
     )

@@ -10,6 +10,7 @@ from carryover.injection.requests import Reason, Request
 from carryover.model.filters import EntryFilter
 from carryover.model.records import KNOWLEDGE, Entry
 from carryover.model.retrieved import Retrieved
+from carryover.search.stop_words import EVERYDAY_WORDS
 from carryover.search.text import index_terms, query_terms, query_words
 from carryover.text.tiers import is_guessed, is_vouched
 
@@ -27,21 +28,6 @@ _DANGLING = (
     r"(?:it|they|he|she|ditto|likewise|same (?:as|for|here)|(?:as|see) above"
     r"|(?:this|that|these|those) (?:one|is|was|are|were|has|have|did|does|will|should|fix\w*))\b"
 )
-# Any request may have these. In a small store they are rare, and two would pass for a subject.
-_EVERYDAY_WORDS = """
-    able actually add added adding already always another anyone around ask asked asking away bad
-    best better big bit build change changed changes changing check code come create currently
-    different double easy else enough even ever every everything explain far fast few find first fix
-    fixed fixing get gets getting give go going good got happen happens help here idea ideas
-    implement instead keep kind know last least less let like little long longer look looks lot lots
-    make makes making many may maybe mean means mind must near need needed needs never new next now
-    often old once one ones only out over own part per pretty probably put quick quickly quite
-    rather ready real really right same say says second see seem seems show shows simple simply
-    since small someone start still sure take takes taking tell thing things think three time today
-    together try trying two until up use used uses using want wanted wants way well whether without
-    work working works write writing written wrong yet
-"""
-_EVERYDAY = frozenset(_EVERYDAY_WORDS.split())
 
 
 def memories_for(work: Work, request: Request) -> list[Match]:
@@ -102,7 +88,7 @@ def _is_on_the_subject(row: Retrieved, prompt: str) -> bool:
 
 def _without_everyday_words(text: str) -> str:
     """Unless that leaves one ordinary word or none, which would pass for a whole subject."""
-    rest = " ".join(word for word in text.split() if word.strip(".,;:!?").lower() not in _EVERYDAY)
+    rest = " ".join(w for w in text.split() if w.strip(".,;:!?").lower() not in EVERYDAY_WORDS)
     words = query_words(rest)
     is_telling = len(words) > 1 or any(len(word.parts) > 1 for word in words)
     return rest if is_telling else text

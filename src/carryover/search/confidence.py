@@ -11,19 +11,16 @@ from typing import NamedTuple
 from carryover.search.evidence import Evidence
 from carryover.search.models import Embedder, Models
 from carryover.search.models.catalog import E5, MINILM, MULTILINGUAL, PARAPHRASE
-from carryover.search.question import Question
+from carryover.search.near_misses import Asked, odds_of_an_answer
+from carryover.search.question import Question, is_english
 
 # Past this many rare words, more say only that the question is long.
 _MOST_RARE_WORDS = 3
 _KEYWORD_BIAS, _KEYWORD_COVERAGE, _KEYWORD_RARE_WORDS = -5.0, 4.8, 3.0
 # What the words add to a model's log odds that an entry bears on the question.
 _COVERAGE, _RARE_WORDS = 2.0, 0.5
-# The log odds that an entry with only some of the question's words is more than a near miss, and
-# what is taken from them if the question is brief, or after one particular.
-_ANSWER_BIAS, _ANSWER_MEANING, _ANSWER_COVERAGE = 2.2, 0.4, 10.0
-_IF_BRIEF, _IF_PARTICULAR = 6.0, 3.5
-# A question of this many words is half brief.
-_BRIEF_WORDS = 5.5
+# Added if the store knows every name in the question, and taken off if not: "in Rust".
+_NAMES = 0.5
 
 
 class Calibration(NamedTuple):
@@ -48,7 +45,7 @@ class Calibration(NamedTuple):
 
 _MEASURED = {
     MINILM.name: Calibration(0.325, 20.0, english_only=True),
-    MULTILINGUAL.name: Calibration(0.657, 48.0),
+    MULTILINGUAL.name: Calibration(0.66, 48.0),
     PARAPHRASE.name: Calibration(0.423, 16.0, translation=0.06),
     E5.name: Calibration(0.83, 68.5, english_only=True),
 }
@@ -67,36 +64,42 @@ def calibration_of(models: Models, embedder: Embedder) -> Calibration:
 
 
 class Sureness(NamedTuple):
-    """Each from 0 to 1."""
-
+    # Each from 0 to 1.
     bears: float
     answers: float
+    # The cosine as the default model would give it.
+    similarity: float | None = None
 
 
-def sureness(question: Question, evidence: Evidence, calibration: Calibration | None) -> Sureness:
-    """Without a calibration or a cosine it goes by the words alone."""
-    coverage, rare_words = evidence.coverage, min(evidence.rare_words, _MOST_RARE_WORDS)
-    by_words = _KEYWORD_BIAS + _KEYWORD_COVERAGE * coverage + _KEYWORD_RARE_WORDS * rare_words
-    if not calibration or evidence.cosine is None:
-        return Sureness(_chance(by_words), _chance(by_words))
-    by_meaning = calibration.slope * (evidence.cosine - calibration.even_at)
-    bears = answers = by_meaning + _COVERAGE * coverage + _RARE_WORDS * rare_words
-    if math.isclose(coverage, 1):
-        # An error code means nothing to a model, and an entry that has every word needs none.
-        bears = answers = max(bears, by_words)
-    elif coverage:
-        answers = min(bears, _against_a_near_miss(question, coverage, by_meaning))
-    return Sureness(_chance(bears), _chance(answers))
+class Judge:
+    """Of one question's rows. Without a calibration or a cosine it goes by the words alone."""
 
+    def __init__(self, question: Question, calibration: Calibration | None) -> None:
+        self._in_english, self._calibration = question.in_english, calibration
+        self._asked = calibration and Asked(question)
 
-def _against_a_near_miss(question: Question, coverage: float, by_meaning: float) -> float:
-    """Naming the subject is enough to be close: "invoice font" is, to anything about invoices.
-
-    In a brief question every word counts, so the one that the entry lacks is what was asked.
-    """
-    briefness = 1 / (1 + (len(question.words) / _BRIEF_WORDS) ** 4)
-    doubt = _IF_BRIEF * briefness + _IF_PARTICULAR * question.asks_a_particular
-    return _ANSWER_BIAS + _ANSWER_MEANING * by_meaning + _ANSWER_COVERAGE * coverage - doubt
+    def sureness(self, evidence: Evidence, behind: float) -> Sureness:
+        """`behind` is how far the row's score is below that of one which is no answer."""
+        coverage, rare_words = evidence.coverage, min(evidence.rare_words, _MOST_RARE_WORDS)
+        by_words = _KEYWORD_BIAS + _KEYWORD_COVERAGE * coverage + _KEYWORD_RARE_WORDS * rare_words
+        calibration, asked, in_english = self._calibration, self._asked, self._in_english
+        if not calibration or not asked or evidence.cosine is None:
+            return Sureness(_chance(by_words), _chance(by_words))
+        is_translated = not calibration.english_only and in_english != is_english(evidence.passage)
+        if is_translated:
+            calibration = calibration.across_languages()
+        bears = calibration.slope * (evidence.cosine - calibration.even_at)
+        bears += _COVERAGE * coverage + _RARE_WORDS * rare_words
+        if math.isclose(coverage, 1):
+            # An error code means nothing to a model, and an entry that has every word needs none.
+            bears = answers = max(bears, by_words)
+        else:
+            bears = answers = bears + (-_NAMES if asked.names_a_stranger else _NAMES)
+            # Between two languages, the words that an entry lacks show nothing.
+            if answers > 0 and not is_translated:
+                scale = calibration.slope / _MEASURED[MINILM.name].slope
+                answers = min(bears, odds_of_an_answer(asked.signs(evidence, scale, behind)))
+        return Sureness(_chance(bears), _chance(answers), calibration.as_usual(evidence.cosine))
 
 
 def _chance(odds: float) -> float:

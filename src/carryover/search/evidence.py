@@ -1,5 +1,6 @@
 """What is known of how well a text answers a question, as it passes through ranking."""
 
+from collections.abc import Mapping, Set
 from typing import NamedTuple
 
 
@@ -9,6 +10,8 @@ class Closeness(NamedTuple):
     # The cosine hardly depends on what else is stored.
     cosine: float
     passage: int
+    # The cosine of each of the question's words, as it is used there.
+    by_word: Mapping[str, float]
 
 
 class Candidate(NamedTuple):
@@ -32,3 +35,6 @@ class Evidence(NamedTuple):
     # The same words, counted in units of the rarest possible one.
     rare_words: float
     cosine: float | None
+    by_word: Mapping[str, float]
+    passage: str
+    terms: Set[str]

@@ -50,7 +50,7 @@ class Meaning:
         weights: Weights,
     ) -> None:
         self._model, self._index, self._by_word = model, index, weights.each_word
-        self._plain, self._shares = question
+        self._plain, self._words, self._shares = question
         if not len(sample):
             sample = self._plain[:0]
         trust = len(sample) / (len(sample) + _HALF_TRUSTED_AT)
@@ -106,7 +106,8 @@ class Meaning:
         if text not in self._rows:
             return None
         vectors, first, closest = self._rows[text]
-        return Closeness(float(vectors[closest] @ self._plain[0]), closest - first)
+        whole, *each = (self._plain @ vectors[closest]).tolist()
+        return Closeness(whole, closest - first, dict(zip(self._words, each, strict=True)))
 
     def _vector(self, text: int) -> Floats:
         vectors, _, closest = self._rows[text]

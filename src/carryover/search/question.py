@@ -30,9 +30,6 @@ _MOST_TERMS = 32
 _UNSEEN_TEXTS = 10
 # To a model `retry_policy` is only "retry" and "policy", so the exact name has to speak for itself.
 _WHOLE_NAME = 2
-_ASKS_A_PARTICULAR = (
-    r"(?i)\W*(?:which|who|where|when|what\b(?! happen)|how (?:many|much|long|often|big|large))\b"
-)
 
 
 class Question(NamedTuple):
@@ -47,8 +44,6 @@ class Question(NamedTuple):
     # The words left once the period's own are taken out.
     subject: list[Word]
     asks_when: bool
-    # Whether it wants a name, number, place or time, which no merely related entry can give.
-    asks_a_particular: bool
     in_english: bool
     # The terms of the hashes that it names.
     commits: set[str]
@@ -109,7 +104,6 @@ def read_question(
         mention.period if mention else None,
         [word for word in words if not mention or word.written.lower() not in mention.words],
         asks_when(text),
-        bool(re.match(_ASKS_A_PARTICULAR, text)),
         is_english(text),
         {term for word in words if (term := short_hash(word.written))},
     )

@@ -19,7 +19,8 @@ _pieces = re.compile(r"[^\W_]+").findall
 
 class QuestionVectors(NamedTuple):
     rows: Floats
-    # What each word counts for.
+    # The words whose rows follow the first, and what each counts for.
+    words: list[str]
     shares: Floats
 
 
@@ -39,7 +40,8 @@ def vectors_of(question: Question, embedder: Embedder, by_rarity: bool) -> Quest
             whole[token] = rarities[word.whole] / question.rarest if by_rarity else 1
     total = sum(rarities.values())
     shares = np.array([rarity / total for rarity in rarities.values()], np.float32)
-    return QuestionVectors(unit(np.array([whole, *lines.values()], np.float32) @ tokens), shares)
+    rows = unit(np.array([whole, *lines.values()], np.float32) @ tokens)
+    return QuestionVectors(rows, list(lines), shares)
 
 
 def unit(rows: Floats) -> Floats:

@@ -30,20 +30,21 @@ def read(entry: Entry, candidate: Candidate, ranking: Ranking) -> Reading:
     if candidate.by_author:
         terms.update(index_terms(entry.by or ""))
     asked = question.subject if candidate.in_period else question.words
-    evidence = _evidence(question, asked, terms, candidate)
+    evidence = _evidence(question, asked, terms, candidate, passage)
     return Reading(entry, question, passage, start_of(entry, number), score, evidence)
 
 
 def _evidence(
-    question: Question, asked: list[Word], terms: set[str], candidate: Candidate
+    question: Question, asked: list[Word], terms: set[str], candidate: Candidate, passage: str
 ) -> Evidence:
-    cosine = candidate.closeness.cosine if candidate.closeness else None
+    cosine, _, by_word = candidate.closeness or (None, 0, {})
     if all(is_empty_talk(word.written) for word in asked):
         # "What happened yesterday?" asks only for a day, and "ok, continue" for nothing.
-        return Evidence(float(candidate.in_period), float(candidate.in_period), cosine)
-    held = question.weight_held(asked, terms)
-    coverage = held / question.weight(asked)
-    return Evidence(coverage, held / question.rarest, cosine)
+        coverage = rare_words = float(candidate.in_period)
+    else:
+        held = question.weight_held(asked, terms)
+        coverage, rare_words = held / question.weight(asked), held / question.rarest
+    return Evidence(coverage, rare_words, cosine, by_word, passage, terms)
 
 
 def _best_passage(

@@ -15,12 +15,12 @@ from carryover.model.errors import ModelUnavailable
 from carryover.model.filters import EntryFilter
 from carryover.model.records import Entry
 from carryover.model.retrieved import Results, Retrieved
-from carryover.search.confidence import Calibration, calibration_of, sureness
+from carryover.search.confidence import Calibration, Judge, calibration_of
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
 from carryover.search.passages import split
-from carryover.search.question import Question, counts_commits, is_english, read_question
+from carryover.search.question import Question, counts_commits, read_question
 from carryover.search.ranking import Ranking, keyword_matches
 from carryover.search.reading import Reading, read
 from carryover.search.weights import Weights
@@ -185,30 +185,29 @@ class Searcher:
         return question.in_english or not english_only
 
     def _hits(self, readings: Sequence[Reading]) -> list[Retrieved]:
-        """A row with no word of the question is no surer than a near miss that is closer to it."""
-        hits, ceiling = [self._hit(reading) for reading in readings], 1.0
-        by_meaning = [(hit.similarity, n) for n, hit in enumerate(hits) if hit.similarity]
-        for _, place in sorted(by_meaning, reverse=True):
-            ceiling = min(ceiling, hits[place].confidence)
-            if ceiling < hits[place].confidence and not readings[place].evidence.coverage:
-                hits[place] = hits[place]._replace(confidence=ceiling)
+        """Where the best rows are no answer, one that is well behind them is unlikely to be."""
+        hits: list[Retrieved] = []
+        judges: dict[str, Judge] = {}
+        is_answered = False
+        for reading in readings:
+            question = reading.question
+            if question.text not in judges:
+                calibration = self._calibration if self._understands(question) else None
+                judges[question.text] = Judge(question, calibration)
+            behind = 0 if is_answered else readings[0].score - reading.score
+            sure = judges[question.text].sureness(reading.evidence, behind)
+            hits.append(
+                Retrieved(
+                    reading.entry,
+                    score=reading.score,
+                    confidence=sure.answers,
+                    bearing=sure.bears,
+                    similarity=sure.similarity,
+                    start=reading.start,
+                )
+            )
+            is_answered = is_answered or hits[-1].strong
         return hits
-
-    def _hit(self, reading: Reading) -> Retrieved:
-        calibration = self._calibration if self._understands(reading.question) else None
-        in_english = reading.question.in_english
-        if calibration and calibration.translation and in_english != is_english(reading.passage):
-            calibration = calibration.across_languages()
-        cosine = reading.evidence.cosine
-        sure = sureness(reading.question, reading.evidence, calibration)
-        return Retrieved(
-            reading.entry,
-            score=reading.score,
-            confidence=sure.answers,
-            bearing=sure.bears,
-            similarity=calibration.as_usual(cosine) if calibration and cosine is not None else None,
-            start=reading.start,
-        )
 
     def _reranked(self, readings: list[Reading], depth: int) -> list[Reading]:
         reranker = self.models.reranker()

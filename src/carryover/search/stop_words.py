@@ -69,6 +69,22 @@ _OTHER_EMPTY_TALK = """
 """
 _NO_SUBJECT = _BY_LANGUAGE["en"].union(_EMPTY_TALK.split(), _OTHER_EMPTY_TALK.split())
 
+# Any request may have these. In a small store they are rare, and two would pass for a subject.
+_EVERYDAY = """
+    able actually add added adding already always another anyone around ask asked asking away bad
+    best better big bit build change changed changes changing check code come create currently
+    different double easy else enough even ever every everything explain far fast few find first fix
+    fixed fixing get gets getting give go going good got happen happens help here idea ideas
+    implement instead keep kind know last least less let like little long longer look looks lot lots
+    make makes making many may maybe mean means mind must near need needed needs never new next now
+    often old once one ones only out over own part per pretty probably put quick quickly quite
+    rather ready real really right same say says second see seem seems show shows simple simply
+    since small someone start still sure take takes taking tell thing things think three time today
+    together try trying two until up use used uses using want wanted wants way well whether without
+    work working works write writing written wrong yet
+"""
+EVERYDAY_WORDS = frozenset(_EVERYDAY.split())
+
 # Chinese and Japanese have no spaces, so these are cut out of a question wherever they stand.
 UNSPACED_STOP_WORDS = (
     "为什么|什么时候|什么|怎么样|怎么|如何|哪里|哪个|哪些|多少|我们|你们|是否|[的了吗呢是在和]|"
