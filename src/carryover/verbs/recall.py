@@ -1,10 +1,13 @@
 """`recall`: search, and say how far to trust what was found."""
 
+from collections.abc import Container
+
 from carryover.arguments.recall import RecallArguments
 from carryover.entries.context import Context, Work
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import short_id
 from carryover.model.limits import REPLY_CHARS
+from carryover.model.records import Entry
 from carryover.model.replies import ROWS_CHARS, Reply, compact, day, fitting, size_of
 from carryover.model.retrieved import Retrieved
 from carryover.text.cautions import STALE_WARNING, cautions, staleness_fields
@@ -63,8 +66,7 @@ def _best_hits(findings: Findings) -> list[Retrieved]:
 def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> list[Reply]:
     entries = [group.best.entry for group in groups]
     describe = Rows(work, entries)
-    topics = [entry.topic for entry in entries if entry.topic]
-    mapped = work.tx.entries.count_by("topic", EntryFilter(kinds=["map"], topics=topics))
+    mapped = _with_maps(work, entries)
     room = min(_CONTENT_CHARS, ROWS_CHARS // max(len(groups), 1) - _ROW_OVERHEAD)
 
     def row(best: Retrieved, others: list[Retrieved]) -> Reply:
@@ -80,6 +82,15 @@ def _rows(work: Work, findings: Findings, groups: list[Group], query: str) -> li
         return fields | stale
 
     return fitting(row(*group) for group in groups)
+
+
+def _with_maps(work: Work, entries: list[Entry]) -> Container[str | None]:
+    """The topics of these that have a map. Most stores have none, which is soon known."""
+    maps = EntryFilter(kinds=["map"])
+    if not work.tx.entries.count_up_to(maps, 1):
+        return ()
+    topics = [entry.topic for entry in entries if entry.topic]
+    return work.tx.entries.count_by("topic", maps._replace(topics=topics))
 
 
 def _match(hit: Retrieved) -> str:

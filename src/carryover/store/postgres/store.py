@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import psycopg
-from psycopg.sql import SQL
 from psycopg_pool import ConnectionPool
 
 from carryover.model.errors import StoreError
@@ -35,16 +34,18 @@ _PREPARED = 300
 _VERSIONS_KEPT = 256
 # Any number will do, as long as every version uses the same.
 _MIGRATION_LOCK = 0x6361727279
-# Each is one round trip. Clients keep old servers running across an upgrade, hence the version.
+# Clients keep old servers running across an upgrade, hence the version.
 _FORMAT = "(SELECT MAX(version) FROM migrations)"
-_BEGIN_READING = SQL(
-    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;"
-    f" SELECT key, {_FORMAT}, xmin || ' ' || {INCARNATION} FROM workspaces WHERE name = {{}}"
+# In pairs, since two statements that are sent as one are planned anew each time.
+_BEGIN_READING = (
+    "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+    f"SELECT key, {_FORMAT}, xmin || ' ' || {INCARNATION} FROM workspaces WHERE name = ?",
 )
 # The row stays locked until the commit, so log numbers and keys are taken in the order of commits.
-_BEGIN_WRITING = SQL(
-    "BEGIN ISOLATION LEVEL READ COMMITTED; UPDATE workspaces SET last_number = last_number"
-    f" WHERE name = {{}} RETURNING key, {_FORMAT}, NULL"
+_BEGIN_WRITING = (
+    "BEGIN ISOLATION LEVEL READ COMMITTED",
+    "UPDATE workspaces SET last_number = last_number WHERE name = ?"
+    f" RETURNING key, {_FORMAT}, NULL",
 )
 
 _Opened = TypeVar("_Opened")
@@ -155,9 +156,11 @@ class PostgresStore:
         return Transaction(Access(connection, workspace, stamp), indexes, self._analyze)
 
     @contextmanager
-    def _begun(self, workspace: str, begin: SQL) -> Iterator[tuple[Raw, int, str]]:
+    def _begun(self, workspace: str, begin: tuple[str, str]) -> Iterator[tuple[Raw, int, str]]:
         def opening(raw: Raw) -> list[Row]:
-            return raw.execute(begin.format(workspace), prepare=False).set_result(-1).fetchall()
+            connection = PostgresConnection(raw)
+            connection.execute(begin[0])
+            return connection.rows(begin[1], (workspace,))
 
         while True:
             with self._lent(opening) as (raw, rows):

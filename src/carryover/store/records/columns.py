@@ -16,6 +16,7 @@ _MICROSECOND = timedelta(microseconds=1)
 _UNREADABLE = "A record in the store is damaged. Run `carryover doctor`."
 # Keys are given by the engine, and the others change apart from the rest of their row.
 _OUTSIDE_CHECKSUM = frozenset(("checksum", "key", "last_number", "until", "version", "withheld"))
+_BATCH, _LENGTHS = 1_000, (1, 4, 12, 32, 64)
 
 NO_LIMIT = 2**62
 
@@ -67,5 +68,11 @@ def id_range(prefix: str) -> tuple[str, str]:
 
 
 def batches(values: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
-    """Slices short enough to be the parameters of one statement."""
-    return (values[start : start + 1000] for start in range(0, len(values), 1000))
+    """Parts short enough for the `IN (...)` of one statement."""
+    return (padded(values[start : start + _BATCH]) for start in range(0, len(values), _BATCH))
+
+
+def padded(values: Sequence[_Item]) -> Sequence[_Item]:
+    """For an `IN (...)`. Each length is a statement to plan, so the last value fills it up."""
+    length = next((length for length in _LENGTHS if length >= len(values)), 0)
+    return [*values, *[values[-1]] * (length - len(values))] if values else values

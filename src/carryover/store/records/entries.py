@@ -11,7 +11,15 @@ from carryover.model.people import TEAMMATE, seen_by
 from carryover.model.records import Entry, Kind
 from carryover.store.engine import Row
 from carryover.store.records.access import Access, Records
-from carryover.store.records.columns import NO_LIMIT, batches, id_range, load, marks, to_micros
+from carryover.store.records.columns import (
+    NO_LIMIT,
+    batches,
+    id_range,
+    load,
+    marks,
+    padded,
+    to_micros,
+)
 from carryover.store.records.counts import counts_table
 
 _Condition = tuple[str, Sequence[Any]]
@@ -109,10 +117,10 @@ def select_texts(access: Access, where: EntryFilter) -> tuple[str, list[Any]]:
 def _about(where: EntryFilter) -> Iterator[_Condition]:
     then = "past" if where.as_of else "e"
     for column, allowed in (
-        ("e.id", where.ids),
+        ("e.id", where.ids and padded(where.ids)),
         ("e.kind", where.kinds),
         (f"{then}.status", where.statuses),
-        (_TOPIC_THEN if where.as_of else "e.topic", where.topics),
+        (_TOPIC_THEN if where.as_of else "e.topic", where.topics and padded(where.topics)),
     ):
         if allowed is not None:
             yield f"{column} IN ({marks(allowed)})", allowed
