@@ -7,7 +7,7 @@ from carryover.entries.conflicts import neighbours, similar_among
 from carryover.entries.context import Work
 from carryover.entries.duplicates import is_folded
 from carryover.entries.globs import from_root
-from carryover.entries.look_alikes import look_alikes_among
+from carryover.entries.look_alikes import look_alikes_among, weighed_words
 from carryover.entries.membership import author_in
 from carryover.entries.references import may_change
 from carryover.entries.save import Draft, change, new_entry, save, supersede, take_pin
@@ -78,7 +78,10 @@ def edit(
             sources=edited.sources if "sources" in fields else _sources_now(work, entry),
             by=author_in(work.tx, entry.origin) or entry.by,
             conflicts_with=tuple(other.entry_id for other in similar if other.conflict),
-            look_alikes=tuple(other.id for other in look_alikes_among(work, edited, near)),
+            look_alikes=tuple(
+                other.id
+                for other in look_alikes_among(edited, weighed_words(work, edited.content), near)
+            ),
         )
         if Trust(work).side_branch_for(entry):
             return _reworded_on_branch(work, entry, edited, note)

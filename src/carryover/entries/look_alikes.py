@@ -5,7 +5,7 @@ until an agent or the user rules on it. `python -m benchmarks changes` measures 
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from carryover.entries.context import Work
@@ -33,12 +33,14 @@ _NEARLY = 0.05
 _READ_CHARS = 600
 
 
-def look_alikes_among(work: Work, entry: Entry, near: Sequence[Neighbour]) -> list[Entry]:
+def look_alikes_among(
+    entry: Entry, words: Mapping[str, float], near: Sequence[Neighbour]
+) -> list[Entry]:
     """The neighbour that a new entry most likely replaces, and any that is nearly as likely."""
     others = [one for one in near if _could_pair(entry, one.entry)]
     if entry.kind not in CLAIMS or not others or is_historical(entry):
         return []
-    shares = shared_words(work, entry.content, [one.entry.content for one in others])
+    shares = shared_words(words, [one.entry.content for one in others])
     scores = [likeness(one.similarity, share) for one, share in zip(others, shares, strict=True)]
     ranked = sorted(zip(scores, range(len(others)), strict=True), reverse=True)
     best, second = ranked[0][0], max(ranked[1][0] if ranked[1:] else 0, _USUAL_SECOND)
@@ -61,15 +63,19 @@ def likeness(cosine: float | None, share: float) -> float:
     return cosine + _WORDS * share
 
 
-def shared_words(work: Work, text: str, others: Sequence[str]) -> list[float]:
-    """How much of a text's words each of the others has. The rarer a word, the more it counts."""
+def weighed_words(work: Work, text: str) -> dict[str, float]:
+    """A text's terms. The rarer one is, the more it counts."""
     terms = sorted(_terms(text[:_READ_CHARS]))
     held, total = work.tx.keywords.frequencies(terms, unless=OF_A_COMMIT)
     # In a young store every word is rare, and those that are in it look the commoner.
-    weights = {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
-    whole = sum(weights.values()) or 1
-    shared = (_terms(other[:_READ_CHARS]).intersection(weights) for other in others)
-    return [math.fsum(weights[term] for term in some) / whole for some in shared]
+    return {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
+
+
+def shared_words(words: Mapping[str, float], others: Sequence[str]) -> list[float]:
+    """How much of the words' weight each of the other texts has."""
+    whole = sum(words.values()) or 1
+    shared = (_terms(other[:_READ_CHARS]).intersection(words) for other in others)
+    return [math.fsum(words[term] for term in some) / whole for some in shared]
 
 
 @lru_cache(maxsize=1024)

@@ -42,7 +42,7 @@ def _settled(entry: Entry) -> datetime | None:
 
 def _bearing(work: Work, claims: Sequence[Entry], turns: Sequence[Entry]) -> dict[str, Said]:
     # Imported here, since a hook has no use for them in a project with no later turns.
-    from carryover.entries.look_alikes import likeness, shared_words
+    from carryover.entries.look_alikes import likeness, shared_words, weighed_words
     from carryover.search.text import query_terms
     from carryover.text.changes import overturns, tells_of_change
 
@@ -58,7 +58,7 @@ def _bearing(work: Work, claims: Sequence[Entry], turns: Sequence[Entry]) -> dic
     cosines = work.context.searcher.closeness([said.content for said in sentences], texts)
     found: dict[str, Said] = {}
     for said, row in zip(sentences, cosines, strict=True):
-        shares = shared_words(work, said.content, texts)
+        shares = shared_words(weighed_words(work, said.content), texts)
         score, place = max(
             (likeness(*each), p) for p, each in enumerate(zip(row, shares, strict=True))
         )

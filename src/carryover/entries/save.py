@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 from carryover.entries import conflicts, duplicates
 from carryover.entries.conflicts import Similar
 from carryover.entries.context import Work
-from carryover.entries.look_alikes import look_alikes_among
+from carryover.entries.look_alikes import look_alikes_among, weighed_words
 from carryover.entries.membership import shared_topics
 from carryover.entries.references import may_change
 from carryover.entries.topics import topic_for
 from carryover.entries.trust import Trust, is_narrower
 from carryover.model.filters import EntryFilter
 from carryover.model.ids import new_id
-from carryover.model.records import Entry, Kind, Link, Scope, Version
+from carryover.model.records import CLAIMS, Entry, Kind, Link, Scope, Version
 from carryover.text.scrubber import Scrubber
 
 Action = Literal["created", "duplicate", "updated"]
@@ -168,7 +168,12 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
     same_kind = work.applying._replace(kinds=[entry.kind], roles=[None])
     same_text = duplicates.with_same_text(work, entry.content, same_kind) if folds else []
     original = _original(work, draft, same_text)
-    near = conflicts.neighbours(work, entry) if search and not original else []
+    is_compared = search and not original
+    # To supersede is to rule already, and without `dedup` an entry is meant to stand by itself.
+    pairs = is_compared and draft.dedup and not entry.supersedes and entry.kind in CLAIMS
+    # Before the neighbours, which wait for the model.
+    words = weighed_words(work, entry.content) if pairs else {}
+    near = conflicts.neighbours(work, entry) if is_compared else []
     others = [neighbour.entry for neighbour in near]
     if folds and (original := original or _original(work, draft, others)):
         return fold(work, original, entry), "duplicate", conflicts.known_conflicts(work, original)
@@ -180,8 +185,7 @@ def _store(work: Work, draft: Draft, search: bool) -> tuple[Entry, Action, list[
         return *_update(work, old_map, entry), []
     similar = conflicts.similar_among(entry, near)
     opposed = (*entry.conflicts_with, *(one.entry_id for one in similar if one.conflict))
-    # To supersede is to rule already, and without `dedup` an entry is meant to stand by itself.
-    alike = look_alikes_among(work, entry, near) if draft.dedup and not entry.supersedes else []
+    alike = look_alikes_among(entry, words, near) if pairs else []
     entry = entry._replace(conflicts_with=opposed, look_alikes=tuple(one.id for one in alike))
     stored = work.tx.versions.create(entry)
     _name_in_return(work, stored, entry._replace(conflicts_with=(), look_alikes=()))

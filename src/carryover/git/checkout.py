@@ -75,12 +75,13 @@ class Checkout(NamedTuple):
 
     def superproject(self) -> "Checkout | None":
         """The checkout that has this one as a submodule."""
-        outer = find_checkout(self.root.parent)
-        if outer is None or outer.root == self.root:
+        top = next(_tops(os.path.dirname(self.root)), None)
+        if top is None or Path(top) == self.root:
             return None
-        settings = (line.partition("=") for line in _read(outer.root, ".gitmodules").splitlines())
+        settings = (line.partition("=") for line in _read(top, ".gitmodules").splitlines())
         paths = [value.strip().strip('"') for name, _, value in settings if name.strip() == "path"]
-        return outer if self.root.relative_to(outer.root).as_posix() in paths else None
+        is_named = paths and self.root.relative_to(top).as_posix() in paths
+        return find_checkout(Path(top)) if is_named else None
 
     @property
     def has_plain_refs(self) -> bool:
@@ -95,9 +96,7 @@ class Checkout(NamedTuple):
 
 
 def find_checkout(folder: Path) -> Checkout | None:
-    for top in _upwards(os.fspath(folder)):
-        if not os.access(os.path.join(top, ".git"), os.F_OK):
-            continue
+    for top in _tops(os.fspath(folder)):
         git_dir = _git_dir(top)
         if head := _read(git_dir, "HEAD"):
             shared = os.path.join(git_dir, _read(git_dir, "commondir"))
@@ -106,10 +105,13 @@ def find_checkout(folder: Path) -> Checkout | None:
     return None
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
+def _tops(folder: str) -> Iterator[str]:
+    """The folders that have a `.git`, from this one upwards."""
+    while True:
+        if os.access(os.path.join(folder, ".git"), os.F_OK):
+            yield folder
+        if folder == (folder := os.path.dirname(folder)):
+            return
 
 
 def _git_dir(root: Path | str) -> str:

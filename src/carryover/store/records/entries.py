@@ -10,7 +10,7 @@ from carryover.model.filters import EVERY_ENTRY, Concern, EntryFilter, Order
 from carryover.model.people import TEAMMATE, seen_by
 from carryover.model.records import Entry, Kind
 from carryover.store.engine import Row
-from carryover.store.records.access import Access, Records
+from carryover.store.records.access import Access, Log, Records
 from carryover.store.records.columns import (
     NO_LIMIT,
     batches,
@@ -52,6 +52,9 @@ _ORDERS: dict[Order, str] = {
     "due": "e.due NULLS LAST, e.importance DESC, e.key DESC",
     "expiring": "e.expires, e.key",
 }
+_LOGGED_AFTER = (
+    "e.id IN (SELECT subject_id FROM log WHERE workspace = ? AND number > ?) AND +e.number > ?"
+)
 _PAGE = 500
 # Fewer entries than this are quicker to sort than to look for in order.
 _SORTED = 2_000
@@ -209,11 +212,19 @@ class Entries(Records):
     def find(
         self, where: EntryFilter, order: Order = "newest", limit: int = NO_LIMIT, offset: int = 0
     ) -> list[Entry]:
-        by = _ORDERS[order]
-        if order == "changed" and counts_table(where) and self.count(where) < _SORTED:
-            # The sign keeps it off the index of all changes, which it might read to the end.
-            by = f"+{by}"
-        return self._entries(where, f"TRUE ORDER BY {by} LIMIT ? OFFSET ?", [limit, offset])
+        by, page = _ORDERS[order], "LIMIT ? OFFSET ?"
+        if order == "changed" and counts_table(where):
+            if self.count(where) < _SORTED:
+                # The sign keeps it off the index of all changes, which it might read to the end.
+                by = f"+{by}"
+            elif limit + offset < _SORTED:
+                # The end of the log spares sorting them all, if it has enough of them.
+                start = Log(self._access).cursor().number - _SORTED
+                values = [self._workspace, start, start, limit, offset]
+                found = self._entries(where, f"{_LOGGED_AFTER} ORDER BY +{by} {page}", values)
+                if len(found) == limit:
+                    return found
+        return self._entries(where, f"TRUE ORDER BY {by} {page}", [limit, offset])
 
     def latest(self, where: EntryFilter, limit: int, offset: int = 0) -> list[Entry]:
         """`find` by "newest". It reads only the end of each kind's index."""
