@@ -20,6 +20,7 @@ from carryover.search.models.interfaces import Span
 from carryover.system.threads import begin, shared_out
 
 Floats = NDArray[np.float32]
+_Job = Callable[[], list[Any]]
 
 # Small batches keep the activations in the processor's cache, and resident memory low.
 _BATCH_TOKENS = 512
@@ -42,7 +43,7 @@ class _Begun(NamedTuple):
     """A text that a helper thread may be working on."""
 
     encoding: Encoding
-    finish: Callable[[], list[Floats]]
+    job: _Job
 
 
 class _Network:
@@ -80,24 +81,29 @@ class _Network:
         return rows[np.argsort(np.concatenate(batches))]
 
     def _pooled_rows(self, encodings: Sequence[Encoding]) -> Floats:
-        return self._pooled(self._forward(encodings)[0], encodings)
+        return self._pooled(self._job(encodings), encodings)
 
-    def _pooled(self, output: Floats, encodings: Sequence[Encoding]) -> Floats:
+    def _pooled(self, job: _Job, encodings: Sequence[Encoding]) -> Floats:
+        output = self._outputs_of(job)[0]
         if output.ndim == 2:
             return output
         if self._manifest.pooling == "first":
             return output[:, 0]
         return np.stack([output[n, : len(e)].mean(axis=0) for n, e in enumerate(encodings)])
 
-    def _forward(self, encodings: Sequence[Encoding]) -> list[Floats]:
+    def _job(self, encodings: Sequence[Encoding]) -> _Job:
+        """Nothing but the run, so that a helper needn't compete for the interpreter."""
         ids, types, mask = np.zeros((3, len(encodings), max(map(len, encodings))), np.int64)
         for row, encoding in enumerate(encodings):
             length = len(encoding)
             ids[row, :length], types[row, :length] = encoding.ids, encoding.type_ids
             mask[row, :length] = 1
         feed = {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
+        return partial(self._session.run, self._outputs, {n: feed[n] for n in self._inputs})
+
+    def _outputs_of(self, job: _Job) -> list[Floats]:
         try:
-            outputs = self._session.run(self._outputs, {n: feed[n] for n in self._inputs})
+            outputs = job()
         except Exception as error:
             raise self._failure(str(error)) from error
         if not np.isfinite(outputs[0]).all():
@@ -143,7 +149,7 @@ class OnnxEmbedder(_Network):
     def _begin_text(self, text: str) -> None:
         if text not in self._begun:
             encoding = self._encode(text)
-            begun = _Begun(encoding, begin(partial(self._forward, [encoding])))
+            begun = _Begun(encoding, begin(self._job([encoding])))
             with self._recent_lock:
                 _remember(self._begun, {text: begun}, _REMEMBERED_QUESTIONS)
 
@@ -172,7 +178,7 @@ class OnnxEmbedder(_Network):
         begun = self._take_begun(asked)
         encoding = begun.encoding if begun else self._encode(asked)
         places = self._places(text, encoding)
-        [states], *middle = begun.finish() if begun else self._forward([encoding])
+        [states], *middle = self._outputs_of(begun.job if begun else self._job([encoding]))
         if states.ndim == 1 or self._manifest.pooling == "first":
             return _Tokens(np.atleast_2d(states)[:1], [_NO_SPAN], None)
         return _Tokens(states, places, middle[0][0] if middle else None)
@@ -211,7 +217,7 @@ class OnnxEmbedder(_Network):
 
     def _unit_vectors(self, texts: Sequence[str]) -> Floats:
         begun = self._take_begun(texts[0]) if len(texts) == 1 else None
-        rows = self._pooled(begun.finish()[0], [begun.encoding]) if begun else self._run(texts)
+        rows = self._pooled(begun.job, [begun.encoding]) if begun else self._run(texts)
         if rows.shape[1] <= 2:
             raise self._failure("it is a classifier, not an embedding model")
         rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
