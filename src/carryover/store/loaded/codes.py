@@ -112,13 +112,17 @@ class FiveBits:
         """For each of the first rows, a figure that tends to rise with its cosine."""
         question = self._widened(vector[None, :])
         telling = np.abs(question) > _TELLING * np.linalg.norm(vector) / len(vector) ** 0.5
-        opposites, masks = _words(question < 0).T, _words(telling).T
+        words = list(zip(_words(question < 0)[0], _words(telling)[0], strict=True))
         guesses, told = np.empty(size, np.float32), int(telling.sum())
 
         def fill(place: slice) -> None:
-            alike = self._sides[place].T ^ opposites
-            alike &= masks
-            guesses[place] = np.bitwise_count(alike).sum(axis=0, dtype=np.min_scalar_type(told))
+            alike = np.empty(place.stop - place.start, np.uint64)
+            agreeing = np.zeros(len(alike), np.min_scalar_type(told))
+            for column, (opposite, mask) in enumerate(words):
+                np.bitwise_xor(self._sides[place, column], opposite, out=alike)
+                alike &= mask
+                agreeing += np.bitwise_count(alike)
+            guesses[place] = agreeing
             guesses[place] -= told / 2
             guesses[place] *= self._reaches[place]
 
