@@ -11,7 +11,7 @@ _RUNS, _RUN = 200, 10
 # The golden ratio, which falls in step with nothing that repeats.
 _STRIDE = 0.618_034
 # Most of what a process keeps, at five bytes for each text that holds a word.
-_MOST_PLACES = 3_700_000
+_MOST_PLACES = 5_200_000
 _AT_ONCE = 2
 
 

@@ -19,7 +19,7 @@ _MIDDLE = 15.5
 # square. Their signs would add more noise than they tell.
 _TELLING = 0.6
 # As many rows as a thread works on at a time. With fewer, threads mostly wait for each other.
-_BYTES_SCANNED, _BITS_SCANNED, _DECODED = 16_384, 65_536, 2_048
+_BYTES_SCANNED, _BITS_SCANNED, _DECODED = 16_384, 65_536, 1_024
 
 
 class Bytes:

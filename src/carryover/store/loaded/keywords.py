@@ -1,7 +1,6 @@
 """Keyword search in memory. It scores every text that holds a term, however common the term is."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +22,6 @@ from carryover.store.loaded.highest import highest
 from carryover.store.loaded.keys import Keys, among, places_of
 from carryover.store.loaded.postings import Holders, Postings
 from carryover.store.records.filtered import Passing
-from carryover.system.threads import shared_out
 
 # With more texts than this, to read a common word takes long enough to be done ahead.
 _LARGE = 30_000
@@ -131,7 +129,7 @@ class _Bm25:
 
     def __init__(self, copy: _Copy, found: Sequence[Holders]) -> None:
         self._texts = copy.texts
-        parts = shared_out(partial(_scored, copy, found), range(0, len(copy.texts), _SCORED))
+        parts = [_scored(copy, found, start) for start in range(0, len(copy.texts), _SCORED)]
         self._rows, self._scores = map(np.concatenate, zip(*parts, strict=True))
         self.size, self.texts = len(self._rows), len(copy.texts)
 
@@ -150,16 +148,17 @@ class _Bm25:
 
 def _scored(
     copy: _Copy, found: Sequence[Holders], start: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+) -> tuple[NDArray[np.int32], NDArray[np.float32]]:
     """Those of the next rows that hold a term, and their scores."""
     total, bounds = len(copy.texts), np.array([start, start + _SCORED], np.int32)
-    scores = np.zeros(min(_SCORED, total - start))
-    for_each_term = BM25_K1 * BM25_B * total / copy.total_length
+    scores = np.zeros(min(_SCORED, total - start), np.float32)
+    lengths = copy.postings.lengths[start:]
+    for_each_term = np.float32(BM25_K1 * BM25_B * total / copy.total_length)
     for holders in found:
-        part = slice(*holders.rows.searchsorted(bounds))
-        rows, counts = holders.rows[part], holders.counts[part]
-        damping = copy.postings.lengths.take(rows) * for_each_term + BM25_K1 * (1 - BM25_B)
+        part = slice(*holders.rows.searchsorted(bounds)) if total > _SCORED else slice(None)
+        rows, counts = holders.rows[part] - np.int64(start), holders.counts[part].astype(np.float32)
+        damping = lengths.take(rows) * for_each_term + BM25_K1 * (1 - BM25_B)
         weight = bm25_weight(len(holders.rows), total) * (BM25_K1 + 1)
-        np.add.at(scores, rows - start, weight * counts / (damping + counts))
+        np.add.at(scores, rows, weight * counts / (damping + counts))
     places = np.flatnonzero(scores > 0)
     return places.astype(np.int32) + start, scores.take(places)

@@ -25,7 +25,7 @@ class Holders(NamedTuple):
 # After this many more texts, the copy is begun afresh.
 _MOST_ADDED = 2_000
 # Past this the terms that have gone longest without being asked for are dropped.
-_MOST_TERM_BYTES = 20 * 2**20
+_MOST_TERM_BYTES = 28 * 2**20
 _MOST_REPEATS, _LONGEST = 2**8 - 1, 2**16 - 1
 _PAGE = 20_000
 # What Python takes for a term, and for one of a text's terms.
