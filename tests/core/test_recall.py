@@ -55,6 +55,13 @@ def test_summaries_come_back_as_sessions(memory):
     assert "sessions_matched" not in memory.recall("invoices partitions", kind="fact")
 
 
+def test_matches_elsewhere_are_counted_however_many_this_project_has(memory):
+    for project, count in ((None, 60), ("blog", 9)):
+        for number in range(count):
+            memory.learn(f"The deploy script of host{number}.", project=project, dedup=False)
+    assert memory.recall("deploy script")["elsewhere"] == 9
+
+
 def test_other_projects_are_only_counted_unless_all_are_asked_for(memory):
     memory.learn("The deploy script is deploy script number two.", project="blog")
     memory.learn("Our deploy script needs a tag, a clean tree and a signed commit.")

@@ -34,3 +34,15 @@ def test_pages_of_the_latest_entries_follow_one_order_through_ties_and_scopes(sh
         pages = [tx.entries.latest(where, 7, offset) for offset in range(0, 98, 7)]
         assert [entry for page in pages for entry in page] == whole
         assert tx.entries.count(where) == len(whole) > 7
+
+
+def test_a_large_projects_latest_changes_are_found_however_far_back_they_are(shelf):
+    where = EntryFilter(project=HERE)
+    notes = shelf.add([{"content": f"note {n}", "project": HERE} for n in range(2_000)])
+    with shelf.write() as tx:
+        tx.versions.revise(notes[min(notes)]._replace(importance=5), "amended")
+    for others in (0, 1_998):
+        shelf.add([{"content": "other", "project": ELSEWHERE}] * others)
+        with shelf.read() as tx:
+            latest = [entry.content for entry in tx.entries.find(where, "changed", 3)]
+        assert latest == ["note 0", "note 1999", "note 1998"]

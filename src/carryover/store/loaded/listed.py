@@ -1,7 +1,7 @@
 """Answers a search's questions on a filter from its listing, and keeps that up to date."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -22,8 +22,8 @@ _Record = TypeVar("_Record", Outline, Entry)
 _MOST_LISTED = 200_000
 # After more changes than this, a listing is begun afresh.
 _MOST_TOUCHED = 500
-# One recall has five filters. A server's callers have some more between them.
-_LISTINGS = 16
+# For one workspace. A recall has five filters, and each person and project has its own.
+_LISTINGS, _LISTINGS_BYTES = 200, 32 * 2**20
 # How many outlines or entries are kept for one filter, and the longest entry.
 _RECORDS, _LONGEST = 512, 2_000
 
@@ -36,10 +36,13 @@ class Listed(Filtered):
         loaded = cache.of(access.workspace)
         key = (access.person, self._chosen.condition, *self.parameters)
         known = loaded.listings.get(key)
-        self._listing = known if known and known.edition == edition else self._read(known, edition)
+        if known is None:
+            # A command searches once, and listing would only hold it up.
+            self._listing = Listing(None, None, {}, {})
+        else:
+            self._listing = known if known.edition == edition else self._read(known, edition)
         if self._listing is not known:
-            others = [pair for pair in loaded.listings.items() if pair[0] != key]
-            loaded.listings = dict([*others, (key, self._listing)][-_LISTINGS:])
+            loaded.listings = _with_latest(loaded.listings, key, self._listing)
 
     @property
     def listed(self) -> Keys | None:
@@ -58,9 +61,10 @@ class Listed(Filtered):
     def entries(self, texts: Sequence[int]) -> dict[int, Entry]:
         return _through(self._listing.entries, texts, super().entries, _is_small)
 
-    def _read(self, known: Listing | None, edition: Edition) -> Listing:
-        if known and known.edition.name == edition.name and known.edition.number < edition.number:
-            changes = self.changes_after(known.edition.number, _MOST_TOUCHED)
+    def _read(self, known: Listing, edition: Edition) -> Listing:
+        then = known.edition
+        if then and then.name == edition.name and then.number < edition.number:
+            changes = self.changes_after(then.number, _MOST_TOUCHED)
             if len(changes) < _MOST_TOUCHED:
                 return known.after(changes, edition)
         texts = self.few(_MOST_LISTED)
@@ -71,6 +75,17 @@ def can_be_listed(where: EntryFilter) -> bool:
     """Not if it is unlikely to be asked for again, nor if it depends on more than the entries."""
     of_one_call = (where.ids, where.since, where.before, where.as_of, where.expired_by)
     return not any(of_one_call) and where.changed_after is None and where.domain is None
+
+
+def _with_latest(
+    listings: Mapping[Hashable, Listing], key: Hashable, latest: Listing
+) -> dict[Hashable, Listing]:
+    """A new dictionary, since other threads may be reading the old."""
+    kept, room = [(key, latest)], _LISTINGS_BYTES - latest.nbytes
+    for other, listing in reversed(list(listings.items())[-_LISTINGS:]):
+        if other != key and (room := room - listing.nbytes) >= 0:
+            kept.append((other, listing))
+    return dict(reversed(kept))
 
 
 def _through(

@@ -19,7 +19,8 @@ _RECORD_BYTES = 1_200
 class Listing(NamedTuple):
     """It holds at one place in the log, so threads only ever add to its records."""
 
-    edition: Edition
+    # None for a filter that has only been noted.
+    edition: Edition | None
     # Ascending. None if they are too many.
     texts: Keys | None
     outlines: dict[int, Outline]
