@@ -14,9 +14,16 @@ from benchmarks.ours import Carryover, import_rows
 from benchmarks.part import Inputs
 from benchmarks.peer_rankings import DEPTH, peer_rankings
 from benchmarks.peers import PEERS
+from benchmarks.places import CACHE
 from benchmarks.timing import in_turns
+from benchmarks.workload import Workload
+from carryover.search.models import Models
+from carryover.system.config import load_config
+
+IN_USE, MODEL = "in use", "the model alone"
 
 _ENTRIES = 260
+_TURNS, _SESSION_TURNS = 3_000, 30
 # Each takes the peers minutes, the first time.
 _CONVERSATIONS = 1
 
@@ -35,6 +42,10 @@ def measure_costs(given: Inputs) -> dict[str, Any]:
         searches = {Carryover.name: servers[Carryover.name].recall}
         for peer in PEERS:
             searches[peer.name] = partial(servers[peer.name].search, limit=5, mode=peer.modes[0])
+        in_use = _in_use(Path(scratch, "in use"), texts, workload)
+        running.callback(in_use.client.close)
+        embedder = Models(load_config(CACHE, models="default")).embedder()
+        searches |= {IN_USE: in_use.recall, MODEL: lambda text: embedder.embed_queries([text])}
         return {
             "entries": len(texts),
             "save": saves,
@@ -44,6 +55,23 @@ def measure_costs(given: Inputs) -> dict[str, Any]:
             "reply_chars": _reply_size(facts, without="at"),
             "stale_reply_chars": _reply_size(facts),
         }
+
+
+def _in_use(folder: Path, texts: Sequence[str], workload: Workload) -> Carryover:
+    """The same memories among all else that `recall` searches: turns, summaries, other projects."""
+    turns = (
+        {"content": fact["content"], "kind": "turn", "session": f"s{number // _SESSION_TURNS}"}
+        | {"by": "assistant" if number % 2 else "user"}
+        for number, fact in enumerate(workload.facts(_TURNS))
+    )
+    import_rows(folder, turns)
+    server = Carryover(folder)
+    for text in texts:
+        server.save(text)
+        server.client.call("learn", content=text, project="another")
+    for number, text in enumerate(texts[: _TURNS // _SESSION_TURNS]):
+        server.client.call("checkpoint", summary=text, session=f"s{number}")
+    return server
 
 
 def _reply_size(corpus: Corpus, without: str = "") -> dict[str, float]:

@@ -1,6 +1,7 @@
 """The figures of `beside_peers` and `scale` as Markdown tables."""
 
 from benchmarks import first_release
+from benchmarks.beside_peers import IN_USE, MODEL
 from benchmarks.ours import Carryover
 from benchmarks.part import Figures, milliseconds, table
 from benchmarks.peers import PEERS
@@ -32,6 +33,8 @@ def costs(figures: Figures) -> dict[str, str]:
     reply, blanks = "{median:,.0f}, and at most {most:,}".format_map, [""] * len(_PEERS)
     rows = [
         ["Search, ms", *(milliseconds(search[name]) for name in systems)],
+        ["The same in a store that is in use", milliseconds(search[IN_USE]), *blanks],
+        ["A question's embedding alone, ms", milliseconds(search[MODEL]), *blanks],
         ["Save, ms", *(milliseconds(figures["save"][name]) for name in systems)],
         ["Resident MB", *(f"{resident[name]:.0f}" for name in systems)],
         ["Characters in the tool list", *(f"{figures['tool_list_chars'][n]:,}" for n in systems)],
