@@ -118,3 +118,12 @@ def test_any_text_is_found_by_its_own_words(text):
     terms = index_terms(text)
     assert all(term and " " not in term for term in terms)
     assert not query_terms(text) or set(query_terms(text)) & set(terms)
+
+
+def test_multilingual_models_tell_an_answer_from_a_near_miss_in_its_own_language(
+    real_models, open_memory, fill
+):
+    memory = open_memory(models="multilingual")
+    fill(memory, ["Die Rechnungen werden freitags per E-Mail verschickt.", NOTES["es deploy"]])
+    assert "no_answer" not in memory.recall("Wann werden die Rechnungen versendet?")
+    assert memory.recall("Welche Schriftart haben die Rechnungen?")["no_answer"]

@@ -1,7 +1,7 @@
 """How surely an entry bears on a question, and how surely it answers it.
 
 Both are on one scale for every model and for keywords. The curves are logistic, fitted to the
-coding sets' questions against their near misses and unrelated prompts.
+coding sets' questions against unrelated prompts. `near_misses` tells the second from the first.
 `python -m benchmarks.quality` shows how they do.
 """
 
@@ -97,8 +97,8 @@ class Judge:
             bears = answers = bears + (-_NAMES if asked.names_a_stranger else _NAMES)
             # Between two languages, the words that an entry lacks show nothing.
             if answers > 0 and not is_translated:
-                scale = calibration.slope / _MEASURED[MINILM.name].slope
-                answers = min(bears, odds_of_an_answer(asked.signs(evidence, scale, behind)))
+                signs = asked.signs(evidence, calibration.as_usual, behind)
+                answers = min(bears, odds_of_an_answer(signs))
         return Sureness(_chance(bears), _chance(answers), calibration.as_usual(evidence.cosine))
 
 

@@ -5,7 +5,7 @@ entry does answer. But the other words of a paraphrase bring it closer, and "fon
 """
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Set
 from operator import mul
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ _SORT_WORDS = """
 _GENERAL = EVERYDAY_WORDS.union(_SORT_WORDS.split())
 _NUMBER = r"(?<![a-z])\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|twice|once|half)\b"
 _SPAN = (
-    r"\d ?(?:ms|s|m|h|d)\b|\d:\d\d|ly\b|\b(?:every|each|until|forever|never)\b"
+    r"\d ?(?:ms|s|m|h|d)\b|\d:\d\d|\b(?:every|each|daily|annually|until|forever|never)\b"
     r"|\b(?:(?:milli)?sec|min|hour|[a-z]*day|week|month|year|quarter|night)"
 )
 # How a question begins, and what its answer must have.
@@ -35,8 +35,8 @@ _QUESTION = r"[?？]$|^(?:wh(?:at|ich|o|ere|en)|how)\b"
 # A question of this many words is half brief.
 _BRIEF_WORDS = 8
 _FAR_BEHIND = 3
-# `subject_alone`, for a model that has no vectors for single words.
-_UNMEASURED = -0.03
+# The cosine of a near miss. It stands in for its words' where a model has no vectors for them.
+_USUAL_NEAR_MISS = 0.37
 
 
 class Signs(NamedTuple):
@@ -103,8 +103,8 @@ class Asked:
             has_statement or lower.startswith("why"),
         )
 
-    def signs(self, evidence: Evidence, scale: float, behind: float) -> Signs:
-        """`scale` turns a difference of this model's cosines into the default model's."""
+    def signs(self, evidence: Evidence, as_usual: Callable[[float], float], behind: float) -> Signs:
+        """`as_usual` turns this model's cosines into the default model's."""
         cosine, cosines = evidence.cosine or 0, []
         held = lacking = 0.0
         lacks_name = False
@@ -115,9 +115,13 @@ class Asked:
             else:
                 lacking += weight
                 lacks_name |= is_name
+        if evidence.by_word:
+            subject_alone = as_usual(max(cosines, default=cosine)) - as_usual(cosine)
+        else:
+            subject_alone = (_USUAL_NEAR_MISS - as_usual(cosine)) / 2
         return Signs(
             held > 0,
-            scale * (max(cosines, default=cosine) - cosine) if evidence.by_word else _UNMEASURED,
+            subject_alone,
             held / (held + lacking) if lacking else 1,
             lacks_name,
             bool(self._amount and not re.search(self._amount, evidence.passage.lower())),
