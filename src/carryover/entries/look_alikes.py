@@ -71,6 +71,10 @@ def weighed_words(work: Work, text: str) -> dict[str, float]:
     return {term: math.log((total + 50) / (held.get(term, 0) + 0.5)) for term in terms}
 
 
+def share_a_word(text: str, others: Sequence[str]) -> bool:
+    return any(_terms(text[:_READ_CHARS]) & _terms(other[:_READ_CHARS]) for other in others)
+
+
 def shared_words(words: Mapping[str, float], others: Sequence[str]) -> list[float]:
     """How much of the words' weight each of the other texts has."""
     whole = sum(words.values()) or 1

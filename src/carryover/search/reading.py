@@ -8,7 +8,9 @@ from carryover.search.passages import passages_of, start_of
 from carryover.search.question import Question
 from carryover.search.ranking import Ranking
 from carryover.search.stop_words import is_empty_talk
-from carryover.search.text import Word, index_terms
+from carryover.search.text import Word, index_terms, terms_among
+
+_HEAD_START = 1.5
 
 
 class Reading(NamedTuple):
@@ -52,16 +54,19 @@ def _best_passage(
 ) -> tuple[int, str, set[str]]:
     """The passage closest in meaning, unless another has clearly more of the question's words."""
     question, passages = ranking.question, passages_of(entry)
-    if len(passages) == 1 and (held := ranking.terms_held(candidate.text)) is not None:
-        return 0, passages[0], held
-    labels = index_terms(" ".join((candidate.topic_name or "", *entry.tags, *entry.entities)))
     closest = min(candidate.closeness.passage, len(passages) - 1) if candidate.closeness else 0
-    worth_reading = range(len(passages)) if candidate.shared else [closest]
-    terms = {place: {*index_terms(passages[place]), *labels} for place in worth_reading}
-
-    def merit(place: int) -> float:
-        head_start = 1.5 if candidate.closeness and place == closest else 1
-        return head_start * question.weight_held(question.words, terms[place])
-
-    best = max(terms, key=merit) if len(terms) > 1 else closest
-    return best, passages[best], terms[best]
+    held = ranking.terms_held(candidate.text)
+    if held is not None and (len(passages) == 1 or not held):
+        return closest, passages[closest], held
+    wanted = held or set(question.rarity)
+    labels = " ".join((candidate.topic_name or "", *entry.tags, *entry.entities))
+    everywhere, most = terms_among(labels, wanted), question.weight_held(question.words, wanted)
+    best, best_terms, best_merit = closest, everywhere, -1.0
+    for place in dict.fromkeys((closest, *range(len(passages)))):
+        terms = everywhere | terms_among(passages[place], wanted)
+        head_start = _HEAD_START if candidate.closeness and place == closest else 1
+        if (merit := head_start * question.weight_held(question.words, terms)) > best_merit:
+            best, best_terms, best_merit = place, terms, merit
+        if best_merit >= most or not candidate.shared:
+            break
+    return best, passages[best], best_terms

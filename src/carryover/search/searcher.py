@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from carryover.model.errors import ModelUnavailable
-from carryover.model.filters import EntryFilter
+from carryover.model.filters import EVERY_ENTRY, EntryFilter
 from carryover.model.records import Entry
 from carryover.model.retrieved import Results, Retrieved
 from carryover.search.confidence import Calibration, Judge, calibration_of
@@ -102,13 +102,23 @@ class Searcher:
             for key, score in matches
         ]
 
-    def closeness(self, texts: Sequence[str], others: Sequence[str]) -> list[list[float | None]]:
-        """Each text's similarity to each of the others. They are embedded once in a process."""
-        if texts and self.models.embedder():
+    def closeness(
+        self, tx: Transaction, texts: Sequence[str], entries: Sequence[Entry]
+    ) -> list[list[float | None]]:
+        """Each text's similarity to the start of each entry, if that has its vector yet."""
+        if texts and self.models.embedder() and (model := self.models.identity):
+            keys = tx.entries.text_keys(EVERY_ENTRY._replace(ids=[one.id for one in entries]))
+            owners, vectors = tx.vectors.passages(model, sorted(keys.values()))
+            rows = {one: owners.index(key) for one, key in keys.items() if key in owners}
             with suppress(ModelUnavailable):
-                theirs = [self._vector(other) for other in others]
-                return [[self._scaled(float(self._vector(t) @ v)) for v in theirs] for t in texts]
-        return [[None] * len(others) for _ in texts]
+                cosines = (
+                    (vectors @ self._vector(text)).tolist() if rows else [] for text in texts
+                )
+                return [
+                    [self._scaled(each[rows[e.id]]) if e.id in rows else None for e in entries]
+                    for each in cosines
+                ]
+        return [[None] * len(entries) for _ in texts]
 
     def anticipate(self, query: str) -> None:
         """Has the model start on a question that is about to be searched for."""

@@ -10,9 +10,9 @@ such. A question is too short to show its language, so it tries each (`foreign_t
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from carryover.model.records import Entry
@@ -33,9 +33,11 @@ _PIECE = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 _HASH = re.compile(r"(?i)(?=\d{7}$|\d*+[a-f])(?=[a-f]*+\d)([\da-f]{7})[\da-f]{0,57}")
 # Every imported commit has this term, which no text can give.
 OF_A_COMMIT = "§commit"
+_FOREIGN = "·"
 _LONGEST_TERM = 64
-_LONGEST_CACHED = 40
+_LONGEST_CACHED, _LONGEST_PATH = 40, 200
 
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+(?: [^\x00-\x7f]+)*+")
 _PLAIN_LETTERS = str.maketrans(
     {"ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "đ": "d", "Đ": "D", "ı": "i", "æ": "ae", "Æ": "Ae",
      "œ": "oe", "Œ": "Oe", "ß": "ss", "’": "'", "‐": "-", "\u200b": " "}
@@ -72,12 +74,26 @@ def keywords_of(entry: Entry, topic_name: str | None) -> list[str]:
 
 def index_terms(text: str) -> list[str]:
     """Every term by which the text should be found, repeats included."""
-    chunks = text.split()
-    terms = [
-        term
-        for chunk in chunks
-        for term in (_cached_terms if len(chunk) <= _LONGEST_CACHED else _chunk_terms)(chunk)
-    ]
+    return [*_own_terms(text), *_language_terms(text)]
+
+
+def terms_among(text: str, wanted: Set[str]) -> set[str]:
+    """Those of a question's terms that a text has. Most have no use for the text's language."""
+    is_foreign = any(_FOREIGN in term for term in wanted)
+    return set(wanted).intersection(index_terms(text) if is_foreign else _own_terms(text))
+
+
+def _own_terms(text: str) -> Iterator[str]:
+    return chain.from_iterable(
+        [
+            _word_terms(chunk) if len(chunk) <= _LONGEST_CACHED else _long_terms(chunk)
+            for chunk in text.split()
+        ]
+    )
+
+
+def _language_terms(text: str) -> list[str]:
+    terms: list[str] = []
     # One stop word may be chance in an English text, which seldom has accents.
     words = _plain_words(text)
     languages = other_languages(words, 2 if text.isascii() else 1)
@@ -85,7 +101,7 @@ def index_terms(text: str) -> list[str]:
         terms += dict.fromkeys(_foreign_term(language, word) for word in words)
     if "de" in languages:
         terms += _german_terms(text)
-    elif nouns := [chunk for chunk in chunks if _is_german_compound(chunk)]:
+    elif nouns := [chunk for chunk in text.split() if _is_german_compound(chunk)]:
         terms += _german_terms(" ".join(nouns))
     return terms
 
@@ -145,9 +161,11 @@ def short_hash(word: str) -> str | None:
 
 def fold(text: str) -> str:
     """The text without accents, ligatures, wide forms or invisible characters."""
-    if text.isascii():
-        return text
-    letters = unicodedata.normalize("NFKD", text).translate(_PLAIN_LETTERS)
+    return text if text.isascii() else _NOT_ASCII.sub(_folded, text)
+
+
+def _folded(stretch: re.Match[str]) -> str:
+    letters = unicodedata.normalize("NFKD", stretch[0]).translate(_PLAIN_LETTERS)
     # Composing again restores kana and Hangul, which were taken apart with the accents.
     unaccented = "".join(c for c in letters if not "\u0300" <= c <= "\u036f")
     composed = unicodedata.normalize("NFC", unaccented)
@@ -164,7 +182,12 @@ def _chunk_terms(chunk: str) -> tuple[str, ...]:
     return tuple(terms)
 
 
-_cached_terms = lru_cache(maxsize=16_384)(_chunk_terms)
+_word_terms = lru_cache(maxsize=16_384)(_chunk_terms)
+_path_terms = lru_cache(maxsize=512)(_chunk_terms)
+
+
+def _long_terms(chunk: str) -> tuple[str, ...]:
+    return (_path_terms if len(chunk) <= _LONGEST_PATH else _chunk_terms)(chunk)
 
 
 def _runs(text: str) -> Iterator[str]:
@@ -180,6 +203,8 @@ def _runs(text: str) -> Iterator[str]:
 def _run_terms(run: str) -> list[str]:
     if _is_unspaced(run[0]):
         return [*run, *_pairs(run)]
+    if run.isalpha() and run[1:].islower() and run.isascii():
+        return [_term(run)]
     # Each level of `db/engine.get_pool` is a term: all of it, `get_pool`, and `pool`.
     names = [run, *re.split(r"[./:]", run), *re.split(r"[_./:-]", run), *_pieces(run)]
     return list(dict.fromkeys(_term(name) for name in names if name.strip("_-")))
@@ -225,7 +250,7 @@ def _plain_words(text: str) -> list[str]:
 
 def _foreign_term(language: str, word: str) -> str:
     """Marked, or the Spanish stem of "portada" would answer the English "port"."""
-    return f"{stem_in(language, word[:_LONGEST_TERM])}·{language}"
+    return f"{stem_in(language, word[:_LONGEST_TERM])}{_FOREIGN}{language}"
 
 
 def _is_german_compound(chunk: str) -> bool:

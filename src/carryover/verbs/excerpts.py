@@ -5,7 +5,7 @@ import re
 from carryover.model.replies import clipped
 from carryover.model.retrieved import Retrieved
 from carryover.search.passages import PASSAGE_CHARS
-from carryover.search.text import index_terms, query_terms
+from carryover.search.text import query_terms, terms_among
 
 
 def excerpt(hit: Retrieved, query: str, room: int) -> str:
@@ -21,7 +21,7 @@ def excerpt(hit: Retrieved, query: str, room: int) -> str:
     starts = [0, *sentences, *range(0, len(passage), max(fits // 2, 1))]
     parts = (_whole_words(content, first + start, room) for start in starts)
     terms = set(query_terms(query))
-    return max(parts, key=lambda part: len(terms.intersection(index_terms(part))))
+    return max(parts, key=lambda part: len(terms_among(part, terms)))
 
 
 def _whole_words(content: str, start: int, room: int) -> str:

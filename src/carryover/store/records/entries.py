@@ -273,6 +273,16 @@ class Entries(Records):
         sql = f"SELECT e.id, e.number FROM {chosen.tables} WHERE {chosen.condition} ORDER BY 2"
         return {row[0]: row[1] for row in self._rows(sql, chosen.parameters)}
 
+    def text_keys(self, where: EntryFilter, limit: int = NO_LIMIT) -> dict[str, int]:
+        """What the indexes know each entry by, by its id and the newest first."""
+        chosen = select(self._access, where)
+        rows = self._rows(
+            f"SELECT e.id, {chosen.text} FROM {chosen.tables} WHERE {chosen.condition}"
+            f" ORDER BY {_ORDERS['newest']} LIMIT ?",
+            [*chosen.parameters, limit],
+        )
+        return {row[0]: row[1] for row in rows}
+
     def by_text(self, texts: Sequence[int], where: EntryFilter) -> dict[int, Entry]:
         """The entries behind the matches of an index, for those that pass the filter."""
         column = select(self._access, where).text
