@@ -223,6 +223,44 @@ def test_nor_keep_the_answer_to_a_prompt_that_no_hook_heard(texts):
     assert texts("turn") == [TASK, "Added."]
 
 
+def test_nor_a_private_prompt_whose_hook_failed_before_another_private_one(home, texts, on_disk):
+    send("UserPromptSubmit", "goose", prompt=TASK)
+    (home / "config.toml").write_text("keep_turn_days = 0")
+    send("UserPromptSubmit", "goose", prompt="It is for <private>Quillon</private>")
+    (home / "config.toml").unlink()
+    prompt = "Bill <private>Zanzibar</private> for it"
+    send("UserPromptSubmit", "goose", prompt=prompt)
+    send("Stop", "goose", prompt=prompt, last_assistant_message="The invoice names Quillon.")
+    assert texts("turn") == [TASK, "Bill […] for it"]
+    assert on_disk("quillon", "zanzibar") == []
+
+
+def test_a_client_that_answers_in_parts_keeps_each_until_the_turn_ends(project, texts):
+    given = {"conversation_id": "1", "workspace_roots": [str(project)], "transcript_path": None}
+    send("beforeSubmitPrompt", "cursor", prompt=TASK, **given)
+    send("afterAgentResponse", "cursor", text="Let me read the form.", **given)
+    send("afterAgentResponse", "cursor", text="Added.", **given)
+    send("stop", "cursor", **given)
+    send("afterAgentResponse", "cursor", text="Quillon has it.", **given)
+    assert texts("turn") == [TASK, "Let me read the form.", "Added."]
+
+
+def test_what_was_off_stays_out_of_a_session_that_comes_back_from_the_archive(
+    cli, user_home, project, fire, texts, on_disk
+):
+    fire(talk := CodexTranscript(user_home, project), "SessionStart")
+    fire(talk.user(TASK).answer("Added."), "Stop")
+    fire(talk.user(SECRET).answer("Noted."), "Stop", OFF)
+    archived = shutil.move(talk.path, user_home)
+    cli("project", "off")
+    cli("project", "on")
+    shutil.move(archived, talk.path)
+    fire(talk, "SessionStart")
+    fire(talk.user("Add sales tax"), "Stop")
+    assert texts("turn") == [TASK, "Added.", "Add sales tax"]
+    assert on_disk("zorbflux") == []
+
+
 def test_the_note_of_a_session_that_was_off_lasts_as_long_as_its_transcript(
     user_home, project, fire, home, import_history, on_disk
 ):

@@ -28,6 +28,10 @@ UPDATE versions SET action = 'confirmed', since = 1800000000000000,
 WHERE key = (SELECT version FROM entries JOIN texts ON texts.key = text
     WHERE content LIKE 'The pool holds ten%');
 """
+TAGGED = """
+UPDATE versions SET details = JSON_SET(details, '$.tags', JSON('["subtitles", "transcripts"]'))
+WHERE text IN (SELECT key FROM texts WHERE content LIKE 'The pool holds ten%');
+"""
 BOTH_VERIFIED = """
 UPDATE versions SET details = JSON_SET(details, '$.verified', JSON_EXTRACT(details, '$.at'))
 WHERE text IN (SELECT key FROM texts WHERE content LIKE 'Never retry%');
@@ -78,6 +82,12 @@ def test_a_conflict_stays_settled_if_both_of_its_entries_had_been_verified(home,
     found = memory.recall("retry webhooks, releases go out", project=PROJECT, limit=9)["results"]
     assert {row["content"][:8] for row in found if "conflicts_with" in row} == {"Releases"}
     assert sum("webhooks" in row["content"] for row in found) == 2
+
+
+def test_its_tags_come_to_count_by_their_meaning(real_models, home, open_memory):
+    install(FIRST, home, TAGGED)
+    [best, *_] = open_memory(project=PROJECT).recall("video captions")["results"]
+    assert best["content"].startswith("The pool holds ten")
 
 
 def test_of_its_sessions_only_the_conversations_are_listed(home, memory):

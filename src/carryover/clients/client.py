@@ -178,6 +178,8 @@ class Client:
     may_lack_transcript = False
     # Whether even a turn's prompt may be written only after the turn's last hook.
     writes_late = False
+    # The last event of a turn, if it may report several answers before that.
+    turn_ends_at = ""
     can_distil = False
 
     def has_written_turn(self, transcript: "Path") -> bool:

@@ -10,12 +10,11 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
-from zlib import crc32
 
 from carryover.conversations.cursors import Cursor, name_of, offsets_of, read_cursor
-from carryover.conversations.events import Event, Muted, Prompted, Said
+from carryover.conversations.events import Event, Muted, Prompted, Said, is_answer
 from carryover.conversations.off_notes import note_off
-from carryover.conversations.private_notes import had_private, is_private
+from carryover.conversations.private_notes import private_seals, seal_of
 from carryover.conversations.watch import Watched, unwatch, watch, watched
 from carryover.entries.context import Context
 from carryover.model.errors import CarryoverError, ProjectOff
@@ -26,6 +25,17 @@ if TYPE_CHECKING:
 
 # A prompt may be waiting. What is left goes with the next hook.
 _SENDING_SECONDS = 0.5
+# Among a thread's private offsets, for a prompt that can't be read again.
+_UNHEARD = 0
+
+
+class Reported(NamedTuple):
+    """What one hook is told of a conversation that has no transcript."""
+
+    prompt: Said | None
+    events: Sequence[Event]
+    # Whether the prompt has had its last answer.
+    ends_turn: bool
 
 
 class Captured(NamedTuple):
@@ -50,13 +60,13 @@ def capture_transcript(
     return _capture(context, path, time.monotonic() + seconds, last_answer, None)
 
 
-def capture_events(context: Context, prompt: Said | None, events: Sequence[Event]) -> Captured:
+def capture_events(context: Context, reported: Reported) -> Captured:
     """For a client that reports its conversation to hooks, and may report a prompt twice."""
     if server := context.server:
         from carryover.conversations.outbox import own_cursor, post
 
         cursor, is_off = own_cursor(server, context.conversation), server.is_off(context.folder)
-        post(context, server, *_exchanges(context, cursor, prompt, events, is_off))
+        post(context, server, *_exchanges(context, cursor, reported, is_off))
         return _send_outbox(context, time.monotonic() + _SENDING_SECONDS)
 
     from carryover.conversations.keep import keep
@@ -64,7 +74,7 @@ def capture_events(context: Context, prompt: Said | None, events: Sequence[Event
     with context.write(even_if_off=True) as work:
         name, is_off = name_of(context.conversation), work.place.mode == "off"
         cursor = read_cursor(work.tx, name) or Cursor()
-        cursor, found = _exchanges(context, cursor, prompt, events, is_off)
+        cursor, found = _exchanges(context, cursor, reported, is_off)
         kept = keep(work, name, cursor._replace(number=work.tx.log.cursor().number), found, None)
         return Captured(kept.turns, kept.entries)
 
@@ -130,30 +140,25 @@ def _send_outbox(context: Context, deadline: float) -> Captured:
 
 
 def _exchanges(
-    context: Context, cursor: Cursor, prompt: Said | None, events: Sequence[Event], is_off: bool
+    context: Context, cursor: Cursor, reported: Reported, is_off: bool
 ) -> tuple[Cursor, list["Exchange"]]:
     from carryover.conversations.exchanges import Exchanges
 
+    prompt, events, ends_turn = reported
     if not (prompt or cursor.seal):
         # It may repeat the private words of a prompt that no hook has heard.
-        events = [event for event in events if not _is_answer(event)]
-    seal = f"{crc32(prompt.text.encode()) & 0xFFFF:04x}" if prompt else cursor.seal
+        events = [event for event in events if not is_answer(event)]
+    seal = seal_of(prompt.text) if prompt else cursor.seal
     opening: list[Event] = [Prompted(), prompt] if prompt and seal != cursor.seal else []
-    thread = cursor.thread
-    is_known = thread.private or (prompt and is_private(prompt.text))
-    if not is_known and had_private(context.config.home, context.conversation):
-        thread = thread._replace(private=(0,))
+    thread, in_hand = cursor.thread, {seal} if prompt else set()
+    if not thread.private and private_seals(context.config.home, context.conversation) - in_hand:
+        thread = thread._replace(private=(_UNHEARD,))
     # Private words can be known again only from a prompt that comes again.
     has_them = prompt and len(thread.private) == 1 and private_parts(prompt.text)
     known = [prompt] if prompt and has_them and not opening else None
     exchanges = Exchanges(context.config, thread, known)
     found = exchanges.of([*opening[:1], Muted()] if is_off else [*opening, *events])
-    is_answered = any(map(_is_answer, events))
-    return cursor._replace(seal="" if is_answered else seal, thread=exchanges.thread), found
-
-
-def _is_answer(event: Event) -> bool:
-    return isinstance(event, Said) and event.by == "assistant"
+    return cursor._replace(seal="" if ends_turn else seal, thread=exchanges.thread), found
 
 
 def _capture(

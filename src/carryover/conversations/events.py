@@ -96,3 +96,7 @@ def tool_events(name: str) -> list[Event]:
     if name.endswith("checkpoint"):
         return [Checkpointed()]
     return [Forgot()] if name.endswith("forget") else []
+
+
+def is_answer(event: Event) -> bool:
+    return isinstance(event, Said) and event.by == "assistant"

@@ -32,7 +32,7 @@ def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
     """`is_over` says that nothing more will be written before another hook has fired."""
     note = OffNote(str(transcript), written=time.time())
     if is_over and not transcript.is_file():
-        _file(home, transcript).unlink(missing_ok=True)
+        # It may be in the client's archive, where any note that it has still holds.
         return
     if is_over:
         end = transcript.stat().st_size
@@ -42,8 +42,11 @@ def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
 
 def note_on(home: Path, transcript: Path) -> None:
     """What is written from here on may be captured."""
-    if (note := note_of(home, transcript)) and note.end is None:
+    note = note_of(home, transcript)
+    if note and note.end is None and transcript.is_file():
         note_off(home, transcript, is_over=True)
+    elif note and note.end is None:
+        _file(home, transcript).unlink(missing_ok=True)
 
 
 def drop_idle_notes(home: Path, folder: Path, patterns: Sequence[str]) -> None:

@@ -1,9 +1,11 @@
 """Notes of the conversations that have had a private prompt, and have no transcript to show it.
 
-They are empty files, written before anything that could fail, such as opening the store.
+They are files, written before anything that could fail, such as opening the store.
 """
 
+from collections.abc import Iterable
 from pathlib import Path
+from zlib import crc32
 
 from carryover.system.hook_files import expire, file_name, folder_of, replace
 from carryover.text.private import private_parts
@@ -13,14 +15,23 @@ from carryover.text.typed import asks_to_forget
 _KEPT_SECONDS = 90 * 86_400
 
 
-def is_private(typed: str) -> bool:
-    return bool(private_parts(typed)) or asks_to_forget(typed)
+def seal_of(prompt: str) -> str:
+    """Enough to know a prompt again, and too little to guess it from."""
+    return f"{crc32(prompt.encode()) & 0xFFFF:04x}"
 
 
-def note_private(home: Path, conversation: str) -> None:
-    replace(folder_of(home, "private") / file_name(conversation), "")
-    expire(folder_of(home, "private"), _KEPT_SECONDS)
+def note_private(home: Path, conversation: str, prompts: Iterable[str]) -> None:
+    if seals := {seal_of(one) for one in prompts if private_parts(one) or asks_to_forget(one)}:
+        replace(_file(home, conversation), " ".join(seals | private_seals(home, conversation)))
+        expire(folder_of(home, "private"), _KEPT_SECONDS)
 
 
-def had_private(home: Path, conversation: str) -> bool:
-    return (folder_of(home, "private") / file_name(conversation)).exists()
+def private_seals(home: Path, conversation: str) -> set[str]:
+    try:
+        return set(_file(home, conversation).read_text("utf-8").split())
+    except FileNotFoundError:
+        return set()
+
+
+def _file(home: Path, conversation: str) -> Path:
+    return folder_of(home, "private") / file_name(conversation)

@@ -7,7 +7,6 @@ from carryover.entries.context import Work
 from carryover.entries.order import newest_first
 from carryover.entries.trust import Trust
 from carryover.model.records import CLAIMS, EVENTS, Entry, Kind
-from carryover.search.passages import with_tags
 from carryover.search.searcher import Neighbour
 from carryover.text.conflicts import disagree
 from carryover.text.freshness import is_historical
@@ -32,8 +31,7 @@ def neighbours(work: Work, entry: Entry) -> list[Neighbour]:
     if entry.kind in EVENTS:
         return []
     where = work.applying._replace(kinds=_COMPARED, roles=[None])
-    text = with_tags(entry.content, entry.tags)
-    found = work.context.searcher.nearest(work.tx, text, where, _NEIGHBOURS)
+    found = work.context.searcher.nearest(work.tx, entry.content, where, _NEIGHBOURS, entry.tags)
     return [neighbour for neighbour in found if neighbour.entry.id != entry.id]
 
 

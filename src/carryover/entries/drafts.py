@@ -11,14 +11,16 @@ from carryover.entries.save import Draft, new_entry
 from carryover.entries.sources import cite_all
 from carryover.model.errors import InvalidArgument
 from carryover.model.records import NO_METADATA, Entry, Scope
-from carryover.search.passages import with_tags
+from carryover.search.passages import first_passage
 from carryover.text.scrubber import Scrubber
 
 
 def prepare(context: Context, memories: Iterable[LearnArguments | Entry]) -> None:
     """Has the model start on what is about to be saved, before the store is locked."""
-    texts = (with_tags(memory.content, distinct([*memory.tags])) for memory in memories)
-    context.searcher.prepare([Scrubber().text(text) for text in texts])
+    scrubbed = Scrubber().text
+    context.searcher.prepare(
+        [first_passage(scrubbed(one.content), distinct([*one.tags])) for one in memories]
+    )
 
 
 def draft_of(work: Work, given: LearnArguments, session: str | None = None) -> Draft:

@@ -110,8 +110,9 @@ def _tops(folder: str) -> Iterator[str]:
     while True:
         if os.access(os.path.join(folder, ".git"), os.F_OK):
             yield folder
-        if folder == (folder := os.path.dirname(folder)):
+        if (parent := os.path.dirname(folder)) == folder:
             return
+        folder = parent
 
 
 def _git_dir(root: Path | str) -> str:

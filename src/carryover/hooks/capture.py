@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from carryover.conversations.events import Edited, Listed, Ran, Said, Todo, tool_events
+from carryover.conversations.events import Edited, Listed, Ran, Said, Todo, is_answer, tool_events
 from carryover.conversations.lines import table, tables
 from carryover.hooks.commands import command_of
 from carryover.hooks.events import Event, first_text
@@ -44,12 +44,14 @@ def _caught_up(hook: Hook) -> "Captured":
 def _captured(hook: Hook) -> "Captured | None":
     event, path = hook.event, hook.event.transcript_file
     prompt, happened = (None, []) if event.has_transcripts else (_prompt(event), _happened(event))
-    if not (path or prompt or happened):
+    last = event.sender.turn_ends_at
+    ends_turn = event.name == last if last else any(map(is_answer, happened))
+    if not (path or prompt or happened or (ends_turn and not event.has_transcripts)):
         return None
-    from carryover.conversations.capture import capture_events, capture_transcript
+    from carryover.conversations.capture import Reported, capture_events, capture_transcript
 
     if path is None:
-        return capture_events(hook.context, prompt, happened)
+        return capture_events(hook.context, Reported(prompt, happened, ends_turn))
     if event.moment in ("stop", "end"):
         _wait_for_turn(event, path)
     # After a failure, the "last message" is the client's own notice. And one that comes before its

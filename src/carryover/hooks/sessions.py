@@ -17,13 +17,13 @@ def keep_notes(home: Path, event: Event) -> None:
             drop_idle_notes(home, event.sender.folder, event.sender.transcripts)
     if event.moment not in ("start", "prompt") or event.has_transcripts or event.agent:
         return
-    from carryover.conversations.private_notes import is_private, note_private
+    from carryover.conversations.private_notes import note_private
     from carryover.text.typed import as_typed
 
     earlier = event.payload.get("earlier_prompts")
     prompts = [event.text("prompt"), *map(string, earlier if isinstance(earlier, list) else ())]
-    if event.conversation and any(map(is_private, map(as_typed, prompts))):
-        note_private(home, event.conversation)
+    if event.conversation:
+        note_private(home, event.conversation, map(as_typed, prompts))
 
 
 def keep_out(home: Path, event: Event) -> None:

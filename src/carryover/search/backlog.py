@@ -31,9 +31,7 @@ def waiting_vectors(tx: Transaction, models: Models) -> int:
 
 def is_behind(tx: Transaction, models: Models) -> bool:
     """Whether any text is waiting. Unlike their count, it takes no longer when many are."""
-    return models.enabled and bool(
-        tx.texts.after(tx.vectors.filled_through(models.identity or ""), 1)
-    )
+    return models.enabled and bool(_waiting(tx, models, 1))
 
 
 def add_prepared(tx: Transaction, models: Models) -> bool:
@@ -44,7 +42,7 @@ def add_prepared(tx: Transaction, models: Models) -> bool:
     embedder, model = models.embedder(), models.identity
     if embedder is None or model is None:
         return False
-    wordings = tx.texts.after(tx.vectors.filled_through(model), 2)
+    wordings = _waiting(tx, models, 2)
     texts, passages = _passages(wordings)
     if len(wordings) > 1 or not embedder.remembers(passages):
         return False
@@ -102,9 +100,8 @@ class _Filler(NamedTuple):
     def fill(self, size: int, going_on: bool) -> int:
         """Embeds the next texts, and returns how many there were."""
         with self.store.read(self.workspace) as tx:
-            model = self.models.identity or ""
-            wordings = tx.texts.after(tx.vectors.filled_through(model), size)
-            if not wordings or not self._may_work(tx, model):
+            wordings = _waiting(tx, self.models, size)
+            if not wordings or not self._may_work(tx, self.models.identity or ""):
                 return 0
         embedder = self.models.embedder()
         if embedder is None:
@@ -129,6 +126,10 @@ class _Filler(NamedTuple):
         holder, renewed = tx.state.get(_LEASES, model) or (self.holder, 0)
         lapsed = abs(self.clock().timestamp() - renewed) > _LEASE_SECONDS
         return bool(self.takes_over or holder == self.holder or lapsed)
+
+
+def _waiting(tx: Transaction, models: Models, limit: int) -> list[Wording]:
+    return tx.texts.after(tx.vectors.filled_through(models.identity or ""), limit)
 
 
 def _passages(wordings: Sequence[Wording]) -> tuple[list[int], list[str]]:

@@ -15,13 +15,14 @@ _BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
 def passages_of(entry: Entry) -> list[str]:
     """The texts to embed for an entry, in order. Its title, if it has one, heads each."""
     heading = f"{entry.title[:_TITLE_CHARS]}: " if entry.title else ""
-    first, *rest = split(_body(entry))
-    return [heading + part for part in (with_tags(first, entry.tags), *rest)]
+    body = _body(entry)
+    return [heading + part for part in (first_passage(body, entry.tags), *split(body)[1:])]
 
 
-def with_tags(text: str, tags: Sequence[str]) -> str:
-    """A text as a model reads it. Its tags then find it by words that only resemble them, too."""
-    return f"{text}\n{', '.join(tags)[:_TAGS_CHARS]}" if tags else text
+def first_passage(text: str, tags: Sequence[str] = ()) -> str:
+    """As a model reads it. Its tags then find it by words that only resemble them, too."""
+    start = text[: next(_spans(text))[1]]
+    return f"{start}\n{', '.join(tags)[:_TAGS_CHARS]}" if tags else start
 
 
 def start_of(entry: Entry, passage: int) -> int:

@@ -19,7 +19,7 @@ from carryover.search.confidence import Calibration, Judge, calibration_of
 from carryover.search.evidence import Candidate
 from carryover.search.models import Models
 from carryover.search.models.catalog import MS_MARCO
-from carryover.search.passages import split
+from carryover.search.passages import first_passage
 from carryover.search.question import Question, counts_commits, read_question
 from carryover.search.ranking import Ranking, keyword_matches
 from carryover.search.reading import Reading, read
@@ -89,10 +89,10 @@ class Searcher:
         return Results(hits, len(scored) > limit, by_meaning)
 
     def nearest(
-        self, tx: Transaction, text: str, where: EntryFilter, limit: int
+        self, tx: Transaction, text: str, where: EntryFilter, limit: int, tags: Sequence[str] = ()
     ) -> list[Neighbour]:
         """The entries that look most like a text, closest first."""
-        close = self._closest(tx, text, where, limit)
+        close = self._closest(tx, first_passage(text, tags), where, limit)
         matches = close or tx.keywords.search(
             read_question(text, tx.keywords, where).terms, where, limit
         )
@@ -105,43 +105,41 @@ class Searcher:
     def closeness(
         self, tx: Transaction, texts: Sequence[str], entries: Sequence[Entry]
     ) -> list[list[float | None]]:
-        """Each text's similarity to the start of each entry, if that has its vector yet."""
+        """Each short text's similarity to the start of each entry, if that has its vector yet."""
+        ids = [entry.id for entry in entries]
         if texts and self.models.embedder() and (model := self.models.identity):
-            keys = tx.entries.text_keys(EVERY_ENTRY._replace(ids=[one.id for one in entries]))
+            keys = tx.entries.text_keys(EVERY_ENTRY._replace(ids=ids))
             owners, vectors = tx.vectors.passages(model, sorted(keys.values()))
-            rows = {one: owners.index(key) for one, key in keys.items() if key in owners}
+            first = {one: vectors[owners.index(key)] for one, key in keys.items() if key in owners}
             with suppress(ModelUnavailable):
-                cosines = (
-                    (vectors @ self._vector(text)).tolist() if rows else [] for text in texts
-                )
                 return [
-                    [self._scaled(each[rows[e.id]]) if e.id in rows else None for e in entries]
-                    for each in cosines
+                    [self._scaled(float(v @ first[one])) if one in first else None for one in ids]
+                    for v in map(self._vector, texts)
                 ]
-        return [[None] * len(entries) for _ in texts]
+        return [[None] * len(ids) for _ in texts]
 
     def anticipate(self, query: str) -> None:
         """Has the model start on a question that is about to be searched for."""
         if embedder := self.models.embedder():
             embedder.begin_tokens(query)
 
-    def prepare(self, texts: Sequence[str]) -> None:
-        """Does the model's work on texts that are about to be stored, before the store is locked.
+    def prepare(self, passages: Sequence[str]) -> None:
+        """Does the model's work on what is about to be stored, before the store is locked.
 
-        One text is only begun: the write has as much to do before it needs the vector.
+        One passage is only begun: the write has as much to do before it needs the vector.
         """
         embedder = self.models.embedder()
-        if embedder and len(texts) == 1:
-            embedder.begin_passage(split(texts[0])[0])
+        if embedder and len(passages) == 1:
+            embedder.begin_passage(passages[0])
         elif embedder:
             with suppress(ModelUnavailable):
-                embedder.embed_passages([split(text)[0] for text in texts])
+                embedder.embed_passages(passages)
 
     def _embed(self, text: str) -> "NDArray[np.float32]":
         embedder = self.models.embedder()
         if embedder is None:
             raise ModelUnavailable("The embedding model was unloaded.")
-        vector: NDArray[np.float32] = embedder.embed_passages(split(text)[:1])[0]
+        vector: NDArray[np.float32] = embedder.embed_passages([text])[0]
         return vector
 
     def _scaled(self, cosine: float) -> float:
@@ -154,7 +152,7 @@ class Searcher:
         if embedder and model:
             with suppress(ModelUnavailable):
                 tx.vectors.prepare(model, where)
-                [vector] = embedder.embed_passages(split(text)[:1])
+                [vector] = embedder.embed_passages([text])
                 return tx.vectors.nearest(model, vector, where, limit)
         return []
 

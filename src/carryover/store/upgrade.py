@@ -11,7 +11,7 @@ from typing import Any
 
 from carryover.model.errors import InvalidInput
 from carryover.model.filters import EVERY_ENTRY
-from carryover.model.records import Entry, Version
+from carryover.model.records import KNOWLEDGE, Entry, Version
 from carryover.store.engine import Connection
 from carryover.store.records.access import EVERYWHERE, Stamp
 from carryover.store.records.columns import checksum, from_micros, marks
@@ -169,6 +169,12 @@ def _rebuild_keywords(tx: Transaction) -> None:
     tx.texts.reindex_all()
 
 
+def _embed_tags(tx: Transaction) -> None:
+    """Version 1 left them out of the vectors, and those can only be made again from the start."""
+    if any(entry.tags for entry in tx.entries.stream(EVERY_ENTRY._replace(kinds=KNOWLEDGE))):
+        tx.vectors.clear()
+
+
 _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
     2: (
         _clear_keywords,
@@ -178,5 +184,6 @@ _STEPS: dict[int, tuple[Callable[[Transaction], None], ...]] = {
         _mark_sessions,
         _date_sessions,
         _rebuild_keywords,
+        _embed_tags,
     ),
 }

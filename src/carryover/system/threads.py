@@ -3,23 +3,28 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_helpers = ThreadPoolExecutor(min(3, max((os.cpu_count() or 1) - 1, 1)), "carryover-helper")
+
+@cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads."""
+    return ThreadPoolExecutor(min(3, max((os.cpu_count() or 1) - 1, 1)), "carryover-helper")
 
 
 def begin(job: Callable[[], _Result]) -> Callable[[], _Result]:
     """Returns what waits for the result. That does the job itself if no helper has started it."""
+    process = os.getpid()
     try:
-        future = _helpers.submit(job)
+        future = _helpers(process).submit(job)
     except RuntimeError:
         # No thread starts once the interpreter is shutting down.
         return job
-    return lambda: job() if future.cancel() else future.result()
+    return lambda: job() if os.getpid() != process or future.cancel() else future.result()
 
 
 def shared_out(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:

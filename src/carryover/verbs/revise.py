@@ -16,6 +16,7 @@ from carryover.model.errors import InvalidArgument, InvalidInput, NotFound
 from carryover.model.ids import short_id
 from carryover.model.records import Entry, Topic
 from carryover.model.replies import Reply, compact, fitting
+from carryover.search.passages import first_passage
 from carryover.store.records.access import EVERYWHERE
 from carryover.text.quoting import preview
 from carryover.text.scrubber import Scrubber
@@ -28,7 +29,8 @@ def revise(context: Context, given: ReviseArguments) -> Reply:
     scrubber = Scrubber()
     if given.content:
         given = given.model_copy(update={"content": scrubber.text(given.content)})
-        context.searcher.prepare([given.content] if given.content and given.entries else [])
+    if given.content and given.entries:
+        context.searcher.prepare([first_passage(given.content)])
     only_removes = given.action in ("retract", "unpin") and not given.note
     with context.write(given.project, even_if_off=only_removes) as work:
         reply = {"action": given.action} | _dispatch(work, given)

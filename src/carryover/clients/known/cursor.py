@@ -29,6 +29,7 @@ class Cursor(Client):
     instructions = ("AGENTS.md", ".cursorrules")
     transcripts = ("projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl")
     may_lack_transcript = writes_late = True
+    turn_ends_at = "stop"
 
     def targets(self) -> "list[Target]":
         from carryover.clients.parts import Default, Hooks, Server

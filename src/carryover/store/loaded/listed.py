@@ -43,6 +43,7 @@ class Listed(Filtered):
             self._listing = known if known.edition == edition else self._read(known, edition)
         if self._listing is not known:
             loaded.listings = _with_latest(loaded.listings, key, self._listing)
+            cache.count(access.workspace)
 
     @property
     def listed(self) -> Keys | None:

@@ -34,8 +34,9 @@ class Listing(NamedTuple):
         """Within an edition no text is erased."""
         touched = {text: passes for text, _, passes in changes if text}
         sessions = {change.session for change in changes}
-        is_renamed = any(change.text is None for change in changes)
-        outlines, entries = {} if is_renamed else self.outlines.copy(), self.entries.copy()
+        topic_changed = any(change.text is None for change in changes)
+        outlines = {} if topic_changed else self.outlines.copy()
+        entries = self.entries.copy()
         for text in touched:
             outlines.pop(text, None)
             entries.pop(text, None)

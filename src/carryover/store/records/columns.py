@@ -68,7 +68,7 @@ def id_range(prefix: str) -> tuple[str, str]:
 
 
 def batches(values: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
-    """Parts short enough for the `IN (...)` of one statement."""
+    """Parts short enough for the `IN (...)` of one statement, each `padded`."""
     return (padded(values[start : start + _BATCH]) for start in range(0, len(values), _BATCH))
 
 
