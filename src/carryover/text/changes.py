@@ -5,7 +5,7 @@ import re
 _FROM_NOW = (
     r"now(?:adays)?|these days|any ?more|no longer|no more|no need|after all|actually|going forward"
     r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new"
-    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|over to|let'?s"
+    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|(?<!carry )(?<!carries )over to|let'?s"
     r"|(?:is|are|re|s|m|go|goes|going|gone|went|\w+ing) back (?:on|to)"
     r"|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of| to)"
     r"|ahora|ya no|jetzt|nicht mehr|maintenant|désormais|agora|теперь|больше не"
@@ -16,7 +16,11 @@ _CHANGED = (
     r"|renam|stopp|start|adopt|revert|lift|abandon|consolidat|doubl|halv|scal|slipp|postpon|agre"
     r"|decid)ed|went|taken over|took over|rewr(?:ote|itten)|became|gave up"
 )
-_SOMEONE_DID = r"(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
+_SOMEONE_DID = (
+    # Not as in "the laptops we tested".
+    r"(?<![a-z]s )(?<!that )(?<!which )(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed"
+    r"|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
+)
 _UNSPACED = "现在|改用|改为|不再|已经|現在|改為|已經|変更|移行|今後|もう"
 _OVERTURNS = (
     r"^(?:no,|stop |don't |do not |never )|(?<!for )(?<!right )\bnow\W*$|\b(?:"
@@ -37,8 +41,17 @@ _NO_NEWS = (
     # What may or may not be done, and what things are like: "never removed", "a deleted account".
     r"|\b(?:never|not|(?:can|cannot|may|must|should) be|an?|each|every|any|\d+) [a-z]+ed\b"
 )
+# A later step of a routine: "Labels are kept in S3 and deleted after a year".
+_ROUTINE = r"(\b(?:is|are) [^;:]*?) and [a-z]+ed\b"
 # The end of something, told on the side: "We use jOOQ; Hibernate was removed".
 _ASIDE = r"[,;] ([^,;]{1,40}?) (?:is|are|was|were) [a-z]+ed\b"
+# A change that says what it is the end of.
+_ENDS = (
+    r"\b(?:replaced|swapped) ([^,;]{1,40}?) (?:with|by|for)\b"
+    r"|\b(?:moved|switched|migrated|went) (?:\w+ ){0,3}?from ([^,;]{1,40}?) to\b"
+    r"|\b(?:rejected|decided against|ruled out) ([^,;]{1,40})"
+)
+_ARTICLES = frozenset(("a", "an", "the", "our", "to", "of", "in", "on", "for"))
 _READ_CHARS = 300
 
 
@@ -50,12 +63,15 @@ def overturns(sentence: str) -> bool:
 def tells_of_change(text: str, older: str | None = None) -> bool:
     """By its first sentence. The later ones give reasons, and those are often about the past.
 
-    An aside is news only to an `older` statement that names its subject.
+    An aside, or the end of something, is news only to an `older` statement that names its subject.
     """
     opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
     if older is not None:
         opening = re.sub(_ASIDE, lambda said: said[0] if _names(older, said[1]) else ",", opening)
-    told = re.sub(_NO_NEWS, "_", opening)
+        if ended := re.search(_ENDS, opening):
+            words = set(re.findall(r"\w+", ended[ended.lastindex or 0])) - _ARTICLES
+            return any(_names(older, word) for word in words)
+    told = re.sub(_NO_NEWS, "_", re.sub(_ROUTINE, r"\1", opening))
     return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", told))
 
 
