@@ -35,7 +35,7 @@ class Corpus(NamedTuple):
 
 
 def coding(name: str = "coding") -> Corpus:
-    """The memories of one code base. `coding_second` and `coding_untuned` are others."""
+    """The memories of one code base. `coding_second` and `coding_third` are others."""
     data = _read(f"{name}.json")
     rows = [
         {"content": e["text"], "kind": e["kind"], "topic": e["topic"], "external_id": e["id"]}
@@ -44,6 +44,12 @@ def coding(name: str = "coding") -> Corpus:
     return Corpus(
         name, rows, _questions(data), {e["id"]: frozenset([e["id"]]) for e in data["entries"]}
     )
+
+
+def plain(*, tuned: bool) -> list[Corpus]:
+    """Small code bases, whose questions are brief and not made to be hard."""
+    names = sorted(path.stem for path in (DATA / "plain").iterdir())
+    return [coding(f"plain/{name}") for name in names if name.startswith("untuned") != tuned]
 
 
 def tagged(name: str = "coding") -> Corpus:

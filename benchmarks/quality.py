@@ -69,7 +69,7 @@ def stored(corpus: Corpus, models: str, database_url: str = "") -> Iterator[Stor
         with Memory(home, folder=scratch, models=models, database_url=database_url) as memory:
             # Without its models a store would quietly be measured on keywords.
             memory.admin.fetch_models()
-            if corpus.name.startswith("coding"):
+            if not corpus.name.endswith(_TRACKS):
                 for row in corpus.rows:
                     memory.learn(**row)
             else:
@@ -137,7 +137,9 @@ def measure(
     sets = {
         "coding": [corpora.coding()],
         "second": [corpora.coding("coding_second")],
-        "untuned": [corpora.coding("coding_untuned")],
+        "third": [corpora.coding("coding_third")],
+        "plain": corpora.plain(tuned=True),
+        "untuned": corpora.plain(tuned=False),
         "tagged": [corpora.tagged()],
         "second tagged": [corpora.tagged("coding_second")],
     }
@@ -165,7 +167,7 @@ def _measure_store(name: str, corpus: Corpus, way: str, ablation: bool, url: str
         scores = _scores(name, store)
         if name == "coding":
             scores["silence"] = silence(store, corpora.unanswerable())
-        elif name in ("second", "untuned"):
+        elif name in ("second", "third", "plain", "untuned"):
             scores["silence"] = silence(store, {name: corpora.near_misses(corpus.name)})
         without = _without_each_part(name, store) if ablation and way == "default" else ()
         return {"ways": {way: scores}, "without": dict(without)}

@@ -93,6 +93,12 @@ def test_the_locale_counts_only_without_prompts(setup, home, monkeypatch, prompt
     assert written(home) == models
 
 
+def test_setup_agrees_with_doctor_on_a_store_in_another_language(setup, home, memory):
+    memory.checkpoint("Done.", memories=GERMAN)
+    assert "as much of this memory is in another language" in setup([])
+    assert written(home) == "multilingual"
+
+
 def test_setup_leaves_the_users_own_setting(setup, home):
     home.mkdir()
     (home / "config.toml").write_text('models = "default"\n', "utf-8")

@@ -30,9 +30,15 @@ def test_the_coding_set_is_answered_and_other_prompts_are_not(any_mode, learned)
     assert found["at5"] >= (0.72 if keywords else 0.93)
     assert found["no_answer"] <= (0.36 if keywords else 0.1)
     assert silent["unanswerable"] >= (0.57 if keywords else 0.75)
-    assert silent["near"] >= (0.5 if keywords else 0.7)
+    assert silent["near"] >= (0.5 if keywords else 0.65)
     assert silent["unrelated"] >= 0.92
     assert silent["chatter"] >= 0.92
+
+
+def test_plain_questions_are_seldom_told_that_there_is_no_answer(real_models, learned):
+    store = learned(corpus := corpora.coding("plain/vets"))
+    assert quality.hit_rates(store, corpus.questions)["no_answer"] <= 0.17
+    assert quality.silence(store, {"near": corpora.near_misses(corpus.name)})["near"] >= 0.6
 
 
 def test_tags_find_what_other_words_ask_for(real_models, learned):

@@ -116,6 +116,20 @@ def test_how_long_is_answered_only_by_a_length_of_time(real_models, memory, fill
     assert ("no_answer" not in memory.recall("How long are access logs kept?")) == is_answer
 
 
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("Passwords must have at least 12 characters.", "How long must passwords be?"),
+        ("Uploads have no size limit.", "How big can uploads be?"),
+        ("The app calls v2 of the payments API.", "Which version of the payments API do we use?"),
+        ("Invoices are stored in the S3 bucket acme-billing.", "Where are invoices kept?"),
+    ],
+)
+def test_a_plain_answer_in_other_words_is_strong(real_models, memory, fill, text, question):
+    fill(memory, [text, *ROUTINE[:9]])
+    assert "no_answer" not in memory.recall(question)
+
+
 def test_a_task_is_served_by_an_entry_that_a_question_would_only_come_near(
     real_models, memory, fill
 ):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from carryover.briefing.languages import CHOSEN, prompts_in
+from carryover.briefing.languages import CHOSEN, is_foreign, memories_in, prompts_in
 from carryover.entries.context import Context
 from carryover.search.backlog import fill_vectors, waiting_vectors
 from carryover.search.languages import Writing, writing_of
@@ -26,13 +26,18 @@ class Models:
         self._context = context
 
     def fitting(self, clients: Mapping[str, Path]) -> Fit:
-        """By the user's own prompts, to these clients or in the store, or else by their locale."""
-        past, stored = writing_of(past_prompts(clients)), self._stored_prompts()
+        """By the user's own prompts, to these clients or in the store, and by their memories.
+
+        With neither, it goes by their locale.
+        """
+        past, (stored, memories) = writing_of(past_prompts(clients)), self._stored_writing()
         # The store's prompts may be the same ones.
         written = max(past, stored, key=lambda writing: writing.told)
         if written.needs_multilingual:
             share = f"{written.other} of {written.told}"
             return Fit("multilingual", f"your prompts are in another language ({share} read)")
+        if is_foreign(memories):
+            return Fit("multilingual", "much of this memory is in another language")
         if written.told:
             return Fit("default", "your prompts are in English")
         if (language := locale_language()) not in (None, "en"):
@@ -69,8 +74,9 @@ class Models:
         config = self._context.config
         return bool(config.database_url) or (config.home / "memory.db").exists()
 
-    def _stored_prompts(self) -> Writing:
+    def _stored_writing(self) -> tuple[Writing, Writing]:
+        """That of the prompts, and of the memories."""
         if not self._has_store:
-            return Writing(0, 0)
+            return Writing(0, 0), Writing(0, 0)
         with self._context.read_everywhere() as work:
-            return prompts_in(work)
+            return prompts_in(work), memories_in(work)

@@ -31,15 +31,23 @@ def prompts_in(work: Work) -> Writing:
     return _writing(work, _PROMPTS)
 
 
+def memories_in(work: Work) -> Writing:
+    return _writing(work, _MEMORIES)
+
+
+def is_foreign(writing: Writing) -> bool:
+    return writing.needs_multilingual and writing.other >= _FEWEST_OTHER
+
+
 def misfit(work: Work) -> Misfit | None:
     """Nothing is said of a model that the user has named."""
     config = work.context.searcher.models.config
     present = config.models
     if present == "off" or config.text("embedder"):
         return None
-    prompts, memories = prompts_in(work), _writing(work, _MEMORIES)
+    prompts, memories = prompts_in(work), memories_in(work)
     if present == "default":
-        is_off = any(w.needs_multilingual and w.other >= _FEWEST_OTHER for w in (prompts, memories))
+        is_off = is_foreign(prompts) or is_foreign(memories)
         reason = "Much of this memory is not in English, and its model understands only English."
     else:
         is_off = prompts.english >= _FEWEST_ENGLISH and not (prompts.other or memories.other)

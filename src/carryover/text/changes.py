@@ -5,7 +5,8 @@ import re
 _FROM_NOW = (
     r"now(?:adays)?|these days|any ?more|no longer|no more|no need|after all|actually|going forward"
     r"|from (?:now|here|today)|as of|starting|since (?:the|we|last)|yesterday|today|the new"
-    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|(?<!carry )(?<!carries )over to|let'?s"
+    r"|d rather|(?:this|last) (?:week|weekend|month|quarter|sprint|year)|let'?s"
+    r"|(?<!carry )(?<!carries )over to"
     r"|(?:is|are|re|s|m|go|goes|going|gone|went|\w+ing) back (?:on|to)"
     r"|(?:is|are|it's) (?:gone|fine|safe|ok|okay)|instead(?! of| to)"
     r"|ahora|ya no|jetzt|nicht mehr|maintenant|désormais|agora|теперь|больше не"

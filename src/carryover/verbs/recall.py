@@ -129,7 +129,8 @@ def _hint(context: Context, findings: Findings, rows: list[Reply], no_answer: bo
         hints.append("Entries that match were set apart by intent. Try intent any.")
     elif no_answer and (rows or findings.said):
         hints.append(
-            "Nothing matches well. Try other words in queries, or say that it isn't known."
+            "No match is sure. Use a row only if it says what you asked. If none does, try other "
+            "words in queries, or say that it isn't known."
         )
     elif no_answer:
         hints.append(
