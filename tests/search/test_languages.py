@@ -126,4 +126,4 @@ def test_multilingual_models_tell_an_answer_from_a_near_miss_in_its_own_language
     memory = open_memory(models="multilingual")
     fill(memory, ["Die Rechnungen werden freitags per E-Mail verschickt.", NOTES["es deploy"]])
     assert "no_answer" not in memory.recall("Wann werden die Rechnungen versendet?")
-    assert memory.recall("Welche Schriftart haben die Rechnungen?")["no_answer"]
+    assert memory.recall("Welche Steuernummer steht in der Fußzeile der Rechnungen?")["no_answer"]

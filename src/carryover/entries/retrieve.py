@@ -159,13 +159,13 @@ def _without_echoes(rows: Sequence[Retrieved]) -> list[Retrieved]:
 
 
 def _merged_first(trust: Trust, rows: Sequence[Retrieved]) -> list[Retrieved]:
-    """An unmerged branch's strong matches follow the others' strong ones, and so do its weak."""
+    """An unmerged branch's rows follow the others' that bear on the question as much."""
     here, unmerged = list[Retrieved](), list[Retrieved]()
     for row in rows:
         (unmerged if trust.is_unmerged(row.entry) else here).append(row)
-    cut = max((place for place, row in enumerate(here, 1) if row.strong), default=0)
-    strong, weak = [r for r in unmerged if r.strong], [r for r in unmerged if not r.strong]
-    return [*here[:cut], *strong, *here[cut:], *weak]
+    cut = max((place for place, row in enumerate(here, 1) if row.bears), default=0)
+    close, far = [r for r in unmerged if r.bears], [r for r in unmerged if not r.bears]
+    return [*here[:cut], *close, *here[cut:], *far]
 
 
 class _Pairs:

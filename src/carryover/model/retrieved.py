@@ -73,6 +73,10 @@ class Retrieved(NamedTuple):
     def strong(self) -> bool:
         return self.confidence >= STRONG
 
+    @property
+    def bears(self) -> bool:
+        return self.bearing >= STRONG
+
     def as_sure_as(self, other: "Retrieved") -> "Retrieved":
         """For a row that stands in for another."""
         return self._replace(

@@ -14,12 +14,14 @@ from carryover.verbs.excerpts import excerpt
 # For the user, and as many for the others. Beside a memory that answers, a few strong ones will do.
 _MOST, _BESIDE_AN_ANSWER = 5, 2
 _BEST_CHARS, _OTHER_CHARS = 500, 300
-# Turns are long and many, and share words with any question, so the usual bar is too low.
-_SURE = 0.85
+_SURE_MEMORY = 0.75
+# A turn is too long for the signs of a near miss, and is judged by how it bears on the question.
+# Turns are many, and share words with any question, so the bar is high.
+_SURE_TURN = 0.97
 # In log odds, below the speaker's best.
 _FAR_BEHIND = 4
-# A question in other words has a low confidence, so only what is low on both is left out.
-_LEAST_CONFIDENCE, _LEAST_SIMILARITY = 0.1, 0.2
+# A question in other words may seem not to bear, so only what is low on both is left out.
+_LEAST_BEARING, _LEAST_SIMILARITY = 0.1, 0.2
 
 
 def said(
@@ -30,7 +32,7 @@ def said(
     turns = where._replace(kinds=["turn"], with_global=False)
     if "turn" in given.kind or not work.tx.entries.count_up_to(turns, 1):
         return []
-    answers = [memory.entry for memory in memories if memory.confidence >= _SURE]
+    answers = [memory.entry for memory in memories if memory.confidence >= _SURE_MEMORY]
     quoted = {source for entry in answers for source in entry.derived_from}
     most = min(given.limit, _BESIDE_AN_ANSWER if answers else _MOST)
     users = _search(work, given, turns._replace(by="user"), most)
@@ -40,7 +42,7 @@ def said(
         for hits in (users, others[:most])
         for place, hit in enumerate(hits)
         if hit.score >= hits[0].score - _FAR_BEHIND
-        and (hit.confidence >= _SURE if answers else _is_related(hit))
+        and (hit.bearing >= _SURE_TURN if answers else _is_related(hit))
         and hit.entry.id not in quoted
     ]
 
@@ -52,7 +54,7 @@ def _search(work: Work, given: RecallArguments, where: EntryFilter, limit: int) 
 
 
 def _is_related(hit: Retrieved) -> bool:
-    return hit.confidence >= _LEAST_CONFIDENCE or (hit.similarity or 0) >= _LEAST_SIMILARITY
+    return hit.bearing >= _LEAST_BEARING or (hit.similarity or 0) >= _LEAST_SIMILARITY
 
 
 def _row(hit: Retrieved, query: str, room: int) -> Reply:
@@ -63,5 +65,5 @@ def _row(hit: Retrieved, query: str, room: int) -> Reply:
         content_chars=len(entry.content) if content != entry.content else None,
         by=entry.by,
         added=day(entry.at),
-        match="strong" if hit.confidence >= _SURE else "weak",
+        match="strong" if hit.bearing >= _SURE_TURN else "weak",
     )
