@@ -67,7 +67,10 @@ def _handoff(replay: Replay, session: Session) -> str:
 def _was_typed(quote: str, replay: Replay) -> bool:
     """A session that continues another quotes that one. A bare command is no counted prompt."""
     prompts = replay.repository.prompts.values()
-    return quote.startswith(("/", *_NOT_THE_USERS)) or any(_quotes(quote, p.text) for p in prompts)
+    # One that was saved as a rule is left out from between the others.
+    sentence = max(quote.partition("…")[0].split(". "), key=len)
+    is_exempt = quote.startswith(("/", *_NOT_THE_USERS))
+    return is_exempt or any(_quotes(sentence, prompt.text) for prompt in prompts)
 
 
 def _quotes(quote: str, prompt: str) -> bool:
