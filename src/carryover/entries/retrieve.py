@@ -7,7 +7,7 @@ one subject comes first. The store has already hidden other workspaces and isola
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
-from itertools import combinations, count, islice
+from itertools import combinations, islice
 
 from carryover.entries import past_records
 from carryover.entries.context import Work
@@ -101,7 +101,7 @@ def listed(
 ) -> list[Retrieved]:
     """The first entries in an order, but each behind any newer one that may replace it."""
     trust = Trust(work, where.as_of, git_seconds)
-    entries = _in_order(work, where, order, min(limit + _SPARE, _PAGE) if keep is _any else _PAGE)
+    entries = _in_order(work, where, order, min(limit + _SPARE, _PAGE))
     rows = list(islice(_applying(trust, where, map(Retrieved, entries), keep), limit))
     return _shown(work, trust, where, _newer_first(work, trust, rows, where, keep)[:limit])
 
@@ -126,11 +126,14 @@ def _shown(work: Work, trust: Trust, where: EntryFilter, rows: list[Retrieved]) 
 
 
 def _in_order(work: Work, where: EntryFilter, order: Order, page: int) -> Iterator[Entry]:
-    for offset in count(0, page):
+    """The pages grow, as the first is usually enough."""
+    offset = 0
+    while True:
         entries = work.tx.entries.find(where, order, page, offset)
         yield from entries
         if len(entries) < page:
             return
+        offset, page = offset + page, min(4 * page, _PAGE)
 
 
 def _applying(
