@@ -45,6 +45,8 @@ def test_the_agent_that_saves_a_change_is_asked_about_the_older_entry(pair, memo
         ("Invoices are kept in S3 and deleted after ten years.", False),
         ("Unpaid invoices carry over to the next month.", False),
         ("We replaced WeasyPrint with Typst.", True),
+        ("We switched to Typst for documents and ruled out LaTeX.", True),
+        ("Invoices with no address are rejected.", False),
         ("We replaced Hashids with a sequence for invoices.", False),
         ("Invoices are archived, because the auditors changed.", False),
         ("Invoices take their date from `clock.now()`.", False),

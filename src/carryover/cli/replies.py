@@ -27,7 +27,7 @@ def _recall(reply: Reply) -> None:
     found = sorted([*reply["results"], *reply.get("possibly_stale", [])], key=lambda r: r["rank"])
     if reply.get("no_answer"):
         say(
-            "Nothing matches well. The nearest:" if found or "said" in reply else "Nothing found.",
+            "No match is sure. The nearest:" if found or "said" in reply else "Nothing found.",
             "warning",
         )
     for row in found:

@@ -17,11 +17,7 @@ _CHANGED = (
     r"|renam|stopp|start|adopt|revert|lift|abandon|consolidat|doubl|halv|scal|slipp|postpon|agre"
     r"|decid)ed|went|taken over|took over|rewr(?:ote|itten)|became|gave up"
 )
-_SOMEONE_DID = (
-    # Not as in "the laptops we tested".
-    r"(?<![a-z]s )(?<!that )(?<!which )(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed"
-    r"|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
-)
+_SOMEONE_DID = r"(?:we|i)(?:'ve| have| just)? [a-z]{2,20}ed|(?:was|were|got) [a-z]{2,20}(?:ed|en)"
 _UNSPACED = "现在|改用|改为|不再|已经|現在|改為|已經|変更|移行|今後|もう"
 _OVERTURNS = (
     r"^(?:no,|stop |don't |do not |never )|(?<!for )(?<!right )\bnow\W*$|\b(?:"
@@ -43,16 +39,16 @@ _NO_NEWS = (
     r"|\b(?:never|not|(?:can|cannot|may|must|should) be|an?|each|every|any|\d+) [a-z]+ed\b"
 )
 # A later step of a routine: "Labels are kept in S3 and deleted after a year".
-_ROUTINE = r"(\b(?:is|are) [^;:]*?) and [a-z]+ed\b"
-# The end of something, told on the side: "We use jOOQ; Hibernate was removed".
-_ASIDE = r"[,;] ([^,;]{1,40}?) (?:is|are|was|were) [a-z]+ed\b"
-# A change that says what it is the end of.
-_ENDS = (
-    r"\b(?:replaced|swapped) ([^,;]{1,40}?) (?:with|by|for)\b"
-    r"|\b(?:moved|switched|migrated|went) (?:\w+ ){0,3}?from ([^,;]{1,40}?) to\b"
-    r"|\b(?:rejected|decided against|ruled out) ([^,;]{1,40})"
+_ROUTINE = (
+    r"(\b(?:is|are) (?:[a-z]+ed|kept|built|sent|held|written)\b[^;:]*?)"
+    r" and (?!switched|replaced|migrated)[a-z]+ed\b"
 )
-_ARTICLES = frozenset(("a", "an", "the", "our", "to", "of", "in", "on", "for"))
+# The end of one thing, told on the side or by name: "We use jOOQ; Hibernate was removed".
+_ENDS = (
+    r"[,;] ([^,;]{1,40}?) (?:is|are|was|were) [a-z]+ed\b"
+    r"|\b(?:replaced|swapped) ([^,; ]{1,40}) (?:with|for)\b"
+    r"|\b(?:rejected|decided against|ruled out) (?:an? |the )?([^,; ]{1,40})"
+)
 _READ_CHARS = 300
 
 
@@ -64,17 +60,15 @@ def overturns(sentence: str) -> bool:
 def tells_of_change(text: str, older: str | None = None) -> bool:
     """By its first sentence. The later ones give reasons, and those are often about the past.
 
-    An aside, or the end of something, is news only to an `older` statement that names its subject.
+    The end of one thing is news only to an `older` statement that names it.
     """
     opening = re.split(r"[.!?]\s", text[:_READ_CHARS], maxsplit=1)[0].lower().replace("’", "'")
     if older is not None:
-        opening = re.sub(_ASIDE, lambda said: said[0] if _names(older, said[1]) else ",", opening)
-        if ended := re.search(_ENDS, opening):
-            words = set(re.findall(r"\w+", ended[ended.lastindex or 0])) - _ARTICLES
-            return any(_names(older, word) for word in words)
+        opening = re.sub(_ENDS, lambda end: end[0] if _names(older, end) else ",", opening)
     told = re.sub(_NO_NEWS, "_", re.sub(_ROUTINE, r"\1", opening))
     return bool(re.search(rf"\b(?:{_FROM_NOW}|{_CHANGED}|{_SOMEONE_DID})\b|{_UNSPACED}", told))
 
 
-def _names(text: str, subject: str) -> bool:
-    return subject.rpartition(" ")[2].strip("`'\"").removesuffix("s") in text.lower()
+def _names(text: str, end: re.Match[str]) -> bool:
+    thing = end[end.lastindex or 0]
+    return thing.rpartition(" ")[2].strip("`'\".").removesuffix("s") in text.lower()
