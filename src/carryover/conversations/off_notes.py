@@ -31,10 +31,10 @@ class OffNote(NamedTuple):
 def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
     """`is_over` says that nothing more will be written before another hook has fired."""
     note = OffNote(str(transcript), written=time.time())
-    if is_over and not transcript.is_file():
-        # It may be in the client's archive, where any note that it has still holds.
-        return
     if is_over:
+        if not transcript.is_file():
+            # It may be in the client's archive, where any note that it has still holds.
+            return
         end = transcript.stat().st_size
         note = note._replace(end=end, seal=seal_of(transcript, end))
     replace(_file(home, transcript), json.dumps(note))
@@ -43,9 +43,11 @@ def note_off(home: Path, transcript: Path, *, is_over: bool) -> None:
 def note_on(home: Path, transcript: Path) -> None:
     """What is written from here on may be captured."""
     note = note_of(home, transcript)
-    if note and note.end is None and transcript.is_file():
+    if not note or note.end is not None:
+        return
+    if transcript.is_file():
         note_off(home, transcript, is_over=True)
-    elif note and note.end is None:
+    else:
         _file(home, transcript).unlink(missing_ok=True)
 
 

@@ -30,16 +30,16 @@ _LINKS = """
     supported supports
 """
 _GENERAL = EVERYDAY_WORDS.union(_SORT_WORDS.split(), _LINKS.split())
+_NO_LIMIT = r"no (?:\w+ )*limit"
 _AMOUNT = (
     r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|twenty|thirty"
-    r"|dozen|hundred|thousand|million|twice|once|half|single|unlimited|any number"
-    r"|no (?:\w+ )*limit)"
+    rf"|dozen|hundred|thousand|million|twice|once|half|single|unlimited|any number|{_NO_LIMIT})"
 )
 _TIME = (
     r"\d ?(?:ms|s|m|h|d)\b|\d:\d\d|\b(?:every|each|daily|annually|until|forever|never|after|when)"
     r"|\b(?:(?:milli)?sec|min|hour|[a-z]*day|week|month|year|quarter|night|on demand|indefinite)"
 )
-_LENGTH = r"\b(?:char|digit|letter|word|line|byte|[kmg]b\b|no (?:\w+ )*limit)"
+_LENGTH = rf"\b(?:char|digit|letter|word|line|byte|[kmg]b\b|{_NO_LIMIT})"
 # How a question begins, and what its answer must have.
 _AMOUNTS = (
     (r"how often\b", _TIME),

@@ -15,8 +15,8 @@ _BREAKS = ("\n\n", "\n", ". ", "。", "! ", "? ", "; ", " ")
 def passages_of(entry: Entry) -> list[str]:
     """The texts to embed for an entry, in order. Its title, if it has one, heads each."""
     heading = f"{entry.title[:_TITLE_CHARS]}: " if entry.title else ""
-    body = _body(entry)
-    return [heading + part for part in (first_passage(body, entry.tags), *split(body)[1:])]
+    first, *rest = split(_body(entry))
+    return [heading + part for part in (first_passage(first, entry.tags), *rest)]
 
 
 def first_passage(text: str, tags: Sequence[str] = ()) -> str:

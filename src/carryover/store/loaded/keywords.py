@@ -41,12 +41,8 @@ class SeenKeywords:
     def __init__(
         self, stored: StoredKeywords, edition: Callable[[], Edition], cache: Cache, workspace: int
     ) -> None:
-        self._stored, self._edition, self._cache, self._workspace = (
-            stored,
-            edition,
-            cache,
-            workspace,
-        )
+        self._stored, self._edition = stored, edition
+        self._cache, self._workspace = cache, workspace
         self._scored: tuple[list[str], _Bm25] | None = None
         self._holders: dict[str, Holders] = {}
         self._copy: _Copy | None = None
